@@ -1,0 +1,28 @@
+//! The checks behind `check` and the Problems tab, a file each.
+//!
+//! A check judges one object. Besides that object it may read the identities and pod labels of all others, and
+//! the content of those within two references of it. After an edit, that is what says which objects to judge again.
+
+use crate::discover::{Inventory, ObjectIndex};
+use crate::schema::Schemas;
+use crate::source::Finding;
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub inventory: &'a Inventory,
+    pub schemas: &'a Schemas,
+    /// Objects that the user says exist elsewhere, as `Kind/name`.
+    pub external: &'a [String],
+}
+
+type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
+
+const CHECKS: &[Check] = &[];
+
+pub fn check_object(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in CHECKS {
+        check(context, index, &mut findings);
+    }
+    findings
+}

@@ -1,0 +1,3 @@
+//! Answers drawn from built objects: checks, plans, pull diagnoses, graphs and explanations.
+
+pub mod checks;

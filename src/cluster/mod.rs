@@ -1,0 +1,1 @@
+//! What the API server would do: defaults, validation, update rules and conversion.

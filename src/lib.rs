@@ -1,0 +1,16 @@
+//! kubeloupe inspects Kubernetes manifests: every image and name reference, and what a deploy tool will miss.
+//!
+//! The product is the `kubeloupe` program. This library only lets another binary start it.
+#![allow(dead_code, unused_imports)]
+
+mod analysis;
+mod cluster;
+mod discover;
+mod manifest;
+mod rewrite;
+mod schema;
+mod source;
+mod tools;
+#[cfg(feature = "window")]
+mod ui;
+mod yaml;

@@ -1,0 +1,41 @@
+//! Every write to an object, with its cause.
+
+use std::sync::Arc;
+
+use crate::source::Span;
+use crate::yaml::{FieldPath, Node};
+
+/// The position of a rule in the recipe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RuleId(pub usize);
+
+/// One rule, patch or transformer, shared by all the changes that it makes.
+#[derive(Debug, PartialEq)]
+pub struct Cause {
+    /// As the user wrote it: `--image nginx=:1.27`, `namePrefix: prod-`, `patch replicas.yaml`.
+    pub label: String,
+    /// Where the rule is written; none for a recipe.
+    pub span: Span,
+    pub rule: Option<RuleId>,
+}
+
+impl Cause {
+    pub fn written(label: impl Into<String>, span: Span) -> Arc<Self> {
+        Arc::new(Self { label: label.into(), span, rule: None })
+    }
+
+    pub fn of_rule(label: impl Into<String>, rule: RuleId) -> Arc<Self> {
+        Arc::new(Self { label: label.into(), span: Span::NONE, rule: Some(rule) })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// As it was when the change was made; a later patch may have moved list items.
+    pub path: FieldPath,
+    /// None when the field was added.
+    pub old: Option<Node>,
+    /// None when the field was removed.
+    pub new: Option<Node>,
+    pub cause: Arc<Cause>,
+}

@@ -1,0 +1,17 @@
+//! Kubernetes objects: their identities, images and selectors, and the record of what changed them.
+
+mod change;
+#[cfg(test)]
+pub mod fixture;
+mod identity;
+mod image;
+mod object;
+mod read;
+mod selector;
+
+pub use change::{Cause, Change, RuleId};
+pub use identity::{GroupKind, Gvk, ObjectId};
+pub use image::ImageRef;
+pub use object::{Object, Origin};
+pub use read::{FileContents, read_objects};
+pub use selector::Selector;

@@ -1,0 +1,220 @@
+//! One Kubernetes object: an untyped tree that remembers where it came from and what changed it.
+
+use std::sync::Arc;
+
+use super::{Cause, Change, GroupKind, Gvk, ObjectId};
+use crate::source::{Code, FileId, Finding, Span, Subject};
+use crate::yaml::{FieldPath, Node};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    root: Node,
+    origin: Origin,
+    changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// The tree as its file has it: a document, or an item of a `List`.
+    Written(Node),
+    /// Made by the generator or program that is configured at this place.
+    Generated(Span),
+}
+
+impl Object {
+    pub fn written(root: Node) -> Self {
+        Self { origin: Origin::Written(root.clone()), root, changes: Vec::new() }
+    }
+
+    pub fn generated(root: Node, by: Span) -> Self {
+        Self { root, origin: Origin::Generated(by), changes: Vec::new() }
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// The tree before any rewrite, if a file holds it.
+    pub fn as_written(&self) -> Option<&Node> {
+        match &self.origin {
+            Origin::Written(root) => Some(root),
+            Origin::Generated(_) => None,
+        }
+    }
+
+    /// Oldest first.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// Where the object is written or generated. Rewrites do not move it, so it tells objects apart across builds.
+    pub fn span(&self) -> Span {
+        match &self.origin {
+            Origin::Written(root) => root.span,
+            Origin::Generated(span) => *span,
+        }
+    }
+
+    pub fn file(&self) -> FileId {
+        self.span().file
+    }
+
+    pub fn api_version(&self) -> &str {
+        self.root.text_of("apiVersion").unwrap_or_default()
+    }
+
+    pub fn group(&self) -> &str {
+        self.api_version().split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn kind(&self) -> &str {
+        self.root.text_of("kind").unwrap_or_default()
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind() == kind && self.group() == group
+    }
+
+    pub fn gvk(&self) -> Gvk {
+        Gvk::new(self.api_version(), self.kind())
+    }
+
+    pub fn group_kind(&self) -> GroupKind {
+        GroupKind::new(self.group(), self.kind())
+    }
+
+    /// Empty for a nameless object.
+    pub fn name(&self) -> &str {
+        self.metadata_text("name").unwrap_or_default()
+    }
+
+    /// The name, or else the `generateName`.
+    pub fn display_name(&self) -> &str {
+        self.metadata_text("name").or_else(|| self.metadata_text("generateName")).unwrap_or_default()
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.metadata_text("namespace")
+    }
+
+    pub fn labels(&self) -> Option<&Node> {
+        self.root.dig(&["metadata", "labels"])
+    }
+
+    fn metadata_text(&self, key: &str) -> Option<&str> {
+        self.root.get("metadata")?.text_of(key).filter(|text| !text.is_empty())
+    }
+
+    pub fn id(&self) -> ObjectId {
+        let namespace = self.namespace().map(Into::into);
+        ObjectId { kind: self.kind().into(), group: self.group().into(), namespace, name: self.name().into() }
+    }
+
+    /// Whether the value at `path` is, or holds, a Secret's data, which must never be shown.
+    pub fn is_secret(&self, path: &FieldPath) -> bool {
+        let keys = |depth: usize| path.steps().get(depth).map(|step| step.as_key().unwrap_or_default());
+        self.is("", "Secret")
+            && matches!(
+                (keys(0), keys(1), keys(2)),
+                (None | Some("data" | "stringData"), ..)
+                    | (Some("metadata"), None, _)
+                    | (
+                        Some("metadata"),
+                        Some("annotations"),
+                        None | Some("kubectl.kubernetes.io/last-applied-configuration")
+                    )
+            )
+    }
+
+    /// Writes `value`, making missing maps on the way. Returns whether anything changed.
+    pub fn set(&mut self, path: &FieldPath, value: Node, cause: &Arc<Cause>) -> bool {
+        let old = self.root.at(path).cloned();
+        if old.as_ref() == Some(&value) {
+            return false;
+        }
+        let Some(slot) = self.root.make(path) else { return false };
+        // A recipe is in no file, so its values keep pointing at what they replace.
+        let span = value.span.or(cause.span).or(slot.span);
+        *slot = value.with_span(span);
+        self.changes.push(Change { path: path.clone(), old, new: Some(slot.clone()), cause: cause.clone() });
+        true
+    }
+
+    /// Returns whether there was anything to remove.
+    pub fn remove(&mut self, path: &FieldPath, cause: &Arc<Cause>) -> bool {
+        let Some(old) = self.root.remove(path) else { return false };
+        self.changes.push(Change { path: path.clone(), old: Some(old), new: None, cause: cause.clone() });
+        true
+    }
+
+    /// Takes a whole new tree, as a patch gives it, and records each difference.
+    pub fn replace(&mut self, root: Node, cause: &Arc<Cause>) {
+        for difference in crate::yaml::differences(&self.root, &root) {
+            let (old, new) = (difference.old.cloned(), difference.new.cloned());
+            self.changes.push(Change { path: difference.path, old, new, cause: cause.clone() });
+        }
+        self.root = root;
+    }
+
+    /// For changes of form that nobody caused, such as retyping scalars for output.
+    pub fn restyle(&mut self, edit: impl FnOnce(&mut Node)) {
+        edit(&mut self.root);
+    }
+
+    /// The changes that touched `path`, something below it or something that holds it.
+    pub fn changes_at<'a>(&'a self, path: &'a FieldPath) -> impl Iterator<Item = &'a Change> {
+        self.changes.iter().filter(move |change| change.path.covers(path) || path.covers(&change.path))
+    }
+
+    /// The place that gave `path` its value: the object's file, or the patch or rule that set it.
+    pub fn locate(&self, path: &FieldPath) -> Span {
+        self.root.locate(path).or(self.span())
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject {
+            kind: self.kind().into(),
+            namespace: self.namespace().map(Into::into),
+            name: self.display_name().into(),
+        }
+    }
+
+    /// A finding about one field, or about the object when `path` is the root.
+    pub fn finding(&self, code: Code, path: &FieldPath, message: impl Into<String>) -> Finding {
+        Finding {
+            subject: Some(self.subject()),
+            path: (!path.is_root()).then(|| path.to_string()),
+            ..Finding::new(code, self.locate(path), message)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::manifest::fixture::object;
+    use crate::yaml::fixture::path;
+
+    #[test]
+    fn only_real_changes_are_recorded() {
+        let mut pod = object("{apiVersion: v1, kind: Pod, metadata: {name: web}}");
+        let cause = Cause::written("test", Span::NONE);
+        assert!(!pod.set(&path("metadata.name"), Node::string("web"), &cause));
+        assert!(pod.set(&path("metadata.labels.ring"), Node::string("blue"), &cause));
+        let changed: Vec<_> = pod.changes().iter().map(|change| change.path.to_string()).collect();
+        assert_eq!(changed, ["metadata.labels.ring"]);
+        assert!(pod.as_written().unwrap().dig(&["metadata", "labels"]).is_none());
+    }
+
+    #[test]
+    fn secret_data_is_recognised() {
+        let secret = object("{apiVersion: v1, kind: Secret, metadata: {name: s}}");
+        let secrecy =
+            ["data.key", "stringData", "metadata", "metadata.name", "type"].map(|at| secret.is_secret(&path(at)));
+        assert_eq!(secrecy, [true, true, true, false, false]);
+    }
+}

@@ -1,0 +1,58 @@
+//! One kind, with all of its versions.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::Schema;
+use crate::manifest::GroupKind;
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Namespaced,
+    Cluster,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    BuiltIn,
+    /// Only `apiVersion` changes, and then unknown fields are pruned.
+    None,
+    Webhook,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    BuiltIn,
+    Crd(Span),
+    OpenApi(Span),
+}
+
+#[derive(Debug, PartialEq)]
+pub struct KindSchema {
+    pub id: GroupKind,
+    pub plural: SmolStr,
+    pub singular: SmolStr,
+    pub short_names: Vec<SmolStr>,
+    pub scope: Scope,
+    pub conversion: Conversion,
+    pub provenance: Provenance,
+    pub versions: Vec<VersionSchema>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct VersionSchema {
+    pub name: SmolStr,
+    pub served: bool,
+    pub storage: bool,
+    pub deprecated: bool,
+    pub has_status_subresource: bool,
+    pub schema: Arc<Schema>,
+}
+
+impl KindSchema {
+    pub fn version(&self, name: &str) -> Option<&VersionSchema> {
+        self.versions.iter().find(|version| version.name == name)
+    }
+}

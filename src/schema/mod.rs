@@ -1,0 +1,9 @@
+//! Built-in and CRD schemas behind one type.
+
+mod catalog;
+mod kind;
+mod node;
+
+pub use catalog::{KubeVersion, Schemas};
+pub use kind::{Conversion, KindSchema, Provenance, Scope, VersionSchema};
+pub use node::{CelRule, Constraints, ListType, Schema, Type};

@@ -1,0 +1,24 @@
+//! Files, places in them, findings, and the trait through which everything reads.
+
+mod code;
+mod contain;
+mod file;
+mod finding;
+pub mod limits;
+#[cfg(test)]
+mod memory;
+mod sources;
+mod span;
+mod text;
+mod wording;
+
+pub use code::{Code, Severity};
+pub use contain::contained;
+pub use file::{FileId, normalize_path};
+pub use finding::{Finding, Fix, Related, Subject};
+#[cfg(test)]
+pub use memory::MemorySources;
+pub use sources::{EntryKind, ReadError, Sources};
+pub use span::Span;
+pub use text::{Position, SourceText, TextEdit, apply_edits};
+pub use wording::{count, nearest, printable};

@@ -1,0 +1,1 @@
+//! The window. It draws the latest snapshot and sends commands; only this folder knows egui.

@@ -1,0 +1,17 @@
+//! Parsed files on top of [`Sources`], so that a cache can sit behind one call.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Dialect, ParsedFile, parse};
+use crate::source::{ReadError, Sources};
+
+pub trait Documents: Sources {
+    /// A caching implementation returns the same `Arc` for as long as the file is unchanged.
+    fn parsed(&self, path: &Path, dialect: Dialect) -> Result<Arc<ParsedFile>, ReadError> {
+        Ok(Arc::new(parse(self.text(path)?, dialect)))
+    }
+}
+
+#[cfg(test)]
+impl Documents for crate::source::MemorySources {}

@@ -1,0 +1,20 @@
+//! Text to trees with spans, and tree changes back to text edits.
+
+mod builder;
+mod diff;
+mod documents;
+mod events;
+#[cfg(test)]
+pub mod fixture;
+mod json;
+mod node;
+mod parse;
+mod path;
+mod scalar;
+
+pub use diff::{Difference, differences};
+pub use documents::Documents;
+pub use node::{Entry, Key, Map, Node, Style, Value};
+pub use parse::{Document, ParsedFile, parse, parse_str};
+pub use path::{FieldPath, Step};
+pub use scalar::{Dialect, Scalar, ScalarKind};
