@@ -1,10 +1,12 @@
 //! Rules, shapes and schemas to sites: where an object keeps its images, references, pods and selectors.
 
+mod field_spec;
 mod inventory;
 mod scan;
 mod site;
 mod user;
 
+pub use field_spec::{FieldSpec, GvkPattern, NameReference, Reach, TransformerConfig, split_escaped};
 pub use inventory::{Inventory, ObjectIndex};
 pub use scan::Discovery;
 pub use site::{

@@ -10,6 +10,7 @@ mod json;
 mod node;
 mod parse;
 mod path;
+mod record;
 mod scalar;
 
 pub use diff::{Difference, differences};
@@ -17,4 +18,5 @@ pub use documents::Documents;
 pub use node::{Entry, Key, Map, Node, Style, Value};
 pub use parse::{Document, ParsedFile, parse, parse_str};
 pub use path::{FieldPath, Step};
+pub use record::{Record, Rigor};
 pub use scalar::{Dialect, Scalar, ScalarKind};
