@@ -43,6 +43,14 @@ impl<'a> ImageRef<'a> {
     }
 }
 
+/// Cuts `host[:port]` apart. The colons of a bracketed IPv6 address stay with the host.
+pub fn split_port(address: &str) -> (&str, Option<&str>) {
+    match address.rsplit_once(':') {
+        Some((host, port)) if !port.ends_with(']') => (host, Some(port)),
+        _ => (address, None),
+    }
+}
+
 impl fmt::Display for ImageRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)?;

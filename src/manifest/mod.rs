@@ -5,13 +5,17 @@ mod change;
 pub mod fixture;
 mod identity;
 mod image;
+mod image_grammar;
 mod object;
+mod placeholder;
 mod read;
 mod selector;
 
 pub use change::{Cause, Change, RuleId};
 pub use identity::{GroupKind, Gvk, ObjectId};
-pub use image::ImageRef;
+pub use image::{DOCKER_HUB, ImageRef, split_port};
+pub use image_grammar::ImageFault;
 pub use object::{Object, Origin};
+pub use placeholder::Placeholder;
 pub use read::{FileContents, read_objects};
 pub use selector::Selector;
