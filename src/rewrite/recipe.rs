@@ -1,10 +1,11 @@
 //! The rewrites that the user is trying out.
 
 use std::fmt;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::manifest::RuleId;
+use crate::manifest::{Cause, RuleId};
 
 /// One per RECIPE flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +50,16 @@ impl Recipe {
 
     pub fn iter(&self) -> impl Iterator<Item = (RuleId, &Rule)> {
         self.rules.iter().enumerate().map(|(index, rule)| (RuleId(index), rule))
+    }
+
+    /// Reads `--flag argument` pairs.
+    #[cfg(test)]
+    pub fn of_flags(flags: &str) -> Self {
+        let rule = |text: &str| {
+            let (flag, argument) = text.trim().split_once(' ').unwrap();
+            RuleKind::ALL.into_iter().find(|kind| kind.flag() == flag).unwrap().parse(argument).unwrap()
+        };
+        Self { rules: flags.split("--").skip(1).map(rule).collect() }
     }
 }
 
@@ -131,6 +142,10 @@ impl Rule {
             Self::Annotation { .. } => RuleKind::Annotation,
             Self::Var { .. } => RuleKind::Var,
         }
+    }
+
+    pub fn cause(&self, id: RuleId) -> Arc<Cause> {
+        Cause::of_rule(self.to_string(), id)
     }
 
     /// The inverse of [`RuleKind::parse`].

@@ -1,0 +1,114 @@
+//! Which images a rule is meant for, and what it makes of them.
+
+use std::sync::Arc;
+
+use smol_str::{SmolStr, ToSmolStr, format_smolstr};
+
+use crate::manifest::{Cause, ImageRef};
+
+/// A new tag drops the old digest, and a new digest the old tag.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ImageEdit {
+    pub name: Option<SmolStr>,
+    pub tag: Option<SmolStr>,
+    pub digest: Option<SmolStr>,
+    /// Counts only when there is no new tag or digest.
+    pub tag_suffix: Option<SmolStr>,
+}
+
+impl ImageEdit {
+    /// Reads the NEW of `--image OLD=NEW`.
+    pub fn parse(text: &str) -> Self {
+        let ImageRef { name, tag, digest } = ImageRef::split(text);
+        let name = (!name.is_empty()).then(|| name.into());
+        Self { name, tag: tag.map(Into::into), digest: digest.map(Into::into), tag_suffix: None }
+    }
+
+    pub fn apply(&self, image: &str) -> SmolStr {
+        let old = ImageRef::split(image);
+        let name = self.name.as_deref().unwrap_or(old.name);
+        match (self.tag.as_deref(), self.digest.as_deref(), &self.tag_suffix) {
+            (None, None, None) => ImageRef { name, ..old }.to_smolstr(),
+            (None, None, Some(suffix)) => format_smolstr!("{name}:{}{suffix}", old.tag.unwrap_or_default()),
+            (tag, digest, _) => ImageRef { name, tag, digest }.to_smolstr(),
+        }
+    }
+}
+
+/// An `--image` flag, an entry of a kustomization's `images`, or a Skaffold artifact.
+#[derive(Debug, PartialEq)]
+pub struct ImageRule {
+    /// The image to look for, as the user wrote it.
+    pub old: SmolStr,
+    pub edit: ImageEdit,
+    pub cause: Arc<Cause>,
+    full_name: String,
+}
+
+impl ImageRule {
+    pub fn new(old: &str, edit: ImageEdit, cause: Arc<Cause>) -> Self {
+        Self { old: old.into(), edit, cause, full_name: ImageRef::split(old).full_name() }
+    }
+
+    /// Whether `image` is the same image in any spelling, with the tag and digest that the rule asks for, if any.
+    pub fn is_meant_for(&self, image: &str) -> bool {
+        let (wanted, image) = (ImageRef::split(&self.old), ImageRef::split(image));
+        let last_part = image.name.rsplit('/').next().unwrap_or_default();
+        // A node takes an image with neither tag nor digest for `latest`.
+        let tag = image.tag.or(image.digest.is_none().then_some("latest"));
+        wanted.name.ends_with(last_part)
+            && (wanted.name == image.name || self.full_name == image.full_name())
+            && wanted.tag.is_none_or(|wanted| tag == Some(wanted))
+            && wanted.digest.is_none_or(|wanted| image.digest == Some(wanted))
+    }
+}
+
+/// A tool ran a list of image rules over an object. Misses are worked out from these afterwards.
+#[derive(Clone, Debug)]
+pub struct ImagePass {
+    /// Shared by all the objects that the list ran over.
+    pub rules: Arc<[ImageRule]>,
+    /// How many changes the object had before the pass.
+    pub changes_before: usize,
+    /// The position in `rules` of each match, whether or not it changed anything.
+    pub matched: Vec<usize>,
+}
+
+/// `image` moved from the registry `old`, which may go on with a path, to `new`. None if it is elsewhere.
+pub fn move_registry(image: &str, old: &str, new: &str) -> Option<SmolStr> {
+    let (old, new) = (old.trim_end_matches('/'), new.trim_end_matches('/'));
+    let written = ImageRef::split(image);
+    let full_name = written.full_name();
+    let rest = [full_name.as_str(), written.name]
+        .into_iter()
+        .find_map(|name| name.strip_prefix(old).filter(|rest| rest.is_empty() || rest.starts_with('/')))?;
+    Some(ImageRef { name: &format!("{new}{rest}"), ..written }.to_smolstr())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Span;
+
+    #[test]
+    fn tags_and_digests_replace_each_other() {
+        let edited = ["shop", ":2", "@sha256:cd", "shop:2"].map(|new| ImageEdit::parse(new).apply("web:1@sha256:ab"));
+        assert_eq!(edited, ["shop:1@sha256:ab", "web:2", "web@sha256:cd", "shop:2"]);
+    }
+
+    #[test]
+    fn a_rule_is_meant_for_every_spelling_and_nothing_longer() {
+        let meant = |old, image| {
+            ImageRule::new(old, ImageEdit::default(), Cause::written("test", Span::NONE)).is_meant_for(image)
+        };
+        assert!(meant("nginx", "docker.io/library/nginx:1") && meant("nginx:latest", "nginx"));
+        assert!(!meant("nginx", "nginx-exporter") && !meant("nginx", "quay.io/nginx") && !meant("nginx:1", "nginx:12"));
+    }
+
+    #[test]
+    fn a_registry_matches_whole_parts() {
+        assert_eq!(move_registry("redis:7", "docker.io", "hub.test/").unwrap(), "hub.test/library/redis:7");
+        assert_eq!(move_registry("gcr.io/shop/cart", "gcr.io/shop", "hub.test").unwrap(), "hub.test/cart");
+        assert_eq!(move_registry("gcr.io/shopping/cart", "gcr.io/shop", "hub.test"), None);
+    }
+}
