@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{KindSchema, Schema, Scope};
+use super::builtin::KINDS;
+use super::lazy::LazyKind;
+use super::{KindSchema, Provenance, Schema, Scope, crd, lifetimes, openapi};
 use crate::manifest::{GroupKind, Gvk, Object};
-use crate::source::Finding;
+use crate::source::{Code, Finding, Span};
 use crate::yaml::ParsedFile;
 
 /// A Kubernetes release, `1.minor`.
@@ -59,7 +61,7 @@ impl fmt::Display for KubeVersion {
 #[derive(Clone, Debug, Default)]
 pub struct Schemas {
     pub kube_version: KubeVersion,
-    added: FxHashMap<GroupKind, Arc<KindSchema>>,
+    added: FxHashMap<GroupKind, Arc<LazyKind>>,
 }
 
 impl Schemas {
@@ -68,25 +70,128 @@ impl Schemas {
     }
 
     /// Does nothing for an object that is no usable CRD.
-    pub fn add_crd(&mut self, _crd: &Object) {}
+    pub fn add_crd(&mut self, crd: &Object) {
+        if let Some(kind) = crd::read_crd(crd).filter(|kind| !KINDS.contains_key(&kind.outline.id)) {
+            self.added.insert(kind.outline.id.clone(), Arc::new(kind));
+        }
+    }
 
-    pub fn add_openapi(&mut self, _file: &ParsedFile) -> Result<(), Box<Finding>> {
+    /// A CRD wins over the same kind in a cluster's OpenAPI, because it is what will be deployed.
+    pub fn add_openapi(&mut self, file: &ParsedFile) -> Result<(), Box<Finding>> {
+        let found: Vec<_> = file.documents.iter().flat_map(|document| openapi::read_openapi(&document.root)).collect();
+        if found.is_empty() {
+            let message = "this is not the OpenAPI document of a cluster: it defines no kind";
+            let finding = Finding::new(Code::InvalidConfig, Span::start_of(file.source.id), message)
+                .with_help("save one with `kubectl get --raw /openapi/v2 > openapi.json`");
+            return Err(Box::new(file.findings.first().cloned().unwrap_or(finding)));
+        }
+        for (outline, version) in found {
+            let known = self.lazy(&outline.id);
+            if known.is_some_and(|known| matches!(known.outline.provenance, Provenance::Crd(_))) {
+                continue;
+            }
+            let mut kind = LazyKind::new(outline);
+            kind.versions = known.map(|known| known.versions.clone()).unwrap_or_default();
+            kind.add_version(version);
+            self.added.insert(kind.outline.id.clone(), Arc::new(kind));
+        }
         Ok(())
     }
 
     pub fn kind(&self, id: &GroupKind) -> Option<&Arc<KindSchema>> {
-        self.added.get(id)
+        self.lazy(id).map(LazyKind::get)
     }
 
+    /// Reads every schema; [`Schemas::outlines`] is enough to look for a name.
     pub fn kinds(&self) -> impl Iterator<Item = &Arc<KindSchema>> {
-        self.added.values()
+        self.all().map(LazyKind::get)
+    }
+
+    /// Every kind without its versions, in no order.
+    pub fn outlines(&self) -> impl Iterator<Item = &KindSchema> {
+        self.all().map(|kind| &kind.outline)
     }
 
     pub fn schema(&self, gvk: &Gvk) -> Option<&Arc<Schema>> {
         Some(&self.kind(&gvk.group_kind())?.version(&gvk.version)?.schema)
     }
 
+    /// Also for a kind in a group that it has since left.
     pub fn scope(&self, id: &GroupKind) -> Option<Scope> {
-        self.kind(id).map(|kind| kind.scope)
+        let moved = || {
+            let former = lifetimes(&id.kind).iter().find(|life| Gvk::new(life.api_version, "").group == id.group)?;
+            self.lazy(&Gvk::new(former.successor?, &id.kind).group_kind())
+        };
+        self.lazy(id).or_else(moved).map(|kind| kind.outline.scope)
+    }
+
+    fn lazy(&self, id: &GroupKind) -> Option<&LazyKind> {
+        self.added.get(id).map(Arc::as_ref).or_else(|| KINDS.get(id))
+    }
+
+    fn all(&self) -> impl Iterator<Item = &LazyKind> {
+        let builtin = KINDS.values().filter(|kind| !self.added.contains_key(&kind.outline.id));
+        self.added.values().map(Arc::as_ref).chain(builtin)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::manifest::fixture::object;
+    use crate::schema::{ListType, Type};
+    use crate::yaml::fixture::path;
+    use crate::yaml::{Dialect, parse_str};
+
+    #[test]
+    fn built_in_kinds_have_their_types_keys_and_scopes() {
+        let schemas = Schemas::default();
+        let deployment = schemas.schema(&Gvk::new("apps/v1", "Deployment")).unwrap();
+        let pod = deployment.at(&path("spec.template.spec")).unwrap();
+        assert_eq!(pod.type_name.as_deref(), Some("io.k8s.api.core.v1.PodSpec"));
+        let ports = pod.at(&path("containers[*].ports")).unwrap();
+        assert_eq!(ports.merge_key.as_deref(), Some("containerPort"));
+        assert_eq!(ports.list_type, ListType::Map(vec!["containerPort".into(), "protocol".into()]));
+        assert_eq!(pod.at(&path("overhead.cpu")).unwrap().r#type, Type::Quantity);
+        let scopes =
+            ["Namespace", "Ingress.extensions", "Pod.example.com"].map(|id| schemas.scope(&GroupKind::parse(id)));
+        assert_eq!(scopes, [Some(Scope::Cluster), Some(Scope::Namespaced), None]);
+    }
+
+    #[test]
+    fn a_recursive_type_stops_where_it_meets_itself() {
+        let schemas = Schemas::default();
+        let crd = schemas.schema(&Gvk::new("apiextensions.k8s.io/v1", "CustomResourceDefinition")).unwrap();
+        assert!(crd.at(&path("spec.versions[*].schema.openAPIV3Schema.not")).unwrap().is_recursion);
+    }
+
+    #[test]
+    fn an_old_crd_shares_one_schema_and_keeps_unknown_fields() {
+        let mut schemas = Schemas::default();
+        schemas.add_crd(&object(
+            "{apiVersion: apiextensions.k8s.io/v1beta1, kind: CustomResourceDefinition, spec: {group: a.io, version: v1,
+              names: {kind: Note}, validation: {openAPIV3Schema: {properties: {spec: {type: object}}}}}}",
+        ));
+        let note = schemas.schema(&Gvk::new("a.io/v1", "Note")).unwrap();
+        assert!(note.at(&path("spec")).unwrap().preserves_unknown_fields);
+        assert_eq!(note.at(&path("metadata.labels.app")).unwrap().r#type, Type::String);
+    }
+
+    #[test]
+    fn an_openapi_document_adds_its_kinds() {
+        let text = "
+            paths: {/apis/a.io/v1/notes: {post: {x-kubernetes-group-version-kind: {group: a.io, version: v1, kind: Note}}}}
+            components:
+              schemas:
+                Spec: {type: object, properties: {pages: {type: integer}}}
+                Note:
+                  x-kubernetes-group-version-kind: [{group: a.io, version: v1, kind: Note}]
+                  properties: {spec: {allOf: [{$ref: '#/components/schemas/Spec'}]}}";
+        let mut schemas = Schemas::default();
+        schemas.add_openapi(&parse_str(text, Dialect::Kubectl)).unwrap();
+        let note = schemas.kind(&GroupKind::parse("Note.a.io")).unwrap();
+        assert_eq!((note.scope, note.plural.as_str()), (Scope::Cluster, "notes"));
+        assert_eq!(note.versions[0].schema.at(&path("spec.pages")).unwrap().r#type, Type::Integer);
+        assert!(schemas.add_openapi(&parse_str("a: 1", Dialect::Kubectl)).is_err());
     }
 }

@@ -29,7 +29,7 @@ pub enum Provenance {
     OpenApi(Span),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct KindSchema {
     pub id: GroupKind,
     pub plural: SmolStr,
@@ -41,7 +41,7 @@ pub struct KindSchema {
     pub versions: Vec<VersionSchema>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct VersionSchema {
     pub name: SmolStr,
     pub served: bool,
@@ -49,6 +49,12 @@ pub struct VersionSchema {
     pub deprecated: bool,
     pub has_status_subresource: bool,
     pub schema: Arc<Schema>,
+}
+
+impl Scope {
+    pub(super) fn named(name: &str) -> Self {
+        if name == "Cluster" { Self::Cluster } else { Self::Namespaced }
+    }
 }
 
 impl KindSchema {

@@ -42,12 +42,15 @@ pub struct Schema {
     pub required: Vec<SmolStr>,
     pub items: Option<Arc<Schema>>,
     pub additional_properties: Option<Arc<Schema>>,
+    /// In built-in types, `{}` marks a struct that is there even when it is not written.
     pub default: Option<Node>,
     pub allowed_values: Vec<Node>,
     pub format: Option<SmolStr>,
     pub nullable: bool,
     pub preserves_unknown_fields: bool,
     pub is_embedded_resource: bool,
+    /// The type named `type_name` again, inside itself. It is left empty here.
+    pub is_recursion: bool,
     pub list_type: ListType,
     /// The field by which `kubectl apply` merges this list.
     pub merge_key: Option<SmolStr>,
@@ -85,7 +88,30 @@ pub struct CelRule {
     pub optional_old_self: bool,
 }
 
+impl Type {
+    pub(super) fn named(name: &str) -> Self {
+        match name {
+            "object" => Self::Object,
+            "array" => Self::Array,
+            "string" => Self::String,
+            "integer" => Self::Integer,
+            "number" => Self::Number,
+            "boolean" => Self::Boolean,
+            _ => Self::Any,
+        }
+    }
+}
+
 impl Schema {
+    pub(super) fn of(r#type: Type) -> Self {
+        Self { r#type, ..Self::default() }
+    }
+
+    /// Takes any value as it is.
+    pub(super) fn open() -> Self {
+        Self { preserves_unknown_fields: true, ..Self::default() }
+    }
+
     /// The schema of the value under `key`, be it a named field or an entry of a map.
     pub fn field(&self, key: &str) -> Option<&Arc<Schema>> {
         self.properties.get(key).or(self.additional_properties.as_ref())
