@@ -1,1 +1,3 @@
 //! The window. It draws the latest snapshot and sends commands; only this folder knows egui.
+
+mod theme;
