@@ -10,6 +10,7 @@ mod memory;
 mod sources;
 mod span;
 mod text;
+mod update;
 mod wording;
 
 pub use code::{Code, Severity};
@@ -21,4 +22,5 @@ pub use memory::MemorySources;
 pub use sources::{EntryKind, ReadError, Sources};
 pub use span::Span;
 pub use text::{Position, SourceText, TextEdit, apply_edits};
+pub use update::FileUpdate;
 pub use wording::{count, nearest, printable};

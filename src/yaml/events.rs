@@ -36,6 +36,11 @@ impl Reader<'_> {
         Span::new(self.source.id, offset(start)..offset(end))
     }
 
+    /// The parser gives a collection without brackets the span of whatever token follows it.
+    fn only_if(&self, bracket: &str, span: Span) -> Span {
+        if &self.source.text[span.range()] == bracket { span } else { Span { end: span.start, ..span } }
+    }
+
     /// The parser refuses these too, but without saying where.
     fn reject_control_characters(&self) -> Result<(), Fault> {
         if self.text().bytes().fold(true, |tame, b| tame & (matches!(b, b' '..=b'~' | b'\n' | b'\r' | b'\t'))) {
@@ -75,7 +80,8 @@ impl Reader<'_> {
                 EventData::MappingStart { anchor, style, .. } => {
                     builder.open(Collection::Map, style_of(style == MappingStyle::Flow), span, anchor)?;
                 }
-                EventData::SequenceEnd | EventData::MappingEnd => builder.close(span)?,
+                EventData::SequenceEnd => builder.close(self.only_if("]", span))?,
+                EventData::MappingEnd => builder.close(self.only_if("}", span))?,
                 EventData::StreamStart { .. } | EventData::DocumentStart { .. } | EventData::DocumentEnd { .. } => {}
                 EventData::StreamEnd => return Ok(()),
             }

@@ -12,6 +12,8 @@ mod parse;
 mod path;
 mod record;
 mod scalar;
+mod splice;
+mod write;
 
 pub use diff::{Difference, differences};
 pub use documents::Documents;
@@ -20,3 +22,5 @@ pub use parse::{Document, ParsedFile, parse, parse_str};
 pub use path::{FieldPath, Step};
 pub use record::{Record, Rigor};
 pub use scalar::{Dialect, Scalar, ScalarKind};
+pub use splice::{SpliceError, splice};
+pub use write::to_yaml;
