@@ -1,15 +1,28 @@
 //! Rules, shapes and schemas to sites: where an object keeps its images, references, pods and selectors.
 
+mod configured;
+mod field;
 mod field_spec;
+mod guess_image;
+mod guess_reference;
+mod index;
 mod inventory;
+mod meaning;
+mod mentions;
+mod nouns;
+mod probe;
+mod rules;
 mod scan;
 mod site;
 mod user;
+mod walk;
+mod words;
 
 pub use field_spec::{FieldSpec, GvkPattern, NameReference, Reach, TransformerConfig, split_escaped};
 pub use inventory::{Inventory, ObjectIndex};
+pub use rules::is_built_in;
 pub use scan::Discovery;
 pub use site::{
-    Confidence, MetadataSite, PodSite, Referent, Role, SelectorForm, SelectorRole, SelectorSite, Site, Sites,
+    Confidence, Made, MetadataSite, PodSite, Referent, Role, SelectorForm, SelectorRole, SelectorSite, Site, Sites,
 };
 pub use user::{PathRule, UserRules};

@@ -1,31 +1,104 @@
-//! One pass over one object.
+//! The four sources of sites, put together.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Sites, UserRules};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::configured::add_configured;
+use super::nouns::Nouns;
+use super::walk::walk;
+use super::{SelectorForm, SelectorRole, SelectorSite, Sites, TransformerConfig, UserRules, is_built_in};
 use crate::manifest::Object;
-use crate::schema::Schemas;
+use crate::schema::{Schemas, Scope};
 use crate::source::Finding;
-use crate::yaml::ParsedFile;
+use crate::yaml::{FieldPath, Node, ParsedFile};
 
 #[derive(Debug, Default)]
 pub struct Discovery {
     pub schemas: Arc<Schemas>,
     rules: UserRules,
+    configurations: Vec<TransformerConfig>,
+    /// The custom kinds at hand, by the domain of their group.
+    families: OnceLock<FxHashMap<SmolStr, Vec<SmolStr>>>,
 }
 
 impl Discovery {
     pub fn new(schemas: Arc<Schemas>, rules: UserRules) -> Self {
-        Self { schemas, rules }
+        Self { schemas, rules, ..Self::default() }
     }
 
     /// Takes a kustomize transformer configuration as further rules.
-    pub fn add_configuration(&mut self, _file: &ParsedFile) -> Result<(), Box<Finding>> {
+    pub fn add_configuration(&mut self, file: &ParsedFile) -> Result<(), Box<Finding>> {
+        if let Some(fault) = file.findings.iter().find(|finding| finding.is_error()) {
+            return Err(Box::new(fault.clone()));
+        }
+        for document in &file.documents {
+            self.configurations.push(TransformerConfig::read(&document.root)?);
+        }
         Ok(())
     }
 
+    /// Without a CRD this goes by the custom of naming such kinds `ClusterIssuer` or `GatewayClass`.
+    pub fn is_cluster_scoped(&self, object: &Object) -> bool {
+        let kind = object.kind();
+        let is_named_so = kind.strip_prefix("Cluster").is_some_and(|rest| !rest.is_empty()) != kind.ends_with("Class");
+        let by_custom = || object.namespace().is_none() && (is_named_so || kind == "PodSecurityPolicy");
+        self.schemas.scope(&object.group_kind()).map_or_else(by_custom, |scope| scope == Scope::Cluster)
+    }
+
     /// Depends on nothing but `object`, so results can be cached.
-    pub fn scan(&self, _object: &Object) -> Sites {
-        Sites::default()
+    pub fn scan(&self, object: &Object) -> Sites {
+        let (root, group, own_kind) = (object.root(), object.group(), object.kind());
+        let mut sites = if is_built_in(group, own_kind) {
+            walk(root, group, None, &Nouns { own_kind, family: &[] })
+        } else {
+            let schema = self.schemas.schema(&object.gvk()).map(Arc::as_ref);
+            let mut sites = walk(root, group, schema, &Nouns { own_kind, family: self.family(group) });
+            add_workload_shape(root, &mut sites);
+            sites
+        };
+        for configuration in &self.configurations {
+            add_configured(configuration, object, &mut sites);
+        }
+        self.rules.apply(object, &mut sites);
+        sites
+    }
+
+    fn family(&self, group: &str) -> &[SmolStr] {
+        let families = self.families.get_or_init(|| {
+            let mut families = FxHashMap::<_, Vec<_>>::default();
+            for kind in self.schemas.outlines().filter(|kind| !is_built_in(&kind.id.group, &kind.id.kind)) {
+                families.entry(domain(&kind.id.group).into()).or_default().push(kind.id.kind.clone());
+            }
+            families
+        });
+        families.get(domain(group)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// What the groups of one project share: `fluxcd.io` for `source.toolkit.fluxcd.io`.
+pub(super) fn domain(group: &str) -> &str {
+    // Many unrelated projects live under these two.
+    let labels = if group.ends_with(".k8s.io") || group.ends_with(".x-k8s.io") { 3 } else { 2 };
+    group.rmatch_indices('.').nth(labels - 1).map_or(group, |(dot, _)| &group[dot + 1..])
+}
+
+/// A `selector` beside a pod template selects its pods, and `spec.replicas` counts them.
+fn add_workload_shape(root: &Node, sites: &mut Sites) {
+    for metadata in sites.pods.iter().filter_map(|pod| pod.metadata.as_ref()) {
+        let Some(path) = metadata.parent().and_then(|template| Some(template.parent()?.child("selector"))) else {
+            continue;
+        };
+        let is_new = sites.selectors.iter().all(|known| known.path != path);
+        let Some(selector) = root.at(&path).filter(|selector| is_new && selector.as_map().is_some()) else { continue };
+        let site = SelectorSite { path, form: SelectorForm::of(selector), role: SelectorRole::OwnPods };
+        // Some kinds use the same word to pick nodes or other people's pods.
+        if site.read(root).is_some_and(|selector| selector.matches(root.at(&metadata.child("labels")))) {
+            sites.selectors.push(site);
+        }
+    }
+    if sites.replicas.is_empty() && root.dig(&["spec", "replicas"]).is_some_and(|count| count.as_i64().is_some()) {
+        sites.replicas.push(FieldPath::of_keys(&["spec", "replicas"]));
     }
 }

@@ -3,8 +3,10 @@
 use serde::Serialize;
 use smol_str::SmolStr;
 
+use super::field::Field;
+use crate::manifest::Selector;
 use crate::source::Span;
-use crate::yaml::FieldPath;
+use crate::yaml::{FieldPath, Node};
 
 /// Ordered from the surest down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -41,7 +43,11 @@ pub enum Role {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Referent {
     pub kind: Option<SmolStr>,
+    /// The kind was read off the field's name, and may be only the end of the real one.
+    pub is_kind_guessed: bool,
     pub group: Option<SmolStr>,
+    /// The namespace of a value written as `namespace/name`.
+    pub namespace: Option<SmolStr>,
     /// The field that names the referent's namespace, present or not, if the reference can have one.
     pub namespace_path: Option<FieldPath>,
     /// Marked `optional: true`, or something that a controller makes, so its absence is no fault.
@@ -102,6 +108,44 @@ pub struct Sites {
     pub replicas: Vec<FieldPath>,
     /// Strings in which `$(NAME)` is replaced.
     pub variables: Vec<FieldPath>,
+    pub made: Vec<Made>,
+}
+
+/// What a controller makes on behalf of an object, so that others can refer to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Made {
+    Object {
+        kind: SmolStr,
+        name: SmolStr,
+    },
+    /// Objects of any kind with this name, or with it and a dash in front of theirs.
+    Family(SmolStr),
+}
+
+impl PodSite {
+    /// Never for pods whose labels are not written in `root`.
+    pub fn is_matched_by(&self, selector: &Selector, root: &Node) -> bool {
+        self.metadata.as_ref().is_some_and(|at| selector.matches(root.at(at).and_then(|node| node.get("labels"))))
+    }
+}
+
+impl SelectorForm {
+    /// For a selector that no rule describes.
+    pub(super) fn of(selector: &Node) -> Self {
+        let is_structured = selector.entries().iter().all(|entry| entry.value.text().is_none());
+        if is_structured { Self::LabelSelector } else { Self::Labels }
+    }
+}
+
+impl SelectorSite {
+    /// `None` if the selector is malformed, or is an empty plain map, which selects nothing.
+    pub fn read(&self, root: &Node) -> Option<Selector> {
+        let node = root.at(&self.path)?;
+        match self.form {
+            SelectorForm::Labels => Some(Selector::of_labels(node)).filter(|selector| !selector.is_empty()),
+            SelectorForm::LabelSelector => Selector::of_label_selector(node),
+        }
+    }
 }
 
 impl Site {
@@ -120,5 +164,24 @@ impl Sites {
 
     pub fn references(&self) -> impl Iterator<Item = &Site> {
         self.fields.iter().filter(|site| site.role != Role::Image)
+    }
+
+    /// The labels of each pod template in `root`.
+    pub fn pod_labels<'a>(&'a self, root: &'a Node) -> impl Iterator<Item = Option<&'a Node>> {
+        self.pods.iter().filter_map(|pod| pod.metadata.as_ref()).map(|metadata| root.at(metadata)?.get("labels"))
+    }
+
+    /// Puts what the user says about the string at `path`, or each string in the list there, in place of any guess.
+    pub(super) fn declare(&mut self, root: &Node, path: &FieldPath, read: impl Fn(&Field<'_>) -> Option<Site>) {
+        let items = (0..root.at(path).map_or(0, |node| node.items().len())).map(|index| path.child(index));
+        for path in items.chain([path.clone()]) {
+            let Some(site) = Field::at(root, &path).as_ref().and_then(&read) else { continue };
+            if self.fields.iter().any(|known| known.path == path && known.confidence == Confidence::Certain) {
+                continue;
+            }
+            self.fields.retain(|known| known.path != path);
+            let position = self.fields.iter().position(|known| known.span > site.span).unwrap_or(self.fields.len());
+            self.fields.insert(position, site);
+        }
     }
 }

@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use crate::yaml::FieldPath;
+use super::field::Evidence;
+use super::meaning::{ReferenceRule, Target};
+use super::{Role, Sites};
+use crate::manifest::Object;
+use crate::yaml::{FieldPath, Node};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UserRules {
@@ -24,4 +28,55 @@ pub struct PathRule {
     /// Declares a site that discovery does not find: `image`, or the kind that the field refers to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holds: Option<SmolStr>,
+}
+
+impl PathRule {
+    fn is_for(&self, object: &Object) -> bool {
+        match self.kind.split_once('.') {
+            Some((kind, group)) => (kind == "*" || kind == object.kind()) && group == object.group(),
+            None => self.kind == "*" || self.kind == object.kind(),
+        }
+    }
+
+    fn covers(&self, path: &FieldPath) -> bool {
+        self.path.as_ref().is_none_or(|own| own.covers(path))
+    }
+
+    fn declare(&self, root: &Node, sites: &mut Sites) {
+        const DECLARED: Evidence = Evidence::certain("an allow rule in .kubeloupe.yaml");
+        let (Some(pattern), Some(holds)) = (&self.path, &self.holds) else { return };
+        for (path, _) in root.select(pattern) {
+            sites.declare(root, &path, |field| match holds.as_str() {
+                "image" => Some(field.site(Role::Image, DECLARED)),
+                kind => field.reference(&ReferenceRule::to(Target::kind(kind)), DECLARED),
+            });
+        }
+    }
+}
+
+impl UserRules {
+    /// Adds the sites that the user declares, and settles which of all may be rewritten. Deny wins over allow.
+    pub(super) fn apply(&self, object: &Object, sites: &mut Sites) {
+        let allow: Vec<_> = self.allow.iter().filter(|rule| rule.is_for(object)).collect();
+        let deny: Vec<_> = self.deny.iter().filter(|rule| rule.is_for(object)).collect();
+        if !self.strict && allow.is_empty() && deny.is_empty() {
+            return;
+        }
+        allow.iter().for_each(|rule| rule.declare(object.root(), sites));
+        let is_allowed = |path: &FieldPath| {
+            !deny.iter().any(|rule| rule.covers(path)) && (!self.strict || allow.iter().any(|rule| rule.covers(path)))
+        };
+        for site in &mut sites.fields {
+            // Allowing a whole kind says nothing about the guesses in it.
+            let is_vouched_for = allow.iter().any(|rule| rule.path.is_some() && rule.covers(&site.path));
+            site.allowed = (site.allowed || is_vouched_for) && is_allowed(&site.path);
+        }
+        // A strict list is about images and names. Were it to hold back labels, selectors would lose their pods.
+        let is_kept = |path: &FieldPath| !deny.iter().any(|rule| rule.path.is_some() && rule.covers(path));
+        sites.labels.retain(|site| is_kept(&site.path));
+        sites.annotations.retain(|site| is_kept(&site.path));
+        sites.selectors.retain(|site| is_kept(&site.path));
+        sites.replicas.retain(is_kept);
+        sites.variables.retain(is_kept);
+    }
 }

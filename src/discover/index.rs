@@ -1,0 +1,113 @@
+//! The lookup tables behind an inventory.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{Made, ObjectIndex, Sites};
+use crate::manifest::{Object, Selector};
+use crate::schema::{Schemas, Scope};
+
+type Namespace = Option<SmolStr>;
+
+/// Objects that share some key, in order, and the same again by namespace.
+#[derive(Debug, Default)]
+struct Group {
+    all: Vec<ObjectIndex>,
+    by_namespace: FxHashMap<Namespace, Vec<ObjectIndex>>,
+}
+
+impl Group {
+    fn add(&mut self, index: ObjectIndex, namespace: &Namespace) {
+        if self.all.last() != Some(&index) {
+            self.all.push(index);
+            self.by_namespace.entry(namespace.clone()).or_default().push(index);
+        }
+    }
+
+    fn exactly_in(&self, namespace: Option<&str>) -> &[ObjectIndex] {
+        self.by_namespace.get(&namespace.map(SmolStr::from)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that may share the namespace once deployed.
+    fn possibly_in(&self, namespace: Option<&str>) -> [&[ObjectIndex]; 2] {
+        match namespace {
+            Some(_) => [self.exactly_in(namespace), self.exactly_in(None)],
+            None => [&self.all, &[]],
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Index {
+    namespaces: Vec<Namespace>,
+    by_name: FxHashMap<SmolStr, Group>,
+    by_kind: FxHashMap<SmolStr, Group>,
+    with_pods: Group,
+    by_pod_label: FxHashMap<(SmolStr, SmolStr), Group>,
+    makers: FxHashMap<Made, Group>,
+}
+
+impl Index {
+    pub fn new(objects: &[Arc<Object>], sites: &[Arc<Sites>], schemas: &Schemas) -> Self {
+        let mut index = Self::default();
+        for (object, sites) in objects.iter().zip(sites) {
+            let is_namespaced = |_: &&str| schemas.scope(&object.group_kind()) != Some(Scope::Cluster);
+            index.add(object, sites, object.namespace().filter(is_namespaced).map(SmolStr::from));
+        }
+        index
+    }
+
+    fn add(&mut self, object: &Object, sites: &Sites, namespace: Namespace) {
+        let position = ObjectIndex(self.namespaces.len());
+        if !object.name().is_empty() {
+            self.by_name.entry(object.name().into()).or_default().add(position, &namespace);
+        }
+        self.by_kind.entry(object.kind().into()).or_default().add(position, &namespace);
+        for labels in sites.pod_labels(object.root()) {
+            self.with_pods.add(position, &namespace);
+            for label in labels.into_iter().flat_map(|labels| labels.entries()) {
+                let pair = (label.key.text.clone(), label.value.text().unwrap_or_default().into());
+                self.by_pod_label.entry(pair).or_default().add(position, &namespace);
+            }
+        }
+        for made in &sites.made {
+            self.makers.entry(made.clone()).or_default().add(position, &namespace);
+        }
+        self.namespaces.push(namespace);
+    }
+
+    pub fn namespace(&self, index: ObjectIndex) -> Option<&str> {
+        self.namespaces[index.0].as_deref()
+    }
+
+    pub fn named(&self, name: &str) -> &[ObjectIndex] {
+        self.by_name.get(name).map_or(&[], |group| &group.all)
+    }
+
+    pub fn placed(&self, name: &str, namespace: Option<&str>) -> &[ObjectIndex] {
+        self.by_name.get(name).map_or(&[], |group| group.exactly_in(namespace))
+    }
+
+    pub fn of_kind(&self, kind: &str, namespace: Option<&str>) -> &[ObjectIndex] {
+        self.by_kind.get(kind).map_or(&[], |group| group.exactly_in(namespace))
+    }
+
+    /// The fewest objects among which all of a selector's matches must be.
+    pub fn pods(&self, selector: &Selector, namespace: Option<&str>) -> [&[ObjectIndex]; 2] {
+        let carrying = |(key, value): (&SmolStr, &SmolStr)| {
+            let group = self.by_pod_label.get(&(key.clone(), value.clone()));
+            group.map_or([&[][..]; 2], |group| group.possibly_in(namespace))
+        };
+        let narrowest = selector.required_pairs().map(carrying).min_by_key(|[own, open]| own.len() + open.len());
+        narrowest.unwrap_or_else(|| self.with_pods.possibly_in(namespace))
+    }
+
+    pub fn is_made(&self, kind: Option<&str>, name: &str, namespace: Option<&str>) -> bool {
+        let exact = kind.map(|kind| Made::Object { kind: kind.into(), name: name.into() });
+        let stems = name.match_indices('-').map(|(dash, _)| &name[..dash]).chain([name]);
+        let mut makers = exact.into_iter().chain(stems.map(|stem| Made::Family(stem.into())));
+        makers.any(|made| self.makers.get(&made).is_some_and(|group| group.possibly_in(namespace) != [&[], &[]]))
+    }
+}

@@ -1,0 +1,138 @@
+//! The kinds that a field's name or description can be speaking of.
+
+use smol_str::SmolStr;
+
+use super::meaning::Target;
+use super::words::{capitalized, words};
+
+/// Where a word can be trusted to mean a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Usage {
+    /// Even alone, as in `storageClass: fast`.
+    Anywhere,
+    /// Before `Name` or `Ref`, or above `name`.
+    Named,
+    /// It has other meanings too, so only before `Ref`, or above a lone `name`.
+    Ambiguous,
+}
+
+pub(super) struct Noun {
+    pub target: Target,
+    pub usage: Usage,
+}
+
+const ANYWHERE: &[&str] = &[
+    "ClusterIssuer",
+    "ConfigMap",
+    "GatewayClass",
+    "Ingress",
+    "IngressClass",
+    "PersistentVolumeClaim",
+    "PriorityClass",
+    "RuntimeClass",
+    "Secret",
+    "Service",
+    "ServiceAccount",
+    "StorageClass",
+    "VolumeSnapshotClass",
+];
+const NAMED: &[&str] = &[
+    "ClusterRole",
+    "CronJob",
+    "DaemonSet",
+    "Deployment",
+    "DestinationRule",
+    "Gateway",
+    "HTTPRoute",
+    "Issuer",
+    "PersistentVolume",
+    "ResourceClaim",
+    "ResourceClaimTemplate",
+    "StatefulSet",
+    "VirtualService",
+    "VolumeSnapshot",
+];
+const AMBIGUOUS: &[&str] = &["Cluster"];
+const ABBREVIATIONS: &[(&str, &str)] = &[("pvc", "PersistentVolumeClaim"), ("svc", "Service")];
+
+/// The well-known kinds, and those around the object at hand.
+pub(super) struct Nouns<'a> {
+    pub own_kind: &'a str,
+    /// The kinds that CRDs at hand define in the object's API group and its neighbours.
+    pub family: &'a [SmolStr],
+}
+
+impl Nouns<'_> {
+    /// The kind that `words` end in, the longest first.
+    pub fn ending(&self, words: &[String]) -> Option<Noun> {
+        (0..words.len()).find_map(|start| self.exactly(&words[start..], start == 0))
+    }
+
+    fn exactly(&self, phrase: &[String], is_whole_name: bool) -> Option<Noun> {
+        let text = phrase.concat();
+        let text = ABBREVIATIONS.iter().find(|(short, _)| *short == text).map_or(text.as_str(), |(_, kind)| kind);
+        let among = |kinds: &[&str], usage| {
+            let kind = kinds.iter().find(|kind| kind.eq_ignore_ascii_case(text))?;
+            let target = if usage == Usage::Ambiguous { Target::Guess((*kind).into()) } else { Target::kind(kind) };
+            Some(Noun { target, usage })
+        };
+        let in_family = || {
+            let kind = self.family.iter().find(|kind| kind.eq_ignore_ascii_case(text))?;
+            let is_distinct = phrase.len() > 1 || is_whole_name && self.is_about(kind);
+            Some(Noun { target: Target::kind(kind), usage: if is_distinct { Usage::Named } else { Usage::Ambiguous } })
+        };
+        let in_own_kind = || {
+            let kind = capitalized(phrase);
+            (is_whole_name && self.is_about(&kind))
+                .then(|| Noun { target: Target::Guess(kind.into()), usage: Usage::Named })
+        };
+        among(ANYWHERE, Usage::Anywhere)
+            .or_else(|| among(NAMED, Usage::Named))
+            .or_else(in_family)
+            .or_else(|| among(AMBIGUOUS, Usage::Ambiguous))
+            .or_else(in_own_kind)
+    }
+
+    /// A FleetAutoscaler is about a Fleet, so its `fleetName` is likely to name one.
+    fn is_about(&self, kind: &str) -> bool {
+        self.own_kind.strip_prefix(kind).is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    }
+
+    /// The first kind that a description's opening sentence mentions.
+    pub fn mentioned(&self, description: &str) -> Option<Target> {
+        let words: Vec<_> = opening(description).collect();
+        // The first word is by custom the field's own name.
+        (1..words.len()).find_map(|at| self.spelled(&words[at..]))
+    }
+
+    /// The kind in an opening sentence such as "The name of an existing Secret with the password".
+    pub fn named_in(&self, description: &str) -> Option<Target> {
+        const FILLERS: &[&str] = &["a", "an", "the", "existing", "kubernetes", "k8s", "referenced", "target", "tls"];
+        let words: Vec<_> = opening(description).collect();
+        let introduces = |pair: &[&str]| {
+            let first = pair[0].to_ascii_lowercase();
+            matches!((first.as_str(), pair[1]), ("name" | "names", "of") | ("reference" | "refers", "to"))
+        };
+        let rest = &words[words.windows(2).position(introduces)? + 2..];
+        let rest = &rest[rest.iter().position(|word| !FILLERS.contains(&word.to_ascii_lowercase().as_str()))?..];
+        let names_a_part = matches!(rest.get(1), Some(&("key" | "port" | "field" | "container" | "s")));
+        self.spelled(rest).filter(|_| !names_a_part)
+    }
+
+    /// The kind that a run of prose starts with. In lower case only the unmistakable ones count.
+    fn spelled(&self, prose: &[&str]) -> Option<Target> {
+        let pair = prose.get(..2).and_then(|pair| self.exactly(&words(&pair.join(" ")), false));
+        if let Some(noun) = pair.filter(|noun| noun.usage == Usage::Anywhere) {
+            return Some(noun.target);
+        }
+        let word = prose.first()?;
+        let noun = self.exactly(&super::words::singular_words(word), false)?;
+        let is_unmistakable = noun.usage == Usage::Anywhere && !word.starts_with("service");
+        (is_unmistakable || word.starts_with(char::is_uppercase)).then_some(noun.target)
+    }
+}
+
+fn opening(description: &str) -> impl Iterator<Item = &str> {
+    let sentence = description.split(". ").next().and_then(|start| start.split(".\n").next()).unwrap_or_default();
+    sentence.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(24)
+}

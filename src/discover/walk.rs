@@ -1,0 +1,253 @@
+//! One pass over one object, with the rules that apply kept in step.
+
+use super::field::{Evidence, Field, is_name};
+use super::meaning::{Meaning, Presence, ReferenceRule, Zone};
+use super::nouns::Nouns;
+use super::rules::{self, Rule};
+use super::{
+    Confidence, Made, MetadataSite, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites, guess_image,
+    guess_reference, mentions,
+};
+use crate::schema::Schema;
+use crate::yaml::{FieldPath, Node, Step, Value};
+
+const BY_RULE: Evidence = Evidence::certain("a built-in rule for this kind");
+const BY_POD: Evidence = Evidence::certain("a field of a pod spec");
+const BY_CONTAINER: Evidence = Evidence::certain("a container of a pod spec");
+const BY_IDIOM: Evidence = Evidence::likely("a field that Kubernetes names this way");
+
+/// A value with what the walk knows on arriving there.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    node: &'a Node,
+    schema: Option<&'a Schema>,
+    parent: &'a Node,
+    parent_schema: Option<&'a Schema>,
+    zone: Zone,
+    /// Where this place's rules start in [`Walk::rules`].
+    first_rule: usize,
+}
+
+struct Walk<'a> {
+    nouns: &'a Nouns<'a>,
+    path: FieldPath,
+    /// The rules of every place from the root to here; at each, the first with a meaning wins.
+    rules: Vec<(&'static Rule, Evidence)>,
+    sites: Sites,
+}
+
+pub(super) fn walk(root: &Node, group: &str, schema: Option<&Schema>, nouns: &Nouns<'_>) -> Sites {
+    let mut walk = Walk { nouns, path: FieldPath::ROOT, rules: Vec::with_capacity(32), sites: Sites::default() };
+    let zone = walk.enter_object(group, nouns.own_kind);
+    walk.visit(Place { node: root, schema, parent: root, parent_schema: None, zone, first_rule: 0 });
+    walk.sites
+}
+
+impl Walk<'_> {
+    fn enter_object(&mut self, group: &str, kind: &str) -> Zone {
+        if let Some(rule) = rules::for_kind(group, kind) {
+            self.apply(rule, BY_RULE);
+        }
+        self.apply(rules::part("object"), BY_RULE);
+        if rules::is_built_in(group, kind) { Zone::Closed } else { Zone::Open }
+    }
+
+    fn apply(&mut self, rule: &'static Rule, evidence: Evidence) {
+        self.rules.push((rule, evidence));
+        for part in &rule.parts {
+            let evidence = match part.as_str() {
+                "pod" => BY_POD,
+                "container" if evidence == BY_POD => BY_CONTAINER,
+                _ => evidence,
+            };
+            self.apply(rules::part(part), evidence);
+        }
+    }
+
+    fn meaning(&self, place: &Place<'_>) -> Option<(&'static Meaning, Evidence)> {
+        self.rules[place.first_rule..].iter().find_map(|&(rule, evidence)| Some((rule.meaning.as_ref()?, evidence)))
+    }
+
+    fn visit(&mut self, mut place: Place<'_>) {
+        if let Some((Meaning::Zone(zone), _)) = self.meaning(&place)
+            && place.zone != Zone::Closed
+        {
+            place.zone = *zone;
+        }
+        match &place.node.value {
+            Value::Scalar(_) => self.visit_scalar(&place),
+            Value::Map(_) => self.visit_map(place),
+            Value::List(items) => {
+                let schema = place.schema.and_then(|schema| schema.items.as_deref());
+                for (index, node) in items.iter().enumerate() {
+                    self.path.push(index);
+                    // The items of a list of strings are described by the list.
+                    let schema = if node.as_scalar().is_some() { place.schema } else { schema };
+                    self.visit(Place { node, schema, ..place });
+                    self.path.pop();
+                }
+            }
+        }
+    }
+
+    fn visit_map(&mut self, mut place: Place<'_>) {
+        let inherited = self.rules.len();
+        if place.zone != Zone::Closed {
+            place.zone = self.recognise(&place);
+        }
+        self.note_structure(&place);
+        let own = place.first_rule..self.rules.len();
+        for entry in place.node.entries() {
+            let key = &entry.key.text;
+            for position in own.clone() {
+                let (rule, evidence) = self.rules[position];
+                if let Some(rule) = rule.field(key) {
+                    self.apply(rule, evidence);
+                }
+            }
+            if place.zone != Zone::Closed || self.rules.len() > own.end {
+                let schema = place.schema.and_then(|schema| schema.field(key)).map(AsRef::as_ref);
+                let (node, parent, parent_schema) = (&entry.value, place.node, place.schema);
+                self.path.push(key.clone());
+                self.visit(Place { node, schema, parent, parent_schema, zone: place.zone, first_rule: own.end });
+                self.path.pop();
+            }
+            self.rules.truncate(own.end);
+        }
+        self.rules.truncate(inherited);
+    }
+
+    /// Adds the rules that a map earns by its shape. Returns the zone inside it.
+    fn recognise(&mut self, place: &Place<'_>) -> Zone {
+        let map = place.node;
+        let mut zone = place.zone;
+        if !self.path.is_root()
+            && let (Some(version), Some(kind)) = (map.text_of("apiVersion"), map.text_of("kind"))
+            && (map.get("metadata").is_some() || map.get("spec").is_some())
+        {
+            zone = self.enter_object(version.split_once('/').map_or("", |(group, _)| group), kind);
+        }
+        if zone != Zone::Foreign && !self.is_pod(place) && self.has_pod_shape(map) {
+            self.apply(rules::part("pod"), BY_POD);
+        }
+        if zone != Zone::Closed {
+            self.apply(rules::part("anywhere"), if zone == Zone::Open { BY_IDIOM } else { BY_IDIOM.only_possible() });
+        }
+        zone
+    }
+
+    fn is_pod(&self, place: &Place<'_>) -> bool {
+        let pod = rules::part("pod");
+        self.rules[place.first_rule..].iter().any(|&(rule, _)| std::ptr::eq(rule, pod))
+    }
+
+    fn has_pod_shape(&self, map: &Node) -> bool {
+        let is_template = self.path.steps().len() > 1 && self.path.last_key() == Some("spec");
+        let is_container = |item: &Node| item.text_of("image").is_some() || is_template && item.get("name").is_some();
+        ["containers", "initContainers"].iter().filter_map(|key| map.get(key)).flat_map(Node::items).any(is_container)
+    }
+
+    /// Records the pod, selector, template or replica count that a map is or has.
+    fn note_structure(&mut self, place: &Place<'_>) {
+        if self.is_pod(place) {
+            self.note_pod(place);
+        }
+        if let Some(key) = self.rules[place.first_rule..].iter().find_map(|(rule, _)| rule.replicas.as_ref()) {
+            self.sites.replicas.push(self.path.child(key.clone()));
+        }
+        match self.meaning(place) {
+            Some((&Meaning::Selector(role, form), evidence)) if evidence.confidence != Confidence::Possible => {
+                let form = if evidence == BY_IDIOM { SelectorForm::of(place.node) } else { form };
+                let reaches_out = ["namespaceSelector", "namespaces"].iter().any(|key| place.parent.get(key).is_some());
+                let role = if reaches_out { SelectorRole::PodsElsewhere } else { role };
+                self.sites.selectors.push(SelectorSite { path: self.path.clone(), form, role });
+            }
+            Some((Meaning::Template, _)) => self.note_metadata(&self.path.child("metadata")),
+            _ => {}
+        }
+    }
+
+    fn note_pod(&mut self, place: &Place<'_>) {
+        let is_pruned = place.parent_schema.is_some_and(|schema| {
+            !schema.properties.is_empty() && !schema.preserves_unknown_fields && schema.field("metadata").is_none()
+        });
+        let metadata = match self.path.steps() {
+            [_] if self.nouns.own_kind == "Pod" => Some(FieldPath::of_keys(&["metadata"])),
+            _ if place.node.get("podMetadata").is_some() => Some(self.path.child("podMetadata")),
+            [template @ .., Step::Key(key)] if key == "spec" && !template.is_empty() && !is_pruned => {
+                Some(template.iter().cloned().chain(["metadata".into()]).collect())
+            }
+            _ => None,
+        };
+        if let Some(metadata) = metadata.as_ref().filter(|metadata| metadata.steps().len() > 1) {
+            self.note_metadata(metadata);
+        }
+        self.sites.pods.push(PodSite { spec: self.path.clone(), metadata });
+    }
+
+    fn note_metadata(&mut self, metadata: &FieldPath) {
+        self.sites.labels.push(MetadataSite { path: metadata.child("labels"), create: true });
+        self.sites.annotations.push(MetadataSite { path: metadata.child("annotations"), create: true });
+    }
+
+    fn visit_scalar(&mut self, place: &Place<'_>) {
+        let Some(text) = place.node.as_str().filter(|text| !text.is_empty()) else { return };
+        let meaning = self.meaning(place);
+        let &Place { node, parent, schema, parent_schema, zone, .. } = place;
+        let field = Field { path: &self.path, node, text, parent, schema, parent_schema };
+        match meaning {
+            Some((Meaning::Zone(_) | Meaning::Selector(..), _)) | None => {
+                guess(&field, zone, self.nouns, &mut self.sites)
+            }
+            Some((meaning, evidence)) => record(&field, meaning, evidence, &mut self.sites),
+        }
+    }
+}
+
+fn record(field: &Field<'_>, meaning: &Meaning, evidence: Evidence, sites: &mut Sites) {
+    if matches!(meaning, Meaning::Variable | Meaning::Text) && field.text.contains("$(") {
+        sites.variables.push(field.path.clone());
+    }
+    match meaning {
+        Meaning::Image => sites.fields.push(field.site(Role::Image, evidence)),
+        Meaning::PossibleImage => sites.fields.push(field.site(Role::Image, evidence.only_possible())),
+        Meaning::Reference(rule) => record_reference(field, rule, evidence, sites),
+        Meaning::Makes(kind) => sites.made.push(Made::Object { kind: kind.clone(), name: field.text.into() }),
+        Meaning::MakesFamily => sites.made.push(Made::Family(field.text.into())),
+        Meaning::Text => mentions::in_text(field, &mut sites.fields),
+        Meaning::File => mentions::in_file(field, &mut sites.fields),
+        Meaning::Variable | Meaning::Selector(..) | Meaning::Template | Meaning::Zone(_) => {}
+    }
+}
+
+fn record_reference(field: &Field<'_>, rule: &ReferenceRule, evidence: Evidence, sites: &mut Sites) {
+    // What another tool fills in names nothing yet.
+    let is_placeholder = field.text.contains(['$', '{', '<', '*']);
+    let is_doubtful = is_placeholder || evidence == BY_IDIOM && !is_name(field.text);
+    let Some(site) = field.reference(rule, if is_doubtful { evidence.only_possible() } else { evidence }) else {
+        return;
+    };
+    if rule.presence == Presence::Made
+        && let Some(kind) = site.referent().and_then(|referent| referent.kind.clone())
+    {
+        sites.made.push(Made::Object { kind, name: site.value.clone() });
+    }
+    sites.fields.push(site);
+}
+
+fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
+    if zone == Zone::Closed {
+        return;
+    }
+    let image = guess_image::guess(field, zone, nouns.own_kind).map(|evidence| field.site(Role::Image, evidence));
+    let reference = || {
+        let (target, evidence) = guess_reference::guess(field, zone, nouns)?;
+        field.reference(&ReferenceRule::to(target), evidence)
+    };
+    // Of two readings the surer one wins, and the image when they tie.
+    let site = match image {
+        Some(image) if image.confidence != Confidence::Possible => Some(image),
+        image => image.into_iter().chain(reference()).min_by_key(|site| site.confidence),
+    };
+    sites.fields.extend(site);
+}
