@@ -37,6 +37,10 @@ impl GroupKind {
         let (kind, group) = text.split_once('.').unwrap_or((text, ""));
         Self::new(group, kind)
     }
+
+    pub fn at(&self, version: &str) -> Gvk {
+        Gvk { group: self.group.clone(), version: version.into(), kind: self.kind.clone() }
+    }
 }
 
 impl Gvk {

@@ -3,6 +3,7 @@
 mod builtin;
 mod catalog;
 mod crd;
+mod descriptions;
 mod kind;
 mod lazy;
 mod lifetime;
@@ -12,6 +13,7 @@ mod read;
 
 pub use builtin::{builtin_type, object_meta};
 pub use catalog::{KubeVersion, Schemas};
+pub use descriptions::{describe_field, describe_type};
 pub use kind::{Conversion, KindSchema, Provenance, Scope, VersionSchema};
 pub use lifetime::{Lifetime, lifetime, lifetimes};
 pub use node::{CelRule, Constraints, ListType, Schema, Type};
