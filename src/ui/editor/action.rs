@@ -1,0 +1,132 @@
+//! What the editor can be told to do, by key, menu or palette.
+
+use std::ops::Range;
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use super::completion::Trigger;
+use super::scroll::Reveal;
+use super::text::{Motion, Selection};
+use super::{Buffer, Editor, Language, Side};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Undo,
+    Redo,
+    SelectAll,
+    ToggleComment,
+    Find,
+    NextMatch,
+    PreviousMatch,
+    NextChange,
+    PreviousChange,
+    Suggest,
+    Explain,
+    Follow,
+}
+
+impl Action {
+    const KEYS: [(Self, Modifiers, Key); 13] = [
+        (Self::Undo, Modifiers::COMMAND, Key::Z),
+        (Self::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
+        (Self::Redo, Modifiers::COMMAND, Key::Y),
+        (Self::SelectAll, Modifiers::COMMAND, Key::A),
+        (Self::ToggleComment, Modifiers::COMMAND, Key::Slash),
+        (Self::Find, Modifiers::COMMAND, Key::F),
+        (Self::NextMatch, Modifiers::NONE, Key::F3),
+        (Self::PreviousMatch, Modifiers::SHIFT, Key::F3),
+        (Self::NextChange, Modifiers::NONE, Key::F7),
+        (Self::PreviousChange, Modifiers::SHIFT, Key::F7),
+        (Self::Suggest, Modifiers::CTRL, Key::Space),
+        (Self::Explain, Modifiers::COMMAND, Key::I),
+        (Self::Follow, Modifiers::NONE, Key::F12),
+    ];
+
+    pub(super) fn for_key(pressed: Key, held: Modifiers) -> Option<Self> {
+        // Many keyboards need Shift for a slash.
+        let held = Modifiers { shift: held.shift && pressed != Key::Slash, ..held };
+        let binding =
+            Self::KEYS.into_iter().find(|&(_, modifiers, key)| key == pressed && held.matches_exact(modifiers));
+        binding.map(|(action, ..)| action)
+    }
+
+    /// As this system writes it.
+    pub fn shortcut_text(self, ctx: &Context) -> String {
+        let binding = Self::KEYS.into_iter().find(|&(action, ..)| action == self);
+        binding
+            .map(|(_, modifiers, key)| ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)))
+            .unwrap_or_default()
+    }
+}
+
+impl Editor {
+    pub fn perform(&mut self, action: Action) {
+        match action {
+            Action::Undo => self.with_source(Buffer::undo),
+            Action::Redo => self.with_source(Buffer::redo),
+            Action::SelectAll => self.select(Selection::of(0..usize::MAX)),
+            Action::ToggleComment if self.language == Language::Json => {}
+            Action::ToggleComment => self.with_buffer(Buffer::toggle_comment),
+            Action::Find => self.open_find(),
+            Action::NextMatch => self.step_to_match(Direction::Next),
+            Action::PreviousMatch => self.step_to_match(Direction::Previous),
+            Action::NextChange => self.step_to_change(Direction::Next),
+            Action::PreviousChange => self.step_to_change(Direction::Previous),
+            Action::Suggest => self.completion.trigger = Some(Trigger::Asked),
+            Action::Explain => self.tips.ask_about(self.cursor()),
+            Action::Follow => self.events.followed = Some(self.cursor()),
+        }
+    }
+
+    /// Does something to the active side on the user's behalf: it is reported, and the cursor stays in view.
+    pub(super) fn with_buffer(&mut self, act: impl FnOnce(&mut Buffer)) {
+        let buffer = &mut self.panes[self.active].buffer;
+        let revision = buffer.revision();
+        act(buffer);
+        self.events.edited |= buffer.revision() != revision;
+        self.events.moved = Some(self.cursor());
+        self.scroll.reveal = Some(Reveal::Nearest);
+        self.catch_up();
+    }
+
+    /// Leaves the scroll alone.
+    pub(super) fn select(&mut self, selection: Selection) {
+        self.panes[self.active].buffer.select(selection);
+        self.events.moved = Some(self.cursor());
+    }
+
+    fn with_source(&mut self, act: impl FnOnce(&mut Buffer)) {
+        self.active = Side::Left;
+        self.with_buffer(act);
+        self.scroll.reveal = Some(Reveal::Centered(0));
+    }
+
+    fn step_to_change(&mut self, direction: Direction) {
+        let side = self.active;
+        let line_of = |rows: &Range<usize>| self.alignment.line_near(side, rows.start);
+        let line = self.buffer_of(side).line_of(self.cursor().offset);
+        let Some(change) = direction.pick(self.alignment.changes(), line, line_of) else { return };
+        let start = self.buffer_of(side).line_start(line_of(change));
+        self.with_buffer(|buffer| {
+            buffer.select(Selection::at(start));
+            buffer.move_cursor(Motion::LineStart, false);
+        });
+        self.scroll.reveal = Some(Reveal::Centered(0));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Next,
+    Previous,
+}
+
+impl Direction {
+    /// Among items sorted by position, the nearest beyond `from`, wrapping around at the ends.
+    pub fn pick<T>(self, items: &[T], from: usize, position: impl Fn(&T) -> usize) -> Option<&T> {
+        match self {
+            Self::Next => items.get(items.partition_point(|item| position(item) <= from)).or(items.first()),
+            Self::Previous => items[..items.partition_point(|item| position(item) < from)].last().or(items.last()),
+        }
+    }
+}

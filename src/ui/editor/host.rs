@@ -1,0 +1,65 @@
+//! What the editor asks of the view that holds it, and what it reports back.
+
+use std::ops::Range;
+
+use egui::Ui;
+
+use super::Side;
+use crate::ui::theme::Icon;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub side: Side,
+    /// In bytes.
+    pub offset: usize,
+}
+
+/// What the user did since the last frame.
+#[derive(Debug, Default)]
+pub struct Events {
+    pub edited: bool,
+    /// Where they put the cursor.
+    pub moved: Option<Place>,
+    /// Where they clicked with Ctrl held, or pressed F12.
+    pub followed: Option<Place>,
+}
+
+pub struct Suggestions {
+    /// The bytes that a suggestion replaces.
+    pub range: Range<usize>,
+    pub items: Vec<Suggestion>,
+}
+
+pub struct Suggestion {
+    pub icon: Icon,
+    pub label: String,
+    pub insert: String,
+    pub detail: String,
+    pub description: Option<String>,
+}
+
+/// The knowledge behind the editor's aids. `text` is always the present text of the side in question.
+pub trait Host {
+    /// Called once when the pointer comes to rest. Returns the bytes that there is something to say about.
+    fn prepare_tip(&mut self, _place: Place, _text: &str) -> Option<Range<usize>> {
+        None
+    }
+
+    /// Draws what was last prepared.
+    fn show_tip(&mut self, _ui: &mut Ui) {}
+
+    /// The bytes around a place that lead somewhere when followed.
+    fn link_at(&self, _place: Place) -> Option<Range<usize>> {
+        None
+    }
+
+    /// Adds to the top of the context menu.
+    fn show_menu(&mut self, _ui: &mut Ui, _place: Place) {}
+
+    fn suggest(&mut self, _offset: usize, _text: &str) -> Option<Suggestions> {
+        None
+    }
+}
+
+/// For an editor without aids.
+impl Host for () {}

@@ -1,0 +1,229 @@
+//! Drawing the visible rows of one side.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use egui::{Align2, Color32, Painter, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+
+use super::Mark;
+use super::geometry::Grid;
+use super::highlight::ParsedLine;
+use super::pane::Pane;
+use super::text::{Alignment, cells};
+use crate::ui::theme::{self, Colors, font, radius, size, space};
+
+const MASK_SIGN: char = '•';
+const INVISIBLE_SIGN: char = '\u{fffd}';
+const WAVE_STEP: f32 = 2.0;
+
+pub struct PanePainter<'a> {
+    /// Clipped to the side.
+    pub painter: Painter,
+    /// Clipped to the right of the gutter.
+    pub text_painter: Painter,
+    pub colors: &'static Colors,
+    pub grid: &'a Grid,
+    pub pane: &'a Pane,
+    pub alignment: &'a Alignment,
+    /// The row of the cursor, whichever side it is on.
+    pub current_row: usize,
+    pub is_active: bool,
+    pub is_stale: bool,
+    pub matches: &'a [Range<usize>],
+    pub link: Option<Range<usize>>,
+}
+
+/// A visible line.
+struct Line<'a> {
+    row: usize,
+    number: usize,
+    bytes: Range<usize>,
+    text: &'a str,
+    /// The bytes that are scrolled into view, and the column of the first.
+    in_view: Range<usize>,
+    first_column: usize,
+}
+
+impl PanePainter<'_> {
+    /// `syntax` starts at `first_line`.
+    pub fn paint_rows(&self, syntax: &[Rc<ParsedLine>], first_line: usize) {
+        for row in self.grid.visible_rows().take_while(|&row| row < self.alignment.row_count()) {
+            let Some(line) = self.line_in(row) else {
+                self.painter.rect_filled(self.grid.row_rect(row), 0, self.colors.panel);
+                continue;
+            };
+            let marks = self.pane.marks_on(line.number);
+            self.paint_wash(&line, marks);
+            self.paint_gutter(&line, marks);
+            self.paint_behind_text(&line);
+            self.paint_text(&line, syntax.get(line.number - first_line).map(Rc::as_ref));
+            self.paint_marks(&line, marks);
+        }
+    }
+
+    /// With any text that an input method is composing in front of it.
+    pub fn paint_cursor(&self, mut cursor: Rect, composition: &str) {
+        if !composition.is_empty() {
+            let galley = self.painter.layout_no_wrap(composition.to_owned(), font::code(), self.colors.text_strong);
+            let rect = cursor.with_max_x(cursor.left() + galley.size().x);
+            self.text_painter.rect_filled(rect, 0, self.colors.control);
+            self.text_painter.galley(
+                Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rect).min,
+                galley,
+                self.colors.text,
+            );
+            self.text_painter.hline(rect.x_range(), rect.bottom() - space::TINY, (size::HAIRLINE, self.colors.accent));
+            cursor = cursor.translate(vec2(rect.width(), 0.0));
+        }
+        self.text_painter.rect_filled(cursor.expand2(vec2(size::HAIRLINE, -size::HAIRLINE)), 0, self.colors.accent);
+    }
+
+    fn line_in(&self, row: usize) -> Option<Line<'_>> {
+        let number = self.alignment.line_in(self.grid.side, row)?;
+        let (text, bytes) = (self.pane.buffer.line(number), self.pane.buffer.line_range(number));
+        let columns = self.grid.visible_columns();
+        let start = cells::offset_at(text, columns.start);
+        let end = start + cells::offset_at(&text[start..], columns.len() + 1);
+        let in_view = bytes.start + start..bytes.start + end;
+        Some(Line { row, number, bytes, text, in_view, first_column: cells::column_of(text, start) })
+    }
+
+    fn is_changed(&self, line: &Line) -> bool {
+        self.alignment.is_changed(line.row) && !self.is_stale
+    }
+
+    fn paint_wash(&self, line: &Line, marks: &[Mark]) {
+        let noted = marks.iter().find(|mark| mark.note.is_some() && !self.is_stale);
+        let wash = match noted {
+            Some(mark) => self.colors.severity_wash(mark.severity),
+            None if self.is_changed(line) => [self.colors.error_wash, self.colors.success_wash][self.grid.side],
+            None if line.row == self.current_row => self.colors.current_line,
+            None => return,
+        };
+        self.painter.rect_filled(self.grid.row_rect(line.row), 0, wash);
+    }
+
+    fn paint_gutter(&self, line: &Line, marks: &[Mark]) {
+        let colors = self.colors;
+        let sign_center = pos2(self.grid.text.left() - size::LINE / 2.0, self.grid.row_rect(line.row).center().y);
+        let number_end = sign_center - vec2(size::LINE / 2.0, 0.0);
+        let color = if line.row == self.current_row { colors.text_strong } else { colors.text_quiet };
+        self.painter.text(number_end, Align2::RIGHT_CENTER, line.number + 1, font::small_code(), color);
+        if self.is_changed(line) {
+            let (sign, color) = [('−', colors.error), ('+', colors.success)][self.grid.side];
+            self.painter.text(sign_center, Align2::CENTER_CENTER, sign, font::code(), color);
+        }
+        if let Some(severity) = marks.iter().map(|mark| mark.severity).min() {
+            let icon = theme::severity_icon(severity);
+            theme::paint_icon(&self.painter, self.grid.icon_center(line.row), icon, colors.severity(severity));
+        }
+    }
+
+    fn paint_behind_text(&self, line: &Line) {
+        let fill = |rect: Rect, color: Color32| self.text_painter.rect_filled(rect, radius::CONTROL / 2, color);
+        let outline = |rect: Rect, color: Color32| {
+            let rect = rect.expand2(vec2(space::TINY, 0.0));
+            self.text_painter.rect_stroke(rect, radius::CONTROL, (size::HAIRLINE, color), StrokeKind::Inside);
+        };
+        if self.is_changed(line) {
+            for rect in self.rects(line, &self.pane.changed_words) {
+                fill(rect, [self.colors.removed_word, self.colors.added_word][self.grid.side]);
+            }
+        }
+        for rect in self.rects(line, self.matches) {
+            fill(rect, self.colors.found_word);
+        }
+        for rect in self.rects(line, &self.pane.highlights) {
+            outline(rect, self.colors.accent);
+        }
+        let selection = self.pane.buffer.selection().range();
+        if let Some(mut rect) = self.rect(line, &selection).filter(|_| !selection.is_empty()) {
+            if selection.end > line.bytes.end {
+                rect.max.x += self.grid.cell_width;
+            }
+            self.text_painter.rect_filled(
+                rect,
+                0,
+                if self.is_active { self.colors.selection } else { self.colors.hover },
+            );
+        }
+    }
+
+    /// Runs of ASCII in one colour are drawn whole. Any other character is put into its own cells.
+    fn paint_text(&self, line: &Line, syntax: Option<&ParsedLine>) {
+        let hidden: Vec<_> = self.pane.hidden(line.in_view.clone()).collect();
+        let look = |offset: usize, character: char| match syntax {
+            _ if hidden.iter().any(|range| range.contains(&offset)) => (MASK_SIGN, self.colors.text_quiet),
+            _ if cells::is_invisible(character) => (INVISIBLE_SIGN, self.colors.error),
+            _ if self.is_stale => (character, self.colors.text_quiet),
+            Some(syntax) => (character, syntax.role_at(offset - line.bytes.start).color(self.colors)),
+            None => (character, self.colors.code_string),
+        };
+        let mut runs: Vec<(usize, String, Color32)> = Vec::new();
+        let (mut column, mut can_extend) = (line.first_column, false);
+        for (offset, character) in self.pane.buffer.text()[line.in_view.clone()].char_indices() {
+            let (shown, color) = look(line.in_view.start + offset, character);
+            let is_regular = shown == ' ' || shown.is_ascii_graphic() || shown == MASK_SIGN;
+            let width = cells::width(character);
+            match runs.last_mut() {
+                Some((_, run, run_color)) if width == 0 || (can_extend && is_regular && *run_color == color) => {
+                    run.push(shown)
+                }
+                _ => runs.push((column, shown.to_string(), color)),
+            }
+            (column, can_extend) = (column + width, is_regular && width == 1);
+        }
+        for (column, run, color) in runs.into_iter().filter(|(_, run, _)| !run.trim_ascii().is_empty()) {
+            let start = self.grid.cells_rect(line.row, column..column).center();
+            self.text_painter.text(start, Align2::LEFT_CENTER, run, font::code(), color);
+        }
+    }
+
+    fn paint_marks(&self, line: &Line, marks: &[Mark]) {
+        for mark in marks {
+            if let Some(rect) = self.rect(line, &self.pane.underline(mark)) {
+                let rect = rect.with_max_x(rect.right().max(rect.left() + self.grid.cell_width));
+                self.text_painter.add(wave(rect, self.colors.severity(mark.severity)));
+            }
+        }
+        if let Some((note, severity)) = marks.iter().find_map(|mark| Some((mark.note.as_ref()?, mark.severity))) {
+            let column = cells::column_of(line.text, line.text.len()) + 2;
+            let start = self.grid.cells_rect(line.row, column..column).center();
+            self.text_painter.text(
+                start,
+                Align2::LEFT_CENTER,
+                note,
+                font::small_strong(),
+                self.colors.severity(severity),
+            );
+        }
+        if let Some(rect) = self.link.as_ref().and_then(|link| self.rect(line, link)) {
+            self.text_painter.hline(rect.x_range(), rect.bottom() - space::TINY, (size::HAIRLINE, self.colors.accent));
+        }
+    }
+
+    /// For each of the sorted ranges that starts on the line and is in view.
+    fn rects(&self, line: &Line, ranges: &[Range<usize>]) -> impl Iterator<Item = Rect> {
+        let later = &ranges[ranges.partition_point(|range| range.start < line.bytes.start)..];
+        let on_line = later.iter().take_while(|range| range.start < line.in_view.end);
+        on_line.filter(|range| !range.is_empty()).filter_map(|range| self.rect(line, range))
+    }
+
+    /// Around the part of a range that is in view on the line.
+    fn rect(&self, line: &Line, range: &Range<usize>) -> Option<Rect> {
+        let view = &line.in_view;
+        let column = |offset: usize| {
+            let text = &self.pane.buffer.text()[view.clone()];
+            line.first_column + cells::column_of(text, offset.saturating_sub(view.start))
+        };
+        (range.start <= view.end && range.end >= view.start)
+            .then(|| self.grid.cells_rect(line.row, column(range.start)..column(range.end)))
+    }
+}
+
+fn wave(rect: Rect, color: Color32) -> Shape {
+    let point = |step: usize| {
+        pos2(rect.left() + step as f32 * WAVE_STEP, rect.bottom() - size::HAIRLINE - (step % 2) as f32 * WAVE_STEP)
+    };
+    Shape::line((0..=(rect.width() / WAVE_STEP) as usize).map(point).collect(), Stroke::new(size::HAIRLINE, color))
+}

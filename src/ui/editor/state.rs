@@ -1,0 +1,209 @@
+//! The editor's state, and what its owner can ask of it between frames.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use egui::{Context, Id};
+
+use super::completion::Completion;
+use super::find::Find;
+use super::highlight::Highlighter;
+use super::pane::Pane;
+use super::pointer::Press;
+use super::preview::{Aligner, Prepared, Request};
+use super::scroll::{Reveal, Scroll};
+use super::text::{Alignment, Selection};
+use super::tip::Tips;
+use super::{Buffer, Events, Language, Mark, Place, Preview, Side};
+
+/// One for each open file. The left side is its text, the right side the preview.
+pub struct Editor {
+    pub(super) id: Id,
+    /// What a screen reader calls each side.
+    pub(super) names: [String; 2],
+    pub(super) panes: [Pane; 2],
+    pub(super) has_preview: bool,
+    /// Why the preview is out of date.
+    pub(super) stale: Option<String>,
+    pub(super) language: Language,
+    pub(super) highlighter: Highlighter,
+    pub(super) alignment: Alignment,
+    pub(super) aligner: Aligner,
+    pub(super) scroll: Scroll,
+    /// The side that last had the keyboard.
+    pub(super) active: Side,
+    pub(super) wants_focus: bool,
+    pub(super) press: Option<Press>,
+    /// Text that an input method is still composing.
+    pub(super) composition: String,
+    pub(super) find: Option<Find>,
+    pub(super) completion: Completion,
+    pub(super) tips: Tips,
+    pub(super) events: Events,
+}
+
+impl Editor {
+    pub fn new(buffer: Buffer, language: Language) -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        Self {
+            id: Id::unique(("editor", NEXT.fetch_add(1, Ordering::Relaxed))),
+            names: ["Source".into(), "Preview".into()],
+            alignment: Alignment::alone(buffer.line_count()),
+            panes: [Pane::new(buffer), Pane::new(Buffer::new(String::new()).read_only())],
+            has_preview: false,
+            stale: None,
+            language,
+            highlighter: Highlighter::new(language),
+            aligner: Aligner::default(),
+            scroll: Scroll::default(),
+            active: Side::Left,
+            wants_focus: false,
+            press: None,
+            composition: String::new(),
+            find: None,
+            completion: Completion::default(),
+            tips: Tips::default(),
+            events: Events::default(),
+        }
+    }
+
+    pub fn buffer(&self) -> &Buffer {
+        self.buffer_of(Side::Left)
+    }
+
+    pub fn buffer_of(&self, side: Side) -> &Buffer {
+        &self.panes[side].buffer
+    }
+
+    /// The cursor of the side that last had the keyboard.
+    pub fn cursor(&self) -> Place {
+        Place { side: self.active, offset: self.buffer_of(self.active).cursor() }
+    }
+
+    /// For a reload or a quick fix. It can be undone, keeps cursor and scroll, and does not count as an edit.
+    pub fn replace_all(&mut self, text: &str) {
+        self.panes[Side::Left].buffer.replace_all(text);
+        self.completion = Completion::default();
+        self.catch_up();
+    }
+
+    /// Puts the cursor at the start of a range and brings it into view.
+    pub fn go_to(&mut self, side: Side, range: Range<usize>) {
+        self.active = if self.has_preview { side } else { Side::Left };
+        self.panes[side].buffer.select(Selection::at(range.start));
+        self.scroll.reveal = Some(Reveal::Centered(range.len()));
+    }
+
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
+    }
+
+    /// The marks of the left side, for its present text. From here on they follow edits.
+    pub fn set_marks(&mut self, marks: Vec<Mark>) {
+        self.panes[Side::Left].set_marks(marks);
+    }
+
+    /// Outlines ranges of the left side, such as the selected site.
+    pub fn set_highlights(&mut self, mut ranges: Vec<Range<usize>>) {
+        ranges.sort_by_key(|range| range.start);
+        self.panes[Side::Left].highlights = ranges;
+    }
+
+    /// A preview of the present text. Until it is aligned, the last one stays and its rows follow edits.
+    pub fn set_preview(&mut self, preview: Option<Preview>) {
+        self.has_preview = preview.is_some();
+        if let Some(preview) = preview {
+            let (source, revision) = (self.buffer().text().to_owned(), self.buffer().revision());
+            return self.aligner.request(Request { source, revision, preview });
+        }
+        self.aligner = Aligner::default();
+        self.active = Side::Left;
+        self.panes[Side::Left].changed_words.clear();
+        self.realign(Alignment::alone(self.buffer().line_count()));
+    }
+
+    pub fn has_preview(&self) -> bool {
+        self.has_preview
+    }
+
+    /// Whether the last preview that was set is the one on the screen.
+    pub fn is_aligned(&self) -> bool {
+        !self.aligner.is_busy()
+    }
+
+    /// Dims the preview and says why.
+    pub fn set_stale(&mut self, reason: Option<String>) {
+        self.stale = reason;
+    }
+
+    pub fn change_count(&self) -> usize {
+        self.alignment.changes().len()
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        self.sides().any(|side| !self.panes[side].secrets.is_empty())
+    }
+
+    pub fn reveals_secrets(&self) -> bool {
+        self.panes[Side::Left].reveals_secrets
+    }
+
+    pub fn reveal_secrets(&mut self, reveal: bool) {
+        self.panes.iter_mut().for_each(|pane| pane.reveals_secrets = reveal);
+        self.forget_matches();
+    }
+
+    pub(super) fn sides(&self) -> impl Iterator<Item = Side> + use<> {
+        Side::BOTH.into_iter().take(1 + usize::from(self.has_preview))
+    }
+
+    pub(super) fn row_of(&self, place: Place) -> usize {
+        self.alignment.row_of(place.side, self.buffer_of(place.side).line_of(place.offset))
+    }
+
+    /// Moves all that points into the left text through its latest edits.
+    pub(super) fn catch_up(&mut self) {
+        let line = self.alignment.line_near(Side::Left, self.scroll.top_row());
+        let old_row = self.alignment.row_of(Side::Left, line);
+        let changes = self.panes[Side::Left].catch_up();
+        if changes.is_empty() {
+            return;
+        }
+        self.alignment.follow(changes);
+        // At the very top, new lines should come into view rather than push the view down.
+        if old_row > 0 {
+            let line = changes.iter().fold(line, |line, change| change.follow_line(line));
+            self.scroll.shift(old_row, self.alignment.row_of(Side::Left, line));
+        }
+        self.tips.close();
+        self.forget_matches();
+    }
+
+    pub(super) fn receive_preview(&mut self, ctx: &Context) {
+        let Some(Prepared { revision, mut pane, mut difference }) = self.aligner.poll(ctx) else { return };
+        let source = &mut self.panes[Side::Left];
+        let changes = source.buffer.changes_since(revision);
+        difference.alignment.follow(changes);
+        let follow = |word: &Range<usize>| changes.iter().fold(word.clone(), |word, change| change.follow_range(&word));
+        source.changed_words = difference.words[Side::Left].iter().map(follow).collect();
+        pane.reveals_secrets = source.reveals_secrets;
+        pane.buffer.select(self.buffer_of(Side::Right).selection());
+        self.panes[Side::Right] = pane;
+        self.realign(difference.alignment);
+        self.forget_matches();
+    }
+
+    /// Keeps the line being edited, or else the top line, where it is on the screen.
+    fn realign(&mut self, alignment: Alignment) {
+        let cursor_line = self.buffer().line_of(self.buffer().cursor());
+        let line = if self.scroll.shows_row(self.alignment.row_of(Side::Left, cursor_line)) {
+            cursor_line
+        } else {
+            self.alignment.line_near(Side::Left, self.scroll.top_row())
+        };
+        if self.scroll.top_row() > 0 {
+            self.scroll.shift(self.alignment.row_of(Side::Left, line), alignment.row_of(Side::Left, line));
+        }
+        self.alignment = alignment;
+    }
+}

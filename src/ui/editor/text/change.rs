@@ -1,0 +1,41 @@
+//! The record of one edit, with which anything that points into a text can follow it.
+
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The bytes that were replaced.
+    pub range: Range<usize>,
+    pub inserted_bytes: usize,
+    /// The first line whose start was removed or pushed down.
+    pub line: usize,
+    pub removed_lines: usize,
+    pub inserted_lines: usize,
+}
+
+impl Change {
+    /// Where an offset is now. One in the replaced bytes, or at an insertion, goes after the new text.
+    pub fn follow(&self, offset: usize) -> usize {
+        if offset < self.range.start {
+            offset
+        } else {
+            offset.max(self.range.end) - self.range.len() + self.inserted_bytes
+        }
+    }
+
+    /// Where a range is now. It takes in new text that touches it.
+    pub fn follow_range(&self, range: &Range<usize>) -> Range<usize> {
+        let start =
+            if range.start <= self.range.end { range.start.min(self.range.start) } else { self.follow(range.start) };
+        start..self.follow(range.end)
+    }
+
+    /// Where a line is now. One that was replaced keeps its number as far as the new lines reach.
+    pub fn follow_line(&self, line: usize) -> usize {
+        if line >= self.line + self.removed_lines {
+            line - self.removed_lines + self.inserted_lines
+        } else {
+            line.min(self.line + self.inserted_lines)
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! One frame of the editor: read the input, settle the scroll, draw.
+
+use egui::{
+    Align, Color32, CursorIcon, Id, Label, Layout, Rangef, Rect, Response, RichText, Role, Sense, Ui, UiBuilder, Vec2,
+    WidgetInfo, vec2,
+};
+
+use super::geometry::{Grid, SCROLL_TRACK, columns};
+use super::paint::PanePainter;
+use super::{Action, Editor, Events, Host, Side};
+use crate::source::Severity;
+use crate::ui::theme::{self, Icon, font, radius, size, space};
+
+const EVEN_SPLIT: f32 = 0.5;
+/// A screen reader is given this much of the cursor's line.
+const SPOKEN_BYTES: usize = 1000;
+
+impl Editor {
+    /// A bar with a part above each side, for `contents` to fill from the right.
+    pub fn show_headers(&mut self, ui: &mut Ui, mut contents: impl FnMut(&mut Ui, &mut Self, Side)) {
+        self.receive_preview(ui.ctx());
+        let colors = theme::colors(ui.ctx());
+        let bar = ui.available_rect_before_wrap().with_max_y(ui.cursor().top() + size::BAR);
+        ui.painter().rect_filled(bar, 0, colors.panel);
+        let areas = self.areas(ui, bar);
+        for side in self.sides() {
+            let is_last = side == Side::Right || !self.has_preview;
+            let rect = if is_last { areas[side].with_max_x(bar.right()) } else { areas[side] };
+            let inner = rect.with_min_x(rect.left() + space::LARGE).with_max_x(rect.right() - space::SMALL);
+            let layout = Layout::right_to_left(Align::Center);
+            let mut part = ui.new_child(UiBuilder::new().id_salt(side).max_rect(inner).layout(layout));
+            part.shrink_clip_rect(rect);
+            part.spacing_mut().item_spacing.x = space::SMALL;
+            contents(&mut part, self, side);
+        }
+        let line = (size::HAIRLINE, colors.border);
+        if self.has_preview {
+            ui.painter().vline(areas[Side::Right].left(), bar.y_range(), line);
+        }
+        ui.painter().hline(bar.x_range(), bar.bottom() - size::HAIRLINE / 2.0, line);
+        ui.advance_cursor_after_rect(bar.with_max_y(bar.bottom() - ui.spacing().item_spacing.y));
+    }
+
+    /// For a header: the buttons that step through the changes.
+    pub fn show_change_buttons(&mut self, ui: &mut Ui) {
+        if self.change_count() > 0 {
+            self.action_button(ui, Icon::ChevronDown, "Next change", Action::NextChange);
+            self.action_button(ui, Icon::ChevronUp, "Previous change", Action::PreviousChange);
+        }
+    }
+
+    /// Fills the space that is left.
+    pub fn show(&mut self, ui: &mut Ui, host: &mut impl Host) -> Events {
+        let rect = ui.available_rect_before_wrap();
+        ui.advance_cursor_after_rect(rect);
+        ui.painter().rect_filled(rect, 0, theme::colors(ui.ctx()).canvas);
+        self.receive_preview(ui.ctx());
+        let areas = self.areas(ui, rect);
+        let responses: Vec<Response> = self.grids(ui, areas).iter().map(|grid| self.read_input(ui, grid)).collect();
+        self.update_completion(host);
+        self.search();
+        self.settle_scroll(ui, rect, &self.grids(ui, areas));
+
+        let grids = self.grids(ui, areas);
+        let sides: Vec<(Grid, Response)> = grids.iter().copied().zip(responses).collect();
+        for (grid, response) in &sides {
+            self.paint_side(ui, grid, response, host);
+            response.context_menu(|ui| self.show_menu(ui, host));
+        }
+        self.show_scroll_bars(ui, rect.with_min_x(rect.right() - SCROLL_TRACK), &grids);
+        if self.has_preview {
+            show_divider(ui, self.id.with("divider"), rect, areas[Side::Right].left());
+            self.show_stale_label(ui, areas[Side::Right]);
+        }
+        self.show_find(ui, areas);
+        self.show_completion(&sides[0].1, &sides[0].0);
+        self.show_tip(ui, &sides, host);
+        if self.wants_focus || self.events.moved.is_some() {
+            ui.ctx().request_repaint();
+        }
+        std::mem::take(&mut self.events)
+    }
+
+    pub(super) fn action_button(&mut self, ui: &mut Ui, icon: Icon, name: &str, action: Action) {
+        let button = flat_button(ui, icon, name).on_hover_text(format!("{name} ({})", action.shortcut_text(ui.ctx())));
+        if button.clicked() {
+            self.perform(action);
+        }
+    }
+
+    pub(super) fn areas(&self, ui: &Ui, rect: Rect) -> [Rect; 2] {
+        let split = self.has_preview.then(|| ui.data(|data| data.get_temp(split_id()).unwrap_or(EVEN_SPLIT)));
+        columns(Rangef::new(rect.left(), rect.right() - SCROLL_TRACK), split)
+            .map(|across| Rect::from_x_y_ranges(across, rect.y_range()))
+    }
+
+    pub(super) fn grids(&self, ui: &Ui, areas: [Rect; 2]) -> Vec<Grid> {
+        // Measured over many cells, because the width of a text is rounded.
+        const CELLS: usize = 200;
+        let cell_width =
+            ui.painter().layout_no_wrap("0".repeat(CELLS), font::code(), Color32::PLACEHOLDER).size().x / CELLS as f32;
+        let grid = |side| Grid::new(side, areas[side], self.buffer_of(side).line_count(), cell_width);
+        self.sides().map(|side| Grid { scroll: self.scroll.offset, ..grid(side) }).collect()
+    }
+
+    fn read_input(&mut self, ui: &Ui, grid: &Grid) -> Response {
+        let response = ui.interact(grid.rect, self.id.with(grid.side), Sense::click_and_drag());
+        if grid.side == self.active && std::mem::take(&mut self.wants_focus) {
+            response.request_focus();
+        }
+        self.read_pointer(ui, &response, grid);
+        if response.has_focus() {
+            self.active = grid.side;
+            self.read_keyboard(&response);
+        } else if response.lost_focus() {
+            self.composition.clear();
+        }
+        self.describe(&response, grid.side);
+        response
+    }
+
+    fn describe(&self, response: &Response, side: Side) {
+        let pane = &self.panes[side];
+        response.widget_info(|| {
+            let line = pane.buffer.line_range(pane.buffer.line_of(pane.buffer.cursor()));
+            let spoken = pane.shown(line.start..pane.buffer.snap(line.end.min(line.start + SPOKEN_BYTES)));
+            let info = WidgetInfo::labeled(Role::MultilineTextInput, true, &self.names[side]);
+            WidgetInfo { current_text_value: Some(spoken.into_owned()), ..info }
+        });
+        if pane.buffer.is_read_only() {
+            response.ctx.accesskit_node_builder(response.id, |node| node.set_read_only());
+        }
+    }
+
+    fn paint_side(&mut self, ui: &Ui, grid: &Grid, response: &Response, host: &impl Host) {
+        let (side, rows) = (grid.side, grid.visible_rows());
+        let pane = &self.panes[side];
+        let lines = self.alignment.line_near(side, rows.start)..self.alignment.line_near(side, rows.end) + 1;
+        let syntax = self.highlighter.lines(ui.ctx(), &pane.buffer, lines.clone());
+        let painter = PanePainter {
+            painter: ui.painter_at(grid.rect),
+            text_painter: ui.painter_at(grid.text),
+            colors: theme::colors(ui.ctx()),
+            grid,
+            pane,
+            alignment: &self.alignment,
+            current_row: self.row_of(self.cursor()),
+            is_active: side == self.active,
+            is_stale: side == Side::Right && self.stale.is_some(),
+            matches: self.find.as_ref().map_or(&[], |find| find.matches_on(side)),
+            link: self.hovered_link(response, grid, host),
+        };
+        painter.paint_rows(&syntax, lines.start);
+        if response.has_focus() {
+            let cursor = grid.range_rect(&pane.buffer, &self.alignment, pane.buffer.cursor()..pane.buffer.cursor());
+            painter.paint_cursor(cursor, &self.composition);
+            self.place_input_method(response, cursor);
+        }
+    }
+
+    fn show_stale_label(&self, ui: &mut Ui, area: Rect) {
+        let Some(reason) = &self.stale else { return };
+        let colors = theme::colors(ui.ctx());
+        let strip = area.with_min_y(area.bottom() - size::BAR).with_max_x(area.right() + SCROLL_TRACK);
+        ui.painter().rect_filled(strip, 0, colors.warning_wash);
+        let inner = strip.shrink2(vec2(space::LARGE, 0.0));
+        let mut ui = ui.new_child(UiBuilder::new().max_rect(inner).layout(Layout::left_to_right(Align::Center)));
+        ui.label(theme::icon(theme::severity_icon(Severity::Warning)).color(colors.warning));
+        ui.add(Label::new(RichText::new(format!("Out of date: {reason}")).color(colors.warning)).truncate());
+    }
+}
+
+/// Every editor is split alike, so that the divider stays put from file to file.
+fn split_id() -> Id {
+    Id::unique("editor split")
+}
+
+fn show_divider(ui: &Ui, id: Id, rect: Rect, x: f32) {
+    let handle = Rect::from_x_y_ranges(Rangef::point(x).expand(space::TINY), rect.y_range());
+    let response =
+        ui.interact(handle, id, Sense::CLICK | Sense::DRAG).on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+    response.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Divider"));
+    if response.double_clicked() {
+        ui.data_mut(|data| data.insert_temp(split_id(), EVEN_SPLIT));
+    } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
+        ui.data_mut(|data| data.insert_temp(split_id(), (pointer.x - rect.left()) / (rect.width() - SCROLL_TRACK)));
+    }
+    let colors = theme::colors(ui.ctx());
+    let color = if response.hovered() || response.dragged() { colors.accent } else { colors.border };
+    ui.painter().vline(x, rect.y_range(), (size::HAIRLINE, color));
+}
+
+/// A square button that shows its name on hover.
+pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    flat_button(ui, icon, name).on_hover_text(name)
+}
+
+fn flat_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    let colors = theme::colors(ui.ctx());
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(size::ROW), Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
+    let is_lit = response.hovered() || response.has_focus();
+    if is_lit {
+        ui.painter().rect_filled(rect, radius::CONTROL, colors.hover);
+    }
+    theme::paint_icon(ui.painter(), rect.center(), icon, if is_lit { colors.text_strong } else { colors.text_quiet });
+    response
+}
