@@ -3,3 +3,4 @@
 pub mod assist;
 pub mod checks;
 pub mod explain;
+pub mod pull;

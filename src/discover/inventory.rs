@@ -74,6 +74,11 @@ impl Inventory {
         self.index.named(name)
     }
 
+    /// Every object of that name in the namespace, or in none.
+    pub fn placed(&self, name: &str, namespace: Option<&str>) -> &[ObjectIndex] {
+        self.index.placed(name, namespace)
+    }
+
     /// Every object of that kind in the namespace, or in none.
     pub fn of_kind(&self, kind: &str, namespace: Option<&str>) -> &[ObjectIndex] {
         self.index.of_kind(kind, namespace)

@@ -3,6 +3,9 @@
 //! A check judges one object. Besides that object it may read the identities and pod labels of all others, and
 //! the content of those within two references of it. After an edit, that is what says which objects to judge again.
 
+mod invalid_image;
+mod pull_secret;
+
 use crate::discover::{Inventory, ObjectIndex};
 use crate::schema::Schemas;
 use crate::source::Finding;
@@ -17,7 +20,7 @@ pub struct Context<'a> {
 
 type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
 
-const CHECKS: &[Check] = &[];
+const CHECKS: &[Check] = &[invalid_image::check, pull_secret::check];
 
 pub fn check_object(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -1,0 +1,177 @@
+//! Step 4: is a credential offered?
+
+use super::offer::{Account, Lookup, Offer, PullSecret};
+use super::{ImageUse, Misses, Remark, Status, hosts, key_for};
+use crate::analysis::checks::Context;
+use crate::manifest::ImageRef;
+use crate::source::{Code, Finding};
+use crate::yaml::FieldPath;
+
+const KEYS_SHOWN: usize = 3;
+
+pub(super) fn remarks(
+    context: &Context<'_>,
+    image: &ImageUse<'_>,
+    parsed: ImageRef<'_>,
+    offer: &Offer<'_>,
+    misses: &Misses<'_>,
+) -> Vec<Remark> {
+    if let Some((secret, key)) = offer.logins(parsed).next() {
+        let via = offer.account.as_ref().filter(|_| offer.is_inherited);
+        let via = via.map_or(String::new(), |account| format!(", through the ServiceAccount `{}`,", account.name));
+        let text = format!("the Secret `{}`{via} offers its login for {key}", secret.site.value);
+        let remark = if key.login.ends_in_line_break() {
+            Remark::suspect(text + ", but the password ends in a line break").with_fix("encode it with `echo -n`")
+        } else {
+            Remark::passed(text)
+        };
+        return vec![remark.at(secret.keyring().map_or(secret.site.span, |(object, _)| object.span()))];
+    }
+    if hosts::is_public(parsed) {
+        return vec![Remark::passed("none is needed, as every image there is public")];
+    }
+    if offer.secrets.is_empty() {
+        return vec![none_listed(offer.account.as_ref(), parsed)];
+    }
+    let mut remarks: Vec<_> = offer.secrets.iter().map(|secret| without_login(secret, parsed, misses)).collect();
+    if let Some(finding) = offer.unmatched(context, image) {
+        remarks = vec![Remark::from(&finding)];
+    } else if serves_a_neighbour(context, image, offer) || offer.has_unknowns() {
+        // The image may well be public, or get its login from the secret that cannot be read.
+        remarks.iter_mut().for_each(|remark| remark.status = remark.status.max(Status::Suspect));
+    }
+    remarks
+}
+
+fn none_listed(account: Option<&Account<'_>>, image: ImageRef<'_>) -> Remark {
+    let listed = match account {
+        Some(Account { name, index: Some(_) }) => {
+            format!("neither the pod nor its ServiceAccount `{name}` lists a secret")
+        }
+        Some(Account { name, index: None }) => {
+            format!("the pod lists no pull secret, and its ServiceAccount `{name}` is not in these files")
+        }
+        None => "the object lists no pull secret".to_owned(),
+    };
+    let otherwise = if hosts::admits_nodes(image.registry()) {
+        "nodes in this registry's cloud often have a login of their own"
+    } else {
+        "a public image needs none"
+    };
+    Remark::unknown(format!("{listed}; {otherwise}"))
+}
+
+fn without_login(secret: &PullSecret<'_>, image: ImageRef<'_>, misses: &Misses<'_>) -> Remark {
+    let name = &secret.site.value;
+    let fault = misses.at(secret.lister, &secret.site.path).or_else(|| secret.fault().as_ref().map(Remark::from));
+    fault.unwrap_or_else(|| {
+        let text = match secret.lookup {
+            Lookup::Absent => {
+                format!("the Secret `{name}` is not in these files; it must exist in the pod's namespace")
+            }
+            Lookup::Found(..) => {
+                format!("the Secret `{name}` has no login for {}; a public image needs none", image.registry())
+            }
+            _ => format!("the Secret `{name}` is encrypted or filled in later, so its login cannot be seen"),
+        };
+        Remark::unknown(text).at(secret.site.span)
+    })
+}
+
+/// Whether the secrets are there for another image of the same object.
+fn serves_a_neighbour(context: &Context<'_>, image: &ImageUse<'_>, offer: &Offer<'_>) -> bool {
+    ImageUse::all(context.inventory, image.index)
+        .any(|other| other.reference().is_some_and(|other| offer.logins(other).next().is_some()))
+}
+
+impl PullSecret<'_> {
+    /// The `pull-secret-namespace` or `pull-secret-type` finding, if there is one.
+    pub fn fault(&self) -> Option<Finding> {
+        let name = &self.site.value;
+        let finding = |code, message: String| self.lister.finding(code, &self.site.path, message);
+        match &self.lookup {
+            Lookup::Elsewhere(secret) => {
+                let (there, here) = (secret.namespace()?, self.lister.namespace()?);
+                let message = format!("the pull secret `{name}` is in `{there}`, and a pod in `{here}` cannot use it");
+                let place = secret.locate(&FieldPath::of_keys(&["metadata", "namespace"]));
+                let finding = finding(Code::PullSecretNamespace, message).with_related(place, "its namespace");
+                Some(finding.with_help(format!("create the Secret in the namespace `{here}` too")))
+            }
+            Lookup::Unusable(secret, fault) => {
+                // The type's line stands for the Secret, since a report may quote the line that it points at.
+                let place = secret.locate(&FieldPath::of_keys(&["type"]));
+                let finding = finding(Code::PullSecretType, format!("the pull secret `{name}` {}", fault.what));
+                Some(finding.with_help(&fault.fix).with_related(place, "the Secret"))
+            }
+            Lookup::Absent | Lookup::Unreadable | Lookup::Found(..) => None,
+        }
+    }
+}
+
+impl<'a> Offer<'a> {
+    /// The `pull-secret-registry` finding: every secret can be read, none has a key for the image, and one was meant to.
+    pub fn unmatched(&self, context: &Context<'a>, image: &ImageUse<'_>) -> Option<Finding> {
+        let keyrings: Vec<_> = self.secrets.iter().map(PullSecret::keyring).collect::<Option<_>>()?;
+        let &(first, _) = keyrings.first()?;
+        let parsed = image.reference().filter(|&parsed| self.logins(parsed).next().is_none())?;
+        let mut keys =
+            keyrings.iter().flat_map(|&(secret, keyring)| keyring.keys().iter().map(move |key| (secret, key)));
+        let near_miss = keys.clone().find_map(|(secret, key)| Some((secret, key, key.near_miss(parsed)?)));
+        let registry = parsed.registry();
+        let add_key = format!("add a login under the key `{}`", key_for(registry));
+        let (secret, reason, help) = if let Some(hidden) = self.hidden_by_own_list(context, parsed) {
+            let reason = format!("its ServiceAccount's `{hidden}` has one, but counts only when the pod lists none");
+            (first, reason, format!("list `{hidden}` in the pod too"))
+        } else if let Some((secret, key, rule)) = near_miss.filter(|_| !hosts::is_public(parsed)) {
+            (secret, format!("the key `{key}` of `{}` does not match, because {rule}", secret.name()), add_key)
+        } else if self.may_be_public(context, image, parsed) {
+            return None;
+        } else {
+            let shown: Vec<_> =
+                keys.by_ref().take(KEYS_SHOWN).map(|(secret, key)| format!("`{key}` in `{}`", secret.name())).collect();
+            let more = if keys.next().is_some() { " and more" } else { "" };
+            (first, format!("there is only {}{more}", shown.join(", ")), add_key + ", unless the image is public")
+        };
+        let message = format!("no pull secret of the pod has a login for {registry}: {reason}");
+        let finding = image.object.finding(Code::PullSecretRegistry, &image.site.path, message);
+        Some(finding.with_help(help).with_related(secret.locate(&FieldPath::of_keys(&["type"])), "the Secret"))
+    }
+
+    fn may_be_public(&self, context: &Context<'_>, image: &ImageUse<'_>, parsed: ImageRef<'_>) -> bool {
+        // An account's secrets are there for all its pods, so they say little about this one.
+        hosts::is_public(parsed)
+            || hosts::admits_nodes(parsed.registry())
+            || (self.is_inherited && hosts::is_shared(parsed.registry()))
+            || serves_a_neighbour(context, image, self)
+    }
+
+    /// The account's secret that would match, were the pod not listing its own.
+    fn hidden_by_own_list(&self, context: &Context<'a>, image: ImageRef<'_>) -> Option<&'a str> {
+        let secrets = (!self.is_inherited && !hosts::is_public(image)).then(|| self.account_secrets(context))?;
+        secrets.iter().find(|secret| !secret.matching(image).is_empty()).map(|secret| secret.site.value.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::pull::Verdict;
+    use crate::analysis::pull::fixture::{ACCOUNT, LISTED, diagnoses, pod, secret, verdicts};
+
+    #[test]
+    fn the_accounts_login_is_used_when_the_pod_lists_none() {
+        let found = diagnoses(&(pod("", &["depot.test/a:1"]) + ACCOUNT + &secret("shop", "depot.test")));
+        assert_eq!(found[0].request.as_ref().unwrap().logins[0].0, "login");
+        assert!(found[0].steps[3].detail().contains("through the ServiceAccount `default`"));
+    }
+
+    #[test]
+    fn a_secret_out_of_reach_fails_only_what_may_need_it() {
+        let found = diagnoses(&(pod(LISTED, &["depot.test/a:1", "redis:7"]) + &secret("other", "depot.test")));
+        assert_eq!(verdicts(&found), [Verdict::Fails, Verdict::Unverified]);
+    }
+
+    #[test]
+    fn a_secret_that_is_not_in_the_files_is_unknown() {
+        assert_eq!(verdicts(&diagnoses(&pod(LISTED, &["depot.test/a:1"]))), [Verdict::Unverified]);
+    }
+}

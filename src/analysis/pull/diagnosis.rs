@@ -1,0 +1,241 @@
+//! What is known about one image: remarks in steps, and the verdict that follows from them.
+
+use serde::Serialize;
+use smol_str::SmolStr;
+
+use super::{ImageUse, Request};
+use crate::manifest::ImageRef;
+use crate::rewrite::Rule;
+use crate::source::{Code, Finding, Span, Subject};
+use crate::yaml::FieldPath;
+
+/// Ordered from the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Fails,
+    Suspect,
+    Unverified,
+    Pullable,
+}
+
+/// Ordered from the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Failed,
+    Suspect,
+    Unknown,
+    Passed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Reference,
+    Intent,
+    Node,
+    Credential,
+    Registry,
+    Event,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    pub status: Status,
+    pub text: String,
+    pub fix: Option<String>,
+    /// The place to look at, where that is not the image itself.
+    pub span: Span,
+    pub code: Option<Code>,
+    /// What is left of the doubt once the registry has served the image.
+    once_served: Status,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub stage: Stage,
+    /// The worst first, and never none.
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnosis {
+    pub subject: Subject,
+    pub path: FieldPath,
+    /// Where the field is written, before any rewrite.
+    pub span: Span,
+    pub written: SmolStr,
+    /// As it will be deployed.
+    pub value: SmolStr,
+    /// With what is implied spelled out, or `value` again when that is no valid reference.
+    pub resolved: String,
+    pub steps: Vec<Step>,
+    /// None when no node would ask a registry for it.
+    pub request: Option<Request>,
+    /// What the registry serves under this name.
+    pub digest: Option<String>,
+    /// The pod may have a login that is not in the files, so a refusal proves nothing.
+    pub(super) may_have_unseen_login: bool,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 4] = [Self::Fails, Self::Suspect, Self::Unverified, Self::Pullable];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fails => "fails",
+            Self::Suspect => "suspect",
+            Self::Unverified => "unverified",
+            Self::Pullable => "pullable",
+        }
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Failed => "failed",
+            Self::Suspect => "suspect",
+            Self::Unknown => "unknown",
+            Self::Passed => "passed",
+        }
+    }
+}
+
+impl Stage {
+    pub fn question(self) -> &'static str {
+        match self {
+            Self::Reference => "Does it parse?",
+            Self::Intent => "Is it the image that was meant?",
+            Self::Node => "Will the node pull at all?",
+            Self::Credential => "Is a credential offered?",
+            Self::Registry => "Does the registry serve it?",
+            Self::Event => "What did the cluster say?",
+        }
+    }
+}
+
+impl Remark {
+    pub(super) fn new(status: Status, text: impl Into<String>) -> Self {
+        Self { status, text: text.into(), fix: None, span: Span::NONE, code: None, once_served: Status::Passed }
+    }
+
+    pub(super) fn failed(text: impl Into<String>) -> Self {
+        Self::new(Status::Failed, text)
+    }
+
+    pub(super) fn suspect(text: impl Into<String>) -> Self {
+        Self::new(Status::Suspect, text)
+    }
+
+    pub(super) fn unknown(text: impl Into<String>) -> Self {
+        Self::new(Status::Unknown, text)
+    }
+
+    pub(super) fn passed(text: impl Into<String>) -> Self {
+        Self::new(Status::Passed, text)
+    }
+
+    pub(super) fn with_fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub(super) fn at(self, span: Span) -> Self {
+        Self { span, ..self }
+    }
+
+    /// For a doubt that a registry cannot lift.
+    pub(super) fn lasting(self) -> Self {
+        Self { once_served: Status::Suspect, ..self }
+    }
+}
+
+impl From<&Finding> for Remark {
+    fn from(finding: &Finding) -> Self {
+        let status = if finding.is_error() { Status::Failed } else { Status::Suspect };
+        let remark = Self::new(status, &finding.message).at(finding.span);
+        Self { fix: finding.help.clone(), code: Some(finding.code), ..remark }
+    }
+}
+
+impl Step {
+    pub fn status(&self) -> Status {
+        self.remarks.first().map_or(Status::Passed, |worst| worst.status)
+    }
+
+    pub fn detail(&self) -> String {
+        self.remarks.iter().map(|remark| remark.text.as_str()).collect::<Vec<_>>().join("; ")
+    }
+
+    /// Lifts the doubts that a registry's answer has overtaken.
+    pub(super) fn settle(&mut self) {
+        for remark in &mut self.remarks {
+            remark.status = remark.status.max(remark.once_served);
+        }
+        self.remarks.sort_by_key(|remark| remark.status);
+    }
+}
+
+impl Diagnosis {
+    pub(super) fn new(image: &ImageUse<'_>) -> Self {
+        let (written, span) = image.as_written();
+        Self {
+            subject: image.object.subject(),
+            path: image.site.path.clone(),
+            span,
+            written,
+            value: image.text.clone(),
+            resolved: image.reference().map_or_else(|| image.text.to_string(), resolved),
+            steps: Vec::new(),
+            request: None,
+            digest: None,
+            may_have_unseen_login: false,
+        }
+    }
+
+    /// Takes the place of an earlier step of that stage.
+    pub(super) fn add(&mut self, stage: Stage, mut remarks: Vec<Remark>) {
+        self.steps.retain(|step| step.stage != stage);
+        if !remarks.is_empty() {
+            remarks.sort_by_key(|remark| remark.status);
+            self.steps.push(Step { stage, remarks });
+            self.steps.sort_by_key(|step| step.stage);
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let served = self.steps.iter().any(|step| step.stage == Stage::Registry && step.status() == Status::Passed);
+        match self.cause().map(|cause| cause.status) {
+            Some(Status::Failed) => Verdict::Fails,
+            Some(_) => Verdict::Suspect,
+            None if served => Verdict::Pullable,
+            None => Verdict::Unverified,
+        }
+    }
+
+    /// The earliest of the worst remarks, since later failures tend to follow from it.
+    pub fn cause(&self) -> Option<&Remark> {
+        let remarks = self.steps.iter().flat_map(|step| &step.remarks);
+        remarks.filter(|remark| remark.status <= Status::Suspect).min_by_key(|remark| remark.status)
+    }
+
+    /// The cause, or else the last thing that was learned.
+    pub fn headline(&self) -> Option<&Remark> {
+        let deciding = |step: &&Step| step.stage == Stage::Registry || step.status() == Status::Unknown;
+        self.cause().or_else(|| self.steps.iter().rfind(deciding)?.remarks.first())
+    }
+
+    /// The rewrite that holds this image to the digest that the registry gave.
+    pub fn pin(&self) -> Option<Rule> {
+        let image = ImageRef::split(&self.value);
+        let pinned = ImageRef { digest: Some(self.digest.as_deref()?), ..image };
+        image.digest.is_none().then(|| Rule::Image { old: self.value.clone(), new: pinned.to_string().into() })
+    }
+}
+
+/// `docker.io/library/nginx:latest` for `nginx`.
+pub(super) fn resolved(image: ImageRef<'_>) -> String {
+    let tag = image.tag.or(image.digest.is_none().then_some("latest"));
+    ImageRef { name: &image.full_name(), tag, ..image }.to_string()
+}

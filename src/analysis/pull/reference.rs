@@ -1,0 +1,159 @@
+//! Step 1: does it parse?
+
+use smol_str::{SmolStr, format_smolstr};
+
+use super::Remark;
+use super::diagnosis::resolved;
+use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
+use crate::manifest::{ImageFault, ImageRef, Object, Placeholder};
+use crate::source::{Code, Finding, Fix, Severity, Span};
+use crate::yaml::{FieldPath, Node, ScalarKind, Style};
+
+/// Custom resources such as Istio's and KubeVirt's name an image by URL.
+const IMAGE_SCHEMES: [&str; 2] = ["oci://", "docker://"];
+const OPENSHIFT_TRIGGERS: &str = "image.openshift.io/triggers";
+
+/// One field that holds an image.
+pub struct ImageUse<'a> {
+    inventory: &'a Inventory,
+    pub index: ObjectIndex,
+    pub object: &'a Object,
+    pub site: &'a Site,
+    /// The pod spec that it is in, if any.
+    pub pod: Option<&'a FieldPath>,
+    /// The whole reference, also where a custom resource keeps it in several fields.
+    pub text: SmolStr,
+}
+
+impl<'a> ImageUse<'a> {
+    /// The images of one object. Those that are only `possible` count when they are split or the user allows them.
+    pub fn all(inventory: &'a Inventory, index: ObjectIndex) -> impl Iterator<Item = Self> {
+        let (object, sites) = (inventory.object(index), inventory.sites(index));
+        sites.images().filter(|site| !site.value.is_empty()).filter_map(move |site| {
+            let pod = sites.pods.iter().map(|pod| &pod.spec).find(|spec| spec.covers(&site.path));
+            let image = Self { inventory, index, object, site, pod, text: site.value.clone() };
+            let counts = site.confidence != Confidence::Possible || site.allowed || image.is_split();
+            counts.then(|| if pod.is_some() { image } else { Self { text: image.assembled(), ..image } })
+        })
+    }
+
+    fn is_split(&self) -> bool {
+        let is_under_image = self.site.path.steps().iter().any(|step| step.as_key() == Some("image"));
+        is_under_image && self.pod.is_none() && self.tag_field().is_some()
+    }
+
+    /// The key and value of a tag that is kept beside the name.
+    fn tag_field(&self) -> Option<(&'static str, &'a Node)> {
+        ["tag", "imageTag"].into_iter().find_map(|key| Some((key, self.sibling(key)?)))
+    }
+
+    fn assembled(&self) -> SmolStr {
+        let value = self.site.value.as_str();
+        let mut text = SmolStr::from(IMAGE_SCHEMES.iter().find_map(|url| value.strip_prefix(url)).unwrap_or(value));
+        let part = |key| self.sibling(key).and_then(Node::text).filter(|part| !part.is_empty());
+        if let Some(registry) = part("registry").filter(|_| ImageRef::split(value).written_registry().is_none()) {
+            text = format_smolstr!("{}/{text}", registry.trim_end_matches('/'));
+        }
+        match (ImageRef::split(&text), self.tag_field().and_then(|(key, _)| part(key))) {
+            (ImageRef { tag: None, digest: None, .. }, Some(tag)) => format_smolstr!("{text}:{tag}"),
+            _ => text,
+        }
+    }
+
+    pub(super) fn sibling(&self, key: &str) -> Option<&'a Node> {
+        self.object.root().at(&self.site.path.parent()?)?.get(key)
+    }
+
+    /// The value before any rewrite, and its place.
+    pub(super) fn as_written(&self) -> (SmolStr, Span) {
+        let first = self.object.changes().iter().find(|change| change.path == self.site.path);
+        let old = first.and_then(|change| change.old.as_ref()).filter(|_| self.site.part.is_none());
+        let (text, span) = old.map_or((None, self.site.span), |old| (old.text(), old.span));
+        (text.map_or_else(|| self.text.clone(), SmolStr::from), span.or(self.object.span()))
+    }
+
+    /// What gives the image its real value after these files.
+    fn filled_in_by(&self) -> Option<&'static str> {
+        let has_trigger = || {
+            self.object.is("apps.openshift.io", "DeploymentConfig")
+                || self.object.root().dig(&["metadata", "annotations", OPENSHIFT_TRIGGERS]).is_some()
+        };
+        match self.text.trim() {
+            "auto" => Some("Istio's injector"),
+            "" if has_trigger() => Some("an OpenShift image trigger"),
+            text => {
+                let placeholder = Placeholder::find(text)?;
+                let by_flux = || (placeholder.text.starts_with("${") && self.flux_substitutes()).then_some("Flux");
+                placeholder.filled_in_by(self.object.group()).or_else(by_flux)
+            }
+        }
+    }
+
+    fn flux_substitutes(&self) -> bool {
+        let namespaces = [Some("flux-system"), self.object.namespace()];
+        let mut syncs = namespaces.into_iter().flat_map(|namespace| self.inventory.of_kind("Kustomization", namespace));
+        syncs.any(|&sync| self.inventory.object(sync).root().dig(&["spec", "postBuild"]).is_some())
+    }
+
+    /// Outside a pod spec a missing tag need not mean `latest`: operators add versions of their own.
+    fn awaits_tag(&self) -> bool {
+        self.pod.is_none()
+            && matches!(ImageRef::parse(&self.text), Ok(ImageRef { tag: None, digest: None, .. }))
+            && (self.site.path.last_key() != Some("image") || self.sibling("version").is_some())
+    }
+
+    /// The reference, if it is valid and final.
+    pub fn reference(&self) -> Option<ImageRef<'_>> {
+        ImageRef::parse(&self.text).ok().filter(|_| self.filled_in_by().is_none() && !self.awaits_tag())
+    }
+
+    /// The `invalid-image` finding, if there is one.
+    pub fn fault(&self) -> Option<Finding> {
+        let finding = match ImageRef::parse(&self.text) {
+            Ok(_) => self.retyped_tag()?,
+            Err(_) if self.filled_in_by().is_some() => return None,
+            Err(fault) => self.grammar_finding(&fault),
+        };
+        let is_sure = self.site.confidence == Confidence::Certain;
+        Some(if is_sure { finding } else { finding.with_severity(Severity::Warning) })
+    }
+
+    fn grammar_finding(&self, fault: &ImageFault) -> Finding {
+        let message = format!("`{}` is not a valid image: {fault}", self.text.replace('\n', "\\n"));
+        let finding = self.object.finding(Code::InvalidImage, &self.site.path, message);
+        let Some(text) = fault.correction(&self.text) else { return finding.with_help(fault.advice()) };
+        let finding = finding.with_help(format!("write `{text}`"));
+        let written = self.object.as_written().and_then(|root| root.at(&self.site.path));
+        let is_whole_field = |node: &&Node| {
+            let on_one_line = matches!(node.style, Style::Plain | Style::SingleQuoted | Style::DoubleQuoted);
+            on_one_line && !node.is_alias && node.text() == Some(&self.text) && !text.starts_with('[')
+        };
+        match written.filter(is_whole_field) {
+            Some(node) => finding.with_fix(Fix::Replace { title: format!("Change to {text}"), span: node.span, text }),
+            None => finding,
+        }
+    }
+
+    /// A tag in a field of its own that loses digits as a number: `1.10`, `007`.
+    fn retyped_tag(&self) -> Option<Finding> {
+        let (key, tag) = self.tag_field().filter(|_| self.pod.is_none())?;
+        let tag = tag.as_scalar().filter(|tag| matches!(tag.kind, ScalarKind::Int | ScalarKind::Float))?;
+        let read = tag.as_i64().map(|whole| whole.to_string()).or_else(|| Some(tag.as_f64()?.to_string()))?;
+        (read != tag.text).then_some(())?;
+        let message = format!("YAML reads the tag `{}` of `{}` as the number {read}", tag.text, self.site.value);
+        let finding = self.object.finding(Code::InvalidImage, &self.site.path.parent()?.child(key), message);
+        Some(finding.with_help(format!("put it in quotes: \"{}\"", tag.text)))
+    }
+}
+
+pub(super) fn remark(image: &ImageUse<'_>) -> Remark {
+    if let Some(finding) = image.fault() {
+        return Remark::from(&finding).lasting();
+    }
+    match (image.reference().map(resolved), image.filled_in_by()) {
+        (Some(full), _) if full == image.text => Remark::passed("a valid reference"),
+        (Some(full), _) => Remark::passed(format!("a valid reference, short for {full}")),
+        (None, Some(tool)) => Remark::unknown(format!("{tool} fills it in later, so the real image is not known here")),
+        (None, None) => Remark::unknown("it has no tag, and the object's controller may add one"),
+    }
+}
