@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Made, ObjectIndex, Sites};
+use super::scan::domain;
+use super::{Made, ObjectIndex, Sites, is_built_in};
 use crate::manifest::{Object, Selector};
 use crate::schema::{Schemas, Scope};
 
@@ -47,6 +48,8 @@ pub(super) struct Index {
     with_pods: Group,
     by_pod_label: FxHashMap<(SmolStr, SmolStr), Group>,
     makers: FxHashMap<Made, Group>,
+    /// Of the API groups of custom objects.
+    pub domains: FxHashSet<SmolStr>,
 }
 
 impl Index {
@@ -55,6 +58,9 @@ impl Index {
         for (object, sites) in objects.iter().zip(sites) {
             let is_namespaced = |_: &&str| schemas.scope(&object.group_kind()) != Some(Scope::Cluster);
             index.add(object, sites, object.namespace().filter(is_namespaced).map(SmolStr::from));
+        }
+        for members in index.by_kind.values_mut().flat_map(|group| group.by_namespace.values_mut()) {
+            members.sort_by_cached_key(|member| objects[member.0].name());
         }
         index
     }
@@ -74,6 +80,9 @@ impl Index {
         }
         for made in &sites.made {
             self.makers.entry(made.clone()).or_default().add(position, &namespace);
+        }
+        if !is_built_in(object.group(), object.kind()) {
+            self.domains.insert(domain(object.group()).into());
         }
         self.namespaces.push(namespace);
     }

@@ -79,9 +79,24 @@ impl Inventory {
         self.index.placed(name, namespace)
     }
 
-    /// Every object of that kind in the namespace, or in none.
+    /// Every object of that kind in the namespace, or in none, in the order of their names.
     pub fn of_kind(&self, kind: &str, namespace: Option<&str>) -> &[ObjectIndex] {
         self.index.of_kind(kind, namespace)
+    }
+
+    /// A few objects of that kind, within reach of the namespace, whose names sort next to `name`.
+    pub fn similar(&self, kind: &str, name: &str, namespace: Option<&str>) -> impl Iterator<Item = ObjectIndex> {
+        const EACH_WAY: usize = 12;
+        [namespace].into_iter().chain(namespace.map(|_| None)).flat_map(move |namespace| {
+            let sorted = self.of_kind(kind, namespace);
+            let middle = sorted.partition_point(|&other| self.object(other).name() < name);
+            sorted[middle.saturating_sub(EACH_WAY)..].iter().take(2 * EACH_WAY).copied()
+        })
+    }
+
+    /// Whether a label's prefix is the domain of a custom kind in these files.
+    pub fn has_operator_for_label(&self, key: &str) -> bool {
+        key.split_once('/').is_some_and(|(prefix, _)| self.index.domains.contains(domain(prefix)))
     }
 
     /// The object's namespace. A cluster-scoped object has none, whatever it says.

@@ -26,8 +26,8 @@ pub(super) enum Meaning {
     Zone(Zone),
 }
 
-/// How far names and shapes are trusted below a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How far names and shapes are trusted below a place, from the most to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Zone {
     Open,
     /// The settings of a cloud resource: only `…Ref` names objects, and only a full reference is an image.

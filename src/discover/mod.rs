@@ -14,6 +14,8 @@ mod probe;
 mod rules;
 mod scan;
 mod site;
+#[cfg(test)]
+mod tests;
 mod user;
 mod walk;
 mod words;

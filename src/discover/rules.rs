@@ -9,6 +9,7 @@ use super::meaning::Meaning;
 use crate::yaml::{Dialect, Node, parse_str};
 
 const PARTS: &str = include_str!("../../assets/rules/parts.yaml");
+const OPERATOR_PARTS: &str = include_str!("../../assets/rules/operator-parts.yaml");
 const KUBERNETES: &str = include_str!("../../assets/rules/kubernetes.yaml");
 const OPERATORS: &str = include_str!("../../assets/rules/operators.yaml");
 
@@ -98,14 +99,20 @@ fn embedded(text: &str) -> Node {
     parsed.documents[0].root.clone()
 }
 
-static PART_RULES: LazyLock<FxHashMap<SmolStr, Rule>> = LazyLock::new(|| {
-    embedded(PARTS).entries().iter().map(|part| (part.key.text.clone(), Rule::read(&part.value))).collect()
-});
+fn read_parts(text: &str) -> Parts {
+    embedded(text).entries().iter().map(|part| (part.key.text.clone(), Rule::read(&part.value))).collect()
+}
+
+type Parts = FxHashMap<SmolStr, Rule>;
+
+// Files with only built-in kinds never pay for the operators' rules.
+static PART_RULES: LazyLock<Parts> = LazyLock::new(|| read_parts(PARTS));
+static OPERATOR_PART_RULES: LazyLock<Parts> = LazyLock::new(|| read_parts(OPERATOR_PARTS));
 static BUILT_IN_RULES: LazyLock<Kinds> = LazyLock::new(|| Kinds::read(KUBERNETES));
 static OPERATOR_RULES: LazyLock<Kinds> = LazyLock::new(|| Kinds::read(OPERATORS));
 
 pub(super) fn part(name: &str) -> &'static Rule {
-    &PART_RULES[name]
+    PART_RULES.get(name).unwrap_or_else(|| &OPERATOR_PART_RULES[name])
 }
 
 pub(super) fn built_in(group: &str, kind: &str) -> Option<&'static Rule> {
@@ -148,8 +155,8 @@ mod tests {
 
     #[test]
     fn every_rule_parses_and_every_part_it_uses_exists() {
-        let rules = PART_RULES.values().chain(&BUILT_IN_RULES.rules).chain(&OPERATOR_RULES.rules);
-        let missing: Vec<_> = rules.flat_map(parts_used).filter(|&name| !PART_RULES.contains_key(name)).collect();
+        let rules = PART_RULES.values().chain(OPERATOR_PART_RULES.values()).chain(&BUILT_IN_RULES.rules).chain(&OPERATOR_RULES.rules);
+        let missing: Vec<_> = rules.flat_map(parts_used).filter(|&name| !PART_RULES.contains_key(name) && !OPERATOR_PART_RULES.contains_key(name)).collect();
         assert_eq!(missing, Vec::<&SmolStr>::new());
     }
 

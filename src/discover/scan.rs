@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::configured::add_configured;
 use super::nouns::Nouns;
 use super::walk::walk;
-use super::{SelectorForm, SelectorRole, SelectorSite, Sites, TransformerConfig, UserRules, is_built_in};
+use super::{Made, SelectorForm, SelectorRole, SelectorSite, Sites, TransformerConfig, UserRules, is_built_in};
 use crate::manifest::Object;
 use crate::schema::{Schemas, Scope};
 use crate::source::Finding;
@@ -58,6 +58,7 @@ impl Discovery {
             add_workload_shape(root, &mut sites);
             sites
         };
+        add_made_by_annotation(root, &mut sites);
         for configuration in &self.configurations {
             add_configured(configuration, object, &mut sites);
         }
@@ -100,5 +101,23 @@ fn add_workload_shape(root: &Node, sites: &mut Sites) {
     }
     if sites.replicas.is_empty() && root.dig(&["spec", "replicas"]).is_some_and(|count| count.as_i64().is_some()) {
         sites.replicas.push(FieldPath::of_keys(&["spec", "replicas"]));
+    }
+}
+
+/// cert-manager and OpenShift issue a certificate's Secret when an annotation asks for one.
+fn add_made_by_annotation(root: &Node, sites: &mut Sites) {
+    let secret = |name: &str| Made::Object { kind: "Secret".into(), name: name.into() };
+    for annotation in root.dig(&["metadata", "annotations"]).map_or(&[][..], Node::entries) {
+        match annotation.key.text.as_str() {
+            "cert-manager.io/issuer" | "cert-manager.io/cluster-issuer" | "kubernetes.io/tls-acme" => {
+                let references = sites.fields.iter().filter(|site| site.referent().is_some());
+                let in_tls = references.filter(|site| site.path.steps().contains(&"tls".into()));
+                sites.made.extend(in_tls.map(|site| secret(&site.value)));
+            }
+            key if key.ends_with(".openshift.io/serving-cert-secret-name") => {
+                sites.made.extend(annotation.value.text().map(secret));
+            }
+            _ => {}
+        }
     }
 }

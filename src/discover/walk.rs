@@ -8,6 +8,7 @@ use super::{
     Confidence, Made, MetadataSite, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites, guess_image,
     guess_reference, mentions,
 };
+use crate::manifest::Placeholder;
 use crate::schema::Schema;
 use crate::yaml::{FieldPath, Node, Step, Value};
 
@@ -69,10 +70,8 @@ impl Walk<'_> {
     }
 
     fn visit(&mut self, mut place: Place<'_>) {
-        if let Some((Meaning::Zone(zone), _)) = self.meaning(&place)
-            && place.zone != Zone::Closed
-        {
-            place.zone = *zone;
+        if let Some((&Meaning::Zone(zone), _)) = self.meaning(&place) {
+            place.zone = place.zone.max(zone);
         }
         match &place.node.value {
             Value::Scalar(_) => self.visit_scalar(&place),
@@ -209,6 +208,9 @@ fn record(field: &Field<'_>, meaning: &Meaning, evidence: Evidence, sites: &mut 
         sites.variables.push(field.path.clone());
     }
     match meaning {
+        Meaning::Image if is_parameter(field.text) && evidence != BY_CONTAINER => {
+            sites.fields.push(field.site(Role::Image, Evidence::possible("an image that is filled in later")));
+        }
         Meaning::Image => sites.fields.push(field.site(Role::Image, evidence)),
         Meaning::PossibleImage => sites.fields.push(field.site(Role::Image, evidence.only_possible())),
         Meaning::Reference(rule) => record_reference(field, rule, evidence, sites),
@@ -220,10 +222,14 @@ fn record(field: &Field<'_>, meaning: &Meaning, evidence: Evidence, sites: &mut 
     }
 }
 
+/// Whether the whole value is left for another tool to fill in.
+fn is_parameter(text: &str) -> bool {
+    Placeholder::find(text).is_some_and(|placeholder| text.starts_with(placeholder.text))
+}
+
 fn record_reference(field: &Field<'_>, rule: &ReferenceRule, evidence: Evidence, sites: &mut Sites) {
-    // What another tool fills in names nothing yet.
-    let is_placeholder = field.text.contains(['$', '{', '<', '*']);
-    let is_doubtful = is_placeholder || evidence == BY_IDIOM && !is_name(field.text);
+    // A pattern, or `name@provider` as Traefik has it, names no single object.
+    let is_doubtful = Placeholder::find(field.text).is_some() || field.text.contains(['*', '@']) || evidence == BY_IDIOM && !is_name(field.text);
     let Some(site) = field.reference(rule, if is_doubtful { evidence.only_possible() } else { evidence }) else {
         return;
     };

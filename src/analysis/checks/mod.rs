@@ -5,6 +5,11 @@
 
 mod invalid_image;
 mod pull_secret;
+pub mod dangling_reference;
+mod duplicate_object;
+pub mod empty_selector;
+#[cfg(test)]
+pub mod fixture;
 
 use crate::discover::{Inventory, ObjectIndex};
 use crate::schema::Schemas;
@@ -18,9 +23,9 @@ pub struct Context<'a> {
     pub external: &'a [String],
 }
 
-type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
+pub type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
 
-const CHECKS: &[Check] = &[invalid_image::check, pull_secret::check];
+const CHECKS: &[Check] = &[duplicate_object::check, dangling_reference::check, empty_selector::check, invalid_image::check, pull_secret::check];
 
 pub fn check_object(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -1,0 +1,152 @@
+//! `dangling-reference`: a name that nothing in these files, and no cluster by itself, provides.
+
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::discover::{Confidence, Inventory, ObjectIndex, Referent, Site};
+use crate::source::wording::nearest;
+use crate::source::{Code, Finding, Fix};
+use crate::yaml::FieldPath;
+
+const IN_EVERY_CLUSTER: &[(&str, &[&str])] = &[
+    ("ClusterRole", &["admin", "cluster-admin", "edit", "view"]),
+    ("ConfigMap", &["extension-apiserver-authentication", "kube-root-ca.crt", "openshift-service-ca.crt"]),
+    ("Namespace", &["default", "kube-node-lease", "kube-public", "kube-system"]),
+    ("PriorityClass", &["system-cluster-critical", "system-node-critical"]),
+    ("Role", &["extension-apiserver-authentication-reader"]),
+    ("Service", &["kubernetes"]),
+    ("ServiceAccount", &["default"]),
+];
+
+pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Finding>) {
+    let mut reported = FxHashSet::default();
+    for site in context.inventory.sites(index).references().filter(|site| is_dangling(context, index, site)) {
+        let Some(referent @ Referent { kind: Some(kind), .. }) = site.referent() else { continue };
+        if reported.insert((kind, &site.value, context.inventory.namespace_sought(index, referent))) {
+            findings.push(describe(context.inventory, index, site, referent, kind));
+        }
+    }
+}
+
+pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> bool {
+    let inventory = context.inventory;
+    let Some(referent @ Referent { kind: Some(kind), .. }) = site.referent() else { return false };
+    let is_firm = site.confidence != Confidence::Possible && !referent.may_be_absent && !referent.is_kind_guessed;
+    let is_external = |known: &String| {
+        known.split_once('/').is_some_and(|(known, name)| known == kind && (name == site.value || name == "*"))
+    };
+    is_firm
+        && inventory.resolve(from, site).is_none()
+        && !inventory.is_made(from, site)
+        && !comes_with_the_cluster(inventory, from, referent, kind, &site.value)
+        && !context.external.iter().any(is_external)
+}
+
+fn comes_with_the_cluster(inventory: &Inventory, from: ObjectIndex, referent: &Referent, kind: &str, name: &str) -> bool {
+    // Whoever runs the cluster provides these, so they are only looked for where the files have some.
+    let is_infrastructure = kind.ends_with("Class") || matches!(kind, "ClusterIssuer" | "Node" | "ProviderConfig");
+    let reaches_into_system = inventory.namespace_sought(from, referent) == Some("kube-system")
+        && inventory.namespace(from) != Some("kube-system");
+    name.starts_with("system:")
+        || IN_EVERY_CLUSTER.iter().any(|(known, names)| *known == kind && names.contains(&name))
+        || is_infrastructure && inventory.similar(kind, name, None).next().is_none()
+        || reaches_into_system && kind != "Secret" && inventory.named(name).is_empty()
+}
+
+fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Referent, kind: &str) -> Finding {
+    let (object, name) = (inventory.object(from), &site.value);
+    let name_path = FieldPath::of_keys(&["metadata", "name"]);
+    let namespace = inventory.namespace_sought(from, referent);
+    let finding = |message: String| object.finding(Code::DanglingReference, &site.path, message);
+
+    let is_elsewhere = |&&other: &&ObjectIndex| inventory.object(other).kind() == kind;
+    if let Some(&other) = inventory.named(name).iter().find(is_elsewhere) {
+        let other = inventory.object(other);
+        let message = match (namespace, other.namespace()) {
+            (Some(sought), Some(actual)) if sought != actual => {
+                format!("{kind} `{name}` is in namespace `{actual}`, but this looks for it in `{sought}`")
+            }
+            _ if referent.group.as_ref().is_some_and(|group| group != other.group()) => {
+                format!("{kind} `{name}` is in these files only as `{}`, which is another API", other.api_version())
+            }
+            _ => format!("{kind} `{name}` is in several namespaces, and this does not say which"),
+        };
+        return finding(message).with_related(other.locate(&name_path), format!("{} is defined here", other.id()));
+    }
+
+    let finding = finding(format!("{kind} `{name}` is not in these files"));
+    let similar: Vec<_> = inventory.similar(kind, name, namespace).map(|other| inventory.object(other)).collect();
+    let meant = nearest(name, similar.iter().map(|other| other.name()));
+    let Some(meant) = similar.iter().find(|other| Some(other.name()) == meant) else {
+        return finding.with_help(format!("if it exists already, list `{kind}/{name}` under `external` in .kubeloupe.yaml"));
+    };
+    let text = meant.name();
+    let finding = finding.with_help(format!("did you mean `{text}`?")).with_related(meant.locate(&name_path), "defined here");
+    // After a rewrite the names at hand are not the ones in the file.
+    let is_as_written = object.changes_at(&site.path).chain(meant.changes_at(&name_path)).next().is_none();
+    if !is_as_written || site.part.is_some() || !text.starts_with(char::is_alphabetic) {
+        return finding;
+    }
+    finding.with_fix(Fix::Replace { title: format!("Change to `{text}`"), span: site.span, text: text.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::fixture::{findings, messages, with_context};
+    use super::*;
+
+    fn pod(spec: &str) -> String {
+        format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p, namespace: shop}}, spec: {spec}}}\n---\n")
+    }
+
+    fn mounting(secret: &str) -> String {
+        pod(&format!("{{volumes: [{{secret: {{secretName: {secret}}}}}, {{secret: {{secretName: {secret}}}}}]}}"))
+    }
+
+    #[test]
+    fn a_slip_is_reported_once_with_the_name_that_was_meant() {
+        let text = mounting("datbase") + "{apiVersion: v1, kind: Secret, metadata: {name: database}}";
+        let [finding] = &findings(check, &text)[..] else { panic!("expected one finding") };
+        assert_eq!(finding.message, "Secret `datbase` is not in these files");
+        let Some(Fix::Replace { span, text: new, .. }) = &finding.fix else { panic!("expected a fix") };
+        assert_eq!((&text[span.range()], new.as_str()), ("datbase", "database"));
+    }
+
+    #[test]
+    fn another_namespace_is_named() {
+        let text = mounting("db") + "{apiVersion: v1, kind: Secret, metadata: {name: db, namespace: ops}}";
+        assert_eq!(messages(check, &text), ["Secret `db` is in namespace `ops`, but this looks for it in `shop`"]);
+    }
+
+    #[test]
+    fn what_a_controller_makes_is_present() {
+        for maker in [
+            "{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: c}, spec: {secretName: db-app}}",
+            "{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: db-app}}",
+            "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db}}",
+            "{apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {tls: [{secretName: db-app}]},
+              metadata: {name: i, annotations: {cert-manager.io/issuer: x}}}",
+        ] {
+            assert_eq!(messages(check, &(mounting("db-app") + maker)), [""; 0], "{maker}");
+        }
+        let far_away = "{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {name: db, namespace: ops}}";
+        assert_eq!(messages(check, &(mounting("db") + far_away)).len(), 1);
+    }
+
+    #[test]
+    fn what_is_optional_or_comes_with_the_cluster_is_not_missed() {
+        let spec = "{serviceAccountName: default, runtimeClassName: gvisor, nodeName: n1, volumes: [
+            {configMap: {name: kube-root-ca.crt}}, {configMap: {name: extra, optional: true}}]}";
+        assert_eq!(messages(check, &pod(spec)), [""; 0]);
+    }
+
+    #[test]
+    fn the_user_can_vouch_for_an_object() {
+        let dangles = |external: &str| {
+            with_context(&mounting("db"), &[external.into()], |context| {
+                is_dangling(context, ObjectIndex(0), &context.inventory.sites(ObjectIndex(0)).fields[0])
+            })
+        };
+        assert_eq!(["Secret/db", "Secret/*", "ConfigMap/db"].map(dangles), [false, false, true]);
+    }
+}

@@ -1,0 +1,217 @@
+//! Discovery as a whole, on objects of made-up and of known kinds.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::manifest::fixture::{object, objects};
+use crate::manifest::{Gvk, Object};
+use crate::schema::Schemas;
+use crate::yaml::fixture::path;
+use crate::yaml::{Dialect, FieldPath, parse_str};
+
+fn of_kind(api_version: &str, kind: &str, spec: &str) -> Object {
+    object(&format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: x}}, spec: {spec}}}"))
+}
+
+fn widget(spec: &str) -> Object {
+    of_kind("example.com/v1", "Widget", spec)
+}
+
+/// `value:Kind` for each site that a rewrite may touch.
+fn allowed(sites: &Sites) -> Vec<String> {
+    let role = |site: &Site| site.referent().map_or("image".into(), |to| to.kind.clone().unwrap_or("?".into()));
+    sites.fields.iter().filter(|site| site.allowed).map(|site| format!("{}:{}", site.value, role(site))).collect()
+}
+
+fn found(spec: &str) -> Vec<String> {
+    allowed(&Discovery::default().scan(&widget(spec)))
+}
+
+fn printed<'a>(paths: impl IntoIterator<Item = &'a FieldPath>) -> Vec<String> {
+    paths.into_iter().map(ToString::to_string).collect()
+}
+
+fn with_widget_crd(spec_properties: &str) -> Discovery {
+    let mut schemas = Schemas::default();
+    schemas.add_crd(&of_kind(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        &format!(
+            "{{group: example.com, scope: Namespaced, names: {{kind: Widget, plural: widgets}}, versions: [{{name: v1,
+              served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, properties: {{spec:
+              {{type: object, properties: {spec_properties}}}}}}}}}}}]}}"
+        ),
+    ));
+    Discovery::new(Arc::new(schemas), UserRules::default())
+}
+
+#[test]
+fn a_pod_spec_is_recognised_at_any_depth_of_any_kind() {
+    let sites = Discovery::default().scan(&widget(
+        "{replicas: 2, pool: {selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {
+            containers: [{image: web, args: [$(PORT)], envFrom: [{secretRef: {name: db}}]}],
+            volumes: [{rbd: {image: disk}}]}}}}",
+    ));
+    assert_eq!(allowed(&sites), ["web:image", "db:Secret"]);
+    assert!(sites.fields.iter().all(|site| site.confidence == Confidence::Certain));
+    assert_eq!(printed(sites.labels.iter().map(|site| &site.path)), ["spec.pool.template.metadata.labels"]);
+    assert_eq!((&sites.selectors[0].path, sites.selectors[0].role), (&path("spec.pool.selector"), SelectorRole::OwnPods));
+    assert_eq!(printed(&sites.replicas), ["spec.replicas"]);
+    assert_eq!(printed(&sites.variables), ["spec.pool.template.spec.containers[0].args[0]"]);
+}
+
+#[test]
+fn images_are_told_by_name_and_value() {
+    for (spec, image) in [
+        ("{image: nginx}", "nginx"),
+        ("{sidecarImage: 'envoy:1.30'}", "envoy:1.30"),
+        ("{imageName: ghcr.io/a/b}", "ghcr.io/a/b"),
+        ("{image: {init: 'a/init:2'}}", "a/init:2"),
+        ("{containerDisk: {image: quay.io/a/fedora}}", "quay.io/a/fedora"),
+        ("{values: {image: 'a/b:1'}}", "a/b:1"),
+    ] {
+        assert_eq!(found(spec), [format!("{image}:image")]);
+    }
+}
+
+#[test]
+fn references_are_told_by_name_and_neighbours() {
+    for (spec, reference) in [
+        ("{tlsSecretRef: {name: a}}", "a:Secret"),
+        ("{password: {name: a, key: k}}", "a:Secret"),
+        ("{target: {kind: Gadget, name: a}}", "a:Gadget"),
+        ("{storageClass: a}", "a:StorageClass"),
+        ("{extraConfigMaps: [a]}", "a:ConfigMap"),
+        ("{poolRef: {name: a}}", "a:Pool"),
+        ("{dependsOn: [{name: a}]}", "a:Widget"),
+        ("{copy: {apiVersion: v1, kind: Pod, spec: {serviceAccountName: a}}}", "a:ServiceAccount"),
+    ] {
+        assert_eq!(found(spec), [reference]);
+    }
+}
+
+#[test]
+fn lookalikes_are_left_alone() {
+    for spec in [
+        "{bootDisk: {image: debian-cloud/debian-11}}",
+        "{forProvider: {image: ubuntu, serviceAccount: builder}}",
+        "{logoImage: icons/cart.svg, server: 'kafka:9092'}",
+        "{image: {repository: quay.io/a/b, tag: v1}}",
+        "{ref: {name: refs/heads/main}, port: {name: http}}",
+        "{subjects: [{kind: User, name: ada}]}",
+        "{clientSecret: hunter2, service: iam.googleapis.com}",
+        "{serviceAccount: {create: true, name: mine}}",
+        "{labels: {image: web, secretName: db}}",
+    ] {
+        assert_eq!(found(spec), [""; 0], "{spec}");
+    }
+}
+
+#[test]
+fn mentions_in_text_are_only_possible() {
+    let pod = "{containers: [{args: [--sidecar=quay.io/a/b:1, --redis=redis:6379], env: [
+        {name: JOB_IMAGE, value: 'busybox:1'}, {name: TLS_SECRET_NAME, value: tls}, {name: API_SECRET, value: abc}]}]}";
+    let settings = object("{apiVersion: v1, kind: ConfigMap, data: {a.yaml: \"db: db:5432\\nimage: a/b:2\"}}");
+    let sites = [of_kind("v1", "Pod", pod), settings].map(|object| Discovery::default().scan(&object).fields).concat();
+    assert!(sites.iter().all(|site| site.confidence == Confidence::Possible && !site.allowed));
+    let mentions: Vec<_> = sites.iter().map(|site| (site.value.as_str(), site.part.clone())).collect();
+    assert_eq!(mentions, [("quay.io/a/b:1", Some(10..23)), ("busybox:1", None), ("tls", None), ("a/b:2", Some(19..24))]);
+}
+
+#[test]
+fn a_crd_explains_fields_whose_names_say_nothing() {
+    let discovery = with_widget_crd(
+        "{login: {type: string, description: The name of an existing Secret with the password.},
+          runner: {type: string, description: The container image to run.},
+          title: {type: string, description: Shown beside the Secret.}}",
+    );
+    let sites = discovery.scan(&widget("{login: db, runner: 'a/b:1', title: shop}"));
+    assert_eq!(allowed(&sites), ["db:Secret", "a/b:1:image"]);
+}
+
+#[test]
+fn the_sites_a_kind_could_hold_come_from_rules_and_schemas() {
+    let could_hold = |discovery: &Discovery, gvk| printed(discovery.possible_sites(&gvk).fields.iter().map(|s| &s.path));
+    let fleet = could_hold(&Discovery::default(), Gvk::new("agones.dev/v1", "Fleet"));
+    assert!(fleet.contains(&"spec.template.spec.template.spec.containers[*].image".into()));
+    let ingress = could_hold(&Discovery::default(), Gvk::new("networking.k8s.io/v1", "Ingress"));
+    assert!(ingress.contains(&"spec.defaultBackend.service.name".into()));
+    assert!(!ingress.contains(&"spec.defaultBackend.serviceName".into()));
+    let discovery = with_widget_crd("{image: {type: string}, size: {type: string}, secretName: {type: string}}");
+    assert_eq!(could_hold(&discovery, Gvk::new("example.com/v1", "Widget")), ["spec.image", "spec.secretName"]);
+}
+
+#[test]
+fn a_transformer_configuration_declares_sites() {
+    let mut discovery = Discovery::default();
+    let configuration = "
+images: [{kind: Widget, path: spec/run}]
+nameReference: [{kind: Secret, fieldSpecs: [{kind: Widget, path: spec/logins}]}]
+commonLabels: [{kind: Widget, path: spec/stamps, create: true}, {kind: Gadget, path: spec/other, create: true}]
+replicas: [{kind: Widget, path: spec/size, create: true}]";
+    discovery.add_configuration(&parse_str(configuration, Dialect::Kubectl)).unwrap();
+    let sites = discovery.scan(&widget("{logins: [a, b], run: web}"));
+    assert_eq!(allowed(&sites), ["a:Secret", "b:Secret", "web:image"]);
+    assert_eq!(sites.labels, [MetadataSite { path: path("spec.stamps"), create: true }]);
+    assert_eq!(printed(&sites.replicas), ["spec.size"]);
+}
+
+#[test]
+fn the_user_has_the_last_word() {
+    let under = |strict, allow: &str, deny: &str| {
+        let [allow, deny] = [allow, deny].map(|rules| serde_yaml::from_str(rules).unwrap());
+        let discovery = Discovery::new(Arc::default(), UserRules { strict, allow, deny });
+        allowed(&discovery.scan(&widget("{image: a, secretName: b, args: ['quay.io/c/c:1'], run: d}")))
+    };
+    assert_eq!(under(false, "[]", "[{kind: Widget.example.com, path: spec.image}]"), ["b:Secret"]);
+    assert_eq!(under(false, "[{kind: Widget}]", "[{kind: Widget.other.com}]"), ["a:image", "b:Secret"]);
+    assert_eq!(under(true, "[{kind: '*', path: spec.args}]", "[]"), ["quay.io/c/c:1:image"]);
+    assert_eq!(under(true, "[{kind: Widget, path: spec.run, holds: image}]", "[]"), ["d:image"]);
+}
+
+/// The position of the object that the first object's first reference resolves to.
+fn resolved(text: &str) -> Option<usize> {
+    let inventory = Inventory::new(objects(text), &Discovery::default());
+    inventory.resolve(ObjectIndex(0), &inventory.sites(ObjectIndex(0)).fields[0]).map(|index| index.0)
+}
+
+#[test]
+fn references_resolve_within_their_namespace() {
+    let among = |own: &str, others: &[&str]| {
+        let pod = format!("{{apiVersion: v1, kind: Pod, metadata: {{namespace: {own}}}, spec: {{serviceAccount: a}}}}");
+        let account =
+            |at| format!("\n---\n{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: a, namespace: {at}}}}}");
+        resolved(&(pod + &others.iter().map(account).collect::<String>()))
+    };
+    assert_eq!(among("shop", &["ops", "null", "shop"]), Some(3));
+    assert_eq!(among("shop", &["ops", "null"]), Some(2));
+    assert_eq!(among("shop", &["ops"]), None);
+    assert_eq!(among("null", &["ops"]), Some(1));
+    assert_eq!(among("null", &["ops", "shop"]), None);
+}
+
+#[test]
+fn a_reference_may_name_its_namespace_and_only_the_end_of_a_kind() {
+    let route = "{apiVersion: networking.istio.io/v1, kind: VirtualService, spec: {gateways: [mesh, edge/a]}}
+---
+{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: a, namespace: edge}}
+---
+{apiVersion: networking.istio.io/v1, kind: Gateway, metadata: {name: a, namespace: edge}}";
+    assert_eq!(resolved(route), Some(2));
+    let guessed = "{apiVersion: example.com/v1, kind: Widget, spec: {poolRef: {name: a}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: a}}
+---
+{apiVersion: example.com/v1, kind: WorkerPool, metadata: {name: a}}";
+    assert_eq!(resolved(guessed), Some(2));
+}
+
+#[test]
+fn a_replaced_object_refers_anew() {
+    let discovery = Discovery::default();
+    let secret = Arc::new(object("{apiVersion: v1, kind: Secret, metadata: {name: db}}"));
+    let mut inventory = Inventory::new(vec![secret, Arc::new(widget("{secretName: old}"))], &discovery);
+    assert_eq!(inventory.referrers(ObjectIndex(0)), []);
+    inventory.replace(ObjectIndex(1), Arc::new(widget("{secretName: db}")), &discovery);
+    assert_eq!(inventory.referrers(ObjectIndex(0))[0].0, ObjectIndex(1));
+}
