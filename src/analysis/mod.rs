@@ -3,4 +3,5 @@
 pub mod assist;
 pub mod checks;
 pub mod explain;
+pub mod graph;
 pub mod pull;

@@ -186,6 +186,20 @@ impl Inventory {
         pods.filter(|&(index, pod)| pod.is_matched_by(selector, self.object(index).root())).collect()
     }
 
+    /// Whether `to` is among [`Inventory::selected`].
+    pub fn selects(&self, from: ObjectIndex, site: &SelectorSite, to: ObjectIndex) -> bool {
+        let is_in_reach = match (site.role, self.namespace(from), self.namespace(to)) {
+            (SelectorRole::OwnPods, ..) => from == to,
+            (SelectorRole::Pods, Some(own), Some(other)) => own == other,
+            _ => true,
+        };
+        is_in_reach && site.read(self.object(from).root()).is_some_and(|selector| self.has_pods_for(to, &selector))
+    }
+
+    fn has_pods_for(&self, index: ObjectIndex, selector: &Selector) -> bool {
+        self.sites(index).pods.iter().any(|pod| pod.is_matched_by(selector, self.object(index).root()))
+    }
+
     /// [`Inventory::selected`], one at a time.
     pub fn matching(&self, from: ObjectIndex, site: &SelectorSite) -> impl Iterator<Item = ObjectIndex> {
         let selector = site.read(self.object(from).root());
@@ -195,10 +209,12 @@ impl Inventory {
             _ => [&[][..]; 2],
         };
         let own = (site.role == SelectorRole::OwnPods).then_some(from);
-        candidates.into_iter().flatten().copied().chain(own).filter(move |&candidate| {
-            let (root, pods) = (self.object(candidate).root(), &self.sites(candidate).pods);
-            selector.as_ref().is_some_and(|selector| pods.iter().any(|pod| pod.is_matched_by(selector, root)))
-        })
+        candidates
+            .into_iter()
+            .flatten()
+            .copied()
+            .chain(own)
+            .filter(move |&candidate| selector.as_ref().is_some_and(|selector| self.has_pods_for(candidate, selector)))
     }
 }
 

@@ -155,8 +155,15 @@ mod tests {
 
     #[test]
     fn every_rule_parses_and_every_part_it_uses_exists() {
-        let rules = PART_RULES.values().chain(OPERATOR_PART_RULES.values()).chain(&BUILT_IN_RULES.rules).chain(&OPERATOR_RULES.rules);
-        let missing: Vec<_> = rules.flat_map(parts_used).filter(|&name| !PART_RULES.contains_key(name) && !OPERATOR_PART_RULES.contains_key(name)).collect();
+        let rules = PART_RULES
+            .values()
+            .chain(OPERATOR_PART_RULES.values())
+            .chain(&BUILT_IN_RULES.rules)
+            .chain(&OPERATOR_RULES.rules);
+        let missing: Vec<_> = rules
+            .flat_map(parts_used)
+            .filter(|&name| !PART_RULES.contains_key(name) && !OPERATOR_PART_RULES.contains_key(name))
+            .collect();
         assert_eq!(missing, Vec::<&SmolStr>::new());
     }
 

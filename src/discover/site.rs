@@ -122,6 +122,17 @@ pub enum Made {
     Family(SmolStr),
 }
 
+impl Referent {
+    /// The kind for people, with a question mark where it is a guess.
+    pub fn label(&self) -> String {
+        match &self.kind {
+            Some(kind) if self.is_kind_guessed => format!("{kind}?"),
+            Some(kind) => kind.to_string(),
+            None => "object".into(),
+        }
+    }
+}
+
 impl PodSite {
     /// Never for pods whose labels are not written in `root`.
     pub fn is_matched_by(&self, selector: &Selector, root: &Node) -> bool {

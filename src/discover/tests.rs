@@ -55,7 +55,10 @@ fn a_pod_spec_is_recognised_at_any_depth_of_any_kind() {
     assert_eq!(allowed(&sites), ["web:image", "db:Secret"]);
     assert!(sites.fields.iter().all(|site| site.confidence == Confidence::Certain));
     assert_eq!(printed(sites.labels.iter().map(|site| &site.path)), ["spec.pool.template.metadata.labels"]);
-    assert_eq!((&sites.selectors[0].path, sites.selectors[0].role), (&path("spec.pool.selector"), SelectorRole::OwnPods));
+    assert_eq!(
+        (&sites.selectors[0].path, sites.selectors[0].role),
+        (&path("spec.pool.selector"), SelectorRole::OwnPods)
+    );
     assert_eq!(printed(&sites.replicas), ["spec.replicas"]);
     assert_eq!(printed(&sites.variables), ["spec.pool.template.spec.containers[0].args[0]"]);
 }
@@ -115,7 +118,10 @@ fn mentions_in_text_are_only_possible() {
     let sites = [of_kind("v1", "Pod", pod), settings].map(|object| Discovery::default().scan(&object).fields).concat();
     assert!(sites.iter().all(|site| site.confidence == Confidence::Possible && !site.allowed));
     let mentions: Vec<_> = sites.iter().map(|site| (site.value.as_str(), site.part.clone())).collect();
-    assert_eq!(mentions, [("quay.io/a/b:1", Some(10..23)), ("busybox:1", None), ("tls", None), ("a/b:2", Some(19..24))]);
+    assert_eq!(
+        mentions,
+        [("quay.io/a/b:1", Some(10..23)), ("busybox:1", None), ("tls", None), ("a/b:2", Some(19..24))]
+    );
 }
 
 #[test]
@@ -131,7 +137,8 @@ fn a_crd_explains_fields_whose_names_say_nothing() {
 
 #[test]
 fn the_sites_a_kind_could_hold_come_from_rules_and_schemas() {
-    let could_hold = |discovery: &Discovery, gvk| printed(discovery.possible_sites(&gvk).fields.iter().map(|s| &s.path));
+    let could_hold =
+        |discovery: &Discovery, gvk| printed(discovery.possible_sites(&gvk).fields.iter().map(|s| &s.path));
     let fleet = could_hold(&Discovery::default(), Gvk::new("agones.dev/v1", "Fleet"));
     assert!(fleet.contains(&"spec.template.spec.template.spec.containers[*].image".into()));
     let ingress = could_hold(&Discovery::default(), Gvk::new("networking.k8s.io/v1", "Ingress"));

@@ -229,7 +229,9 @@ fn is_parameter(text: &str) -> bool {
 
 fn record_reference(field: &Field<'_>, rule: &ReferenceRule, evidence: Evidence, sites: &mut Sites) {
     // A pattern, or `name@provider` as Traefik has it, names no single object.
-    let is_doubtful = Placeholder::find(field.text).is_some() || field.text.contains(['*', '@']) || evidence == BY_IDIOM && !is_name(field.text);
+    let is_doubtful = Placeholder::find(field.text).is_some()
+        || field.text.contains(['*', '@'])
+        || evidence == BY_IDIOM && !is_name(field.text);
     let Some(site) = field.reference(rule, if is_doubtful { evidence.only_possible() } else { evidence }) else {
         return;
     };

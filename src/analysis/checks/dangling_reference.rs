@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Referent, Site};
-use crate::source::wording::nearest;
+use crate::source::nearest;
 use crate::source::{Code, Finding, Fix};
 use crate::yaml::FieldPath;
 
@@ -42,7 +42,13 @@ pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> boo
         && !context.external.iter().any(is_external)
 }
 
-fn comes_with_the_cluster(inventory: &Inventory, from: ObjectIndex, referent: &Referent, kind: &str, name: &str) -> bool {
+fn comes_with_the_cluster(
+    inventory: &Inventory,
+    from: ObjectIndex,
+    referent: &Referent,
+    kind: &str,
+    name: &str,
+) -> bool {
     // Whoever runs the cluster provides these, so they are only looked for where the files have some.
     let is_infrastructure = kind.ends_with("Class") || matches!(kind, "ClusterIssuer" | "Node" | "ProviderConfig");
     let reaches_into_system = inventory.namespace_sought(from, referent) == Some("kube-system")
@@ -78,10 +84,12 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     let similar: Vec<_> = inventory.similar(kind, name, namespace).map(|other| inventory.object(other)).collect();
     let meant = nearest(name, similar.iter().map(|other| other.name()));
     let Some(meant) = similar.iter().find(|other| Some(other.name()) == meant) else {
-        return finding.with_help(format!("if it exists already, list `{kind}/{name}` under `external` in .kubeloupe.yaml"));
+        return finding
+            .with_help(format!("if it exists already, list `{kind}/{name}` under `external` in .kubeloupe.yaml"));
     };
     let text = meant.name();
-    let finding = finding.with_help(format!("did you mean `{text}`?")).with_related(meant.locate(&name_path), "defined here");
+    let finding =
+        finding.with_help(format!("did you mean `{text}`?")).with_related(meant.locate(&name_path), "defined here");
     // After a rewrite the names at hand are not the ones in the file.
     let is_as_written = object.changes_at(&site.path).chain(meant.changes_at(&name_path)).next().is_none();
     if !is_as_written || site.part.is_some() || !text.starts_with(char::is_alphabetic) {

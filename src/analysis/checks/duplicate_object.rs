@@ -9,7 +9,8 @@ pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Findi
     let inventory = context.inventory;
     let object = inventory.object(index);
     let earlier = inventory.namesakes(index).iter().take_while(|&&other| other < index);
-    let Some(first) = earlier.map(|&other| inventory.object(other)).find(|other| other.is(object.group(), object.kind()))
+    let Some(first) =
+        earlier.map(|&other| inventory.object(other)).find(|other| other.is(object.group(), object.kind()))
     else {
         return;
     };

@@ -99,7 +99,9 @@ mod tests {
     #[test]
     fn pods_and_labels_that_controllers_add_are_allowed_for() {
         let operated = "{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db}}";
-        for selector in ["{}", "{statefulset.kubernetes.io/pod-name: web-0}", "{app: db}", "{cnpg.io/podRole: instance}"] {
+        for selector in
+            ["{}", "{statefulset.kubernetes.io/pod-name: web-0}", "{app: db}", "{cnpg.io/podRole: instance}"]
+        {
             assert_eq!(messages(check, &(service("shop", selector) + operated)), [""; 0], "{selector}");
         }
     }

@@ -14,7 +14,9 @@ pub fn with_context<T>(text: &str, external: &[String], read: impl FnOnce(&Conte
 
 pub fn findings(check: Check, text: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
-    with_context(text, &[], |context| context.inventory.indexes().for_each(|index| check(context, index, &mut findings)));
+    with_context(text, &[], |context| {
+        context.inventory.indexes().for_each(|index| check(context, index, &mut findings))
+    });
     findings
 }
 

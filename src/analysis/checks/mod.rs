@@ -3,13 +3,13 @@
 //! A check judges one object. Besides that object it may read the identities and pod labels of all others, and
 //! the content of those within two references of it. After an edit, that is what says which objects to judge again.
 
-mod invalid_image;
-mod pull_secret;
 pub mod dangling_reference;
 mod duplicate_object;
 pub mod empty_selector;
 #[cfg(test)]
 pub mod fixture;
+mod invalid_image;
+mod pull_secret;
 
 use crate::discover::{Inventory, ObjectIndex};
 use crate::schema::Schemas;
@@ -25,7 +25,13 @@ pub struct Context<'a> {
 
 pub type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
 
-const CHECKS: &[Check] = &[duplicate_object::check, dangling_reference::check, empty_selector::check, invalid_image::check, pull_secret::check];
+const CHECKS: &[Check] = &[
+    duplicate_object::check,
+    dangling_reference::check,
+    empty_selector::check,
+    invalid_image::check,
+    pull_secret::check,
+];
 
 pub fn check_object(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
     let mut findings = Vec::new();

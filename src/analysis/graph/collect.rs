@@ -1,0 +1,162 @@
+//! From an inventory to a graph.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::{Extent, Graph, Health, Link, Standing, Vertex};
+use crate::analysis::checks::{Context, dangling_reference, empty_selector};
+use crate::discover::{Confidence, Inventory, ObjectIndex, SelectorRole, SelectorSite, Site};
+use crate::source::{Code, Finding, Subject};
+use crate::yaml::FieldPath;
+
+const REACH: usize = 2;
+
+impl Graph {
+    /// Shows at most `limit` objects. `findings` say which links the deploy tool missed.
+    pub fn new(context: &Context<'_>, findings: &[Finding], extent: Extent, limit: usize) -> Self {
+        let inventory = context.inventory;
+        let mut shown = match extent {
+            Extent::Whole => inventory.indexes().collect(),
+            Extent::Around(centre) => neighbourhood(inventory, centre),
+        };
+        let left_out = shown.len().saturating_sub(limit);
+        shown.truncate(limit);
+
+        let vertices = shown.iter().map(|&index| present(inventory, index)).collect();
+        let mut collector =
+            Collector { context, misses: misses(findings), vertices, links: Vec::new(), known: FxHashMap::default() };
+        for (from, &index) in shown.iter().enumerate() {
+            inventory.sites(index).references().for_each(|site| collector.add_reference(from, index, site));
+            drawn_selectors(inventory, index).for_each(|site| collector.add_selector(from, index, site));
+        }
+        Self { vertices: collector.vertices.into_iter().collect(), links: collector.links, left_out }
+    }
+}
+
+/// Affinities and a workload's hold on its own pods would only add noise.
+fn drawn_selectors(inventory: &Inventory, index: ObjectIndex) -> impl Iterator<Item = &SelectorSite> {
+    let (root, sites) = (inventory.object(index).root(), inventory.sites(index));
+    sites.selectors.iter().filter(move |site| {
+        let is_in_pod = sites.pods.iter().any(|pod| pod.spec.covers(&site.path));
+        let is_open_peer = site.path.steps().len() > 2 && site.read(root).is_some_and(|selector| selector.is_empty());
+        site.role != SelectorRole::OwnPods && !is_in_pod && !is_open_peer
+    })
+}
+
+fn targets(inventory: &Inventory, from: ObjectIndex) -> impl Iterator<Item = ObjectIndex> {
+    let referred = inventory.sites(from).references().filter_map(move |site| inventory.resolve(from, site));
+    referred.chain(drawn_selectors(inventory, from).flat_map(move |site| inventory.matching(from, site)))
+}
+
+fn sources(inventory: &Inventory, to: ObjectIndex) -> Vec<ObjectIndex> {
+    let selects = |&from: &ObjectIndex| drawn_selectors(inventory, from).any(|site| inventory.selects(from, site, to));
+    let has_pods = !inventory.sites(to).pods.is_empty();
+    let selecting = inventory.indexes().take_while(|_| has_pods).filter(selects);
+    inventory.referrers(to).into_iter().map(|(from, _)| from).chain(selecting).collect()
+}
+
+/// Nearest first. The direction never turns, or one shared ConfigMap would pull in every workload.
+fn neighbourhood(inventory: &Inventory, centre: ObjectIndex) -> Vec<ObjectIndex> {
+    /// Past this many, the next ring would be left out anyway.
+    const CROWD: usize = 40;
+    let mut found = IndexSet::<_, FxBuildHasher>::from_iter([centre]);
+    let (mut downstream, mut upstream) = (vec![centre], vec![centre]);
+    for _ in 0..REACH {
+        downstream = downstream.iter().take(CROWD).flat_map(|&from| targets(inventory, from)).collect();
+        upstream = upstream.iter().take(CROWD).flat_map(|&to| sources(inventory, to)).collect();
+        found.extend(downstream.iter().chain(&upstream));
+    }
+    found.into_iter().collect()
+}
+
+fn present(inventory: &Inventory, index: ObjectIndex) -> Vertex {
+    let Subject { kind, name, .. } = inventory.object(index).subject();
+    Vertex { kind, namespace: inventory.namespace(index).map(SmolStr::from), name, standing: Standing::Present(index) }
+}
+
+fn misses(findings: &[Finding]) -> FxHashMap<&Subject, Vec<FieldPath>> {
+    let mut misses = FxHashMap::<_, Vec<_>>::default();
+    for finding in findings.iter().filter(|finding| matches!(finding.code, Code::MissedReference | Code::MissedLabel)) {
+        if let (Some(subject), Some(Ok(path))) = (&finding.subject, finding.path.as_deref().map(str::parse)) {
+            misses.entry(subject).or_default().push(path);
+        }
+    }
+    misses
+}
+
+struct Collector<'a> {
+    context: &'a Context<'a>,
+    misses: FxHashMap<&'a Subject, Vec<FieldPath>>,
+    vertices: IndexSet<Vertex, FxBuildHasher>,
+    links: Vec<Link>,
+    /// Fields that link the same two objects in the same way share one arrow.
+    known: FxHashMap<(usize, usize, Health, bool), usize>,
+}
+
+impl Collector<'_> {
+    fn is_missed(&self, index: ObjectIndex, path: &FieldPath) -> bool {
+        let missed = self.misses.get(&self.context.inventory.object(index).subject());
+        missed.is_some_and(|missed| missed.iter().any(|missed| path.covers(missed)))
+    }
+
+    fn add_reference(&mut self, from: usize, index: ObjectIndex, site: &Site) {
+        let inventory = self.context.inventory;
+        let Some(referent) = site.referent() else { return };
+        let health = if self.is_missed(index, &site.path) {
+            Health::Missed
+        } else if site.confidence == Confidence::Possible {
+            Health::Possible
+        } else if dangling_reference::is_dangling(self.context, index, site) {
+            Health::Dangling
+        } else {
+            Health::Sound
+        };
+        let to = match (inventory.resolve(index, site), health) {
+            (Some(target), _) => self.vertices.get_index_of(&present(inventory, target)),
+            (None, Health::Possible) => None,
+            (None, _) => {
+                let vertex = Vertex {
+                    kind: referent.label().into(),
+                    namespace: inventory.namespace_sought(index, referent).map(SmolStr::from),
+                    name: site.value.clone(),
+                    standing: if health == Health::Sound { Standing::Elsewhere } else { Standing::Missing },
+                };
+                Some(self.vertices.insert_full(vertex).0)
+            }
+        };
+        if let Some(to) = to {
+            self.add_link(Link { from, to, health, is_selector: false, paths: vec![site.path.clone()] });
+        }
+    }
+
+    fn add_selector(&mut self, from: usize, index: ObjectIndex, site: &SelectorSite) {
+        let inventory = self.context.inventory;
+        let link = |to, health| Link { from, to, health, is_selector: true, paths: vec![site.path.clone()] };
+        let is_missed = self.is_missed(index, &site.path);
+        if is_missed || empty_selector::is_empty(inventory, index, site) {
+            let name = site.read(inventory.object(index).root()).unwrap_or_default().to_smolstr();
+            let namespace = inventory.namespace(index).map(SmolStr::from);
+            let vertex = Vertex { kind: "Pods".into(), namespace, name, standing: Standing::Missing };
+            let to = self.vertices.insert_full(vertex).0;
+            self.add_link(link(to, if is_missed { Health::Missed } else { Health::Dangling }));
+        }
+        for target in inventory.matching(index, site) {
+            if let Some(to) = self.vertices.get_index_of(&present(inventory, target)) {
+                self.add_link(link(to, Health::Sound));
+            }
+        }
+    }
+
+    fn add_link(&mut self, link: Link) {
+        if link.from == link.to {
+            return;
+        }
+        let key = (link.from, link.to, link.health, link.is_selector);
+        let position = *self.known.entry(key).or_insert(self.links.len());
+        match self.links.get_mut(position) {
+            Some(known) => known.paths.extend(link.paths),
+            None => self.links.push(link),
+        }
+    }
+}

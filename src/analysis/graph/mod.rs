@@ -1,0 +1,98 @@
+//! Who refers to whom and who selects whose pods, as a graph that can be drawn or exported.
+
+mod collect;
+mod drawing;
+mod layers;
+mod mermaid;
+mod svg;
+
+use smol_str::SmolStr;
+
+pub use drawing::{Arrow, Drawing, Frame, Point, shortened};
+
+use crate::discover::ObjectIndex;
+use crate::source::printable;
+use crate::yaml::FieldPath;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// What leads to this object and what it leads to, two links each way.
+    Around(ObjectIndex),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Graph {
+    pub vertices: Vec<Vertex>,
+    pub links: Vec<Link>,
+    /// How many objects did not fit the limit.
+    pub left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Vertex {
+    pub kind: SmolStr,
+    pub namespace: Option<SmolStr>,
+    pub name: SmolStr,
+    pub standing: Standing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Standing {
+    Present(ObjectIndex),
+    /// Not in the files, and not expected there.
+    Elsewhere,
+    Missing,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    /// Positions in [`Graph::vertices`].
+    pub from: usize,
+    pub to: usize,
+    pub health: Health,
+    pub is_selector: bool,
+    /// The fields of `from` that make the link. There is at least one.
+    pub paths: Vec<FieldPath>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Health {
+    Sound,
+    /// From a `possible` site.
+    Possible,
+    Dangling,
+    /// Broken by a rewrite that the deploy tool did not carry through.
+    Missed,
+}
+
+impl Vertex {
+    /// The line above the name. It says in words what the drawing says in colour.
+    pub fn caption(&self) -> String {
+        let note = match self.standing {
+            Standing::Present(_) => self.namespace.as_deref(),
+            Standing::Elsewhere => Some("elsewhere"),
+            Standing::Missing => Some("not found"),
+        };
+        printable(&note.map_or_else(|| self.kind.to_string(), |note| format!("{} · {note}", self.kind))).into_owned()
+    }
+}
+
+impl Link {
+    pub fn label(&self) -> String {
+        let mut keys =
+            self.paths.iter().take(1).flat_map(|path| path.steps().iter().rev().filter_map(|step| step.as_key()));
+        let field = if self.is_selector { "selects" } else { keys.find(|&key| key != "name").unwrap_or("name") };
+        let field = printable(field);
+        match (self.health, self.paths.len()) {
+            (Health::Missed, _) => format!("{field}: missed"),
+            (Health::Dangling, _) => format!("{field}: dangling"),
+            (Health::Possible, _) => format!("{field}?"),
+            (Health::Sound, 1) => field.into_owned(),
+            (Health::Sound, fields) => format!("{field} +{}", fields - 1),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
