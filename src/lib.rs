@@ -4,6 +4,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod analysis;
+mod cli;
 mod cluster;
 mod discover;
 mod manifest;
@@ -13,4 +14,7 @@ mod source;
 mod tools;
 #[cfg(feature = "window")]
 mod ui;
+mod workspace;
 mod yaml;
+
+pub use cli::run;

@@ -9,6 +9,7 @@ mod image_grammar;
 mod object;
 mod placeholder;
 mod read;
+mod secrets;
 mod selector;
 
 pub use change::{Cause, Change, RuleId};
@@ -18,4 +19,5 @@ pub use image_grammar::ImageFault;
 pub use object::{Object, Origin};
 pub use placeholder::Placeholder;
 pub use read::{FileContents, read_objects};
+pub use secrets::{masked_text, secret_ranges};
 pub use selector::Selector;

@@ -83,7 +83,27 @@ impl RuleKind {
         self.spelling().0
     }
 
-    /// The flag and the form of its argument.
+    /// The form of the flag's argument, such as `OLD=NEW`.
+    pub fn form(self) -> &'static str {
+        self.spelling().1
+    }
+
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Image => "Replace an image; NEW is name, name:tag, name@digest or :tag",
+            Self::Registry => "Move images to another registry",
+            Self::NamePrefix => "Put a prefix before every name, and in the references to it",
+            Self::NameSuffix => "Put a suffix after every name, and in the references to it",
+            Self::Rename => "Rename one object and the references to it",
+            Self::Namespace => "Move the objects to a namespace",
+            Self::Replicas => "Set a workload's replica count",
+            Self::Label => "Label objects and pod templates",
+            Self::SelectorLabel => "Label objects, pod templates and selectors",
+            Self::Annotation => "Annotate objects and pod templates",
+            Self::Var => "Replace $(NAME) with a value",
+        }
+    }
+
     fn spelling(self) -> (&'static str, &'static str) {
         match self {
             Self::Image => ("image", "OLD=NEW"),

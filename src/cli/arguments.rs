@@ -1,0 +1,164 @@
+//! The flags that commands share, and opening what they name.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+
+use super::output::Failure;
+use crate::rewrite::{Recipe, Rule, RuleKind};
+use crate::schema::KubeVersion;
+use crate::tools::{Mode, ToolOptions};
+use crate::workspace::{Built, Coverage, Settings, Snapshot, Workspace, absolute, relative};
+
+// `PATH...` with every shared flag. A doc comment here would replace the help of the command that takes it.
+#[derive(Args)]
+#[group(skip)]
+pub struct Input {
+    /// Files, folders, a kustomization or a skaffold.yaml; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub recipe: RecipeFlags,
+    #[command(flatten)]
+    pub workspace: WorkspaceFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Workspace")]
+pub struct WorkspaceFlags {
+    /// Use only this kustomization, Skaffold config or chart
+    #[arg(long, value_name = "PATH")]
+    target: Option<PathBuf>,
+    /// Take schemas from these CRDs without deploying them
+    #[arg(long, value_name = "PATH")]
+    crd: Vec<PathBuf>,
+    /// Take schemas from a cluster's own OpenAPI document
+    #[arg(long, value_name = "FILE")]
+    openapi: Vec<PathBuf>,
+    /// A kustomize transformer configuration with further paths
+    #[arg(long, value_name = "FILE")]
+    config: Vec<PathBuf>,
+    /// The cluster's Kubernetes version [default: 1.34]
+    #[arg(long, value_name = "X.Y")]
+    kube_version: Option<KubeVersion>,
+    /// Activate a Skaffold profile
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    profile: Vec<String>,
+    /// Take Skaffold's tags from the output of `skaffold build --file-output`
+    #[arg(long, value_name = "FILE")]
+    build_artifacts: Option<PathBuf>,
+    /// Skaffold's default repository
+    #[arg(long, value_name = "REPO")]
+    default_repo: Option<String>,
+    /// A Helm values file
+    #[arg(long, value_name = "FILE")]
+    values: Vec<PathBuf>,
+    /// Run the installed helm for charts, and kustomize for what only it can build
+    #[arg(long)]
+    allow_exec: bool,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Recipe")]
+pub struct RecipeFlags {
+    #[command(flatten)]
+    rules: Rules,
+    /// Start with a recipe that is saved in .kubeloupe.yaml
+    #[arg(long, value_name = "SAVED")]
+    recipe: Vec<String>,
+    /// Whose behaviour to follow [default: the target's own tool]
+    #[arg(long = "as", value_name = "TOOL")]
+    mode: Option<Mode>,
+}
+
+/// A flag per kind of rule, kept in the order in which they were typed.
+#[derive(Clone, Default)]
+struct Rules(Vec<Rule>);
+
+impl Args for Rules {
+    fn augment_args(command: Command) -> Command {
+        command.args(RuleKind::ALL.map(|kind| {
+            let flag = Arg::new(kind.flag()).long(kind.flag()).value_name(kind.form()).help(kind.purpose());
+            let flag = flag.action(ArgAction::Append).allow_hyphen_values(kind == RuleKind::NameSuffix);
+            flag.value_parser(move |argument: &str| kind.parse(argument))
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Rules {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let placed =
+            |kind: RuleKind| Some(matches.indices_of(kind.flag())?.zip(matches.get_many::<Rule>(kind.flag())?));
+        let mut rules: Vec<_> = RuleKind::ALL.into_iter().filter_map(placed).flatten().collect();
+        rules.sort_by_key(|&(position, _)| position);
+        Ok(Self(rules.into_iter().map(|(_, rule)| rule.clone()).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+impl Input {
+    pub fn settings(&self) -> Settings {
+        self.workspace.settings(&self.paths, &self.recipe)
+    }
+
+    pub fn open(&self) -> Result<&'static Snapshot, Failure> {
+        open(self.settings())
+    }
+}
+
+impl WorkspaceFlags {
+    pub fn settings(&self, paths: &[PathBuf], recipe: &RecipeFlags) -> Settings {
+        let all_absolute = |paths: &[PathBuf]| {
+            paths.iter().map(|path| absolute(path)).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        };
+        Settings {
+            paths: all_absolute(paths),
+            target: self.target.clone(),
+            coverage: Coverage::AllTargets,
+            mode: recipe.mode,
+            saved_recipes: recipe.recipe.clone(),
+            recipe: Recipe { rules: recipe.rules.0.clone() },
+            tools: ToolOptions {
+                profiles: self.profile.clone(),
+                build_artifacts: self.build_artifacts.as_deref().map(absolute),
+                default_repo: self.default_repo.clone(),
+                values_files: all_absolute(&self.values),
+                configurations: all_absolute(&self.config),
+            },
+            crds: all_absolute(&self.crd),
+            openapi: all_absolute(&self.openapi),
+            kube_version: self.kube_version,
+            allow_exec: self.allow_exec,
+        }
+    }
+}
+
+/// The snapshot is never freed: the process is about to end, and freeing a large one only delays that.
+pub fn open(settings: Settings) -> Result<&'static Snapshot, Failure> {
+    Ok(Box::leak(Box::new(Workspace::new(settings).snapshot()?)))
+}
+
+/// For commands whose result makes sense for one target only.
+pub fn single_target(snapshot: &Snapshot) -> Result<&Built, Failure> {
+    if let [built] = &snapshot.built[..] {
+        return Ok(built);
+    }
+    let choices: String =
+        snapshot.built.iter().map(|built| format!("\n  --target {}", shown(&built.target.path))).collect();
+    Err(format!("there are {} targets here; choose one:{choices}", snapshot.built.len()).into())
+}
+
+/// A path as the terminal shows it: relative to the working folder.
+pub fn shown(path: &Path) -> String {
+    static WORKING_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| absolute(".".as_ref()));
+    relative(path, &WORKING_FOLDER)
+}

@@ -1,0 +1,62 @@
+//! `kubeloupe check`
+
+use serde_json::json;
+
+use super::arguments::Input;
+use super::output::{self, BAD, GOOD, Outcome, QUIET, Status, paint};
+use super::report;
+use crate::source::{Finding, Severity, count};
+use crate::workspace::Snapshot;
+
+/// Report what the deploy tool will miss and what the cluster will refuse
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kubeloupe check .                                  Every target below this folder
+  kubeloupe check overlays/prod --kube-version 1.31
+  helm template chart/ | kubeloupe check -
+  kubeloupe check . -o sarif > kubeloupe.sarif       For code review")]
+pub struct Arguments {
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// The form of the report
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let snapshot = arguments.input.open()?;
+    let findings = snapshot.findings();
+    let least_failing = if arguments.strict { Severity::Warning } else { Severity::Error };
+    let status = Status::faulty_if(findings.iter().any(|finding| finding.severity <= least_failing));
+    match arguments.output {
+        Format::Text => output::print(&(report::text(snapshot, &findings) + &summary(snapshot, &findings, status)))?,
+        Format::Json => {
+            let findings: Vec<_> = findings.iter().map(|finding| report::json(snapshot, finding)).collect();
+            output::print_json(&json!({"findings": findings, "skipped": report::skipped_json(snapshot)}))?;
+        }
+    }
+    Ok(status)
+}
+
+fn summary(snapshot: &Snapshot, findings: &[&Finding], status: Status) -> String {
+    let objects = count(snapshot.built.iter().map(|built| built.build.objects.len()).sum(), "object");
+    let targets =
+        if snapshot.built.len() > 1 { format!(" in {} targets", snapshot.built.len()) } else { String::new() };
+    let verdict = if findings.is_empty() { "no problems".to_owned() } else { report::tally(findings) };
+    let style = if status == Status::Done { GOOD } else { BAD };
+    let skipped = match snapshot.skipped().len() {
+        0 => String::new(),
+        files => paint(QUIET, format!(" ({} skipped; `kubeloupe list` says why)", count(files, "file"))),
+    };
+    format!("Checked {objects}{targets}: {}{skipped}\n", paint(style.bold(), verdict))
+}

@@ -1,0 +1,74 @@
+//! The commands, a file each. They give scripts the same answers as the window.
+
+mod arguments;
+mod check;
+mod output;
+mod render;
+mod report;
+mod updates;
+mod window;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::output::{Failure, Outcome, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  kubeloupe k8s/                              Open a folder in the window
+  kubeloupe list k8s/                         Every image and reference
+  kubeloupe render k8s/ --image web=:2.0      Print the manifests with a new tag
+  kubeloupe check overlays/prod               What kustomize misses and the cluster refuses
+  kubeloupe plan --from git:HEAD k8s/         What will be updated, and what recreated
+
+Exit status: 0 done; 1 an error was found in the input; 2 wrong usage or an I/O failure.";
+
+/// Inspect Kubernetes manifests: every image and reference, and what your deploy tool will miss.
+/// Without a command, kubeloupe opens its window.
+#[derive(Parser)]
+#[command(name = "kubeloupe", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(styles = output::HELP_STYLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Render(render::Arguments),
+    Check(check::Arguments),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Render(arguments) => render::run(arguments),
+            Self::Check(arguments) => check::run(arguments),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "kubeloupe", &mut script);
+                output::print_bytes(&script).map(|()| Status::Done)
+            }
+        }
+    }
+}
+
+/// Runs kubeloupe with these arguments, of which the first is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    cli.command.map_or_else(|| window::run(cli.window), Command::run).map_or_else(Failure::report, ExitCode::from)
+}

@@ -1,0 +1,53 @@
+//! `--diff` and `--write`, for the commands that change files.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::arguments::shown;
+use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, paint};
+use crate::manifest::masked_text;
+use crate::source::{FileUpdate, SourceText, count};
+use crate::workspace::save;
+use crate::yaml::{Dialect, parse};
+
+/// Prints a unified diff, with Secret values masked.
+pub fn print_diff(updates: &[FileUpdate]) -> Result<(), Failure> {
+    output::print(&updates.iter().filter(|update| update.changes_something()).map(diff).collect::<String>())
+}
+
+pub fn write(updates: &[FileUpdate]) -> Result<(), Failure> {
+    let updates: Vec<_> = updates.iter().filter(|update| update.changes_something()).cloned().collect();
+    save(&updates)?;
+    let lines: String =
+        updates.iter().map(|update| format!("  {}\n", paint(STRONG, shown(update.file().path())))).collect();
+    output::tell(&format!("Wrote {}\n{lines}", count(updates.len(), "file")));
+    Ok(())
+}
+
+fn diff(update: &FileUpdate) -> String {
+    let masked = |source: &Arc<SourceText>| masked_text(&parse(source.clone(), Dialect::Kubectl));
+    let (old, new) = (update.before.as_ref().map(masked).unwrap_or_default(), masked(&update.after));
+    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
+    let path = shown(update.file().path());
+    let old_name = if update.before.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };
+    let mut text = paint(STRONG, format!("--- {old_name}\n+++ b/{path}")) + "\n";
+    for hunk in TextDiff::from_lines(update.old_text(), update.after.text.as_str()).unified_diff().iter_hunks() {
+        _ = writeln!(text, "{}", paint(ACCENT, hunk.header()));
+        for change in hunk.iter_changes() {
+            let line =
+                change.new_index().map(|index| new.get(index)).or(change.old_index().map(|index| old.get(index)));
+            let style = match change.tag() {
+                ChangeTag::Delete => BAD,
+                ChangeTag::Insert => GOOD,
+                ChangeTag::Equal => anstyle::Style::new(),
+            };
+            _ = writeln!(text, "{}", paint(style, format!("{}{}", change.tag(), line.flatten().unwrap_or(&""))));
+            if change.missing_newline() {
+                text += "\\ No newline at end of file\n";
+            }
+        }
+    }
+    text
+}

@@ -1,0 +1,21 @@
+//! All input and output: it loads, watches and saves files, and turns each change into a snapshot.
+
+mod config;
+mod files;
+mod knowledge;
+mod load;
+mod pending;
+mod rendering;
+mod save;
+mod settings;
+mod snapshot;
+mod survey;
+mod walk;
+
+pub use config::{CONFIG_FILE, Config, Verdict};
+pub use files::Files;
+pub use load::{OpenError, Workspace};
+pub use save::{Readers, SaveError, save, write_atomically};
+pub use settings::{Coverage, Settings, absolute, relative};
+pub use snapshot::{Built, Snapshot};
+pub use survey::{SkipReason, Skipped};

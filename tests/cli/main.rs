@@ -1,0 +1,4 @@
+//! The commands, run as a user runs them. A module per topic.
+
+mod project;
+mod reading;
