@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod output;
+mod pull;
 mod render;
 mod report;
 mod updates;
@@ -41,6 +42,7 @@ struct Cli {
 enum Command {
     Render(render::Arguments),
     Check(check::Arguments),
+    Pull(pull::Arguments),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -52,6 +54,7 @@ impl Command {
         match self {
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Pull(arguments) => pull::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "kubeloupe", &mut script);

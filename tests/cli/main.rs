@@ -1,4 +1,5 @@
 //! The commands, run as a user runs them. A module per topic.
 
 mod project;
+mod pull;
 mod reading;

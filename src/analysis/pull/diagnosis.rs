@@ -49,7 +49,7 @@ pub struct Remark {
     pub span: Span,
     pub code: Option<Code>,
     /// What is left of the doubt once the registry has served the image.
-    once_served: Status,
+    pub(super) once_served: Status,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -117,6 +117,11 @@ impl Stage {
 }
 
 impl Remark {
+    /// The fix, while there is something to fix.
+    pub fn pending_fix(&self) -> Option<&str> {
+        self.fix.as_deref().filter(|_| self.status <= Status::Suspect)
+    }
+
     pub(super) fn new(status: Status, text: impl Into<String>) -> Self {
         Self { status, text: text.into(), fix: None, span: Span::NONE, code: None, once_served: Status::Passed }
     }
@@ -212,6 +217,10 @@ impl Diagnosis {
             None if served => Verdict::Pullable,
             None => Verdict::Unverified,
         }
+    }
+
+    pub fn has_event(&self) -> bool {
+        self.steps.iter().any(|step| step.stage == Stage::Event)
     }
 
     /// The earliest of the worst remarks, since later failures tend to follow from it.

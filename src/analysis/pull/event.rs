@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::diagnosis::resolved;
 use super::wordings::recognise;
-use super::{Diagnosis, Remark, Stage};
+use super::{Diagnosis, Remark, Stage, Status};
 use crate::manifest::ImageRef;
 
 /// The kubelet's messages about one image. Quotes are escaped in JSON and in logs.
@@ -86,12 +86,21 @@ fn explain(message: &str) -> Option<Remark> {
     Some(Remark::failed(format!("\"{phrase}\" means that {}", wording.meaning)).with_fix(wording.fix))
 }
 
+/// Adds each event as a step to the images that are most like its own. Returns the events that fit none.
+pub fn attach_events<'a>(events: &'a [Event], diagnoses: &mut [Diagnosis]) -> Vec<&'a Event> {
+    events.iter().filter(|event| event.attach(diagnoses).is_none()).collect()
+}
+
 impl Event {
-    /// Adds this event as a step to the images that are most like its own, and returns their positions.
-    pub fn attach(&self, diagnoses: &mut [Diagnosis]) -> Vec<usize> {
-        let Some(image) = self.image.as_deref() else { return Vec::new() };
+    /// A heading for an event that fits no image.
+    pub fn stray_title(&self) -> String {
+        self.image.as_ref().map_or("the error names no image".into(), |image| format!("{image} is not in these files"))
+    }
+
+    fn attach(&self, diagnoses: &mut [Diagnosis]) -> Option<()> {
+        let image = self.image.as_deref()?;
         let likenesses: Vec<_> = diagnoses.iter().map(|diagnosis| likeness(image, diagnosis)).collect();
-        let Some(&closest) = likenesses.iter().flatten().min() else { return Vec::new() };
+        let closest = *likenesses.iter().flatten().min()?;
         let remark = match closest {
             Likeness::Same => self.explanation.clone(),
             Likeness::BeforeRewrites => {
@@ -102,11 +111,13 @@ impl Event {
                 Remark::suspect(format!("the cluster pulls {image}, so the pod was not deployed from these very files"))
             }
         };
-        let positions: Vec<_> = (0..diagnoses.len()).filter(|&at| likenesses[at] == Some(closest)).collect();
-        for &position in &positions {
-            diagnoses[position].add(Stage::Event, vec![remark.clone().lasting()]);
+        let explanation =
+            (closest == Likeness::OtherVersion).then(|| Remark { status: Status::Suspect, ..self.explanation.clone() });
+        let remarks: Vec<_> = [remark].into_iter().chain(explanation).map(Remark::lasting).collect();
+        for (diagnosis, _) in diagnoses.iter_mut().zip(likenesses).filter(|&(_, likeness)| likeness == Some(closest)) {
+            diagnosis.add(Stage::Event, remarks.clone());
         }
-        positions
+        Some(())
     }
 }
 
@@ -166,7 +177,7 @@ Events:
     fn an_event_goes_to_the_closest_images() {
         let mut found = diagnoses(&pod("", &["web:1", "web:2", "db:1"]));
         let events = read_events("Back-off pulling image \"docker.io/library/web:2\"\nBack-off pulling image \"db:9\"");
-        assert_eq!([events[0].attach(&mut found), events[1].attach(&mut found)], [[1], [2]]);
+        assert_eq!(attach_events(&events, &mut found).len(), 0);
         assert_eq!(verdicts(&found), [Verdict::Unverified, Verdict::Fails, Verdict::Suspect]);
     }
 }

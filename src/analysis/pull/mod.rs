@@ -14,6 +14,7 @@ mod keyring;
 mod lookalikes;
 mod node;
 mod offer;
+mod overview;
 mod reference;
 mod request;
 mod secret;
@@ -23,10 +24,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use diagnosis::{Diagnosis, Remark, Stage, Status, Step, Verdict};
-pub use event::{Event, read_events};
+pub use event::{Event, attach_events, read_events};
 pub use hosts::is_loopback;
 pub use keyring::{Keyring, Login, key_for};
 pub use offer::{Offer, pull_secrets};
+pub use overview::{group, tally};
 pub use reference::ImageUse;
 pub use request::{Answer, Answers, Outcome, OwnLogin, Platform, Request, TlsFault};
 

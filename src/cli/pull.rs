@@ -1,0 +1,262 @@
+//! `kubeloupe pull`
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anstyle::Style;
+use serde_json::{Value, json};
+
+use super::arguments::{Input, shown};
+use super::output::{self, ACCENT, BAD, Failure, Format, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
+use super::report;
+use crate::analysis::pull::{self, Answers, Diagnosis, Event, Remark, Verdict};
+use crate::source::{Code, Span, count};
+use crate::workspace::{RegistryCheck, RegistryOptions, Snapshot};
+
+/// With more images than this, those that are in order get a line each.
+const SHORT_LIST: usize = 3;
+const PLACES_NAMED: usize = 5;
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+/// Find out why an image will not pull
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kubeloupe pull overlays/prod                       What the files alone can tell
+  kubeloupe pull k8s/ --online --platform linux/arm64
+  kubeloupe pull k8s/ --online --docker-login        Does it pull for you but not for the pod?
+  kubectl describe pod web | kubeloupe pull k8s/ --event -")]
+pub struct Arguments {
+    /// Ask the registries too, with the login that each pod would use
+    #[arg(long)]
+    online: bool,
+    #[command(flatten)]
+    registry: RegistryOptions,
+    /// Explain the events or the `kubectl describe pod` in this file; - is standard input
+    #[arg(long, value_name = "FILE")]
+    event: Option<PathBuf>,
+    /// Show the steps of every image, however many there are
+    #[arg(long)]
+    steps: bool,
+    /// The form of the report
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    #[command(flatten)]
+    input: Input,
+}
+
+/// The images to report on.
+struct Images<'a> {
+    snapshot: &'a Snapshot,
+    diagnoses: Vec<Diagnosis>,
+    /// The target of each diagnosis.
+    targets: Vec<&'a Path>,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let events = arguments.event.as_deref().map(|file| read_events(file, &arguments.input)).transpose()?;
+    let snapshot = arguments.input.open()?;
+    let mut findings = snapshot.reading_findings();
+    findings.extend(snapshot.findings().into_iter().filter(|finding| finding.code == Code::UnusedImageRule));
+    let reading = report::findings(snapshot, &findings);
+
+    let mut images = Images::of(snapshot);
+    let strays = events.as_deref().map(|events| images.narrow_to(events)).unwrap_or_default();
+    if arguments.online {
+        ask_registries(&mut images.diagnoses, &arguments.registry)?;
+    }
+    match arguments.output {
+        Format::Text => {
+            output::print(&(strays.iter().map(|event| stray(event)).collect::<String>() + &images.text(&arguments)))?
+        }
+        Format::Json => output::print_json(&images.json(events.as_deref()))?,
+    }
+    let fails = images.diagnoses.iter().any(|diagnosis| diagnosis.verdict() == Verdict::Fails);
+    Ok(Status::faulty_if(fails || !strays.is_empty() || reading == Status::Faulty))
+}
+
+fn read_events(file: &Path, input: &Input) -> Result<Vec<Event>, Failure> {
+    let mut bytes = Vec::new();
+    let read = match file.to_str() {
+        Some("-") if input.paths.iter().any(|path| path == file) => {
+            return Err("standard input can hold the manifests or the event, but not both".into());
+        }
+        Some("-") => io::stdin().read_to_end(&mut bytes),
+        _ => std::fs::File::open(file).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    read.map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+    let events = pull::read_events(&String::from_utf8_lossy(&bytes));
+    if events.is_empty() {
+        return Err(format!("{} tells of no failed pull; give it `kubectl describe pod`", file.display()).into());
+    }
+    Ok(events)
+}
+
+fn ask_registries(diagnoses: &mut [Diagnosis], options: &RegistryOptions) -> Result<(), Failure> {
+    let check = RegistryCheck::start(diagnoses, options, || ())?;
+    let show = |progress: &str| {
+        if io::stderr().is_terminal() {
+            output::tell(&format!("{CLEAR_LINE}{progress}"));
+        }
+    };
+    let mut answers = Answers::default();
+    while answers.len() < check.total() {
+        show(&format!("Asking registries: {} of {}", answers.len(), check.total()));
+        answers.extend([check.answers().recv()?]);
+    }
+    show("");
+    diagnoses.iter_mut().for_each(|diagnosis| diagnosis.hear(&answers));
+    Ok(())
+}
+
+impl<'a> Images<'a> {
+    fn of(snapshot: &'a Snapshot) -> Self {
+        let each = snapshot.built.iter().flat_map(|built| {
+            let diagnoses = pull::diagnose(&built.context(), built.findings());
+            diagnoses.into_iter().map(|diagnosis| (diagnosis, built.target.path.as_path()))
+        });
+        let (diagnoses, targets) = each.unzip();
+        Self { snapshot, diagnoses, targets }
+    }
+
+    /// Keeps the images that the events are about, if there are any. Returns the events that are about none.
+    fn narrow_to<'e>(&mut self, events: &'e [Event]) -> Vec<&'e Event> {
+        let strays = pull::attach_events(events, &mut self.diagnoses);
+        if strays.len() < events.len() {
+            let all = self.diagnoses.drain(..).zip(self.targets.drain(..));
+            (self.diagnoses, self.targets) = all.filter(|(diagnosis, _)| diagnosis.has_event()).unzip();
+        }
+        strays
+    }
+
+    fn json(&self, events: Option<&[Event]>) -> Value {
+        let images = pull::group(&self.diagnoses).into_iter().flatten().map(|position| self.image_json(position));
+        let mut report = json!({"images": images.collect::<Vec<_>>()});
+        if let Some(events) = events {
+            let describe = |Event { image, explanation }: &Event| json!({"image": image, "cause": explanation.text, "fix": explanation.fix});
+            report["events"] = events.iter().map(describe).collect();
+        }
+        report
+    }
+
+    fn image_json(&self, position: usize) -> Value {
+        let diagnosis = &self.diagnoses[position];
+        let (subject, cause) = (&diagnosis.subject, diagnosis.cause());
+        let steps = diagnosis.steps.iter();
+        let steps = steps.map(|step| json!({"step": step.stage, "status": step.status(), "detail": step.detail()}));
+        json!({
+            "kind": subject.kind,
+            "namespace": subject.namespace,
+            "name": subject.name,
+            "path": diagnosis.path.to_string(),
+            "target": shown(self.targets[position]),
+            "file": shown(diagnosis.span.file.path()),
+            "line": self.snapshot.position(diagnosis.span).line,
+            "written": diagnosis.written,
+            "value": diagnosis.value,
+            "resolved": diagnosis.resolved,
+            "verdict": diagnosis.verdict(),
+            "code": cause.and_then(|cause| cause.code),
+            "cause": cause.map(|cause| &cause.text),
+            "fix": cause.and_then(|cause| cause.fix.as_ref()),
+            "digest": diagnosis.digest,
+            "pin": diagnosis.pin().map(|rule| rule.argument()),
+            "steps": steps.collect::<Vec<_>>(),
+        })
+    }
+
+    fn text(&self, arguments: &Arguments) -> String {
+        let groups = pull::group(&self.diagnoses);
+        let mut text = String::new();
+        for group in &groups {
+            let diagnosis = &self.diagnoses[group[0]];
+            let verdict = diagnosis.verdict();
+            let value = paint(STRONG, diagnosis.value.escape_debug());
+            text += &format!("{} {value}", paint(verdict_style(verdict).bold(), format!("{:10}", verdict.name())));
+            if diagnosis.cause().is_some() || arguments.steps || groups.len() <= SHORT_LIST {
+                text += &format!("\n{}{}\n{}\n", self.cause(diagnosis), self.places(group), self.steps(diagnosis));
+            } else {
+                let others = if group.len() > 1 { format!(" and {} more", group.len() - 1) } else { String::new() };
+                text += &format!("  {}\n", paint(QUIET, self.place(diagnosis.span) + &others));
+            }
+        }
+        text + &summary(groups.iter().map(|group| self.diagnoses[group[0]].verdict()).collect(), arguments.online)
+    }
+
+    fn cause(&self, diagnosis: &Diagnosis) -> String {
+        let Some(cause) = diagnosis.cause() else { return String::new() };
+        let code = cause.code.map_or(String::new(), |code| paint(QUIET, format!(" [{code}]")));
+        row("cause", paint(Style::new(), &cause.text) + &code) + &fix_row(cause)
+    }
+
+    fn places(&self, group: &[usize]) -> String {
+        let named = group.iter().take(PLACES_NAMED).map(|&position| {
+            let Diagnosis { subject, path, span, .. } = &self.diagnoses[position];
+            let target = (self.snapshot.built.len() > 1).then(|| format!(", in {}", shown(self.targets[position])));
+            let field = format!("{} {}, {path}{}", subject.kind, subject.name, target.unwrap_or_default());
+            row("at", format!("{}  {}", paint(ACCENT, self.place(*span)), paint(QUIET, field)))
+        });
+        let rest = (group.len() > PLACES_NAMED).then(|| row("", format!("and {} more", group.len() - PLACES_NAMED)));
+        named.chain(rest).collect()
+    }
+
+    fn steps(&self, diagnosis: &Diagnosis) -> String {
+        let mut text = String::new();
+        for step in &diagnosis.steps {
+            let status = paint(status_style(step.status()), format!("{:8}", step.status().name()));
+            text += &format!("  {status} {}\n", step.stage.question());
+            for remark in &step.remarks {
+                let is_elsewhere = !remark.span.is_none() && remark.span != diagnosis.span;
+                let place = if is_elsewhere { format!(" ({})", self.place(remark.span)) } else { String::new() };
+                text += &row("", paint(QUIET, format!("{}{place}", remark.text)));
+                if let Some(fix) = remark.pending_fix().filter(|_| diagnosis.cause() != Some(remark)) {
+                    text += &row("", paint(QUIET, format!("fix: {fix}")));
+                }
+            }
+        }
+        text
+    }
+
+    fn place(&self, span: Span) -> String {
+        format!("{}:{}", shown(span.file.path()), self.snapshot.position(span).line)
+    }
+}
+
+fn row(label: &str, painted: String) -> String {
+    format!("  {} {painted}\n", paint(STRONG, format!("{label:8}")))
+}
+
+fn fix_row(remark: &Remark) -> String {
+    remark.fix.as_ref().map_or(String::new(), |fix| row("fix", paint(Style::new(), fix)))
+}
+
+fn stray(event: &Event) -> String {
+    let (label, explanation) = (paint(BAD.bold(), format!("{:10}", "event")), &event.explanation);
+    let cause = row("cause", paint(Style::new(), &explanation.text));
+    format!("{label} {}\n{cause}{}\n", paint(STRONG, event.stray_title()), fix_row(explanation))
+}
+
+fn summary(verdicts: Vec<Verdict>, is_online: bool) -> String {
+    let tally = pull::tally(&verdicts).map(|(verdict, words)| paint(verdict_style(verdict), words));
+    let next = if is_online || verdicts.is_empty() { "" } else { " No registry was asked; --online does that." };
+    let parts: Vec<_> = [count(verdicts.len(), "image")].into_iter().chain(tally).collect();
+    format!("{}.{}\n", parts.join(", "), paint(QUIET, next))
+}
+
+fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Fails => BAD,
+        Verdict::Suspect => WARNING,
+        Verdict::Unverified => Style::new(),
+        Verdict::Pullable => GOOD,
+    }
+}
+
+fn status_style(status: pull::Status) -> Style {
+    match status {
+        pull::Status::Failed => BAD,
+        pull::Status::Suspect => WARNING,
+        pull::Status::Unknown => Style::new(),
+        pull::Status::Passed => GOOD,
+    }
+}

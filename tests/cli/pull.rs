@@ -1,0 +1,66 @@
+//! `pull`, offline. Registries are in the library's own tests and in `real_tools`.
+
+use crate::project::Project;
+
+const SHOP: &str = "\
+#- web.yaml
+apiVersion: v1
+kind: Pod
+metadata: {name: web, namespace: shop}
+spec:
+  imagePullSecrets: [{name: login}]
+  containers:
+    - {name: cache, image: redis}
+    - {name: web, image: 'depot.test:5000/web:1'}
+#- login.yaml
+apiVersion: v1
+kind: Secret
+metadata: {name: login, namespace: shop}
+type: kubernetes.io/dockerconfigjson
+stringData: {.dockerconfigjson: '{\"auths\": {\"depot.test\": {\"username\": \"me\", \"password\": \"hunter2\"}}}'}
+";
+
+#[test]
+fn the_worst_comes_first_with_its_cause_and_no_password() {
+    let run = Project::new(SHOP).run("pull .");
+    let start = "\
+suspect    depot.test:5000/web:1
+  cause    no pull secret of the pod has a login for depot.test:5000: the key `depot.test` of `login` does not match, \
+because the ports must be equal [pull-secret-registry]
+  fix      add a login under the key `depot.test:5000`
+  at       web.yaml:8  Pod web, spec.containers[1].image
+";
+    assert!(run.stdout.starts_with(start) && run.status == 0, "{run:?}");
+    assert!(!format!("{run:?}").contains("hunter2"));
+}
+
+#[test]
+fn offline_the_best_verdict_is_unverified() {
+    let image = Project::new(SHOP).run("pull . -o json").json()["images"][1].take();
+    assert_eq!([&image["resolved"], &image["verdict"]], ["docker.io/library/redis:latest", "unverified"]);
+    let steps: Vec<_> = image["steps"].as_array().unwrap().iter().map(|step| &step["step"]).collect();
+    assert_eq!(steps, ["reference", "intent", "node", "credential", "registry"]);
+}
+
+#[test]
+fn an_event_narrows_the_report_to_its_image() {
+    let event = "Warning Failed kubelet Failed to pull image \"redis\": 429 Too Many Requests";
+    let run = Project::new(SHOP).run_with_input("pull . --event - -o json", event);
+    let images = run.json()["images"].take();
+    assert_eq!((run.status, images.as_array().unwrap().len(), &images[0]["line"]), (1, 1, &7.into()));
+    assert!(images[0]["cause"].as_str().unwrap().contains("the registry limits pulls"));
+}
+
+#[test]
+fn an_event_about_another_image_is_still_explained() {
+    let run = Project::new(SHOP).run_with_input("pull . --event -", "Failed to pull image \"db:1\": manifest unknown");
+    assert!(run.stdout.starts_with("event      db:1 is not in these files\n") && run.status == 1, "{run:?}");
+}
+
+#[test]
+fn wrong_usage_is_refused() {
+    let project = Project::new(SHOP);
+    for line in ["pull . --event web.yaml", "pull - --event -", "pull . --docker-login", "pull . --platform arm64"] {
+        assert_eq!(project.run(line).status, 2, "{line}");
+    }
+}
