@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod list;
 mod output;
 mod pull;
 mod render;
@@ -40,6 +41,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    List(list::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
     Pull(pull::Arguments),
@@ -52,6 +54,7 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::List(arguments) => list::run(arguments),
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pull(arguments) => pull::run(arguments),

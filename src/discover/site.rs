@@ -160,6 +160,12 @@ impl SelectorSite {
 }
 
 impl Site {
+    /// The value, with the namespace in front if that is how it is written.
+    pub fn qualified_value(&self) -> String {
+        let namespace = self.referent().and_then(|referent| referent.namespace.as_ref());
+        namespace.map_or_else(|| self.value.to_string(), |namespace| format!("{namespace}/{}", self.value))
+    }
+
     pub fn referent(&self) -> Option<&Referent> {
         match &self.role {
             Role::Reference(referent) => Some(referent),

@@ -1,0 +1,51 @@
+//! `kubeloupe list`
+
+mod json;
+mod text;
+
+use super::arguments::{Input, single_target};
+use super::output::{self, Outcome};
+use super::report;
+use crate::analysis::graph::{Extent, Graph};
+use crate::workspace::Snapshot;
+
+/// Show every image and reference, grouped by kind and path
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kubeloupe list k8s/
+  kubeloupe list k8s/ --crd crds/                    Schemas find more in custom kinds
+  kubeloupe list . -o json | jq -r '.objects[].images[].value' | sort -u
+  kubeloupe list overlays/prod -o svg > graph.svg    Who refers to whom")]
+pub struct Arguments {
+    /// A listing, or one target's graph of references and selectors
+    #[arg(short, long, value_name = "FORMAT", default_value = "text")]
+    output: Format,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Mermaid,
+    Svg,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let snapshot = arguments.input.open()?;
+    let status = report::reading(snapshot);
+    match arguments.output {
+        Format::Text => output::print(&text::listing(snapshot))?,
+        Format::Json => output::print_json(&json::listing(snapshot))?,
+        Format::Mermaid => output::print_bytes(graph(snapshot)?.to_mermaid().as_bytes())?,
+        Format::Svg => output::print_bytes(graph(snapshot)?.to_svg().as_bytes())?,
+    }
+    Ok(status)
+}
+
+fn graph(snapshot: &Snapshot) -> Result<Graph, output::Failure> {
+    let built = single_target(snapshot)?;
+    Ok(Graph::new(&built.context(), built.findings(), Extent::Whole, usize::MAX))
+}
