@@ -1,4 +1,9 @@
 //! The window. It draws the latest snapshot and sends commands; only this folder knows egui.
 
+mod action;
+mod command;
 mod editor;
+mod scene;
+mod tabs;
 mod theme;
+mod widgets;

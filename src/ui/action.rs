@@ -1,0 +1,223 @@
+//! The commands that need no argument. Menus, keys and the palette share this one list.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use super::editor;
+use super::tabs::Tab;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    OpenFolder,
+    OpenFiles,
+    OpenPath,
+    OpenDemo,
+    Save,
+    SaveAll,
+    OpenInEditor,
+    Reload,
+    TogglePolling,
+    Quit,
+    Edit(editor::Action),
+    Palette,
+    Back,
+    NextProblem,
+    FocusTree,
+    FocusEditor,
+    AddImageRule,
+    ApplyRewrites,
+    ClearRewrites,
+    SaveRecipe,
+    CopyCommandLine,
+    ExportOutput,
+    ExportKustomization,
+    ConfigureTool,
+    ToolSettings,
+    AllowPrograms,
+    Show(Tab),
+    ToggleTree,
+    ToggleRewrites,
+    ToggleTabs,
+    MaximizeTabs,
+    ToggleTheme,
+    SystemTheme,
+    ZoomIn,
+    ZoomOut,
+    ResetZoom,
+    Tour,
+}
+
+/// An action, its label and its shortcut.
+pub type Entry = (Action, &'static str, Option<KeyboardShortcut>);
+
+pub struct Menu {
+    pub title: &'static str,
+    /// A line is drawn between two groups.
+    pub groups: &'static [&'static [Entry]],
+}
+
+const fn command(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::COMMAND, key))
+}
+
+const fn shifted(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key))
+}
+
+const fn bare(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::NONE, key))
+}
+
+pub const MENUS: [Menu; 5] = [
+    Menu {
+        title: "File",
+        groups: &[
+            &[
+                (Action::OpenFolder, "Open folder…", command(Key::O)),
+                (Action::OpenFiles, "Open files…", shifted(Key::O)),
+                (Action::OpenPath, "Open path…", command(Key::L)),
+                (Action::OpenDemo, "Open the demo", None),
+            ],
+            &[
+                (Action::Save, "Save", command(Key::S)),
+                (Action::SaveAll, "Save all", shifted(Key::S)),
+                (Action::ExportOutput, "Export the output…", None),
+                (Action::OpenInEditor, "Open in my editor", command(Key::E)),
+            ],
+            &[
+                (Action::Reload, "Reload from disk", bare(Key::F5)),
+                (Action::TogglePolling, "Poll for changes, for a network folder", None),
+            ],
+            &[(Action::Quit, "Quit", command(Key::Q))],
+        ],
+    },
+    Menu {
+        title: "Edit",
+        groups: &[
+            &[(Action::Edit(editor::Action::Undo), "Undo", None), (Action::Edit(editor::Action::Redo), "Redo", None)],
+            &[
+                (Action::Edit(editor::Action::Find), "Find", None),
+                (Action::Edit(editor::Action::ToggleComment), "Toggle comment", None),
+                (Action::Edit(editor::Action::Suggest), "Suggest", None),
+                (Action::Edit(editor::Action::Explain), "Explain this field", None),
+            ],
+        ],
+    },
+    Menu {
+        title: "Go",
+        groups: &[
+            &[(Action::Palette, "Search objects and commands", command(Key::K))],
+            &[
+                (Action::Edit(editor::Action::Follow), "Go to the referenced object", None),
+                (Action::Back, "Back", command(Key::OpenBracket)),
+            ],
+            &[
+                (Action::Edit(editor::Action::NextChange), "Next change", None),
+                (Action::Edit(editor::Action::PreviousChange), "Previous change", None),
+                (Action::NextProblem, "Next problem", bare(Key::F8)),
+            ],
+            &[
+                (Action::FocusTree, "Go to the tree", shifted(Key::E)),
+                (Action::FocusEditor, "Go to the editor", bare(Key::F6)),
+            ],
+        ],
+    },
+    Menu {
+        title: "Rewrite",
+        groups: &[
+            &[
+                (Action::AddImageRule, "Rewrite an image", command(Key::R)),
+                (Action::ApplyRewrites, "Apply rewrites to files…", command(Key::Enter)),
+                (Action::ClearRewrites, "Clear rewrites", None),
+            ],
+            &[
+                (Action::SaveRecipe, "Save as a recipe…", None),
+                (Action::CopyCommandLine, "Copy as command line", None),
+                (Action::ExportKustomization, "Export as a kustomization…", None),
+            ],
+            &[
+                (Action::ConfigureTool, "Fix what the deploy tool misses…", None),
+                (Action::ToolSettings, "Profiles, values and CRDs…", command(Key::Comma)),
+                (Action::AllowPrograms, "Allow running helm and kustomize", None),
+            ],
+        ],
+    },
+    Menu {
+        title: "View",
+        groups: &[
+            &[
+                (Action::Show(Tab::Problems), "Show problems", command(Key::Num1)),
+                (Action::Show(Tab::Plan), "Show the plan", command(Key::Num2)),
+                (Action::Show(Tab::Pull), "Show image pulls", command(Key::Num3)),
+                (Action::Show(Tab::Schema), "Show the schema", command(Key::Num4)),
+                (Action::Show(Tab::Graph), "Show the graph", command(Key::Num5)),
+            ],
+            &[
+                (Action::ToggleTree, "Fold or unfold the tree", command(Key::B)),
+                (Action::ToggleRewrites, "Fold or unfold the rewrites", shifted(Key::B)),
+                (Action::ToggleTabs, "Fold or unfold the tabs", command(Key::J)),
+                (Action::MaximizeTabs, "Maximise or restore the tabs", shifted(Key::J)),
+            ],
+            &[
+                (Action::ToggleTheme, "Switch between dark and light", None),
+                (Action::SystemTheme, "Follow the system's theme", None),
+                (Action::ZoomIn, "Zoom in", command(Key::Equals)),
+                (Action::ZoomOut, "Zoom out", command(Key::Minus)),
+                (Action::ResetZoom, "Reset zoom", command(Key::Num0)),
+            ],
+            &[(Action::Tour, "Take the tour", None)],
+        ],
+    },
+];
+
+pub fn entries() -> impl Iterator<Item = &'static Entry> {
+    MENUS.iter().flat_map(|menu| menu.groups).flat_map(|group| group.iter())
+}
+
+impl Action {
+    pub fn label(self) -> &'static str {
+        entries().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+    }
+
+    /// As this system writes it; empty if it has none.
+    pub fn shortcut_text(self, ctx: &Context) -> String {
+        if let Self::Edit(action) = self {
+            return action.shortcut_text(ctx);
+        }
+        entries()
+            .find(|entry| entry.0 == self)
+            .and_then(|entry| entry.2)
+            .map(|keys| ctx.format_shortcut(&keys))
+            .unwrap_or_default()
+    }
+
+    /// Takes the shortcuts that were pressed out of this frame's input.
+    pub fn take_pressed(ctx: &Context) -> Vec<Self> {
+        let mut bound: Vec<_> = entries().filter_map(|&(action, _, keys)| Some((action, keys?))).collect();
+        // Where `=` needs Shift, `+` is the natural key.
+        bound.extend(command(Key::Plus).map(|keys| (Self::ZoomIn, keys)));
+        // A shortcut also matches with Shift held, so those that need Shift go first.
+        bound.sort_by_key(|(_, keys)| !keys.modifiers.shift);
+        ctx.input_mut(|input| {
+            bound.iter().filter(|(_, keys)| input.consume_shortcut(keys)).map(|&(action, _)| action).collect()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_actions_share_a_key_or_a_label() {
+        let ctx = Context::default();
+        let mut seen = std::collections::HashSet::new();
+        _ = ctx.run_ui(Default::default(), |ui| {
+            seen.clear();
+            for &(action, label, _) in entries() {
+                let keys = action.shortcut_text(ui.ctx());
+                assert!(seen.insert(label.to_owned()) && (keys.is_empty() || seen.insert(keys)), "{label}");
+            }
+        });
+        assert!(seen.contains("Ctrl+K"));
+    }
+}

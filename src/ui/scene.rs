@@ -1,0 +1,50 @@
+//! What every panel is given: the latest answers, the one selection, and a way to send commands.
+
+use std::sync::Arc;
+
+use super::command::Command;
+use crate::discover::{Inventory, ObjectIndex};
+use crate::manifest::Object;
+use crate::source::Finding;
+use crate::workspace::{Built, Snapshot};
+use crate::yaml::FieldPath;
+
+/// A snapshot of one target, with all that is derived from it already worked out.
+pub struct Model {
+    pub snapshot: Snapshot,
+    pub built: Arc<Built>,
+    /// As `check` reports them.
+    pub findings: Vec<Finding>,
+    /// Differs between any two models, so panels can cache by it.
+    pub revision: u64,
+}
+
+/// An object of the present model, and one of its fields or else the root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selection {
+    pub object: ObjectIndex,
+    pub path: FieldPath,
+}
+
+pub struct Scene<'a> {
+    pub model: &'a Arc<Model>,
+    pub selection: Option<&'a Selection>,
+    pub(super) commands: &'a mut Vec<Command>,
+}
+
+impl Model {
+    pub fn inventory(&self) -> &Inventory {
+        self.built.inventory()
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// It runs once the frame is drawn.
+    pub fn send(&mut self, command: impl Into<Command>) {
+        self.commands.push(command.into());
+    }
+
+    pub fn selected_object(&self) -> Option<&'a Arc<Object>> {
+        Some(self.model.inventory().object(self.selection?.object))
+    }
+}

@@ -1,0 +1,12 @@
+//! The Graph tab.
+
+use egui::Ui;
+
+use crate::ui::scene::Scene;
+
+#[derive(Default)]
+pub struct GraphTab {}
+
+impl GraphTab {
+    pub fn show(&mut self, _ui: &mut Ui, _scene: &mut Scene<'_>) {}
+}

@@ -1,0 +1,59 @@
+//! The tabs under the editor.
+
+mod graph;
+mod plan;
+mod problems;
+mod pull;
+mod schema;
+
+use egui::Ui;
+use serde::{Deserialize, Serialize};
+
+use super::scene::Scene;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tab {
+    #[default]
+    Problems,
+    Plan,
+    Pull,
+    Schema,
+    Graph,
+}
+
+impl Tab {
+    pub const ALL: [Self; 5] = [Self::Problems, Self::Plan, Self::Pull, Self::Schema, Self::Graph];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Problems => "Problems",
+            Self::Plan => "Plan",
+            Self::Pull => "Pull",
+            Self::Schema => "Schema",
+            Self::Graph => "Graph",
+        }
+    }
+}
+
+/// Each tab's own state. A tab works only while it is shown.
+#[derive(Default)]
+pub struct Tabs {
+    problems: problems::ProblemsTab,
+    plan: plan::PlanTab,
+    pull: pull::PullTab,
+    schema: schema::SchemaTab,
+    graph: graph::GraphTab,
+}
+
+impl Tabs {
+    pub fn show(&mut self, tab: Tab, ui: &mut Ui, scene: &mut Scene<'_>) {
+        match tab {
+            Tab::Problems => self.problems.show(ui, scene),
+            Tab::Plan => self.plan.show(ui, scene),
+            Tab::Pull => self.pull.show(ui, scene),
+            Tab::Schema => self.schema.show(ui, scene),
+            Tab::Graph => self.graph.show(ui, scene),
+        }
+    }
+}

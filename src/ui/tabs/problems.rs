@@ -1,0 +1,12 @@
+//! The Problems tab.
+
+use egui::Ui;
+
+use crate::ui::scene::Scene;
+
+#[derive(Default)]
+pub struct ProblemsTab {}
+
+impl ProblemsTab {
+    pub fn show(&mut self, _ui: &mut Ui, _scene: &mut Scene<'_>) {}
+}
