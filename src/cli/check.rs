@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::arguments::Input;
 use super::output::{self, BAD, GOOD, Outcome, QUIET, Status, paint};
-use super::report;
+use super::{report, sarif};
 use crate::source::{Finding, Severity, count};
 use crate::workspace::Snapshot;
 
@@ -31,6 +31,8 @@ pub struct Arguments {
 enum Format {
     Text,
     Json,
+    /// SARIF 2.1.0, for code review
+    Sarif,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
@@ -44,6 +46,7 @@ pub fn run(arguments: Arguments) -> Outcome {
             let findings: Vec<_> = findings.iter().map(|finding| report::json(snapshot, finding)).collect();
             output::print_json(&json!({"findings": findings, "skipped": report::skipped_json(snapshot)}))?;
         }
+        Format::Sarif => output::print_json(&sarif::log(snapshot, &findings))?,
     }
     Ok(status)
 }

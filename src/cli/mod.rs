@@ -7,6 +7,7 @@ mod output;
 mod pull;
 mod render;
 mod report;
+mod sarif;
 mod updates;
 mod window;
 

@@ -34,12 +34,12 @@ impl Definitions {
 }
 
 /// A schema that stands alone, as those in a CRD do.
-pub fn read_schema(node: &Node) -> Arc<Schema> {
+fn read_schema(node: &Node) -> Arc<Schema> {
     Reader { written: &FxHashMap::default(), read: &mut FxHashMap::default(), depth: 0 }.schema(node)
 }
 
 /// The schema of a whole custom resource.
-pub(super) fn read_resource(node: &Node) -> Arc<Schema> {
+pub fn read_resource(node: &Node) -> Arc<Schema> {
     let mut schema = read_schema(node);
     add_standard_fields(Arc::make_mut(&mut schema));
     schema

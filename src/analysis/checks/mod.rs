@@ -8,6 +8,7 @@ mod duplicate_object;
 pub mod empty_selector;
 #[cfg(test)]
 pub mod fixture;
+mod fresh_create;
 mod invalid_image;
 mod pull_secret;
 
@@ -26,6 +27,7 @@ pub struct Context<'a> {
 pub type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
 
 const CHECKS: &[Check] = &[
+    fresh_create::check,
     duplicate_object::check,
     dangling_reference::check,
     empty_selector::check,

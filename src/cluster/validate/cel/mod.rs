@@ -1,0 +1,99 @@
+//! The CEL rules of a CRD (`x-kubernetes-validations`).
+
+mod program;
+mod runtime;
+mod typing;
+mod value;
+
+use kube_cel::cel::Value;
+use kube_cel::cel::objects::OptionalValue;
+use program::{Failure, compiled};
+use rustc_hash::FxHashMap;
+pub use typing::refusal;
+use value::{Order, to_value};
+
+use super::custom::identity;
+use super::field::Field;
+use super::verdict::{Flaw, Problem};
+use crate::schema::{CelRule, ListType, Schema};
+use crate::yaml::{FieldPath, Node};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Occasion {
+    Create,
+    Update,
+}
+
+pub fn check_create(root: Field<'_>, schema: &Schema) {
+    runtime::refill_budget();
+    walk(root, None, schema, Occasion::Create);
+}
+
+/// Only the rules that name `oldSelf`. The others say the same as they do of a create.
+pub fn check_update(root: Field<'_>, old: &Node, schema: &Schema) {
+    runtime::refill_budget();
+    walk(root, Some(old), schema, Occasion::Update);
+}
+
+fn walk(field: Field<'_>, old: Option<&Node>, schema: &Schema, occasion: Occasion) {
+    let Some(node) = field.node() else { return };
+    let old = old.filter(|old| !old.is_null());
+    let mut this = None;
+    for rule in schema.rules() {
+        let is_transition = rule.rule.contains("oldSelf");
+        if is_transition && (old.is_some() || rule.optional_old_self) {
+            // Sets and keyed lists are equal in any order.
+            let before = old.map(|old| to_value(old, schema, Order::Sorted));
+            let before = if rule.optional_old_self { Some(optional(before)) } else { before };
+            judge(field, rule, &to_value(node, schema, Order::Sorted), before.as_ref());
+        } else if !is_transition && occasion == Occasion::Create {
+            judge(field, rule, this.get_or_insert_with(|| to_value(node, schema, Order::AsWritten)), None);
+        }
+    }
+    for (key, child) in field.entries() {
+        if let Some(known) = schema.field(key) {
+            walk(child, old.and_then(|old| old.get(key)), known, occasion);
+        }
+    }
+    if let Some(items) = &schema.items {
+        // Only in a keyed list is it known which old item a new one was.
+        let keyed = old.filter(|_| matches!(schema.list_type, ListType::Map(_))).map_or(&[][..], Node::items);
+        let former: FxHashMap<_, _> = keyed.iter().map(|item| (identity(item, &schema.list_type), item)).collect();
+        for item in field.items() {
+            let key = item.written.filter(|_| !former.is_empty()).map(|item| identity(item, &schema.list_type));
+            walk(item, key.and_then(|key| former.get(&key).copied()), items, occasion);
+        }
+    }
+}
+
+fn optional(value: Option<Value>) -> Value {
+    Value::Opaque(std::sync::Arc::new(value.map_or_else(OptionalValue::none, OptionalValue::of)))
+}
+
+fn judge(field: Field<'_>, rule: &CelRule, this: &Value, old: Option<&Value>) {
+    let source = || rule.rule.split_whitespace().collect::<Vec<_>>().join(" ");
+    let (field, flaw, problem) = match compiled(&rule.rule).run(this, old) {
+        Ok(Value::Bool(true)) => return,
+        Ok(Value::Bool(false)) => {
+            let worded = rule.message_expression.as_ref().and_then(|text| match compiled(text).run(this, old) {
+                Ok(Value::String(message)) => Some(message.to_string()),
+                _ => None,
+            });
+            let message = worded.or(rule.message.as_ref().map(ToString::to_string)).unwrap_or_else(source);
+            let target = rule.field_path.as_deref().and_then(relative_path).map_or(field, |path| field.at(&path));
+            (target, Flaw::Invalid, format!("breaks a rule of its CRD: {}", message.trim()))
+        }
+        Err(Failure::NoSuchKey(key)) => (field, Flaw::Invalid, format!("lacks `{key}`, which a rule of its CRD reads")),
+        Err(Failure::Unsupported(why)) => (field, Flaw::Unchecked, format!("has a rule that was not evaluated: {why}")),
+        Ok(_) => (field, Flaw::Unchecked, "has a rule that was not evaluated: it gives no true or false".into()),
+    };
+    let mut fault = field.fault(flaw, Problem::Said(problem));
+    let is_quoted = matches!(&fault.problem, Problem::Said(problem) if problem.ends_with(&source()));
+    fault.help = (!is_quoted).then(|| format!("the rule is `{}`", source()));
+    field.verdict.add(fault);
+}
+
+/// A rule's `fieldPath`, such as `.limits['example.com/gpu']`.
+pub fn relative_path(text: &str) -> Option<FieldPath> {
+    text.replace('\'', "\"").trim_start_matches('.').parse().ok()
+}

@@ -1,0 +1,158 @@
+//! Whether the server can read an object at all: no unknown field, and every value of its type.
+
+use super::field::Field;
+use super::formats::{BASE64, DATE_TIME};
+use super::unknown;
+use super::verdict::{Flaw, Problem};
+use crate::cluster::Quantity;
+use crate::schema::{Schema, Type, builtin_type};
+use crate::yaml::{Dialect, Node, ScalarKind, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decoding {
+    /// Into Go structs, where null is every type's empty value.
+    Native,
+    /// A custom resource.
+    Custom,
+    /// A status that is pruned and then thrown away unjudged.
+    Discarded,
+}
+
+#[derive(Clone, Copy)]
+pub struct Decoder<'a> {
+    /// The schema of the whole object, searched for where a misplaced field belongs.
+    pub root: &'a Schema,
+    pub decoding: Decoding,
+    pub has_status_subresource: bool,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn native(root: &'a Schema) -> Self {
+        Self { root, decoding: Decoding::Native, has_status_subresource: false }
+    }
+
+    pub fn decode(self, field: Field<'_>, schema: &Schema) {
+        let Some(node) = field.node().filter(|_| !field.verdict.is_full()) else { return };
+        if schema.is_recursion {
+            return schema
+                .type_name
+                .as_deref()
+                .and_then(builtin_type)
+                .into_iter()
+                .for_each(|full| self.decode(field, &full));
+        }
+        if self.decoding != Decoding::Discarded && !has_type(node, schema.r#type) {
+            return wrong_type(field, node, schema);
+        }
+        match &node.value {
+            Value::Map(_) => self.fields(field, schema),
+            Value::List(_) => {
+                schema.items.iter().for_each(|items| field.items().for_each(|item| self.decode(item, items)));
+            }
+            Value::Scalar(_) if self.decoding == Decoding::Native => native_scalar(field, node, schema),
+            Value::Scalar(_) => {}
+        }
+    }
+
+    fn fields(self, map: Field<'_>, schema: &Schema) {
+        let is_root = std::ptr::eq(schema, self.root);
+        for (key, field) in map.entries() {
+            let decoding = match (self.decoding, key) {
+                (Decoding::Custom, "metadata") if is_root || schema.is_embedded_resource => Decoding::Native,
+                (Decoding::Custom, "status") if is_root && self.has_status_subresource => Decoding::Discarded,
+                (same, _) => same,
+            };
+            match schema.field(key) {
+                Some(known) => Self { decoding, ..self }.decode(field, known),
+                None if schema.preserves_unknown_fields => {}
+                None => unknown::report(map, key, schema, self.root),
+            }
+        }
+    }
+}
+
+pub fn has_type(node: &Node, r#type: Type) -> bool {
+    match r#type {
+        Type::Any => true,
+        Type::Object => node.as_map().is_some(),
+        Type::Array => node.as_list().is_some(),
+        Type::String => node.as_str().is_some(),
+        Type::Integer => node.as_i64().is_some(),
+        Type::Number => node.as_f64().is_some(),
+        Type::Boolean => node.as_bool().is_some(),
+        Type::IntOrString => node.as_i64().is_some() || node.as_str().is_some(),
+        Type::Quantity => Quantity::of(node).is_some(),
+    }
+}
+
+pub fn type_phrase(r#type: Type) -> &'static str {
+    match r#type {
+        Type::Any => "a value",
+        Type::Object => "a mapping",
+        Type::Array => "a list",
+        Type::String => "a string",
+        Type::Integer => "a whole number",
+        Type::Number => "a number",
+        Type::Boolean => "`true` or `false`",
+        Type::IntOrString => "a whole number or a string",
+        Type::Quantity => "a quantity such as `500m`, `128Mi` or `1G`",
+    }
+}
+
+fn native_scalar(field: Field<'_>, node: &Node, schema: &Schema) {
+    let expectation = match (schema.r#type, schema.format.as_deref()) {
+        (Type::IntOrString, _) | (_, Some("int32")) if node.as_i64().is_some_and(|n| i32::try_from(n).is_err()) => {
+            "a number that fits in 32 bits"
+        }
+        (_, Some("byte")) if !(BASE64.test)(field.str()) => BASE64.description,
+        (_, Some("date-time")) if !(DATE_TIME.test)(field.str()) => DATE_TIME.description,
+        _ => return,
+    };
+    let mut fault = field.fault(Flaw::WrongType, Problem::Must(format!("be {expectation}")));
+    if fault.path.steps().first().is_some_and(|step| step.as_key() == Some("data")) {
+        fault = fault.with_help("encode it, or put plain text under `stringData`");
+    }
+    field.verdict.add(fault);
+}
+
+fn wrong_type(field: Field<'_>, node: &Node, schema: &Schema) {
+    let expected = type_phrase(schema.r#type);
+    let is_near_miss =
+        matches!((schema.r#type, node.type_name()), (Type::Quantity, "a string") | (Type::Integer, "a number"));
+    let problem = match is_near_miss {
+        true => Problem::Must(format!("be {expected}")),
+        false => Problem::Said(format!("is {}, but must be {expected}", node.type_name())),
+    };
+    let mut fault = field.fault(Flaw::WrongType, problem);
+    let unquoted = |text: &str| Node::scalar(ScalarKind::of_plain(text, Dialect::Kustomize), text);
+    match (node.text(), schema.r#type) {
+        (Some(text), Type::String | Type::IntOrString) => {
+            fault.help = Some(format!("put it in quotes, or YAML reads it as {}", node.type_name()));
+            fault.fix = field.replacement("Put it in quotes", format!("\"{text}\""));
+        }
+        (Some(text), Type::Integer | Type::Number | Type::Boolean) if has_type(&unquoted(text), schema.r#type) => {
+            fault.help = Some("take away the quotes".into());
+            fault.fix = field.replacement("Take away the quotes", text.into());
+        }
+        (Some(text), Type::Quantity) => {
+            if let Some(meant) = meant_quantity(text) {
+                fault.help = Some(format!("did you mean `{meant}`?"));
+                fault.fix = field.replacement(&format!("Change to `{meant}`"), meant);
+            }
+        }
+        (_, Type::Array) if schema.items.as_ref().is_some_and(|items| has_type(node, items.r#type)) => {
+            fault.help = Some("each item of a list starts with `- `".into());
+        }
+        _ => {}
+    }
+    field.verdict.add(fault);
+}
+
+/// `512Mi` for `512MiB` or `512 mi`, and `512M` for `512MB`.
+fn meant_quantity(text: &str) -> Option<String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);
+    let unit = unit.trim_end_matches(['B', 'b']);
+    let known =
+        ["Ki", "Mi", "Gi", "Ti", "k", "M", "G", "T"].into_iter().find(|known| known.eq_ignore_ascii_case(unit))?;
+    Some(format!("{}{known}", number.trim())).filter(|meant| Quantity::parse(meant).is_some())
+}

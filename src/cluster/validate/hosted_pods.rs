@@ -1,0 +1,55 @@
+//! Pod specs inside custom resources. The server takes them, and the pods that a controller makes of them fail later.
+
+use super::decode::Decoder;
+use super::field::Field;
+use super::verdict::{Fault, Flaw, Verdict};
+use super::{declared, report, rules, unfinished};
+use crate::discover::PodSite;
+use crate::manifest::Object;
+use crate::schema::builtin_type;
+use crate::source::{Finding, Severity};
+use crate::yaml::Node;
+
+/// Warnings only, since a controller may change a template before it uses it.
+pub fn validate_hosted_pod(object: &Object, pod: &PodSite) -> Vec<Finding> {
+    let schema = builtin_type("io.k8s.api.core.v1.PodSpec").expect("the table has PodSpec");
+    let verdict = Verdict::default();
+    let root = Field::root(&verdict, object.root());
+    let spec = root.at(&pod.spec);
+    Decoder::native(&schema).decode(spec, &schema);
+    declared::check(spec, &schema);
+    rules::pod_spec(spec);
+    if let Some(metadata) = &pod.metadata {
+        rules::labels_and_annotations(root.at(metadata));
+    }
+    let is_whole = is_whole(object, pod);
+    let is_sure = |fault: &Fault| {
+        let value = object.root().at(&fault.path);
+        let is_telling = match fault.flaw {
+            Flaw::Invalid | Flaw::InvalidKey => value.is_some_and(|value| value.text() != Some("")),
+            // A mapping in the place of a list is a controller's own dialect; a number for a string is a slip.
+            Flaw::WrongType => is_whole || value.is_some_and(|value| value.as_scalar().is_some()),
+            Flaw::UnknownField => is_whole && fault.fix.is_some(),
+            Flaw::Missing => is_whole && value.is_some(),
+            Flaw::Unchecked => false,
+        };
+        is_telling && unfinished::placeholder(object, &fault.path).is_none()
+    };
+    let warn = |fault| {
+        let mut finding = report::finding(object, fault).with_severity(Severity::Warning);
+        finding
+            .help
+            .get_or_insert_with(|| format!("the {} may be accepted, but not a pod made from it", object.kind()));
+        finding
+    };
+    verdict.into_faults().into_iter().filter(is_sure).map(warn).collect()
+}
+
+/// Whether the template looks like a Deployment's, and not like a part that a controller completes.
+fn is_whole(object: &Object, pod: &PodSite) -> bool {
+    let containers = object.root().at(&pod.spec).and_then(|spec| spec.get("containers")).map_or(&[][..], Node::items);
+    let spec = object.root().get("spec").map_or(&[][..], Node::entries);
+    pod.spec.to_string().ends_with("template.spec")
+        && containers.iter().all(|container| container.get("name").is_some() && container.get("image").is_some())
+        && !spec.iter().any(|entry| entry.key.text.starts_with("volume"))
+}

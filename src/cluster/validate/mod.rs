@@ -1,0 +1,109 @@
+//! What the API server says to an object that is created afresh.
+//!
+//! A built-in kind is decoded, held to what its schema declares, and then to the server's own [`rules`].
+//! A custom resource is decoded, given its defaults, held to its CRD's constraints, and then to its [`cel`] rules.
+
+mod api;
+mod cel;
+mod custom;
+mod declared;
+mod decode;
+mod field;
+mod formats;
+mod hosted_pods;
+mod memo;
+mod pattern;
+mod report;
+mod rules;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod unfinished;
+mod unknown;
+mod verdict;
+
+use decode::{Decoder, Decoding};
+use field::Field;
+pub use hosted_pods::validate_hosted_pod;
+use verdict::{Fault, Flaw, MOST_FAULTS, Verdict};
+
+use super::with_schema_defaults;
+use crate::manifest::Object;
+use crate::schema::{Conversion, KindSchema, Provenance, Schema, Schemas, VersionSchema};
+use crate::source::{Code, Finding};
+use crate::yaml::{FieldPath, Node};
+
+/// The server refuses the object if any of the findings is an error.
+pub fn validate_create(object: &Object, schemas: &Schemas) -> Vec<Finding> {
+    if let Some(encrypted) = unfinished::encrypted(object) {
+        return vec![encrypted];
+    }
+    let mut findings = Vec::new();
+    let resolved = api::resolve(object, schemas, &mut findings);
+    let verdict = Verdict::default();
+    match resolved {
+        Some((kind, version)) if kind.conversion == Conversion::BuiltIn => built_in(&verdict, object, kind, version),
+        Some((kind, version)) => custom_resource(&verdict, object, kind, version),
+        None if findings.iter().any(Finding::is_error) => {}
+        None => schemaless(&verdict, object),
+    }
+    if verdict.is_full() {
+        let message = format!("checking this object stopped after {MOST_FAULTS} faults");
+        findings.push(object.finding(Code::NotChecked, &FieldPath::ROOT, message));
+    }
+    let mut faults = verdict.into_faults();
+    findings.extend(unfinished::set_aside_variables(object, &mut faults));
+    findings.extend(unfinished::exported(object));
+    let is_from_table = resolved.is_some_and(|(kind, _)| kind.provenance == Provenance::BuiltIn);
+    findings.extend(faults.into_iter().map(|fault: Fault| match fault.flaw {
+        Flaw::UnknownField if is_from_table => {
+            api::in_doubt_if_newer(report::finding(object, fault), schemas.kube_version)
+        }
+        _ => report::finding(object, fault),
+    }));
+    findings
+}
+
+/// The CEL rules of `schema` that compare the new object with the `old` one.
+pub fn validate_transition(old: &Node, new: &Object, schema: &Schema) -> Vec<Finding> {
+    let verdict = Verdict::default();
+    let (old, root) = (with_schema_defaults(old, schema), with_schema_defaults(new.root(), schema));
+    cel::check_update(Field::root(&verdict, &root), &old, schema);
+    verdict.into_faults().into_iter().map(|fault| report::finding(new, fault)).collect()
+}
+
+fn built_in(verdict: &Verdict, object: &Object, kind: &KindSchema, version: &VersionSchema) {
+    let root = Field::root(verdict, object.root());
+    let decoder = Decoder::native(&version.schema);
+    decoder.decode(root, &version.schema);
+    declared::check(root, &version.schema);
+    rules::built_in(root, kind);
+}
+
+fn custom_resource(verdict: &Verdict, object: &Object, kind: &KindSchema, version: &VersionSchema) {
+    let (schema, has_status_subresource) = (&*version.schema, version.has_status_subresource);
+    let written = Field::root(verdict, object.root());
+    Decoder { root: schema, decoding: Decoding::Custom, has_status_subresource }.decode(written, schema);
+    let mut filled = with_schema_defaults(object.root(), schema);
+    if has_status_subresource {
+        filled.remove(&FieldPath::of_keys(&["status"]));
+    }
+    let root = Field::root(verdict, &filled);
+    rules::custom_resource(written, kind.scope);
+    custom::check(root, schema);
+    // As on the server: rules may count on the types and the required fields.
+    if !verdict.has(|flaw| matches!(flaw, Flaw::WrongType | Flaw::Missing | Flaw::UnknownField)) {
+        cel::check_create(root, schema);
+    }
+}
+
+/// Labels and annotations are the same in every kind. Names are not, since an aggregated API may have rules of its own.
+fn schemaless(verdict: &Verdict, object: &Object) {
+    let schema = crate::schema::object_meta();
+    let metadata = Field::root(verdict, object.root()).get("metadata");
+    let decoder = Decoder::native(&schema);
+    for key in ["labels", "annotations"] {
+        schema.field(key).into_iter().for_each(|known| decoder.decode(metadata.get(key), known));
+    }
+    rules::labels_and_annotations(metadata);
+}

@@ -1,0 +1,69 @@
+//! HorizontalPodAutoscalers, at v1 and v2.
+
+use super::{metadata, resources};
+use crate::cluster::validate::field::Field;
+use crate::cluster::validate::syntax::{DNS_LABEL, PATH_SEGMENT};
+
+/// Each `type` of metric, with the field that describes it.
+const SOURCES: [(&str, &str); 5] = [
+    ("Resource", "resource"),
+    ("ContainerResource", "containerResource"),
+    ("Pods", "pods"),
+    ("Object", "object"),
+    ("External", "external"),
+];
+
+pub fn autoscaler(root: Field<'_>) {
+    let spec = root.get("spec");
+    let least = spec.get("minReplicas").at_least(1).int().unwrap_or(1);
+    let most = spec.get("maxReplicas").at_least(1);
+    most.must(most.int().is_none_or(|most| most >= least), format_args!("be at least `minReplicas`, {least}"));
+    let target = spec.get("scaleTargetRef");
+    object_reference(target);
+    let (api_version, is_core) = (target.get("apiVersion"), target.get("kind").str() == "ReplicationController");
+    api_version.must(is_core || api_version.str().contains('/'), "name the target's group, as in `apps/v1`");
+    spec.get("targetCPUUtilizationPercentage").at_least(1);
+    spec.get("metrics").items().for_each(metric);
+    spec.get("behavior").each(&["scaleUp", "scaleDown"]).for_each(scaling);
+}
+
+fn object_reference(reference: Field<'_>) {
+    reference.each(&["kind", "name"]).for_each(|part| _ = part.is(&PATH_SEGMENT));
+    metadata::api_version(reference.get("apiVersion"));
+}
+
+fn metric(metric: Field<'_>) {
+    let chosen = metric.get("type").one_of(&SOURCES.map(|(name, _)| name)).str();
+    let Some((_, key)) = SOURCES.into_iter().find(|&(name, _)| name == chosen) else { return };
+    for (name, key) in SOURCES {
+        metric.get(key).exactly_if(name == chosen, format_args!("when `type` is `{name}`"));
+    }
+    let source = metric.get(key);
+    source.get("metric").get("name").is(&PATH_SEGMENT);
+    object_reference(source.get("describedObject"));
+    if key == "containerResource" {
+        source.get("container").is(&DNS_LABEL);
+        source.get("name").is(&resources::CONTAINER_RESOURCE);
+    }
+    let target = source.get("target");
+    target.get("type").one_of(&["Utilization", "Value", "AverageValue"]);
+    target.each(&["value", "averageValue"]).for_each(|value| _ = resources::positive(value));
+    target.get("averageUtilization").at_least(1);
+    match key {
+        "pods" => target.at_least_one(&["averageValue"]),
+        "object" => target.at_least_one(&["value", "averageValue"]),
+        "external" => target.exactly_one(&["value", "averageValue"]),
+        _ => target.exactly_one(&["averageUtilization", "averageValue"]),
+    };
+}
+
+fn scaling(rules: Field<'_>) {
+    rules.get("stabilizationWindowSeconds").within(0..=3600);
+    rules.get("selectPolicy").not_empty().one_of(&["Max", "Min", "Disabled"]);
+    let policies = rules.get("policies");
+    for policy in policies.required_if(policies.is_set(), "to have an item, or to be left out").items() {
+        policy.get("type").one_of(&["Pods", "Percent"]);
+        policy.get("value").at_least(1);
+        policy.get("periodSeconds").within(1..=1800);
+    }
+}

@@ -1,0 +1,92 @@
+//! The server's own rules for the built-in kinds, a file per area.
+//!
+//! Each was confirmed against a real server. What a schema declares (types, required fields, enums) is not repeated.
+
+mod admission;
+mod autoscaling;
+mod cluster;
+mod config;
+mod container;
+mod crd;
+mod crd_schema;
+mod cron;
+mod endpoints;
+mod env;
+mod ingress;
+mod job;
+mod metadata;
+mod network_policy;
+mod pod;
+mod quota;
+mod rbac;
+mod resources;
+mod scheduling;
+mod security;
+mod service;
+mod storage;
+mod volume;
+mod workload;
+
+pub use metadata::{embedded_resource, labels_and_annotations};
+pub use pod::spec as pod_spec;
+
+use super::field::Field;
+use super::syntax::{DNS_LABEL, DRIVER_NAME, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
+use crate::schema::{KindSchema, Scope};
+
+pub fn built_in(root: Field<'_>, kind: &KindSchema) {
+    let (name, rules): (&Syntax, fn(Field<'_>)) = match kind.id.kind.as_str() {
+        "Pod" => (&SUBDOMAIN, pod::pod),
+        "PodTemplate" => (&SUBDOMAIN, |root| pod::template(root.get("template"))),
+        "Deployment" => (&SUBDOMAIN, workload::deployment),
+        "StatefulSet" => (&DNS_LABEL, workload::stateful_set),
+        "DaemonSet" => (&SUBDOMAIN, workload::daemon_set),
+        "ReplicaSet" => (&SUBDOMAIN, workload::replica_set),
+        "ReplicationController" => (&SUBDOMAIN, workload::replication_controller),
+        "PodDisruptionBudget" => (&PATH_SEGMENT, workload::disruption_budget),
+        "Job" => (&SUBDOMAIN, job::job),
+        "CronJob" => (&SUBDOMAIN, cron::cron_job),
+        "HorizontalPodAutoscaler" => (&SUBDOMAIN, autoscaling::autoscaler),
+        "Service" => (&LETTER_FIRST_LABEL, service::service),
+        "Endpoints" => (&SUBDOMAIN, endpoints::endpoints),
+        "EndpointSlice" => (&SUBDOMAIN, endpoints::endpoint_slice),
+        "Ingress" => (&SUBDOMAIN, ingress::ingress),
+        "IngressClass" => (&SUBDOMAIN, ingress::ingress_class),
+        "NetworkPolicy" => (&SUBDOMAIN, network_policy::network_policy),
+        "ConfigMap" => (&SUBDOMAIN, config::config_map),
+        "Secret" => (&SUBDOMAIN, config::secret),
+        "PersistentVolumeClaim" => (&SUBDOMAIN, |root| storage::claim_spec(root.get("spec"))),
+        "PersistentVolume" => (&SUBDOMAIN, storage::persistent_volume),
+        "StorageClass" => (&SUBDOMAIN, storage::storage_class),
+        "VolumeAttributesClass" => (&SUBDOMAIN, storage::attributes_class),
+        "CSIDriver" => (&DRIVER_NAME, storage::csi_driver),
+        "Role" | "ClusterRole" => (&PATH_SEGMENT, rbac::role),
+        "RoleBinding" | "ClusterRoleBinding" => (&PATH_SEGMENT, rbac::binding),
+        "ResourceQuota" => (&SUBDOMAIN, quota::resource_quota),
+        "LimitRange" => (&SUBDOMAIN, quota::limit_range),
+        "Namespace" => (&DNS_LABEL, cluster::namespace),
+        "Node" => (&SUBDOMAIN, cluster::node),
+        "PriorityClass" => (&SUBDOMAIN, cluster::priority_class),
+        "RuntimeClass" => (&SUBDOMAIN, cluster::runtime_class),
+        "Lease" => (&SUBDOMAIN, cluster::lease),
+        "APIService" => (&PATH_SEGMENT, cluster::api_service),
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => (&SUBDOMAIN, admission::webhooks),
+        "ValidatingAdmissionPolicy" => (&SUBDOMAIN, admission::policy),
+        "ValidatingAdmissionPolicyBinding" => (&SUBDOMAIN, admission::policy_binding),
+        "CustomResourceDefinition" => (&SUBDOMAIN, crd::definition),
+        "IPAddress" => (&IP, |_| {}),
+        "CertificateSigningRequest" | "Event" => (&PATH_SEGMENT, |_| {}),
+        // These are questions to the server, which stores nothing and so wants no name.
+        review if review.ends_with("Review") => return,
+        _ => (&SUBDOMAIN, |_| {}),
+    };
+    metadata::object(root.get("metadata"), name, kind.scope);
+    if kind.id.group.is_empty() || matches!(kind.id.group.as_str(), "apps" | "batch") {
+        metadata::core_finalizers(root.get("metadata").get("finalizers"));
+    }
+    rules(root);
+}
+
+pub fn custom_resource(root: Field<'_>, scope: Scope) {
+    metadata::object(root.get("metadata"), &SUBDOMAIN, scope);
+}

@@ -1,0 +1,123 @@
+//! A pod's volumes.
+
+use super::pod::Pod;
+use super::{env, metadata, resources, storage};
+use crate::cluster::validate::field::{Field, distinct_texts};
+use crate::cluster::validate::syntax::{
+    ABSOLUTE_PATH, DESCENDING_PATH, DNS_LABEL, DRIVER_NAME, NO_BACKSTEPS, SUBDOMAIN, Syntax,
+};
+
+const FILE_PATH: Syntax = Syntax {
+    description: "a relative path that has no `..` and does not start with it",
+    test: |text| (DESCENDING_PATH.test)(text) && !text.starts_with(".."),
+};
+
+const FILE_FIELDS: [&str; 5] =
+    ["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
+
+pub fn volumes(pod: Pod<'_>) {
+    for volume in pod.spec.get("volumes").unique("name").items() {
+        // A claim template takes the place of a volume of its name.
+        if pod.has_claim_template(volume.get("name").is(&DNS_LABEL).str()) {
+            continue;
+        }
+        let mut sources = volume.entries().filter(|(key, source)| *key != "name" && source.is_set());
+        let Some((kind, source)) = sources.next() else { continue };
+        sources.for_each(|(_, other)| {
+            _ = other.forbidden_if(true, format_args!("together with `{kind}`: a volume has one source"))
+        });
+        pod_source(kind, source);
+        shared_source(kind, source);
+    }
+}
+
+fn pod_source(kind: &str, source: Field<'_>) {
+    match kind {
+        "configMap" | "secret" => {
+            source.get(if kind == "secret" { "secretName" } else { "name" }).required();
+            files(source);
+        }
+        "downwardAPI" => downward_files(source),
+        "projected" => projected(source),
+        "emptyDir" => _ = resources::not_negative(source.get("sizeLimit")),
+        "gitRepo" => _ = source.get("directory").is(&DESCENDING_PATH),
+        "ephemeral" => {
+            let template = source.get("volumeClaimTemplate").required();
+            let metadata = template.get("metadata");
+            metadata::labels_and_annotations(metadata);
+            let others = metadata.each(&["name", "generateName", "namespace", "finalizers", "ownerReferences"]);
+            others.for_each(|other| _ = other.forbidden_if(true, "here, where only labels and annotations are"));
+            storage::claim_spec(template.get("spec"));
+        }
+        _ => {}
+    }
+}
+
+/// The sources that a PersistentVolume can have as well.
+pub fn shared_source(kind: &str, source: Field<'_>) {
+    match kind {
+        "hostPath" | "local" => _ = source.get("path").is(&NO_BACKSTEPS),
+        "nfs" => _ = source.get("path").is(&ABSOLUTE_PATH),
+        "awsElasticBlockStore" | "gcePersistentDisk" => _ = source.get("partition").within(0..=255),
+        "iscsi" => {
+            source.get("lun").within(0..=255);
+            let iqn = source.get("iqn");
+            iqn.must(
+                ["iqn", "eui", "naa"].iter().any(|start| iqn.str().starts_with(start)),
+                "start with `iqn`, `eui` or `naa`",
+            );
+        }
+        "fc" => {
+            source.exactly_one(&["targetWWNs", "wwids"]);
+            source.get("lun").required_if(source.has("targetWWNs"), "with `targetWWNs`").within(0..=255);
+        }
+        "flocker" => _ = source.exactly_one(&["datasetName", "datasetUUID"]),
+        "csi" => {
+            source.get("driver").is(&DRIVER_NAME);
+            source
+                .find("nodePublishSecretRef")
+                .into_iter()
+                .for_each(|secret| _ = secret.get("name").required().is(&SUBDOMAIN));
+        }
+        _ => {}
+    }
+}
+
+fn files(source: Field<'_>) {
+    mode(source.get("defaultMode"));
+    for item in source.get("items").items() {
+        item.get("path").is(&FILE_PATH);
+        mode(item.get("mode"));
+    }
+}
+
+fn mode(mode: Field<'_>) {
+    let is_permission = mode.int().is_none_or(|bits| (0..=0o777).contains(&bits));
+    mode.must(is_permission, "be from 0 to 0777; without a leading 0 the number is decimal");
+}
+
+fn downward_files(source: Field<'_>) {
+    files(source);
+    for item in source.get("items").items() {
+        env::downward(item.exactly_one(&["fieldRef", "resourceFieldRef"]), &FILE_FIELDS);
+        item.find("resourceFieldRef").into_iter().for_each(|reference| _ = reference.get("containerName").required());
+    }
+}
+
+fn projected(volume: Field<'_>) {
+    mode(volume.get("defaultMode"));
+    let sources = volume.get("sources");
+    for source in sources.items() {
+        source.at_most_one(&["secret", "configMap", "downwardAPI", "serviceAccountToken"]);
+        for named in source.each(&["secret", "configMap"]) {
+            named.get("name").required();
+            files(named);
+        }
+        downward_files(source.get("downwardAPI"));
+        let token = source.get("serviceAccountToken");
+        token.get("path").is(&FILE_PATH);
+        token.get("expirationSeconds").within(600..=1 << 32);
+    }
+    let listings = sources.items().flat_map(|source| source.each(&["secret", "configMap", "downwardAPI"]));
+    distinct_texts(listings.flat_map(|listing| listing.get("items").items()).map(|item| item.get("path")));
+}
