@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod export;
 mod list;
 mod output;
 mod pull;
@@ -46,6 +47,7 @@ enum Command {
     Render(render::Arguments),
     Check(check::Arguments),
     Pull(pull::Arguments),
+    Export(export::Arguments),
     /// Print a completion script for a shell
     Completions {
         shell: clap_complete::Shell,
@@ -59,6 +61,7 @@ impl Command {
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pull(arguments) => pull::run(arguments),
+            Self::Export(arguments) => export::run(arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "kubeloupe", &mut script);

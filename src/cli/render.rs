@@ -1,8 +1,10 @@
 //! `kubeloupe render`
 
 use super::arguments::{Input, single_target};
-use super::output::{self, Format, Outcome, Status};
+use super::output::{self, Format, Outcome, QUIET, Status, paint};
 use super::{report, updates};
+use crate::source::count;
+use crate::tools::write_recipe;
 use crate::workspace::{Built, SkipReason, Snapshot};
 use crate::yaml::Node;
 
@@ -41,6 +43,12 @@ pub fn run(arguments: Arguments) -> Outcome {
     if report::reading(snapshot) == Status::Faulty || is_unrendered_chart(snapshot, built) {
         return Ok(Status::Faulty);
     }
+    tell_about_recipe(snapshot, built);
+    if arguments.diff || arguments.write {
+        let changes = write_recipe(&snapshot.request_of(built), &built.build)?;
+        if arguments.write { updates::write(&changes) } else { updates::print_diff(&changes) }?;
+        return Ok(Status::Done);
+    }
     match arguments.output {
         Format::Json => {
             let items = built.build.objects.iter().map(|object| object.root()).collect();
@@ -52,6 +60,20 @@ pub fn run(arguments: Arguments) -> Outcome {
         },
     }
     Ok(Status::Done)
+}
+
+/// A rule that does less than was asked must not pass in silence, though only `check` fails on it.
+fn tell_about_recipe(snapshot: &Snapshot, built: &Built) {
+    if snapshot.recipe.is_empty() {
+        return;
+    }
+    report::findings(snapshot, &built.remarks().iter().filter(|remark| remark.span.is_none()).collect::<Vec<_>>());
+    let missed = built.misses().iter().filter(|miss| miss.cause.rule.is_some()).count();
+    if missed > 0 {
+        let note =
+            format!("The recipe does not reach {}; `kubeloupe check` says where and why.", count(missed, "field"));
+        output::tell(&(paint(QUIET, note) + "\n"));
+    }
 }
 
 fn is_unrendered_chart(snapshot: &Snapshot, built: &Built) -> bool {

@@ -133,7 +133,8 @@ impl Inventory {
         }
     }
 
-    fn fits(&self, from: ObjectIndex, referent: &Referent, candidate: ObjectIndex) -> bool {
+    /// Whether `candidate` is of a kind that a reference of `from` can mean.
+    pub fn fits(&self, from: ObjectIndex, referent: &Referent, candidate: ObjectIndex) -> bool {
         let object = self.object(candidate);
         match &referent.kind {
             Some(kind) if referent.is_kind_guessed => candidate != from && object.kind().ends_with(kind.as_str()),

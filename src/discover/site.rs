@@ -149,6 +149,14 @@ impl SelectorForm {
 }
 
 impl SelectorSite {
+    /// The map, present or not, of the labels that it asks for.
+    pub fn labels_path(&self) -> FieldPath {
+        match self.form {
+            SelectorForm::Labels => self.path.clone(),
+            SelectorForm::LabelSelector => self.path.child("matchLabels"),
+        }
+    }
+
     /// `None` if the selector is malformed, or is an empty plain map, which selects nothing.
     pub fn read(&self, root: &Node) -> Option<Selector> {
         let node = root.at(&self.path)?;

@@ -39,3 +39,9 @@ pub struct Change {
     pub new: Option<Node>,
     pub cause: Arc<Cause>,
 }
+
+impl Change {
+    pub fn old_text(&self) -> Option<&str> {
+        self.old.as_ref()?.text()
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Cause, Change, GroupKind, Gvk, ObjectId};
 use crate::source::{Code, FileId, Finding, Span, Subject};
-use crate::yaml::{FieldPath, Node};
+use crate::yaml::{FieldPath, Node, Step};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
@@ -99,6 +99,18 @@ impl Object {
 
     pub fn namespace(&self) -> Option<&str> {
         self.metadata_text("namespace")
+    }
+
+    /// The changes to `metadata.name` or `metadata.namespace`, oldest first.
+    pub fn metadata_changes<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a Change> {
+        self.changes
+            .iter()
+            .filter(move |change| change.path.steps().iter().map(Step::as_key).eq([Some("metadata"), Some(key)]))
+    }
+
+    /// Whether this is its name now, or was before some rewrite.
+    pub fn has_had_name(&self, name: &str) -> bool {
+        self.name() == name || self.metadata_changes("name").any(|change| change.old_text() == Some(name))
     }
 
     pub fn labels(&self) -> Option<&Node> {

@@ -36,28 +36,33 @@ impl ImageEdit {
 }
 
 /// An `--image` flag, an entry of a kustomization's `images`, or a Skaffold artifact.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ImageRule {
     /// The image to look for, as the user wrote it.
     pub old: SmolStr,
     pub edit: ImageEdit,
     pub cause: Arc<Cause>,
     full_name: String,
+    /// What every spelling holds, which rules out most images at little cost.
+    last_part: SmolStr,
 }
 
 impl ImageRule {
     pub fn new(old: &str, edit: ImageEdit, cause: Arc<Cause>) -> Self {
-        Self { old: old.into(), edit, cause, full_name: ImageRef::split(old).full_name() }
+        let wanted = ImageRef::split(old);
+        let last_part = wanted.name.rsplit('/').next().unwrap_or_default().into();
+        Self { old: old.into(), edit, cause, full_name: wanted.full_name(), last_part }
     }
 
     /// Whether `image` is the same image in any spelling, with the tag and digest that the rule asks for, if any.
     pub fn is_meant_for(&self, image: &str) -> bool {
+        if !image.contains(self.last_part.as_str()) {
+            return false;
+        }
         let (wanted, image) = (ImageRef::split(&self.old), ImageRef::split(image));
-        let last_part = image.name.rsplit('/').next().unwrap_or_default();
         // A node takes an image with neither tag nor digest for `latest`.
         let tag = image.tag.or(image.digest.is_none().then_some("latest"));
-        wanted.name.ends_with(last_part)
-            && (wanted.name == image.name || self.full_name == image.full_name())
+        (wanted.name == image.name || self.full_name == image.full_name())
             && wanted.tag.is_none_or(|wanted| tag == Some(wanted))
             && wanted.digest.is_none_or(|wanted| image.digest == Some(wanted))
     }
@@ -78,6 +83,10 @@ pub struct ImagePass {
 pub fn move_registry(image: &str, old: &str, new: &str) -> Option<SmolStr> {
     let (old, new) = (old.trim_end_matches('/'), new.trim_end_matches('/'));
     let written = ImageRef::split(image);
+    if written.written_registry().is_none() && ImageRef::parse(image).is_err() {
+        // What another tool fills in, such as `$(params.image)`, is not known to be on Docker Hub.
+        return None;
+    }
     let full_name = written.full_name();
     let rest = [full_name.as_str(), written.name]
         .into_iter()
@@ -109,6 +118,7 @@ mod tests {
     fn a_registry_matches_whole_parts() {
         assert_eq!(move_registry("redis:7", "docker.io", "hub.test/").unwrap(), "hub.test/library/redis:7");
         assert_eq!(move_registry("gcr.io/shop/cart", "gcr.io/shop", "hub.test").unwrap(), "hub.test/cart");
+        assert_eq!(move_registry("$(params.image)", "docker.io", "hub.test"), None);
         assert_eq!(move_registry("gcr.io/shopping/cart", "gcr.io/shop", "hub.test"), None);
     }
 }

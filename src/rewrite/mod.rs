@@ -1,15 +1,18 @@
 //! Image, name, label and other transforms. Each write records its cause.
 
+mod argument;
+mod complete;
 mod image;
 mod overlay;
 mod recipe;
 mod variables;
 mod write;
 
+pub use complete::{Completion, Draft, Rewritten, namespace_field};
 pub use image::{ImageEdit, ImagePass, ImageRule};
 pub use overlay::RecipeOverlay;
 pub use recipe::{Recipe, Rule, RuleKind};
 pub use variables::{Escapes, expand_variables};
 pub use write::{
-    Existing, Missing, add_affixes, add_entry, edit_image, edit_text, rename, set_namespace, set_replicas,
+    Existing, Missing, TextField, add_affixes, add_entry, edit_image, edit_text, rename, set_namespace, set_replicas,
 };

@@ -22,7 +22,10 @@ impl RecipeOverlay {
     pub fn new(recipe: &Recipe, images: &[SmolStr]) -> Self {
         let mut overlay = Self { fields: Node::empty_map(), causes: Vec::new() };
         let mut names: BTreeSet<SmolStr> = images.iter().map(|image| ImageRef::split(image).name.into()).collect();
-        for (id, rule) in recipe.iter() {
+        // Entries chain, and `--image` speaks of an image as it is before its registry moves.
+        let (registries, others): (Vec<_>, Vec<_>) =
+            recipe.iter().partition(|(_, rule)| matches!(rule, Rule::Registry { .. }));
+        for (id, rule) in others.into_iter().chain(registries) {
             overlay.add(id, rule, &mut names);
         }
         overlay
@@ -45,7 +48,7 @@ impl RecipeOverlay {
             Rule::Registry { old, new } => {
                 for name in image_names.clone() {
                     let Some(moved) = move_registry(&name, old, new) else { continue };
-                    image_names.insert(moved.clone());
+                    image_names.remove(&name);
                     let edit = ImageEdit { name: Some(moved), ..ImageEdit::default() };
                     self.push("images", image_entry(&name, edit), cause.clone());
                 }

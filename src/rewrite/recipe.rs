@@ -48,6 +48,10 @@ impl Recipe {
         self.rules.is_empty()
     }
 
+    pub fn has(&self, kind: RuleKind) -> bool {
+        self.rules.iter().any(|rule| rule.kind() == kind)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (RuleId, &Rule)> {
         self.rules.iter().enumerate().map(|(index, rule)| (RuleId(index), rule))
     }
@@ -122,7 +126,9 @@ impl RuleKind {
 
     /// Reads the flag's argument.
     pub fn parse(self, argument: &str) -> Result<Rule, String> {
-        self.try_parse(argument).ok_or_else(|| format!("expected {}", self.spelling().1))
+        let rule = self.try_parse(argument).ok_or_else(|| format!("expected {}", self.spelling().1))?;
+        super::argument::check(&rule)?;
+        Ok(rule)
     }
 
     fn try_parse(self, argument: &str) -> Option<Rule> {

@@ -42,6 +42,21 @@ pub fn edit_text(
     edited.is_some_and(|text| object.set(path, Node::string(text), cause))
 }
 
+/// A field, or a part of its text, that may be written several times over.
+pub struct TextField<'a> {
+    pub path: &'a FieldPath,
+    pub part: Option<Range<usize>>,
+}
+
+impl TextField<'_> {
+    pub fn write(&mut self, object: &mut Object, text: &str, cause: &Arc<Cause>) {
+        edit_text(object, self.path, self.part.clone(), |_| text.into(), cause);
+        if let Some(part) = &mut self.part {
+            part.end = part.start + text.len();
+        }
+    }
+}
+
 pub fn edit_image(object: &mut Object, path: &FieldPath, edit: &ImageEdit, cause: &Arc<Cause>) -> bool {
     edit_text(object, path, None, |image| edit.apply(image), cause)
 }

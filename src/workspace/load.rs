@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::files::{read_bounded, read_error};
 use super::knowledge::{Ingredients, Knowledge, crds_among, is_crd, read_crds, read_files};
 use super::pending as kustomize;
+use super::programs::{InstalledPrograms, Outputs};
 use super::survey::{Survey, survey};
 use super::{Config, Coverage, Files, Settings, SkipReason, Snapshot, absolute, relative};
 use crate::rewrite::Recipe;
@@ -30,6 +31,7 @@ pub struct Workspace {
     pub(super) settings: Arc<Settings>,
     pub(super) files: Arc<Files>,
     knowledge: Option<Arc<Knowledge>>,
+    program_outputs: Arc<Outputs>,
 }
 
 impl Workspace {
@@ -45,7 +47,7 @@ impl Workspace {
             };
             files.provide(file, bytes.and_then(|bytes| SourceText::decode(file, bytes)).map(Arc::new));
         }
-        Self { settings: Arc::new(settings), files: Arc::new(files), knowledge: None }
+        Self { settings: Arc::new(settings), files: Arc::new(files), knowledge: None, program_outputs: Arc::default() }
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, OpenError> {
@@ -80,7 +82,11 @@ impl Workspace {
         };
         let mut snapshot = Snapshot {
             knowledge: self.knowledge.clone().unwrap_or_else(|| Knowledge::of(ingredients.clone(), None)),
-            programs: Arc::new(super::pending::NoPrograms),
+            programs: Arc::new(InstalledPrograms {
+                is_allowed: settings.allow_exec,
+                files: files.clone(),
+                outputs: self.program_outputs.clone(),
+            }),
             config: Arc::new(config),
             built: Vec::new(),
             recipe,

@@ -5,6 +5,7 @@ mod files;
 mod knowledge;
 mod load;
 mod pending;
+mod programs;
 mod registry;
 mod rendering;
 mod save;

@@ -8,13 +8,12 @@ use rustc_hash::FxHashMap;
 use super::{Built, Snapshot};
 use crate::manifest::Object;
 use crate::source::{FileId, FileUpdate, Finding};
-use crate::tools::{Mode, TargetKind};
 use crate::yaml::{Dialect, Documents, ParsedFile, parse_str, splice};
 
 impl Snapshot {
     /// The whole target as its tool would print it.
     pub fn output(&self, built: &Built) -> Result<Vec<u8>, Box<Finding>> {
-        if built.target.kind == TargetKind::Kustomize || built.mode == Mode::Kustomize {
+        if built.build.went_through_kustomize() {
             return Ok(super::pending::print(&built.build.objects).into_bytes());
         }
         let mut by_file: indexmap::IndexMap<FileId, Vec<&Object>, rustc_hash::FxBuildHasher> =

@@ -13,8 +13,8 @@ use crate::analysis::checks::{Context, check_object};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::rewrite::Recipe;
 use crate::schema::Schemas;
-use crate::source::{FileId, Finding, Position, SourceText, Sources, Span};
-use crate::tools::{self, Build, BuildRequest, Mode, Programs, Target};
+use crate::source::{Code, FileId, Finding, Position, SourceText, Sources, Span};
+use crate::tools::{self, Build, BuildRequest, Miss, Mode, Programs, Review, Target};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -44,6 +44,8 @@ pub struct Built {
     pub(super) discovery: Arc<Discovery>,
     config: Arc<Config>,
     inventory: OnceLock<Inventory>,
+    review: OnceLock<Review>,
+    misses: OnceLock<Vec<Miss>>,
     findings: OnceLock<Vec<Finding>>,
 }
 
@@ -93,6 +95,8 @@ impl Snapshot {
             discovery,
             config,
             inventory: OnceLock::new(),
+            review: OnceLock::new(),
+            misses: OnceLock::new(),
             findings: OnceLock::new(),
         }
     }
@@ -107,8 +111,19 @@ impl Snapshot {
         self.built.par_iter().for_each(|built| _ = built.findings());
         let all = self.built.iter().flat_map(|built| built.build.findings.iter().chain(built.findings()));
         let mut findings = self.tidy(all);
-        findings.retain(|finding| !self.config.silence.contains(&finding.code));
+        findings.retain(|finding| !self.config.silence.contains(&finding.code) && !self.is_used_elsewhere(finding));
         findings
+    }
+
+    /// A rule of the recipe is unused only if it is so in every target.
+    fn is_used_elsewhere(&self, finding: &Finding) -> bool {
+        let is_said_by = |built: &Arc<Built>| {
+            let mut own = built.build.findings.iter().chain(built.findings());
+            own.any(|other| other.span.is_none() && other.message == finding.message)
+        };
+        matches!(finding.code, Code::UnusedImageRule | Code::UnusedRule)
+            && finding.span.is_none()
+            && !self.built.iter().all(is_said_by)
     }
 
     fn tidy<'a>(&'a self, of_targets: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
@@ -153,12 +168,31 @@ impl Built {
         Context { inventory: self.inventory(), schemas: &self.discovery.schemas, external: &self.config.external }
     }
 
-    /// What the checks find, apart from the build's own findings.
+    fn review(&self) -> &Review {
+        once(&self.review, || Review::new(&self.build, self.inventory()))
+    }
+
+    /// The fields that a rewrite should have changed and did not, in the order of the objects.
+    pub fn misses(&self) -> &[Miss] {
+        once::<Vec<_>>(&self.misses, || self.review().all_misses(&self.build, self.inventory()))
+    }
+
+    /// Rules that reach nothing, or more than they seem to.
+    pub fn remarks(&self) -> Vec<Finding> {
+        self.review().remarks(&self.build, self.inventory())
+    }
+
+    /// Misses, remarks and what the checks find, apart from the build's own findings.
     pub fn findings(&self) -> &[Finding] {
         once::<Vec<_>>(&self.findings, || {
             let context = self.context();
             let indexes = (0..self.build.objects.len()).into_par_iter();
-            indexes.flat_map_iter(|index| check_object(&context, ObjectIndex(index))).collect()
+            let mut findings: Vec<_> =
+                indexes.flat_map_iter(|index| check_object(&context, ObjectIndex(index))).collect();
+            let remarks = self.remarks();
+            tools::drop_symptoms(&mut findings, self.misses(), &remarks);
+            findings.extend(self.misses().iter().map(|miss| miss.finding.clone()).chain(remarks));
+            findings
         })
     }
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::pending::{self as kustomize, skaffold_inputs};
+use super::pending as kustomize;
 use super::walk::{Listing, file_name, has_extension};
 use super::{Files, Settings};
 use crate::manifest::read_objects;
 use crate::source::{Code, EntryKind, FileId, Finding, Sources, Span, count};
-use crate::tools::{Target, TargetKind};
+use crate::tools::{Target, TargetKind, skaffold_inputs};
 use crate::yaml::{Dialect, Documents};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,12 +153,15 @@ impl Surveyor<'_> {
     }
 
     fn find_skaffold_configs(&mut self, found: &[PathBuf]) {
-        for config in found.iter().filter(|path| file_name(path).contains("skaffold")) {
-            if is_skaffold_config(config, self.files) {
+        let configs =
+            found.iter().filter(|path| file_name(path).contains("skaffold") && is_skaffold_config(path, self.files));
+        let inputs: BTreeMap<_, _> = configs.map(|config| (config, skaffold_inputs(config, self.files))).collect();
+        for (&config, own) in &inputs {
+            // A required config is deployed as part of the one that requires it.
+            if !inputs.iter().any(|(other, theirs)| theirs.contains(config) && !own.contains(other)) {
                 self.add_target(TargetKind::Skaffold, config);
-                let inputs = skaffold_inputs(config, self.files).into_iter().chain([config.clone()]);
-                self.used.extend(inputs.map(|path| self.files.real_path(&path)));
             }
+            self.used.extend(own.iter().chain([config]).map(|path| self.files.real_path(path)));
         }
     }
 

@@ -1,0 +1,79 @@
+//! `kubeloupe export`
+
+use super::arguments::{Input, open, shown, single_target};
+use super::output::{self, Outcome, QUIET, Status, paint};
+use super::report;
+use crate::source::{Finding, count, printable};
+use crate::tools::{self, Mode, Remedy};
+use crate::workspace::{Built, Settings, Snapshot};
+use crate::yaml::to_yaml;
+
+/// Print the configuration that makes kustomize or Skaffold reach what it misses
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kubeloupe export kustomize overlays/prod > fields.yaml     Then list it under `configurations:`
+  kubeloupe export kustomize k8s/ --name-prefix dev-         What a prefix would need
+  kubeloupe export skaffold skaffold.yaml                    A resourceSelector to paste in")]
+pub struct Arguments {
+    /// The tool to configure
+    tool: Tool,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Tool {
+    /// A transformer configuration
+    Kustomize,
+    /// A resourceSelector
+    Skaffold,
+}
+
+pub fn run(Arguments { tool, input }: Arguments) -> Outcome {
+    let mode = if tool == Tool::Skaffold { Mode::Skaffold } else { Mode::Kustomize };
+    let settings = input.settings();
+    if settings.mode.is_some_and(|asked| asked != mode) {
+        return Err("`export` follows the tool that it names, so leave out `--as`".to_owned().into());
+    }
+    // With no recipe for it to run, kustomize matters only where the target already uses it.
+    let has_recipe = !settings.recipe.is_empty() || !settings.saved_recipes.is_empty();
+    let snapshot = open(Settings { mode: (has_recipe || tool == Tool::Skaffold).then_some(mode), ..settings })?;
+    let built = single_target(snapshot)?;
+    if report::reading(snapshot) == Status::Faulty {
+        return Ok(Status::Faulty);
+    }
+    let text = match tool {
+        Tool::Kustomize => kustomize_text(snapshot, built),
+        Tool::Skaffold => tools::resource_selector(&built.build, built.misses()).as_ref().map(to_yaml),
+    };
+    output::print_bytes(text.as_deref().unwrap_or_default().as_bytes())?;
+    tell_what_is_left(snapshot, built, tool);
+    Ok(Status::Done)
+}
+
+fn kustomize_text(snapshot: &Snapshot, built: &Built) -> Option<String> {
+    let configuration = tools::transformer_configuration(built.misses())?;
+    let homes = tools::kustomizations_to_configure(&snapshot.request_of(built), built.misses()).into_keys();
+    let hint = |home: Option<std::path::PathBuf>| {
+        let home = home.map_or_else(|| "your kustomization".to_owned(), |file| shown(&file));
+        format!(
+            "# Save this beside {} and list it there under `configurations:`.\n",
+            printable(&home).replace('\n', " ")
+        )
+    };
+    Some(homes.map(hint).collect::<String>() + &to_yaml(&configuration))
+}
+
+fn tell_what_is_left(snapshot: &Snapshot, built: &Built, tool: Tool) {
+    let is_mended = |remedy: &Remedy| (*remedy == Remedy::SkaffoldImage) == (tool == Tool::Skaffold);
+    let left = built.misses().iter().filter(|miss| !miss.remedy.as_ref().is_some_and(is_mended));
+    let left: Vec<&Finding> = left.map(|miss| &miss.finding).collect();
+    if built.misses().is_empty() {
+        let advice = "Nothing is missed, so nothing needs configuring. To try a rewrite, add one such as --image or --name-prefix.";
+        output::tell(&(paint(QUIET, advice) + "\n"));
+    } else if !left.is_empty() {
+        output::tell(&format!("This configuration cannot reach {}:\n\n", count(left.len(), "field")));
+        report::findings(snapshot, &left);
+    }
+}

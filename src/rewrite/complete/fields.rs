@@ -1,0 +1,71 @@
+//! Images and references.
+
+use std::cmp::Reverse;
+
+use super::{Completion, Draft};
+use crate::discover::{ObjectIndex, Referent, Role, Site};
+use crate::rewrite::image::move_registry;
+use crate::rewrite::{Rule, TextField};
+use crate::yaml::Node;
+
+impl Completion<'_> {
+    pub(super) fn rewrite_fields(&self, index: ObjectIndex, draft: &mut Draft) {
+        let mut sites: Vec<_> = self.inventory.sites(index).fields.iter().filter(|site| site.allowed).collect();
+        // From the end of a text to its start, so that no edit moves a part that is still to come.
+        sites.sort_by_key(|site| site.part.as_ref().map(|part| Reverse(part.start)));
+        for site in sites {
+            match &site.role {
+                Role::Image => self.rewrite_image(site, draft),
+                Role::Reference(referent) => self.follow_referent(index, site, referent, draft),
+            }
+        }
+    }
+
+    fn rewrite_image(&self, site: &Site, draft: &mut Draft) {
+        let mut field = TextField { path: &site.path, part: site.part.clone() };
+        let mut image = site.value.clone();
+        for rule in self.images.iter().filter(|rule| rule.is_meant_for(&site.value)) {
+            image = rule.edit.apply(&image);
+            field.write(&mut draft.object, &image, &rule.cause);
+            draft.hit(&rule.cause);
+        }
+        let moved = self.rules.iter().find_map(|(rule, cause)| match rule {
+            Rule::Registry { old, new } => Some((move_registry(&image, old, new)?, cause)),
+            _ => None,
+        });
+        if let Some((image, cause)) = moved {
+            field.write(&mut draft.object, &image, cause);
+            draft.hit(cause);
+        }
+    }
+
+    fn follow_referent(&self, from: ObjectIndex, site: &Site, referent: &Referent, draft: &mut Draft) {
+        let Some(target) = self.inventory.resolve(from, site) else { return };
+        let mut field = TextField { path: &site.path, part: site.part.clone() };
+        for (name, cause) in self.new_names(target) {
+            field.write(&mut draft.object, &name, cause);
+            draft.hit(cause);
+        }
+        let (Some((namespace, cause)), Some(mut field)) = (self.new_namespace(target), namespace_field(site, referent))
+        else {
+            return;
+        };
+        if draft.object.root().at(field.path).and_then(Node::text).is_some() {
+            field.write(&mut draft.object, namespace, cause);
+        } else if self.new_namespace(from).is_none() {
+            // Left out, the field means the referrer's own namespace, and this referrer has none.
+            draft.object.set(field.path, Node::string(namespace), cause);
+        }
+    }
+}
+
+/// Where a reference says its namespace: in a field beside it, or in front of the name as `namespace/name`.
+pub fn namespace_field<'a>(site: &'a Site, referent: &'a Referent) -> Option<TextField<'a>> {
+    match (&referent.namespace, &site.part) {
+        (Some(namespace), Some(name)) => {
+            let start = name.start.checked_sub(namespace.len() + 1)?;
+            Some(TextField { path: &site.path, part: Some(start..start + namespace.len()) })
+        }
+        _ => Some(TextField { path: referent.namespace_path.as_ref()?, part: None }),
+    }
+}

@@ -1,0 +1,121 @@
+//! `--as complete`: a recipe applied to every site that discovery is sure of, in any kind.
+
+mod fields;
+mod identity;
+mod labels;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use self::fields::namespace_field;
+use super::{Escapes, ImageEdit, ImageRule, Rule, expand_variables, set_replicas};
+use crate::discover::{Discovery, Inventory, ObjectIndex};
+use crate::manifest::{Cause, Object, RuleId};
+use crate::yaml::Node;
+
+/// One object after a recipe.
+#[derive(Debug)]
+pub struct Rewritten {
+    /// The very `Arc` that went in, if nothing changed.
+    pub object: Arc<Object>,
+    /// A rule for each match, whether or not it changed anything.
+    pub hits: Vec<RuleId>,
+}
+
+/// An object that is being rewritten.
+pub struct Draft {
+    pub object: Object,
+    hits: Vec<RuleId>,
+}
+
+impl Draft {
+    pub fn of(object: &Object) -> Self {
+        Self { object: object.clone(), hits: Vec::new() }
+    }
+
+    pub fn hit(&mut self, cause: &Cause) {
+        self.hits.extend(cause.rule);
+    }
+
+    pub fn finish(self, original: &Arc<Object>) -> Rewritten {
+        let is_changed = self.object.changes().len() > original.changes().len();
+        Rewritten { object: if is_changed { Arc::new(self.object) } else { original.clone() }, hits: self.hits }
+    }
+}
+
+/// Every rule speaks of the objects as they are before the recipe, so each object can be rewritten on its own.
+pub struct Completion<'a> {
+    inventory: &'a Inventory,
+    discovery: &'a Discovery,
+    rules: Vec<(&'a Rule, Arc<Cause>)>,
+    images: Vec<ImageRule>,
+    /// The Namespace object, if there is just one. `--namespace` renames it.
+    home: Option<ObjectIndex>,
+}
+
+impl<'a> Completion<'a> {
+    pub fn new(
+        rules: impl Iterator<Item = (RuleId, &'a Rule)>,
+        inventory: &'a Inventory,
+        discovery: &'a Discovery,
+    ) -> Self {
+        let rules: Vec<_> = rules.map(|(id, rule)| (rule, rule.cause(id))).collect();
+        let images = rules.iter().filter_map(|(rule, cause)| match rule {
+            Rule::Image { old, new } => Some(ImageRule::new(old, ImageEdit::parse(new), cause.clone())),
+            _ => None,
+        });
+        let moves = rules.iter().any(|(rule, _)| matches!(rule, Rule::Namespace(_)));
+        let mut namespaces = inventory.indexes().filter(|&index| moves && inventory.object(index).is("", "Namespace"));
+        let home = namespaces.next().filter(|_| namespaces.next().is_none());
+        Self { inventory, discovery, images: images.collect(), rules, home }
+    }
+
+    pub fn image_rules(&self) -> &[ImageRule] {
+        &self.images
+    }
+
+    pub fn apply_to_all(&self) -> Vec<Rewritten> {
+        (0..self.inventory.objects().len()).into_par_iter().map(|index| self.apply(ObjectIndex(index))).collect()
+    }
+
+    pub fn apply(&self, index: ObjectIndex) -> Rewritten {
+        let original = self.inventory.object(index);
+        let mut draft = Draft::of(original);
+        self.rewrite_fields(index, &mut draft);
+        self.expand_variables(index, &mut draft);
+        self.rewrite_identity(index, &mut draft);
+        self.rewrite_metadata(index, &mut draft);
+        self.scale(index, &mut draft);
+        draft.finish(original)
+    }
+
+    fn scale(&self, index: ObjectIndex, draft: &mut Draft) {
+        for (rule, cause) in &self.rules {
+            let Rule::Replicas { name, count } = rule else { continue };
+            if self.inventory.object(index).has_had_name(name) {
+                for path in &self.inventory.sites(index).replicas {
+                    set_replicas(&mut draft.object, path, (*count).into(), cause);
+                    draft.hit(cause);
+                }
+            }
+        }
+    }
+
+    fn expand_variables(&self, index: ObjectIndex, draft: &mut Draft) {
+        // Backwards, so that the last value given for a name is the one that counts.
+        for (rule, cause) in self.rules.iter().rev() {
+            let Rule::Var { name, value } = rule else { continue };
+            for path in &self.inventory.sites(index).variables {
+                let Some(text) = draft.object.root().at(path).and_then(Node::as_str) else { continue };
+                let value_of = |asked: &str| (asked == name).then(|| Node::string(value.clone()));
+                let expanded = expand_variables(text, Escapes::Keep, value_of);
+                if draft.object.set(path, expanded, cause) {
+                    draft.hit(cause);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The gap between what a deploy tool does and what its configuration meant.
+
+mod images;
+mod labels;
+mod miss;
+mod references;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use self::labels::LostLabels;
+pub use self::miss::{Miss, Remedy};
+use self::references::FormerNames;
+use super::Build;
+use crate::discover::{Inventory, ObjectIndex, Role};
+use crate::source::{Code, Finding};
+
+/// Indexes over a build and the inventory of its objects. They stay valid across a [`rebuild`](super::rebuild).
+#[derive(Debug, Default)]
+pub struct Review {
+    former_names: FormerNames,
+    lost_labels: LostLabels,
+}
+
+impl Review {
+    pub fn new(build: &Build, inventory: &Inventory) -> Self {
+        Self { former_names: FormerNames::new(&build.objects), lost_labels: LostLabels::new(inventory) }
+    }
+
+    pub fn misses(&self, build: &Build, inventory: &Inventory, index: ObjectIndex) -> Vec<Miss> {
+        let mut misses = Vec::new();
+        for site in inventory.sites(index).fields.iter().filter(|site| !miss::is_denied(site)) {
+            match &site.role {
+                Role::Image => misses.extend(images::miss(build, index, site)),
+                Role::Reference(referent) => {
+                    misses.extend(self.former_names.misses(build, inventory, index, site, referent))
+                }
+            }
+        }
+        misses.extend(self.lost_labels.misses(build, index));
+        misses
+    }
+
+    pub fn all_misses(&self, build: &Build, inventory: &Inventory) -> Vec<Miss> {
+        (0..build.objects.len())
+            .into_par_iter()
+            .flat_map_iter(|index| self.misses(build, inventory, ObjectIndex(index)))
+            .collect()
+    }
+
+    /// Rules that reach nothing, or more than they seem to. None of these stops a build.
+    pub fn remarks(&self, build: &Build, inventory: &Inventory) -> Vec<Finding> {
+        // What a rule is for may be in the part that did not build.
+        if build.findings.iter().any(Finding::is_error) {
+            return Vec::new();
+        }
+        // Those with no place are about the recipe, which is judged below in its own words.
+        let mut remarks: Vec<_> = build.trail.remarks.iter().filter(|remark| !remark.span.is_none()).cloned().collect();
+        remarks.extend(rules::unused_image_rules(build, inventory));
+        remarks.extend(rules::unused_recipe_rules(build));
+        remarks.extend(rules::overreaching_image_rules(build));
+        remarks.extend(self.lost_labels.remarks(build));
+        remarks
+    }
+}
+
+/// Takes out of `findings` the dangling references and empty selectors that a miss or a remark explains.
+pub fn drop_symptoms(findings: &mut Vec<Finding>, misses: &[Miss], remarks: &[Finding]) {
+    let of_misses = misses.iter().flat_map(|miss| &miss.symptoms).map(|(subject, path)| (subject, path.as_str()));
+    let of_remarks = remarks.iter().filter_map(|remark| remark.subject.as_ref().zip(remark.path.as_deref()));
+    let explained: FxHashSet<_> = of_misses.chain(of_remarks).collect();
+    findings.retain(|finding| {
+        let is_symptom = matches!(finding.code, Code::DanglingReference | Code::EmptySelector);
+        !is_symptom
+            || finding.subject.as_ref().zip(finding.path.as_deref()).is_none_or(|place| !explained.contains(&place))
+    });
+}

@@ -1,0 +1,185 @@
+//! `missed-reference`.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::miss::{Gap, Miss, Reason, Remedy, ran_as_complete};
+use crate::discover::{Inventory, ObjectIndex, Referent, Site};
+use crate::manifest::{Cause, Change, Object};
+use crate::rewrite::namespace_field;
+use crate::source::Code;
+use crate::tools::{Build, Mode};
+use crate::yaml::{FieldPath, Node};
+
+/// The objects that were renamed or moved, under each name that they have had.
+#[derive(Debug, Default)]
+pub(super) struct FormerNames(FxHashMap<SmolStr, Vec<ObjectIndex>>);
+
+/// A reference, and the object that it named before the rewrites.
+struct Stale<'a> {
+    build: &'a Build,
+    inventory: &'a Inventory,
+    from: ObjectIndex,
+    site: &'a Site,
+    referent: &'a Referent,
+    target: ObjectIndex,
+}
+
+impl FormerNames {
+    pub fn new(objects: &[Arc<Object>]) -> Self {
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        for (position, object) in objects.iter().enumerate() {
+            let moved = object.metadata_changes("namespace").next().map(|_| object.name());
+            for name in object.metadata_changes("name").filter_map(Change::old_text).chain(moved) {
+                index.entry(name.into()).or_default().push(ObjectIndex(position));
+            }
+        }
+        Self(index)
+    }
+
+    pub fn misses(
+        &self,
+        build: &Build,
+        inventory: &Inventory,
+        from: ObjectIndex,
+        site: &Site,
+        referent: &Referent,
+    ) -> Vec<Miss> {
+        let Some(candidates) = self.0.get(&site.value) else { return Vec::new() };
+        let (referrer, resolved) = (inventory.object(from), inventory.resolve(from, site));
+        let kinship = |other: ObjectIndex| shared_renames(referrer, inventory.object(other));
+        let was_written = || referrer.changes().iter().any(|change| change.path.covers(&site.path));
+        if resolved.is_some_and(|_| was_written()) {
+            return Vec::new();
+        }
+        let stale = candidates
+            .iter()
+            .filter(|&&target| inventory.fits(from, referent, target))
+            .map(|&target| Stale { build, inventory, from, site, referent, target })
+            .filter(|stale| stale.is_in_reach() || stale.left_namespace().is_some())
+            .max_by_key(|stale| kinship(stale.target));
+        // A name that still resolves is wrong only if it has come to mean an object of another overlay.
+        let stale = stale.filter(|stale| resolved.is_none_or(|found| kinship(found) < kinship(stale.target)));
+        let misses = stale.into_iter().flat_map(|stale| [stale.namespace_miss(), stale.name_miss()]).flatten();
+        misses.map(|miss| Miss { symptoms: vec![(referrer.subject(), site.path.to_string())], ..miss }).collect()
+    }
+}
+
+/// How many of the same prefixes and suffixes two objects went through.
+fn shared_renames(a: &Object, b: &Object) -> usize {
+    let is_shared = |own: &&Change| b.metadata_changes("name").any(|other| other.cause == own.cause);
+    a.metadata_changes("name").filter(is_shared).count()
+}
+
+impl<'a> Stale<'a> {
+    fn namespaces(&self) -> (Option<&str>, Option<&str>) {
+        (self.inventory.namespace_sought(self.from, self.referent), self.inventory.namespace(self.target))
+    }
+
+    /// Whether the right name would find the target once deployed.
+    fn is_in_reach(&self) -> bool {
+        let (sought, actual) = self.namespaces();
+        sought.zip(actual).is_none_or(|(sought, actual)| sought == actual)
+    }
+
+    /// The change that took the target out of the namespace that the reference spells out.
+    fn left_namespace(&self) -> Option<&'a Change> {
+        let field = namespace_field(self.site, self.referent)?;
+        self.inventory.object(self.from).root().at(field.path).and_then(Node::text)?;
+        let sought = self.namespaces().0.filter(|_| !self.is_in_reach())?;
+        let mut moves = self.inventory.object(self.target).metadata_changes("namespace");
+        moves.find(|change| change.old_text().is_none_or(|old| old == sought))
+    }
+
+    fn name_miss(&self) -> Option<Miss> {
+        let target = self.inventory.object(self.target);
+        let rename = target.metadata_changes("name").find(|change| change.old_text() == Some(&self.site.value))?;
+        let what = format!(
+            "{} `{}` is renamed to `{}`, and this reference is not",
+            target.kind(),
+            self.site.value,
+            target.name()
+        );
+        let gap = self.gap(&self.site.path, self.site.part.clone(), target.name(), &rename.cause);
+        (target.name() != self.site.value).then(|| gap.explained(self.build, &what, self.reason(&rename.cause)))
+    }
+
+    fn namespace_miss(&self) -> Option<Miss> {
+        let (change, field) = (self.left_namespace()?, namespace_field(self.site, self.referent)?);
+        let (Some(sought), Some(actual)) = self.namespaces() else { return None };
+        let target = self.inventory.object(self.target);
+        let what = format!(
+            "{} `{}` moves to the namespace `{actual}`, and this reference still says `{sought}`",
+            target.kind(),
+            target.name()
+        );
+        let gap = self.gap(field.path, field.part, actual, &change.cause);
+        Some(gap.explained(self.build, &what, self.reason(&change.cause)))
+    }
+
+    fn gap<'b>(
+        &self,
+        path: &'b FieldPath,
+        part: Option<std::ops::Range<usize>>,
+        expected: &str,
+        cause: &'b Arc<Cause>,
+    ) -> Gap<'b> {
+        // A target that had no namespace may only share its name with the object that is meant.
+        let is_guess =
+            self.left_namespace().is_some_and(|change| change.old.is_none()) && self.namespaces().0 != Some("default");
+        let (object, expected, is_sure) = (self.from, expected.into(), self.site.allowed && !is_guess);
+        Gap { code: Code::MissedReference, object, path, part, expected, cause, is_sure }
+    }
+
+    fn reason(&self, cause: &Cause) -> Reason {
+        let (referrer, target) = (self.inventory.object(self.from), self.inventory.object(self.target));
+        let (sought, actual) = self.namespaces();
+        let is_listed = self.build.reach.reference(Mode::Kustomize, &referrer.gvk(), &self.site.path);
+        let are_namespaced = [referrer, target].map(|object| object.namespace().unwrap_or("default"));
+        if ran_as_complete(self.build, cause) {
+            return Reason::only_possible(self.site);
+        }
+        if self.site.part.is_some() {
+            let why = "kustomize rewrites whole fields, and this name is part of a longer text";
+            return Reason::new(why, "set it with `replacements`");
+        }
+        if is_listed && sought != actual && are_namespaced[0] != are_namespaced[1] && self.left_namespace().is_none() {
+            let [own, other] = [referrer, target]
+                .map(|object| object.namespace().map_or("no namespace".into(), |name| format!("`{name}`")));
+            let why = format!(
+                "kustomize matches names within one namespace, and the {} has {own} while the {} has {other}",
+                referrer.kind(),
+                target.kind()
+            );
+            return Reason::new(why, "give both the same namespace, or set `namespace` in the kustomization");
+        }
+        let why = format!(
+            "{} of a {} is not among the references that kustomize knows",
+            self.site.path.pattern(),
+            referrer.kind()
+        );
+        match self.path_to_configure() {
+            Some(path) if !is_listed || path != self.site.path => {
+                Reason::curable(why, Remedy::KustomizeReference { target: target.group_kind(), path })
+            }
+            _ if is_listed => Reason::new(
+                format!("kustomize knows this field, but does not tie it to this {}", target.kind()),
+                "set it with `replacements`",
+            ),
+            _ => Reason::new(why, "set it with `replacements`"),
+        }
+    }
+
+    /// kustomize carries a namespace along only as the key `namespace` beside the key `name`.
+    fn path_to_configure(&self) -> Option<FieldPath> {
+        if self.left_namespace().is_none() {
+            return Some(self.site.path.clone());
+        }
+        let holder = self.site.path.parent()?;
+        let is_usual =
+            self.site.path == holder.child("name") && self.referent.namespace_path == Some(holder.child("namespace"));
+        is_usual.then_some(holder)
+    }
+}

@@ -1,0 +1,158 @@
+//! Rules that reach nothing, or more than they seem to.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::discover::{Inventory, Site};
+use crate::manifest::{Cause, ImageRef, RuleId};
+use crate::rewrite::{ImageRule, Rule};
+use crate::source::{Code, Finding, Severity, Span, nearest};
+use crate::tools::skaffold::bare_name;
+use crate::tools::{Build, Mode};
+
+const NEAR_MISSES_SHOWN: usize = 3;
+
+/// The same for a rule each time that its base is included.
+type RuleKey = (Span, Option<RuleId>);
+
+fn key(cause: &Cause) -> RuleKey {
+    (cause.span, cause.rule)
+}
+
+pub(super) fn unused_image_rules(build: &Build, inventory: &Inventory) -> Vec<Finding> {
+    let mut idle = idle_image_rules(build);
+    if idle.is_empty() {
+        return Vec::new();
+    }
+    let changes = build.objects.iter().flat_map(|object| object.changes());
+    let active: FxHashSet<_> = changes.map(|change| key(&change.cause)).collect();
+    let images: Vec<_> = inventory.indexes().flat_map(|index| inventory.sites(index).images()).collect();
+    let bare_names: FxHashSet<_> = images.iter().map(|site| bare_name(&site.value)).collect();
+    // A rule that is meant for an image which the tool does not reach is reported there, as a miss.
+    let is_meant = |rule: &ImageRule| bare_names.iter().any(|name| rule.is_meant_for(name));
+    let mut met = FxHashSet::default();
+    for index in inventory.indexes() {
+        let seen = build
+            .trail
+            .passes_over(index.0)
+            .iter()
+            .flat_map(|pass| pass.rules.iter())
+            .chain(&build.trail.complete_images);
+        let is_met = |rule: &&ImageRule| {
+            idle.contains_key(&key(&rule.cause))
+                && inventory.sites(index).images().any(|site| rule.is_meant_for(&site.value))
+        };
+        met.extend(seen.filter(is_met).map(|rule| key(&rule.cause)));
+    }
+    idle.retain(|key, (rule, tool)| {
+        !(active.contains(key) || met.contains(key) || *tool == Mode::Skaffold && is_meant(rule))
+    });
+    idle.values().map(|(rule, tool)| report_unused(build, rule, *tool, &images)).collect()
+}
+
+/// The rules that are not known to have matched, each with the tool that ran it.
+fn idle_image_rules(build: &Build) -> IndexMap<RuleKey, (&ImageRule, Mode), FxBuildHasher> {
+    let passes = || build.trail.image_passes.iter().flat_map(|passes| passes.iter());
+    let mut lists = FxHashSet::default();
+    let kustomize = passes().filter(|pass| lists.insert(Arc::as_ptr(&pass.rules))).flat_map(|pass| pass.rules.iter());
+    let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_for_manifests());
+    let rules = (kustomize.map(|rule| (rule, Mode::Kustomize)))
+        .chain(skaffold.map(|rule| (rule, Mode::Skaffold)))
+        .chain(build.trail.complete_images.iter().map(|rule| (rule, Mode::Complete)));
+    let matched: FxHashSet<_> =
+        passes().flat_map(|pass| pass.matched.iter().map(|&entry| key(&pass.rules[entry].cause))).collect();
+    let has_hits = |cause: &Cause| cause.rule.is_some_and(|RuleId(rule)| build.hits[rule] > 0);
+    let idle = rules.filter(|(rule, _)| !matched.contains(&key(&rule.cause)) && !has_hits(&rule.cause));
+    idle.map(|(rule, tool)| (key(&rule.cause), (rule, tool))).collect()
+}
+
+fn report_unused(build: &Build, rule: &ImageRule, tool: Mode, images: &[&Site]) -> Finding {
+    let mut finding =
+        Finding::new(Code::UnusedImageRule, rule.cause.span, format!("`{}` matches no image", rule.cause.label));
+    let mut changes = build.objects.iter().flat_map(|object| object.changes());
+    let is_image_change = |path: &crate::yaml::FieldPath| path.last_key() == Some("image");
+    let earlier = changes
+        .find(|change| is_image_change(&change.path) && change.old_text().is_some_and(|old| rule.is_meant_for(old)));
+    if let Some((change, new)) = earlier.and_then(|change| Some((change, change.new.as_ref()?.text()?))) {
+        let help = format!("by then the image is called `{}`; use that name", ImageRef::split(new).name);
+        return finding.with_help(help).with_related(change.cause.span, &change.cause.label);
+    }
+    let sought = ImageRef::split(&rule.old).name;
+    let names = || images.iter().map(|site| ImageRef::split(&site.value).name);
+    let same_end = || names().find(|name| name.rsplit('/').next() == sought.rsplit('/').next());
+    let near = nearest(sought, names()).or_else(same_end);
+    for site in images.iter().filter(|site| Some(ImageRef::split(&site.value).name) == near).take(NEAR_MISSES_SHOWN) {
+        finding = finding.with_related(site.span, "a similar image");
+    }
+    finding.help = near.map(|name| match name == sought {
+        true => format!("`{name}` is used, but with another tag or outside this rule's reach"),
+        false => format!("did you mean `{name}`?"),
+    });
+    let may_be_unseen =
+        tool == Mode::Skaffold && build.trail.skaffold.as_ref().is_some_and(|rewriter| rewriter.is_partial);
+    if may_be_unseen { finding.with_severity(Severity::Warning) } else { finding }
+}
+
+/// The rules that name something. The others apply to whatever there is.
+pub(super) fn unused_recipe_rules(build: &Build) -> Vec<Finding> {
+    // Skaffold's pass has already said which rules it has no use for.
+    let Some((recipe, Mode::Complete | Mode::Kustomize)) = &build.trail.recipe else { return Vec::new() };
+    let report = |(_, rule): (RuleId, &Rule)| {
+        let lack = match rule {
+            Rule::Registry { old, .. } => format!("it reaches no image from `{old}`"),
+            Rule::Rename { kind, old, .. } => format!("no {kind} is named `{old}`"),
+            Rule::Replicas { name, .. } => format!("nothing with a replica count is named `{name}`"),
+            Rule::Var { name, .. } => format!("no field that takes variables holds `$({name})`"),
+            _ => return None,
+        };
+        Some(Finding::new(Code::UnusedRule, Span::NONE, format!("`{rule}` changes nothing: {lack}")))
+    };
+    recipe.iter().filter(|&(RuleId(rule), _)| build.hits[rule] == 0).filter_map(report).collect()
+}
+
+pub(super) fn overreaching_image_rules(build: &Build) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (position, object) in build.objects.iter().enumerate() {
+        for pass in build.trail.passes_over(position) {
+            let mut entries = pass.matched.clone();
+            entries.sort_unstable();
+            entries.dedup();
+            for rule in entries.into_iter().map(|entry| &pass.rules[entry]) {
+                let own: Vec<_> = object
+                    .changes()
+                    .iter()
+                    .skip(pass.changes_before)
+                    .filter(|change| Arc::ptr_eq(&change.cause, &rule.cause))
+                    .collect();
+                for (nth, change) in own.iter().enumerate() {
+                    let is_again = own[..nth].iter().any(|earlier| earlier.path == change.path);
+                    let Some(message) = change.old_text().and_then(|old| overreach(rule, old, is_again)) else {
+                        continue;
+                    };
+                    findings.push(Finding {
+                        span: rule.cause.span.or(object.span()),
+                        ..object.finding(Code::RuleOverreach, &change.path, message)
+                    });
+                }
+            }
+        }
+    }
+    findings
+}
+
+fn overreach(rule: &ImageRule, image: &str, is_again: bool) -> Option<String> {
+    let is_pattern_on_purpose = rule.old.contains(['*', '+', '?', '[', '(', '|', '\\']);
+    let (name, sought) = (ImageRef::split(image).name, ImageRef::split(&rule.old).name);
+    if is_again {
+        rule.edit.tag_suffix.as_ref().map(|suffix| format!("kustomize adds `{suffix}` to the tag of `{name}` twice"))
+    } else if name != sought && name.len() == sought.len() && !is_pattern_on_purpose {
+        Some(format!(
+            "the entry for `{}` also rewrites `{name}`, because kustomize takes each `.` for any character",
+            rule.old
+        ))
+    } else {
+        None
+    }
+}

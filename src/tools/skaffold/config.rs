@@ -1,0 +1,307 @@
+//! A `skaffold.yaml` and the configs that it requires, read into one project.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::{ResourceSelector, glob, profiles};
+use crate::source::{Code, EntryKind, FileId, Finding, Span, limits, normalize_path};
+use crate::yaml::{Dialect, Documents, Node, Record, Rigor};
+
+type Result<T> = std::result::Result<T, Box<Finding>>;
+
+const DEFAULT_MANIFESTS: &str = "k8s/*.yaml";
+
+/// What a config can deploy that is not previewed, with the code of the warning.
+const NOT_PREVIEWED: [(&[&str], Code); 6] = [
+    (&["manifests", "helm", "releases"], Code::TemplateSkipped),
+    (&["deploy", "helm", "releases"], Code::TemplateSkipped),
+    (&["manifests", "kpt"], Code::NotChecked),
+    (&["manifests", "transform"], Code::NotChecked),
+    (&["manifests", "remoteManifests"], Code::NotChecked),
+    (&["deploy", "kubectl", "remoteManifests"], Code::NotChecked),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Manifests {
+    Files(Vec<PathBuf>),
+    Kustomization(PathBuf),
+}
+
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    pub name: SmolStr,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Project {
+    /// In the order of deployment.
+    pub manifests: Vec<Manifests>,
+    pub artifacts: Vec<Artifact>,
+    /// Images that serve something other than manifests: as another artifact's base, or in a `verify` step.
+    pub used_elsewhere: FxHashSet<SmolStr>,
+    /// Whether it deploys things that are not previewed.
+    pub is_partial: bool,
+    pub selector: ResourceSelector,
+    pub findings: Vec<Finding>,
+    required_files: Vec<PathBuf>,
+}
+
+pub fn is_config(root: &Node) -> bool {
+    root.text_of("apiVersion").is_some_and(|version| version.starts_with("skaffold/"))
+}
+
+/// The manifests, kustomization folders and other configs that `file` deploys under any one of its profiles.
+pub fn skaffold_inputs(file: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
+    let mut reader = Reader::new(documents);
+    reader.read_root(file, &[]);
+    let profiles: Vec<_> = reader.known_profiles.iter().map(|name| name.to_string()).collect();
+    let variants = profiles.into_iter().map(|profile| Project::read(file, &[profile], documents));
+    let mut inputs = Vec::new();
+    for project in variants.chain([reader.project]) {
+        inputs.extend(project.required_files);
+        for manifests in project.manifests {
+            match manifests {
+                Manifests::Files(files) => inputs.extend(files),
+                Manifests::Kustomization(folder) => inputs.push(folder),
+            }
+        }
+    }
+    inputs.retain(|input| input != file);
+    inputs.sort();
+    inputs.dedup();
+    inputs
+}
+
+impl Project {
+    pub fn read(file: &Path, profiles: &[String], documents: &dyn Documents) -> Self {
+        let mut reader = Reader::new(documents);
+        let profiles: Vec<SmolStr> = profiles.iter().flat_map(|names| names.split(',')).map(Into::into).collect();
+        reader.read_root(file, &profiles);
+        for unknown in profiles.iter().filter(|&name| !reader.known_profiles.contains(name)) {
+            let finding =
+                failure(Span::start_of(FileId::of(file)), format!("no config has a profile named `{unknown}`"));
+            let known = reader.known_profiles.join(", ");
+            reader.project.findings.push(if known.is_empty() {
+                *finding
+            } else {
+                finding.with_help(format!("the profiles are {known}"))
+            });
+        }
+        reader.project
+    }
+}
+
+pub(super) fn failure(span: Span, message: String) -> Box<Finding> {
+    Box::new(Finding::new(Code::BuildFailed, span, message))
+}
+
+/// A request for the configs of one file.
+struct Requirement<'a> {
+    file: &'a Path,
+    /// All of them, when empty.
+    names: &'a [(SmolStr, Span)],
+    profiles: &'a [SmolStr],
+    span: Span,
+    depth: usize,
+}
+
+struct Reader<'a> {
+    documents: &'a dyn Documents,
+    project: Project,
+    seen_configs: FxHashSet<Span>,
+    seen_files: FxHashSet<PathBuf>,
+    known_profiles: Vec<SmolStr>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(documents: &'a dyn Documents) -> Self {
+        let (seen_configs, seen_files) = Default::default();
+        Self { documents, project: Project::default(), seen_configs, seen_files, known_profiles: Vec::new() }
+    }
+
+    fn read_root(&mut self, file: &Path, profiles: &[SmolStr]) {
+        let span = Span::start_of(FileId::of(file));
+        if let Err(finding) = self.read_file(&Requirement { file, names: &[], profiles, span, depth: 0 }) {
+            self.project.findings.push(*finding);
+        }
+    }
+
+    fn read_file(&mut self, wanted: &Requirement<'_>) -> Result<()> {
+        if wanted.depth > limits::OVERLAY_DEPTH {
+            let message = format!("configs require each other more than {} deep", limits::OVERLAY_DEPTH);
+            return Err(Box::new(Finding::new(Code::LimitExceeded, wanted.span, message)));
+        }
+        let unreadable = |error| failure(wanted.span, format!("cannot read {}: {error}", wanted.file.display()));
+        let parsed = self.documents.parsed(wanted.file, Dialect::Kustomize).map_err(unreadable)?;
+        self.project.findings.extend(parsed.findings.iter().cloned());
+        let configs: Vec<_> =
+            parsed.documents.iter().map(|document| &document.root).filter(|root| is_config(root)).collect();
+        if configs.is_empty() && parsed.findings.is_empty() {
+            return Err(failure(wanted.span, format!("{} has no `apiVersion: skaffold/…`", wanted.file.display())));
+        }
+        let is_named = |root: &Node, name: &str| root.dig(&["metadata", "name"]).and_then(Node::text) == Some(name);
+        if let Some((name, span)) =
+            wanted.names.iter().find(|(name, _)| !configs.iter().any(|root| is_named(root, name)))
+        {
+            return Err(failure(*span, format!("{} has no config named `{name}`", wanted.file.display())));
+        }
+        for root in configs {
+            let is_wanted = wanted.names.is_empty() || wanted.names.iter().any(|(name, _)| is_named(root, name));
+            if is_wanted && self.seen_configs.insert(root.span) {
+                self.read_config(root, wanted)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_config(&mut self, root: &Node, wanted: &Requirement<'_>) -> Result<()> {
+        for name in profiles::names(root) {
+            if !self.known_profiles.contains(&name) {
+                self.known_profiles.push(name);
+            }
+        }
+        let root = profiles::apply(root, wanted.profiles)?;
+        let config = Record::new(&root, "", Rigor::Lenient)?;
+        config.records("requires", "", |entry| self.read_required(&entry, wanted))?;
+        self.read_artifacts(&config)?;
+        self.project.selector.add(&config)?;
+        self.read_manifests(&config, wanted.file.parent().unwrap_or(wanted.file))
+    }
+
+    fn read_required(&mut self, entry: &Record<'_>, by: &Requirement<'_>) -> Result<()> {
+        if let Some(key) =
+            ["git", "googleCloudStorage", "googleCloudBuildRepoV2"].into_iter().find(|key| entry.get(key).is_some())
+        {
+            self.skip(Code::NotChecked, entry.span(key), format!("the config required through `{key}` is remote"));
+            return Ok(());
+        }
+        let path = entry.text("path")?;
+        let mut file =
+            if path.is_empty() { by.file.to_owned() } else { normalize_path(&by.file.with_file_name(path.as_str())) };
+        if self.documents.kind(&file) == Some(EntryKind::Folder) {
+            file.push("skaffold.yaml");
+        }
+        let activated = entry.records("activeProfiles", "", |profile| {
+            let triggers = profile.texts("activatedBy")?;
+            let is_active = triggers.is_empty() || triggers.iter().any(|(name, _)| by.profiles.contains(name));
+            Ok(is_active.then_some(profile.text("name")?))
+        })?;
+        let profiles: Vec<_> = activated.into_iter().flatten().chain(by.profiles.iter().cloned()).collect();
+        self.project.required_files.push(file.clone());
+        let (names, span) = (&entry.texts("configs")?, entry.span("path"));
+        self.read_file(&Requirement { file: &file, names, profiles: &profiles, span, depth: by.depth + 1 })
+    }
+
+    fn read_artifacts(&mut self, config: &Record<'_>) -> Result<()> {
+        let Some(build) = config.record("build", "")? else { return Ok(()) };
+        let artifacts = build.records("artifacts", "", |artifact| {
+            // The oldest schemas say `imageName`.
+            let key = if artifact.get("imageName").is_some() { "imageName" } else { "image" };
+            self.project.used_elsewhere.extend(artifact.records("requires", "", |base| base.text("image"))?);
+            Ok(Artifact { name: artifact.text(key)?, span: artifact.span(key) })
+        })?;
+        self.project.artifacts.extend(artifacts);
+        let steps = [config.get("verify"), config.get("customActions"), config.node.dig(&["deploy", "docker"])];
+        for step in steps.into_iter().flatten() {
+            step.walk(&mut |_, node| self.project.used_elsewhere.extend(node.as_str().map(SmolStr::from)));
+        }
+        Ok(())
+    }
+
+    fn read_manifests(&mut self, config: &Record<'_>, folder: &Path) -> Result<()> {
+        let section = |keys: &[&str]| {
+            config
+                .node
+                .dig(keys)
+                .filter(|node| !node.is_null())
+                .map(|node| Record::new(node, "", Rigor::Lenient))
+                .transpose()
+        };
+        let texts = |keys: &[&str], key| section(keys)?.map_or(Ok(Vec::new()), |section| section.texts(key));
+        let patterns = [texts(&["manifests"], "rawYaml")?, texts(&["deploy", "kubectl"], "manifests")?].concat();
+        let kustomize = section(&["manifests", "kustomize"])?.or(section(&["deploy", "kustomize"])?);
+        let has_others = self.skip_unknown_renderers(config.node);
+        if patterns.is_empty() && kustomize.is_none() && !has_others {
+            self.add_files(glob::expand(folder, DEFAULT_MANIFESTS, self.documents).unwrap_or_default());
+        }
+        for (pattern, span) in patterns {
+            self.add_pattern(folder, &pattern, span)?;
+        }
+        let Some(kustomize) = kustomize else { return Ok(()) };
+        let mut paths = kustomize.texts("paths")?;
+        if paths.is_empty() {
+            paths.push((kustomize.text("path")?, kustomize.span("path")));
+        }
+        for (path, span) in paths {
+            self.add_kustomization(folder, &path, span)?;
+        }
+        Ok(())
+    }
+
+    fn add_pattern(&mut self, folder: &Path, pattern: &str, span: Span) -> Result<()> {
+        if self.skip_if_not_local(pattern, span) {
+            return Ok(());
+        }
+        let files = glob::expand(folder, pattern, self.documents)
+            .map_err(|why| failure(span, format!("`{pattern}` is not a glob: {why}")))?;
+        if files.is_empty() {
+            self.project.findings.push(Finding::new(
+                Code::UnusedRule,
+                span,
+                format!("`{pattern}` matches no manifest"),
+            ));
+        }
+        self.add_files(files);
+        Ok(())
+    }
+
+    fn add_files(&mut self, mut files: Vec<PathBuf>) {
+        files.retain(|file| self.seen_files.insert(file.clone()));
+        self.project.manifests.push(Manifests::Files(files));
+    }
+
+    fn add_kustomization(&mut self, folder: &Path, path: &str, span: Span) -> Result<()> {
+        if self.skip_if_not_local(path, span) {
+            return Ok(());
+        }
+        let folder = normalize_path(&folder.join(path));
+        if self.documents.kind(&folder) != Some(EntryKind::Folder) {
+            return Err(failure(span, format!("`{path}` is not a folder")));
+        }
+        self.project.manifests.push(Manifests::Kustomization(folder));
+        Ok(())
+    }
+
+    /// Returns whether there are any.
+    fn skip_unknown_renderers(&mut self, config: &Node) -> bool {
+        let mut has_any = false;
+        for (keys, code) in NOT_PREVIEWED {
+            if let Some(entries) = config.dig(keys).filter(|entries| !entries.items().is_empty()) {
+                self.skip(code, entries.span, format!("kubeloupe does not run `{}`", keys.join(".")));
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
+    fn skip_if_not_local(&mut self, path: &str, span: Span) -> bool {
+        let why = match path {
+            _ if path.contains("://") => "is remote",
+            _ if path.contains("{{") => "depends on Skaffold's environment",
+            _ => return false,
+        };
+        self.skip(Code::NotChecked, span, format!("`{path}` {why}"));
+        true
+    }
+
+    fn skip(&mut self, code: Code, span: Span, why: String) {
+        self.project.is_partial = true;
+        let finding = Finding::new(code, span, format!("{why}, so what it deploys is left out"));
+        self.project
+            .findings
+            .push(finding.with_help("to see everything, pipe `skaffold render` into `kubeloupe check -`"));
+    }
+}

@@ -1,0 +1,47 @@
+//! A config with its active profiles applied.
+
+use smol_str::SmolStr;
+
+use crate::source::Finding;
+use crate::yaml::{FieldPath, Node};
+
+/// The keys of a profile that are not part of the pipeline which it overlays.
+const OWN_KEYS: [&str; 4] = ["name", "activation", "requiresAllActivations", "patches"];
+
+fn profiles(config: &Node) -> &[Node] {
+    config.get("profiles").map_or(&[], Node::items)
+}
+
+pub(super) fn names(config: &Node) -> impl Iterator<Item = SmolStr> {
+    profiles(config).iter().filter_map(|profile| profile.text_of("name").map(SmolStr::from))
+}
+
+/// In the order of `active`, each with its fields first and then its patches.
+pub(super) fn apply(config: &Node, active: &[SmolStr]) -> Result<Node, Box<Finding>> {
+    let mut result = config.clone();
+    let distinct = active.iter().enumerate().filter(|&(position, name)| !active[..position].contains(name));
+    for profile in
+        distinct.filter_map(|(_, name)| profiles(config).iter().find(|profile| profile.text_of("name") == Some(name)))
+    {
+        let mut pipeline = profile.clone();
+        OWN_KEYS.iter().for_each(|key| drop(pipeline.remove(&FieldPath::of_keys(&[key]))));
+        overlay(&mut result, &pipeline);
+    }
+    Ok(result)
+}
+
+/// Mappings merge, and anything else that is not empty replaces.
+fn overlay(base: &mut Node, over: &Node) {
+    let Some(map) = base.as_map_mut().filter(|_| over.as_map().is_some()) else {
+        if !over.is_null() && over.as_list().is_none_or(|items| !items.is_empty()) {
+            *base = over.clone();
+        }
+        return;
+    };
+    for entry in over.entries() {
+        match map.get_mut(&entry.key.text) {
+            Some(known) => overlay(known, &entry.value),
+            None => map.entries.push(entry.clone()),
+        }
+    }
+}
