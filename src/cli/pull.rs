@@ -185,8 +185,7 @@ impl<'a> Images<'a> {
 
     fn cause(&self, diagnosis: &Diagnosis) -> String {
         let Some(cause) = diagnosis.cause() else { return String::new() };
-        let code = cause.code.map_or(String::new(), |code| paint(QUIET, format!(" [{code}]")));
-        row("cause", paint(Style::new(), &cause.text) + &code) + &fix_row(cause)
+        row("cause", paint(Style::new(), &cause.text) + &paint(QUIET, code(cause))) + &fix_row(cause)
     }
 
     fn places(&self, group: &[usize]) -> String {
@@ -208,7 +207,7 @@ impl<'a> Images<'a> {
             for remark in &step.remarks {
                 let is_elsewhere = !remark.span.is_none() && remark.span != diagnosis.span;
                 let place = if is_elsewhere { format!(" ({})", self.place(remark.span)) } else { String::new() };
-                text += &row("", paint(QUIET, format!("{}{place}", remark.text)));
+                text += &row("", paint(QUIET, format!("{}{}{place}", remark.text, code(remark))));
                 if let Some(fix) = remark.pending_fix().filter(|_| diagnosis.cause() != Some(remark)) {
                     text += &row("", paint(QUIET, format!("fix: {fix}")));
                 }
@@ -224,6 +223,10 @@ impl<'a> Images<'a> {
 
 fn row(label: &str, painted: String) -> String {
     format!("  {} {painted}\n", paint(STRONG, format!("{label:8}")))
+}
+
+fn code(remark: &Remark) -> String {
+    remark.code.map_or(String::new(), |code| format!(" [{code}]"))
 }
 
 fn fix_row(remark: &Remark) -> String {

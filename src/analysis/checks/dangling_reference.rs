@@ -32,14 +32,11 @@ pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> boo
     let inventory = context.inventory;
     let Some(referent @ Referent { kind: Some(kind), .. }) = site.referent() else { return false };
     let is_firm = site.confidence != Confidence::Possible && !referent.may_be_absent && !referent.is_kind_guessed;
-    let is_external = |known: &String| {
-        known.split_once('/').is_some_and(|(known, name)| known == kind && (name == site.value || name == "*"))
-    };
     is_firm
         && inventory.resolve(from, site).is_none()
         && !inventory.is_made(from, site)
         && !comes_with_the_cluster(inventory, from, referent, kind, &site.value)
-        && !context.external.iter().any(is_external)
+        && !context.is_external(kind, &site.value)
 }
 
 fn comes_with_the_cluster(

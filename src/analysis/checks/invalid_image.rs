@@ -11,26 +11,22 @@ pub(super) fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Ve
 
 #[cfg(test)]
 mod tests {
-    use crate::analysis::pull::fixture::{findings, pod};
-    use crate::source::{Code, Fix};
-
-    fn messages(manifests: &str) -> Vec<String> {
-        findings(Code::InvalidImage, manifests).into_iter().map(|finding| finding.message).collect()
-    }
+    use super::super::fixture::{findings, messages};
+    use super::*;
+    use crate::analysis::pull::fixture::pod;
+    use crate::source::Fix;
 
     #[test]
     fn a_plain_slip_comes_with_its_fix() {
         let manifests = pod("", &["https://depot.test/app:1"]);
-        let Some(Fix::Replace { span, text, .. }) = findings(Code::InvalidImage, &manifests).remove(0).fix else {
-            panic!("no fix")
-        };
+        let Some(Fix::Replace { span, text, .. }) = findings(check, &manifests).remove(0).fix else { panic!("no fix") };
         assert_eq!((&manifests[span.range()], text.as_str()), ("'https://depot.test/app:1'", "depot.test/app:1"));
     }
 
     #[test]
     fn a_leftover_placeholder_is_named() {
         let said = "`app:${TAG}` is not a valid image: the placeholder `${TAG}` was never filled in";
-        assert_eq!(messages(&pod("", &["app:${TAG}"])), [said]);
+        assert_eq!(messages(check, &pod("", &["app:${TAG}"])), [said]);
     }
 
     #[test]
@@ -38,15 +34,15 @@ mod tests {
         let task = "---\n{apiVersion: tekton.dev/v1, kind: Task, spec: {steps: [{name: a, image: $(params.image)}]}}\n";
         let flux = "---\n{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, \
                     metadata: {name: apps, namespace: flux-system}, spec: {postBuild: {substitute: {TAG: v1}}}}\n";
-        assert_eq!(messages(&(pod("", &["ko://example.com/cmd/App", "auto", "untagged"]) + task)), [""; 0]);
-        assert_eq!(messages(&(pod("", &["app:${TAG}"]) + flux)), [""; 0]);
+        assert_eq!(messages(check, &(pod("", &["ko://example.com/cmd/App", "auto", "untagged"]) + task)), [""; 0]);
+        assert_eq!(messages(check, &(pod("", &["app:${TAG}"]) + flux)), [""; 0]);
     }
 
     #[test]
     fn a_tag_in_its_own_field_must_survive_as_a_number() {
         let with_tag = |tag| {
             let image = format!("{{repository: depot.test/app, tag: {tag}}}");
-            messages(&format!("{{apiVersion: example.com/v1, kind: App, spec: {{image: {image}}}}}"))
+            messages(check, &format!("{{apiVersion: example.com/v1, kind: App, spec: {{image: {image}}}}}"))
         };
         assert_eq!(with_tag("1.10"), ["YAML reads the tag `1.10` of `depot.test/app` as the number 1.1"]);
         assert_eq!([with_tag("'1.10'"), with_tag("1.2")].concat(), [""; 0]);

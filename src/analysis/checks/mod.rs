@@ -24,6 +24,13 @@ pub struct Context<'a> {
     pub external: &'a [String],
 }
 
+impl Context<'_> {
+    pub fn is_external(&self, kind: &str, name: &str) -> bool {
+        let mut known = self.external.iter().filter_map(|known| known.split_once('/'));
+        known.any(|(known_kind, known_name)| known_kind == kind && (known_name == name || known_name == "*"))
+    }
+}
+
 pub type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
 
 const CHECKS: &[Check] = &[

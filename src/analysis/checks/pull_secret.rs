@@ -13,12 +13,12 @@ pub(super) fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Ve
 
 #[cfg(test)]
 mod tests {
-    use crate::analysis::pull::fixture::{ACCOUNT, LISTED, findings, pod, secret};
-    use crate::source::Code;
+    use super::super::fixture::findings;
+    use super::*;
+    use crate::analysis::pull::fixture::{ACCOUNT, LISTED, pod, secret};
 
     fn messages(manifests: &[&str]) -> Vec<String> {
-        let codes = [Code::PullSecretNamespace, Code::PullSecretType, Code::PullSecretRegistry];
-        let found = codes.into_iter().flat_map(|code| findings(code, &manifests.concat()));
+        let found = findings(check, &manifests.concat()).into_iter();
         found.map(|finding| format!("{}: {}", finding.code, finding.message)).collect()
     }
 

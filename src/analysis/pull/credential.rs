@@ -1,46 +1,91 @@
 //! Step 4: is a credential offered?
 
+use rustc_hash::FxHashMap;
+
 use super::offer::{Account, Lookup, Offer, PullSecret};
-use super::{ImageUse, Misses, Remark, Status, hosts, key_for};
+use super::secret::{self, Content};
+use super::{ImageUse, Indexes, Keyring, Remark, Status, hosts, key_for};
 use crate::analysis::checks::Context;
-use crate::manifest::ImageRef;
+use crate::discover::Inventory;
+use crate::manifest::{ImageRef, Object};
 use crate::source::{Code, Finding};
 use crate::yaml::FieldPath;
 
 const KEYS_SHOWN: usize = 3;
 
-pub(super) fn remarks(
-    context: &Context<'_>,
-    image: &ImageUse<'_>,
+/// The usable pull secrets of a target by namespace, whether or not a pod lists them.
+pub(super) struct Stock<'a>(FxHashMap<Option<&'a str>, Vec<(&'a Object, Keyring)>>);
+
+impl<'a> Stock<'a> {
+    pub fn new(inventory: &'a Inventory) -> Self {
+        let mut stock = FxHashMap::<_, Vec<_>>::default();
+        for object in inventory.objects().iter().filter(|object| object.is("", "Secret")) {
+            if let Content::Logins(keyring) = secret::read(object) {
+                stock.entry(object.namespace()).or_default().push((&**object, keyring));
+            }
+        }
+        Self(stock)
+    }
+
+    /// For an image that is offered no login, though its namespace has one.
+    fn unlisted(&self, namespace: Option<&'a str>, image: ImageRef<'_>) -> Option<Remark> {
+        let (registry, repository) = (image.registry(), image.repository());
+        let (secret, _) =
+            self.0.get(&namespace)?.iter().find(|(_, keys)| !keys.matching(registry, &repository).is_empty())?;
+        let name = secret.name();
+        let remark =
+            Remark::suspect(format!("the Secret `{name}` has a login for {registry}, and the pod is not given it"));
+        Some(remark.with_fix(format!("list `{name}` under `imagePullSecrets`, beside `containers`")).at(secret.span()))
+    }
+}
+
+pub(super) fn remarks<'a>(
+    context: &Context<'a>,
+    image: &ImageUse<'a>,
     parsed: ImageRef<'_>,
-    offer: &Offer<'_>,
-    misses: &Misses<'_>,
+    offer: &Offer<'a>,
+    indexes: &Indexes<'a>,
 ) -> Vec<Remark> {
-    if let Some((secret, key)) = offer.logins(parsed).next() {
-        let via = offer.account.as_ref().filter(|_| offer.is_inherited);
-        let via = via.map_or(String::new(), |account| format!(", through the ServiceAccount `{}`,", account.name));
-        let text = format!("the Secret `{}`{via} offers its login for {key}", secret.site.value);
-        let remark = if key.login.ends_in_line_break() {
-            Remark::suspect(text + ", but the password ends in a line break").with_fix("encode it with `echo -n`")
-        } else {
-            Remark::passed(text)
-        };
-        return vec![remark.at(secret.keyring().map_or(secret.site.span, |(object, _)| object.span()))];
+    let is_public =
+        || hosts::is_public(parsed).then(|| Remark::passed("none is needed, as every image there is public"));
+    if let Some(enough) = offered(image, parsed, offer).or_else(is_public) {
+        let faults = offer.secrets.iter().filter_map(PullSecret::fault);
+        return [enough].into_iter().chain(faults.map(|fault| Remark::from(&fault).at_worst(Status::Passed))).collect();
     }
-    if hosts::is_public(parsed) {
-        return vec![Remark::passed("none is needed, as every image there is public")];
-    }
-    if offer.secrets.is_empty() {
-        return vec![none_listed(offer.account.as_ref(), parsed)];
-    }
-    let mut remarks: Vec<_> = offer.secrets.iter().map(|secret| without_login(secret, parsed, misses)).collect();
-    if let Some(finding) = offer.unmatched(context, image) {
-        remarks = vec![Remark::from(&finding)];
-    } else if serves_a_neighbour(context, image, offer) || offer.has_unknowns() {
-        // The image may well be public, or get its login from the secret that cannot be read.
-        remarks.iter_mut().for_each(|remark| remark.status = remark.status.max(Status::Suspect));
-    }
+    let mut remarks = match offer.unmatched(context, image) {
+        Some(finding) => vec![Remark::from(&finding)],
+        None if offer.secrets.is_empty() => vec![none_listed(offer.account.as_ref(), parsed)],
+        None => {
+            // The image may well be public, or get its login from a secret that cannot be read.
+            let has_way_out = serves_a_neighbour(context, image, offer) || offer.has_unknowns();
+            let worst = if has_way_out { Status::Suspect } else { Status::Failed };
+            let remark = |secret: &PullSecret<'_>| {
+                let stale = indexes.misses.at(secret.lister, &secret.site.path);
+                stale.unwrap_or_else(|| without_login(secret, parsed).at_worst(worst))
+            };
+            offer.secrets.iter().map(remark).collect()
+        }
+    };
+    remarks.extend(indexes.stock.unlisted(image.object.namespace(), parsed));
     remarks
+}
+
+fn offered(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Option<Remark> {
+    let (listed, key) = offer.logins(parsed).next()?;
+    let (secret, _) = listed.keyring()?;
+    let via = offer.account.as_ref().filter(|_| offer.is_inherited);
+    let via = via.map_or(String::new(), |account| format!(", through the ServiceAccount `{}`,", account.name));
+    let condition = match (secret.namespace(), image.object.namespace()) {
+        (Some(only), None) | (None, Some(only)) => format!(", provided that both it and the pod go to `{only}`"),
+        _ => String::new(),
+    };
+    let text = format!("the Secret `{}`{via} offers its login for {key}{condition}", secret.name());
+    let remark = if key.login.ends_in_line_break() {
+        Remark::suspect(text + ", but the password ends in a line break").with_fix("encode it with `echo -n`")
+    } else {
+        Remark::passed(text)
+    };
+    Some(remark.at(secret.span()))
 }
 
 fn none_listed(account: Option<&Account<'_>>, image: ImageRef<'_>) -> Remark {
@@ -61,10 +106,9 @@ fn none_listed(account: Option<&Account<'_>>, image: ImageRef<'_>) -> Remark {
     Remark::unknown(format!("{listed}; {otherwise}"))
 }
 
-fn without_login(secret: &PullSecret<'_>, image: ImageRef<'_>, misses: &Misses<'_>) -> Remark {
+fn without_login(secret: &PullSecret<'_>, image: ImageRef<'_>) -> Remark {
     let name = &secret.site.value;
-    let fault = misses.at(secret.lister, &secret.site.path).or_else(|| secret.fault().as_ref().map(Remark::from));
-    fault.unwrap_or_else(|| {
+    secret.fault().as_ref().map(Remark::from).unwrap_or_else(|| {
         let text = match secret.lookup {
             Lookup::Absent => {
                 format!("the Secret `{name}` is not in these files; it must exist in the pod's namespace")
@@ -124,7 +168,7 @@ impl<'a> Offer<'a> {
             (first, reason, format!("list `{hidden}` in the pod too"))
         } else if let Some((secret, key, rule)) = near_miss.filter(|_| !hosts::is_public(parsed)) {
             (secret, format!("the key `{key}` of `{}` does not match, because {rule}", secret.name()), add_key)
-        } else if self.may_be_public(context, image, parsed) {
+        } else if self.may_need_no_key(context, image, parsed) {
             return None;
         } else {
             let shown: Vec<_> =
@@ -137,10 +181,12 @@ impl<'a> Offer<'a> {
         Some(finding.with_help(help).with_related(secret.locate(&FieldPath::of_keys(&["type"])), "the Secret"))
     }
 
-    fn may_be_public(&self, context: &Context<'_>, image: &ImageUse<'_>, parsed: ImageRef<'_>) -> bool {
-        // An account's secrets are there for all its pods, so they say little about this one.
+    fn may_need_no_key(&self, context: &Context<'_>, image: &ImageUse<'_>, parsed: ImageRef<'_>) -> bool {
+        let mut keys = self.secrets.iter().filter_map(PullSecret::keyring).flat_map(|(_, keyring)| keyring.keys());
         hosts::is_public(parsed)
-            || hosts::admits_nodes(parsed.registry())
+            // A key for another cloud registry shows that these nodes do not log in by themselves.
+            || (hosts::admits_nodes(parsed.registry()) && !keys.any(|key| hosts::admits_nodes(&key.to_string())))
+            // An account's secrets are there for all its pods, so they say little about this one.
             || (self.is_inherited && hosts::is_shared(parsed.registry()))
             || serves_a_neighbour(context, image, self)
     }
@@ -168,6 +214,13 @@ mod tests {
     fn a_secret_out_of_reach_fails_only_what_may_need_it() {
         let found = diagnoses(&(pod(LISTED, &["depot.test/a:1", "redis:7"]) + &secret("other", "depot.test")));
         assert_eq!(verdicts(&found), [Verdict::Fails, Verdict::Unverified]);
+    }
+
+    #[test]
+    fn a_login_that_no_pod_lists_is_pointed_out() {
+        let found = diagnoses(&(pod("", &["depot.test/a:1", "elsewhere.test/b:1"]) + &secret("shop", "depot.test")));
+        assert_eq!(verdicts(&found), [Verdict::Suspect, Verdict::Unverified]);
+        assert!(found[0].cause().unwrap().text.ends_with("the pod is not given it"));
     }
 
     #[test]

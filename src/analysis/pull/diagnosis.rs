@@ -4,6 +4,7 @@ use serde::Serialize;
 use smol_str::SmolStr;
 
 use super::{ImageUse, Request};
+use crate::discover::ObjectIndex;
 use crate::manifest::ImageRef;
 use crate::rewrite::Rule;
 use crate::source::{Code, Finding, Span, Subject};
@@ -49,7 +50,7 @@ pub struct Remark {
     pub span: Span,
     pub code: Option<Code>,
     /// What is left of the doubt once the registry has served the image.
-    pub(super) once_served: Status,
+    once_served: Status,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +62,7 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {
+    pub object: ObjectIndex,
     pub subject: Subject,
     pub path: FieldPath,
     /// Where the field is written, before any rewrite.
@@ -150,6 +152,10 @@ impl Remark {
         Self { span, ..self }
     }
 
+    pub(super) fn at_worst(self, worst: Status) -> Self {
+        Self { status: self.status.max(worst), ..self }
+    }
+
     /// For a doubt that a registry cannot lift.
     pub(super) fn lasting(self) -> Self {
         Self { once_served: Status::Suspect, ..self }
@@ -186,6 +192,7 @@ impl Diagnosis {
     pub(super) fn new(image: &ImageUse<'_>) -> Self {
         let (written, span) = image.as_written();
         Self {
+            object: image.index,
             subject: image.object.subject(),
             path: image.site.path.clone(),
             span,

@@ -112,7 +112,7 @@ impl Event {
             }
         };
         let explanation =
-            (closest == Likeness::OtherVersion).then(|| Remark { status: Status::Suspect, ..self.explanation.clone() });
+            (closest == Likeness::OtherVersion).then(|| self.explanation.clone().at_worst(Status::Suspect));
         let remarks: Vec<_> = [remark].into_iter().chain(explanation).map(Remark::lasting).collect();
         for (diagnosis, _) in diagnoses.iter_mut().zip(likenesses).filter(|&(_, likeness)| likeness == Some(closest)) {
             diagnosis.add(Stage::Event, remarks.clone());

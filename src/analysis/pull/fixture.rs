@@ -1,10 +1,7 @@
 //! Shorthand for tests.
 
 use super::{Diagnosis, Verdict, diagnose};
-use crate::analysis::checks::{Context, check_object};
-use crate::discover::{Discovery, Inventory};
-use crate::manifest::fixture::objects;
-use crate::source::{Code, Finding};
+use crate::analysis::checks::fixture::with_context;
 
 pub const LISTED: &str = "imagePullSecrets: [{name: login}],";
 pub const ACCOUNT: &str = "---
@@ -33,23 +30,10 @@ stringData:
     )
 }
 
-fn with_context<T>(manifests: &str, work: impl FnOnce(&Context<'_>) -> T) -> T {
-    let discovery = Discovery::default();
-    let inventory = Inventory::new(objects(manifests), &discovery);
-    work(&Context { inventory: &inventory, schemas: &discovery.schemas, external: &[] })
-}
-
 pub fn diagnoses(manifests: &str) -> Vec<Diagnosis> {
-    with_context(manifests, |context| diagnose(context, &[]))
+    with_context(manifests, &[], |context| diagnose(context, &[]))
 }
 
 pub fn verdicts(diagnoses: &[Diagnosis]) -> Vec<Verdict> {
     diagnoses.iter().map(Diagnosis::verdict).collect()
-}
-
-pub fn findings(code: Code, manifests: &str) -> Vec<Finding> {
-    with_context(manifests, |context| {
-        let all = context.inventory.indexes().flat_map(|index| check_object(context, index));
-        all.filter(|finding| finding.code == code).collect()
-    })
 }

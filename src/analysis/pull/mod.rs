@@ -36,29 +36,38 @@ use super::checks::Context;
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Code, Finding, Span, Subject};
 use crate::yaml::FieldPath;
+use credential::Stock;
 use lookalikes::Lookalikes;
 
 /// One diagnosis per image of a target, in the order of its objects. `findings` are that target's.
 pub fn diagnose(context: &Context<'_>, findings: &[Finding]) -> Vec<Diagnosis> {
     let inventory = context.inventory;
     let uses: Vec<_> = inventory.indexes().flat_map(|index| ImageUse::all(inventory, index)).collect();
-    let (lookalikes, misses) = (Lookalikes::new(&uses), Misses::new(findings));
-    uses.par_iter().map(|image| diagnose_image(context, image, &lookalikes, &misses)).collect()
+    let indexes =
+        Indexes { lookalikes: Lookalikes::new(&uses), misses: Misses::new(findings), stock: Stock::new(inventory) };
+    uses.par_iter().map(|image| diagnose_image(context, image, &indexes)).collect()
 }
 
-fn diagnose_image(context: &Context<'_>, image: &ImageUse<'_>, others: &Lookalikes, misses: &Misses<'_>) -> Diagnosis {
+/// Indexes over a whole target, which keep the work per image small.
+struct Indexes<'a> {
+    lookalikes: Lookalikes,
+    misses: Misses<'a>,
+    stock: Stock<'a>,
+}
+
+fn diagnose_image<'a>(context: &Context<'a>, image: &ImageUse<'a>, indexes: &Indexes<'a>) -> Diagnosis {
     let mut diagnosis = Diagnosis::new(image);
     diagnosis.add(Stage::Reference, vec![reference::remark(image)]);
-    let mut intent = intent::history(image, misses);
+    let mut intent = intent::history(image, &indexes.misses);
     let Some(parsed) = image.reference() else {
         diagnosis.add(Stage::Intent, intent);
         return diagnosis;
     };
-    intent.extend(intent::doubts(parsed, others));
+    intent.extend(intent::doubts(parsed, &indexes.lookalikes));
     diagnosis.add(Stage::Intent, intent);
     diagnosis.add(Stage::Node, node::remarks(image, parsed));
     let offer = Offer::new(context, image);
-    diagnosis.add(Stage::Credential, credential::remarks(context, image, parsed, &offer, misses));
+    diagnosis.add(Stage::Credential, credential::remarks(context, image, parsed, &offer, indexes));
     if !node::never_pulls(image) {
         diagnosis.request = Some(request(image, parsed, &offer));
         diagnosis.may_have_unseen_login = offer.has_unknowns();

@@ -141,7 +141,7 @@ fn look_up<'a>(context: &Context<'a>, from: ObjectIndex, site: &Site) -> Lookup<
             Content::Unusable(_) | Content::Unknown => Lookup::Unreadable,
         };
     }
-    let is_external = context.external.iter().any(|known| known.strip_prefix("Secret/") == Some(&site.value));
+    let is_external = context.is_external("Secret", &site.value);
     // SealedSecret, VaultSecret and their like make a Secret of their own name, also where no rule says so.
     let beside = inventory.placed(&site.value, inventory.namespace(from));
     let has_maker = beside.iter().any(|&index| inventory.object(index).kind().contains("Secret"));
