@@ -2,6 +2,8 @@
 
 pub mod assist;
 pub mod checks;
+pub mod convert;
 pub mod explain;
 pub mod graph;
+pub mod plan;
 pub mod pull;

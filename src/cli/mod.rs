@@ -2,9 +2,11 @@
 
 mod arguments;
 mod check;
+mod convert;
 mod export;
 mod list;
 mod output;
+mod plan;
 mod pull;
 mod render;
 mod report;
@@ -46,6 +48,8 @@ enum Command {
     List(list::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
+    Plan(plan::Arguments),
+    Convert(convert::Arguments),
     Pull(pull::Arguments),
     Export(export::Arguments),
     /// Print a completion script for a shell
@@ -60,6 +64,8 @@ impl Command {
             Self::List(arguments) => list::run(arguments),
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Plan(arguments) => plan::run(arguments),
+            Self::Convert(arguments) => convert::run(arguments),
             Self::Pull(arguments) => pull::run(arguments),
             Self::Export(arguments) => export::run(arguments),
             Self::Completions { shell } => {

@@ -76,7 +76,7 @@ fn tell_about_recipe(snapshot: &Snapshot, built: &Built) {
     }
 }
 
-fn is_unrendered_chart(snapshot: &Snapshot, built: &Built) -> bool {
+pub fn is_unrendered_chart(snapshot: &Snapshot, built: &Built) -> bool {
     built.build.objects.is_empty()
         && snapshot.skipped().iter().any(|skipped| skipped.reason == SkipReason::HelmTemplate)
 }

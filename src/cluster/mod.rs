@@ -1,9 +1,16 @@
 //! What the API server would do: defaults, validation, update rules and conversion.
 
+mod convert;
+mod defaults;
+mod edit;
 mod quantity;
 mod schema_defaults;
+mod update;
 mod validate;
 
+pub use convert::{ConvertError, Loss, convert, home_group, is_meant_for};
+pub use defaults::LAST_APPLIED;
 pub use quantity::Quantity;
 pub use schema_defaults::with_schema_defaults;
+pub use update::{Applied, Refusal, apply, as_created, immutable_selector, is_export};
 pub use validate::{validate_create, validate_hosted_pod, validate_transition};

@@ -66,6 +66,7 @@ codes! {
     NotChecked "not-checked" Warning "A rule could not be evaluated",
     NoSchema "no-schema" Note "No CRD is at hand, so the fields were not checked",
 
+    CannotConvert "cannot-convert" Error "An object cannot be converted without a cluster, or without its CRD",
     LossyConversion "lossy-conversion" Warning "A conversion drops a field",
 
     InvalidImage "invalid-image" Error "No node can pull an image written this way",

@@ -1,7 +1,9 @@
 //! All input and output: it loads, watches and saves files, and turns each change into a snapshot.
 
+mod baseline;
 mod config;
 mod files;
+mod git;
 mod knowledge;
 mod load;
 mod pending;
@@ -14,10 +16,12 @@ mod snapshot;
 mod survey;
 mod walk;
 
+pub use baseline::{Baseline, TargetPlan};
 pub use config::{CONFIG_FILE, Config, Verdict};
 pub use files::Files;
 pub use load::{OpenError, Workspace};
 pub use registry::{RegistryCheck, RegistryOptions};
+pub use rendering::as_one_stream;
 pub use save::{Readers, SaveError, save, write_atomically};
 pub use settings::{Coverage, Settings, absolute, relative};
 pub use snapshot::{Built, Snapshot};

@@ -26,10 +26,15 @@ impl Snapshot {
             let parsed = self.files.parsed(file.path(), Dialect::Kubectl).ok()?;
             Some(spliced_text(&parsed, objects).map(|text| (parsed, text)))
         });
-        Ok(match spliced.collect::<Result<Vec<_>, _>>()?.as_slice() {
-            [(parsed, text)] => parsed.source.with_text(text.clone()).encode(),
-            several => join_files(several).into_bytes(),
-        })
+        Ok(as_one_stream(&spliced.collect::<Result<Vec<_>, _>>()?))
+    }
+}
+
+/// Files with their new texts, as kubectl can read them from a pipe. A single file keeps its encoding.
+pub fn as_one_stream(files: &[(Arc<ParsedFile>, String)]) -> Vec<u8> {
+    match files {
+        [(parsed, text)] => parsed.source.with_text(text.clone()).encode(),
+        several => join_files(several).into_bytes(),
     }
 }
 

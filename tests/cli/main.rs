@@ -1,6 +1,8 @@
 //! The commands, run as a user runs them. A module per topic.
 
+mod convert;
 mod list;
+mod plan;
 mod project;
 mod pull;
 mod reading;

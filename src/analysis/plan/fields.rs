@@ -1,0 +1,63 @@
+//! Changed fields, with Secret values masked before anything can show them.
+
+use serde::Serialize;
+
+use crate::manifest::Object;
+use crate::source::Span;
+use crate::yaml::{FieldPath, Node, Step, differences};
+
+const MASK: &str = "(hidden)";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldChange {
+    pub path: FieldPath,
+    /// None when the field is added.
+    pub old: Option<Node>,
+    /// None when the field is removed.
+    pub new: Option<Node>,
+    /// The place in the new files that is nearest to it.
+    pub span: Span,
+}
+
+/// One step of an RFC 6902 patch.
+#[derive(Debug, Serialize)]
+pub struct PatchOperation<'a> {
+    op: &'static str,
+    path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<&'a Node>,
+}
+
+pub(super) fn compare(before: &Node, after: &Node, source: &Object) -> Vec<FieldChange> {
+    let changes = differences(before, after).into_iter().map(|difference| {
+        let shown = |value: Option<&Node>| value.map(|value| masked(value, &difference.path, source));
+        let (old, new) = (shown(difference.old), shown(difference.new));
+        let span = source.locate(&difference.path);
+        FieldChange { path: difference.path, old, new, span }
+    });
+    changes.collect()
+}
+
+fn masked(value: &Node, path: &FieldPath, owner: &Object) -> Node {
+    if !owner.is_secret(path) {
+        return value.clone();
+    }
+    let Some(map) = value.as_map() else { return Node::string(MASK) };
+    let mask_entry = |key: &str, value| masked(value, &path.child(key), owner);
+    Node::map(map.entries.iter().map(|entry| (entry.key.text.clone(), mask_entry(&entry.key.text, &entry.value))))
+}
+
+impl FieldChange {
+    pub(super) fn operation(&self) -> PatchOperation<'_> {
+        let op = match (&self.old, &self.new) {
+            (None, _) => "add",
+            (_, None) => "remove",
+            _ => "replace",
+        };
+        let token = |step: &Step| match step {
+            Step::Index(index) => format!("/{index}"),
+            step => format!("/{}", step.as_key().unwrap_or_default().replace('~', "~0").replace('/', "~1")),
+        };
+        PatchOperation { op, path: self.path.steps().iter().map(token).collect(), value: self.new.as_ref() }
+    }
+}

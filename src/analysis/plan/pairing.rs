@@ -1,0 +1,104 @@
+//! Which object of the baseline each new object is.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cluster::{LAST_APPLIED, home_group, is_export};
+use crate::manifest::{GroupKind, Object};
+use crate::schema::{Schemas, Scope};
+use crate::yaml::Node;
+
+pub(super) enum Pair<'a> {
+    Kept { old: &'a Object, new: &'a Object },
+    Added { new: &'a Object, predecessor: Option<&'a Object> },
+    Gone { old: &'a Object, successor: Option<&'a Object> },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key<'a> {
+    group: &'a str,
+    kind: &'a str,
+    /// Empty for a cluster-scoped kind.
+    namespace: &'a str,
+    name: &'a str,
+}
+
+/// Gives objects their identity in a cluster.
+struct Keys<'a> {
+    schemas: &'a Schemas,
+    /// The namespace of objects that name none.
+    implied_namespace: &'a str,
+}
+
+impl<'a> Keys<'a> {
+    fn of(&self, object: &'a Object) -> Key<'a> {
+        let (group, kind) = (home_group(object.api_version(), object.kind()), object.kind());
+        let namespace = match self.schemas.scope(&GroupKind::new(group, kind)) {
+            Some(Scope::Cluster) => "",
+            _ => object.namespace().unwrap_or(self.implied_namespace),
+        };
+        Key { group, kind, namespace, name: object.display_name() }
+    }
+
+    /// The key without the hash that kustomize's generators add to a name.
+    fn unhashed(&self, object: &'a Object) -> Option<Key<'a>> {
+        let (name, hash) = object.name().rsplit_once('-')?;
+        let is_hash = hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
+        (is_hash && (object.is("", "ConfigMap") || object.is("", "Secret"))).then(|| Key { name, ..self.of(object) })
+    }
+}
+
+pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: &'a Schemas) -> Vec<Pair<'a>> {
+    let keys = Keys { schemas, implied_namespace: implied_namespace(old, new) };
+    // Of two objects with one identity, the later is what a cluster would hold.
+    let by_key: FxHashMap<_, _> = old.iter().map(|object| (keys.of(object), object)).collect();
+    let new_keys: FxHashSet<_> = new.iter().map(|object| keys.of(object)).collect();
+    let is_gone = |object: &&'a Arc<Object>| {
+        let key = keys.of(object);
+        !new_keys.contains(&key) && by_key.get(&key).is_some_and(|latest| Arc::ptr_eq(latest, object))
+    };
+    let gone: Vec<_> = old.iter().filter(is_gone).collect();
+    let predecessors: FxHashMap<_, &Object> = gone.iter().filter_map(|&it| Some((keys.unhashed(it)?, &**it))).collect();
+
+    let mut successors = FxHashMap::default();
+    let mut pairs = Vec::with_capacity(new.len() + gone.len());
+    for new in new {
+        if let Some(old) = by_key.get(&keys.of(new)) {
+            pairs.push(Pair::Kept { old, new });
+            continue;
+        }
+        let predecessor = keys.unhashed(new).and_then(|key| predecessors.get(&key)).copied();
+        successors.extend(predecessor.map(|old| (keys.of(old), &**new)));
+        pairs.push(Pair::Added { new, predecessor });
+    }
+    pairs.extend(gone.into_iter().map(|old| Pair::Gone { old, successor: successors.get(&keys.of(old)).copied() }));
+    pairs
+}
+
+/// An export always names its namespace. Manifests that name none were meant for the one where most of them are.
+fn implied_namespace<'a>(old: &'a [Arc<Object>], new: &[Arc<Object>]) -> &'a str {
+    let unplaced: FxHashSet<_> =
+        new.iter().filter(|it| it.namespace().is_none()).map(|it| (it.kind(), it.name())).collect();
+    let mut votes = FxHashMap::<&str, usize>::default();
+    for object in old.iter().filter(|it| is_export(it) && unplaced.contains(&(it.kind(), it.name()))) {
+        object.namespace().into_iter().for_each(|namespace| *votes.entry(namespace).or_default() += 1);
+    }
+    let rank = |&(namespace, count): &(&'a str, usize)| (count, namespace == "default", namespace);
+    votes.into_iter().max_by_key(rank).map_or("default", |(namespace, _)| namespace)
+}
+
+/// Whether an exported object is the work of a controller, which no apply would delete.
+pub(super) fn is_made_by_cluster(object: &Object) -> bool {
+    let owners = object.root().dig(&["metadata", "ownerReferences"]).map_or(&[][..], Node::items);
+    let is_standard = matches!(
+        (object.group(), object.kind(), object.name()),
+        ("", "ConfigMap", "kube-root-ca.crt") | ("", "ServiceAccount", "default") | ("", "Service", "kubernetes")
+    );
+    let is_derived = matches!(object.kind(), "Endpoints" | "Event") && !is_applied(object);
+    is_export(object) && (!owners.is_empty() || is_standard || is_derived)
+}
+
+fn is_applied(object: &Object) -> bool {
+    object.root().dig(&["metadata", "annotations", LAST_APPLIED]).is_some()
+}

@@ -1,0 +1,154 @@
+use super::*;
+use crate::manifest::fixture::objects;
+use crate::manifest::{Cause, RuleId};
+use crate::yaml::Node;
+use crate::yaml::fixture::path;
+
+const DEPLOYMENT: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: 'web:1'}]}
+";
+
+const JOB: &str = "
+apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate}
+spec:
+  backoffLimit: 1
+  template: {spec: {restartPolicy: Never, containers: [{name: task, image: 'task:1'}]}}
+";
+
+const CLAIM: &str = "
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+";
+
+fn plan_of(old: &str, new: &str) -> Vec<Planned> {
+    plan(&objects(old), &objects(new), &Schemas::default())
+}
+
+fn only(old: &str, new: &str) -> Planned {
+    let [planned] = plan_of(old, new).try_into().unwrap();
+    planned
+}
+
+fn edited(old: &str, from: &str, to: &str) -> Planned {
+    assert!(old.contains(from));
+    only(old, &old.replace(from, to))
+}
+
+fn forced_by(planned: &Planned) -> Vec<String> {
+    planned.forced_by.iter().map(|refusal| refusal.path.to_string()).collect()
+}
+
+#[test]
+fn a_new_image_rolls_a_deployment_and_replaces_a_job() {
+    let deployment = edited(DEPLOYMENT, "web:1", "web:2");
+    assert_eq!((deployment.action, deployment.pods), (Action::Update, Some(PodEffect::Roll)));
+    assert_eq!(
+        serde_json::to_value(deployment.patch()).unwrap(),
+        serde_json::json!([{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "web:2"}])
+    );
+    let job = edited(JOB, "task:1", "task:2");
+    assert_eq!(job.action, Action::Replace);
+    assert_eq!(forced_by(&job), ["spec.template.spec.containers[0].image"]);
+    assert_eq!(edited(JOB, "backoffLimit: 1", "backoffLimit: 2").action, Action::Update);
+}
+
+#[test]
+fn spelling_out_a_default_is_no_change() {
+    let planned = edited(DEPLOYMENT, "spec:\n", "spec:\n  replicas: 1\n  strategy: {rollingUpdate: {maxSurge: 25%}}\n");
+    assert_eq!((planned.action, planned.is_notable()), (Action::None, false));
+    assert_eq!(edited(CLAIM, "1Gi", "1024Mi").action, Action::None);
+}
+
+#[test]
+fn a_computed_selector_lets_an_invalid_object_apply() {
+    let new = DEPLOYMENT.replace("  selector: {matchLabels: {app: web}}\n", "");
+    let planned = only(&new.replace("apps/v1", "extensions/v1beta1"), &new);
+    assert_eq!((planned.action, planned.applies_over_old), (Action::Invalid, true));
+    let planned = only(DEPLOYMENT, &new);
+    assert_eq!((planned.action, planned.applies_over_old), (Action::Invalid, false));
+}
+
+#[test]
+fn a_removal_that_apply_ignores_is_pointed_out() {
+    let planned = only(&DEPLOYMENT.replace("{containers", "{serviceAccountName: a, containers"), DEPLOYMENT);
+    assert_eq!(planned.action, Action::None);
+    assert!(planned.left_over.contains(&path("spec.template.spec.serviceAccountName")));
+}
+
+#[test]
+fn a_claim_grows_in_place_only_when_it_is_known_to_be_bound() {
+    let unbound = edited(CLAIM, "1Gi", "2Gi");
+    assert_eq!((unbound.action, unbound.data_at_stake.is_some()), (Action::Replace, true));
+    let bound = format!("{CLAIM}status: {{phase: Bound, capacity: {{storage: 1Gi}}}}");
+    assert_eq!(only(&bound, &CLAIM.replace("1Gi", "2Gi")).action, Action::Update);
+    assert_eq!(only(&bound, &CLAIM.replace("1Gi", "1Mi")).action, Action::Replace);
+}
+
+#[test]
+fn an_export_differs_only_in_what_apply_would_change() {
+    let export = "
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+  namespace: shop
+  uid: 5f1c
+  labels: {mine: a, theirs: b}
+  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{\"metadata\":{\"labels\":{\"mine\":\"a\"}}}'}
+spec: {clusterIP: 10.96.0.7, clusterIPs: [10.96.0.7], type: NodePort, ports: [{port: 80, nodePort: 30007}]}
+status: {loadBalancer: {}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: web-1, namespace: shop, uid: 77, ownerReferences: [{name: web}]}}";
+    let new = "{apiVersion: v1, kind: Service, metadata: {name: web, labels: {}}, spec: {type: NodePort, ports: [{port: 80}]}}";
+    let [service, pod] = plan_of(export, new).try_into().unwrap();
+    assert_eq!(service.fields.iter().map(ToString::to_string).collect::<Vec<_>>(), ["metadata.labels.mine: \"a\""]);
+    assert_eq!((service.action, pod.action), (Action::Update, Action::None));
+}
+
+#[test]
+fn a_rehashed_secret_meets_its_predecessor_and_shows_no_value() {
+    let secret =
+        |name: &str, data: &str| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: {name}}}, {data}}}");
+    let old = secret("db-2456789bcd", "stringData: {password: hunter2}");
+    let plan = plan_of(&old, &secret("db-fghkmt2456", "stringData: {password: hunter3}"));
+    assert_eq!(plan.iter().map(|planned| planned.action).collect::<Vec<_>>(), [Action::Create, Action::Delete]);
+    assert_eq!(plan[0].predecessor.as_deref(), Some("db-2456789bcd"));
+    assert_eq!(plan[0].fields[0].to_string(), r#"data.password: "(hidden)" → "(hidden)""#);
+
+    let filled = only(&secret("db", "type: Opaque"), &secret("db", "data: {password: aHVudGVyMg==}"));
+    let patch = serde_json::to_string(&filled.patch()).unwrap();
+    assert_eq!(patch, r#"[{"op":"add","path":"/data","value":{"password":"(hidden)"}}]"#);
+}
+
+#[test]
+fn long_values_show_where_they_differ() {
+    let config = |end: &str| {
+        format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a/b: {}{end}}}}}", "x".repeat(200))
+    };
+    let planned = only(&config("1"), &config("2"));
+    assert_eq!(planned.fields[0].excerpts().1, Some(format!("…{}2\"", "x".repeat(25))));
+    assert_eq!(serde_json::to_value(planned.patch()).unwrap()[0]["path"], "/data/a~1b");
+}
+
+#[test]
+fn a_rule_hits_only_selectors_that_are_immutable() {
+    let mut objects = objects(&format!("{DEPLOYMENT}---\n{{apiVersion: v1, kind: Service, metadata: {{name: web}}}}"));
+    for object in &mut objects {
+        let object = Arc::make_mut(object);
+        object.set(&path("metadata.labels.a"), Node::string("b"), &Cause::of_rule("label", RuleId(0)));
+        object.set(&path("spec.selector.matchLabels.a"), Node::string("b"), &Cause::of_rule("selector", RuleId(1)));
+    }
+    assert!(selectors_hit(&objects, RuleId(0)).is_empty());
+    assert_eq!(selectors_hit(&objects, RuleId(1)), [&objects[0]]);
+}

@@ -1,0 +1,118 @@
+//! The three-way merge of client-side `kubectl apply`.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::schema::Schema;
+use crate::yaml::{Entry, Node};
+
+/// Types whose fields exclude each other, so that apply clears those which the manifest does not name.
+const UNIONS: [&str; 3] = [".DeploymentStrategy", ".Volume", ".PodResourceClaim"];
+
+/// What apply makes of `live`: it writes what `new` says, removes what only `last` said, and leaves the rest.
+///
+/// With a built-in schema, lists that have a merge key are merged item by item. Any other list is replaced.
+pub(super) fn merge(last: Option<&Node>, new: &Node, live: Option<&Node>, schema: Option<&Schema>) -> Node {
+    if new.as_map().is_some() {
+        return merge_maps(last, new, live, schema);
+    }
+    let list_schema = schema.and_then(|schema| Some((schema.merge_key.as_ref()?, schema.items.as_deref())));
+    match (list_schema, new.as_list(), live.and_then(Node::as_list)) {
+        (Some((key, items)), Some(new), Some(live)) => {
+            merge_lists(last.map_or(&[], Node::items), new, live, key, items)
+        }
+        _ => new.clone(),
+    }
+}
+
+fn merge_maps(last: Option<&Node>, new: &Node, live: Option<&Node>, schema: Option<&Schema>) -> Node {
+    let type_name = schema.and_then(|schema| schema.type_name.as_deref()).unwrap_or_default();
+    let is_union = !new.entries().is_empty() && UNIONS.iter().any(|union| type_name.ends_with(union));
+    let near = |node: Option<&'_ Node>, key: &str, index| node?.as_map()?.get_near(key, index).cloned();
+    let written = new.entries().iter().enumerate().filter(|(_, entry)| !entry.value.is_null());
+    let written = written.map(|(index, Entry { key, value })| {
+        let (last, live) = (near(last, &key.text, index), near(live, &key.text, index));
+        let value = match key.text.as_str() {
+            "selector" if type_name.ends_with(".PodDisruptionBudgetSpec") => value.clone(),
+            "finalizers" if type_name.ends_with(".ObjectMeta") && value.as_list().is_some() => {
+                let (last, live) = (last.as_ref().map_or(&[][..], Node::items), live.as_ref());
+                let others = live.map_or(&[][..], Node::items).iter();
+                let others = others.filter(|item| !last.contains(item) && !value.items().contains(item));
+                Node::list(value.items().iter().chain(others).cloned())
+            }
+            key => merge(last.as_ref(), value, live.as_ref(), schema.and_then(|it| it.field(key)).map(Arc::as_ref)),
+        };
+        (key.text.clone(), value)
+    });
+    let left_alone = live.map_or(&[][..], Node::entries).iter().enumerate().filter(|(index, entry)| {
+        !is_union && [Some(new), last].into_iter().all(|side| near(side, &entry.key.text, *index).is_none())
+    });
+    Node::map(written.chain(left_alone.map(|(_, entry)| (entry.key.text.clone(), entry.value.clone()))))
+        .with_span(new.span)
+}
+
+/// Items that others added to the live list stay, in front of the item that they were in front of.
+fn merge_lists(last: &[Node], new: &[Node], live: &[Node], key: &str, schema: Option<&Schema>) -> Node {
+    let (mut last_positions, mut live_positions) = (positions(last, key), positions(live, key));
+    let new_positions = positions(new, key);
+    let is_foreign = |item: &Node| {
+        let name = item.text_of(key);
+        !new_positions.contains_key(&name) && !last_positions.contains_key(&name)
+    };
+    let mut foreign: VecDeque<_> = live.iter().enumerate().filter(|(_, item)| is_foreign(item)).collect();
+    let mut merged = Vec::with_capacity(new.len() + foreign.len());
+    for item in new {
+        let name = item.text_of(key);
+        let in_last = last_positions.get_mut(&name).and_then(VecDeque::pop_front);
+        let in_live = live_positions.get_mut(&name).and_then(VecDeque::pop_front);
+        while let Some((_, earlier)) = foreign.pop_front_if(|(position, _)| Some(*position) < in_live) {
+            merged.push(earlier.clone());
+        }
+        merged.push(merge(in_last.map(|index| &last[index]), item, in_live.map(|index| &live[index]), schema));
+    }
+    Node::list(merged.into_iter().chain(foreign.into_iter().map(|(_, item)| item.clone())))
+}
+
+fn positions<'a>(items: &'a [Node], key: &str) -> FxHashMap<Option<&'a str>, VecDeque<usize>> {
+    let mut positions = FxHashMap::<_, VecDeque<_>>::default();
+    for (index, item) in items.iter().enumerate() {
+        positions.entry(item.text_of(key)).or_default().push_back(index);
+    }
+    positions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::manifest::Gvk;
+    use crate::schema::Schemas;
+    use crate::yaml::fixture::{node, path};
+
+    fn merged(field: &str, last: &str, new: &str, live: &str) -> Node {
+        let schemas = Schemas::default();
+        let schema = schemas.schema(&Gvk::new("apps/v1", "Deployment")).unwrap().at(&path(field));
+        merge(Some(&node(last)), &node(new), Some(&node(live)), schema)
+    }
+
+    #[test]
+    fn only_what_was_applied_before_is_removed() {
+        let labels = merged("metadata.labels", "{a: x, b: x}", "{a: z, d: null}", "{a: x, b: x, c: x, d: x}");
+        assert_eq!(labels, node("{a: z, c: x}"));
+    }
+
+    #[test]
+    fn an_injected_container_keeps_its_place() {
+        let live = "[{name: proxy}, {name: app, image: a, tty: true}, {name: gone}]";
+        let containers =
+            merged("spec.template.spec.containers", "[{name: app}, {name: gone}]", "[{name: app, image: b}]", live);
+        assert_eq!(containers, node("[{name: proxy}, {name: app, image: b, tty: true}]"));
+    }
+
+    #[test]
+    fn a_union_loses_the_member_that_was_defaulted() {
+        let strategy = merged("spec.strategy", "{}", "{type: Recreate}", "{type: RollingUpdate, rollingUpdate: {}}");
+        assert_eq!(strategy, node("{type: Recreate}"));
+    }
+}
