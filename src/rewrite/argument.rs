@@ -1,21 +1,22 @@
 //! Refuses a rule that could only give manifests that no cluster takes.
 
 use super::{ImageEdit, Rule};
-use crate::manifest::{ImageRef, NameSyntax};
+use crate::manifest::ImageRef;
+use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME, Syntax};
 
 pub(super) fn check(rule: &Rule) -> Result<(), String> {
     match rule {
         Rule::Image { new, .. } => check_new_image(new),
         Rule::Registry { old, new } => check_registry(old).and(check_registry(new)),
         Rule::NamePrefix(text) | Rule::NameSuffix(text) | Rule::Rename { new: text, .. } => check_name_part(text),
-        Rule::Namespace(namespace) => conform(namespace, NameSyntax::Label63, "a namespace"),
+        Rule::Namespace(namespace) => conform(namespace, &DNS_LABEL),
         Rule::Replicas { count, .. } if i32::try_from(*count).is_err() => Err(format!("{count} replicas are too many")),
         Rule::Replicas { .. } => Ok(()),
         Rule::Label { key, value } | Rule::SelectorLabel { key, value } => {
-            conform(key, NameSyntax::QualifiedName, "a label key")?;
-            conform(value, NameSyntax::LabelValue, "a label value")
+            conform(key, &QUALIFIED_NAME)?;
+            if value.is_empty() { Ok(()) } else { conform(value, &LABEL_VALUE) }
         }
-        Rule::Annotation { key, .. } => conform(&key.to_lowercase(), NameSyntax::QualifiedName, "an annotation key"),
+        Rule::Annotation { key, .. } => conform(key, &ANY_CASE_QUALIFIED_NAME),
         Rule::Var { name, .. } if name.contains(['$', '(', ')']) => {
             Err("give the variable's bare name: NAME for $(NAME)".to_owned())
         }
@@ -23,8 +24,8 @@ pub(super) fn check(rule: &Rule) -> Result<(), String> {
     }
 }
 
-fn conform(text: &str, syntax: NameSyntax, what: &str) -> Result<(), String> {
-    if syntax.accepts(text) { Ok(()) } else { Err(format!("`{text}` cannot be {what}: {}", syntax.rule())) }
+fn conform(text: &str, syntax: &Syntax) -> Result<(), String> {
+    if (syntax.test)(text) { Ok(()) } else { Err(format!("`{text}` is not {}", syntax.description)) }
 }
 
 fn check_new_image(new: &str) -> Result<(), String> {
@@ -60,8 +61,8 @@ mod tests {
             (Image, "web", "expected OLD=NEW"),
             (Image, "web=:two words", "is not a name"),
             (Registry, "docker.io=https://hub.test", "is not a registry"),
-            (Namespace, "Shop", "cannot be a namespace"),
-            (Label, "branch=feature/x", "cannot be a label value"),
+            (Namespace, "Shop", "is not a DNS label"),
+            (Label, "branch=feature/x", "is not a label value"),
             (Rename, "Service/a=b/c", "can hold `/`"),
             (Var, "$(HOST)=a", "bare name"),
         ] {

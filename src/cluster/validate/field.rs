@@ -9,9 +9,9 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::syntax::{PORT_NAME, Syntax};
 use super::verdict::{Fault, Flaw, Problem, Trail, Verdict};
 use crate::cluster::Quantity;
+use crate::manifest::syntax::{PORT_NAME, Syntax};
 use crate::source::{Fix, nearest};
 use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Style};
 

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::pattern::matches;
-use super::syntax::{CIDR, DNS_LABEL, SUBDOMAIN, Syntax, ip};
+use crate::manifest::syntax::{CIDR, DNS_LABEL, SUBDOMAIN, Syntax, ip};
 
 pub const BASE64: Syntax = Syntax { description: "base64, with its `=` padding", test: |text| base64(text).is_some() };
 

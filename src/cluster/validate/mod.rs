@@ -15,7 +15,6 @@ mod memo;
 mod pattern;
 mod report;
 mod rules;
-mod syntax;
 #[cfg(test)]
 mod tests;
 mod unfinished;

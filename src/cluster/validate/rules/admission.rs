@@ -3,10 +3,8 @@
 use super::metadata::label_selector;
 use crate::cluster::validate::cel;
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::cluster::validate::syntax::{
-    ABSOLUTE_PATH, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN, Syntax, is_made_of,
-};
 use crate::cluster::validate::verdict::Flaw;
+use crate::manifest::syntax::{ABSOLUTE_PATH, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN, Syntax, is_made_of};
 use crate::schema::{Schema, Type};
 
 const WEBHOOK_NAME: Syntax = Syntax {

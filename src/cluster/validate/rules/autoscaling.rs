@@ -2,7 +2,7 @@
 
 use super::{metadata, resources};
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{DNS_LABEL, PATH_SEGMENT};
+use crate::manifest::syntax::{DNS_LABEL, PATH_SEGMENT};
 
 /// Each `type` of metric, with the field that describes it.
 const SOURCES: [(&str, &str); 5] = [

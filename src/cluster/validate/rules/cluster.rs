@@ -2,7 +2,7 @@
 
 use super::{metadata, resources, scheduling};
 use crate::cluster::validate::field::{Field, distinct};
-use crate::cluster::validate::syntax::{CIDR, DNS_LABEL, LABEL_VALUE, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN};
+use crate::manifest::syntax::{CIDR, DNS_LABEL, LABEL_VALUE, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN};
 
 pub fn namespace(root: Field<'_>) {
     metadata::core_finalizers(root.get("spec").get("finalizers").each_is(&QUALIFIED_NAME));

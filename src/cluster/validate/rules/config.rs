@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::cluster::validate::field::Field;
 use crate::cluster::validate::formats::base64;
-use crate::cluster::validate::syntax::CONFIG_KEY;
+use crate::manifest::syntax::CONFIG_KEY;
 
 const MOST_BYTES: usize = 1 << 20;
 

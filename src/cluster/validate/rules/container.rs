@@ -3,8 +3,8 @@
 use super::pod::Pod;
 use super::{env, resources, security};
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::cluster::validate::syntax::{DESCENDING_PATH, DNS_LABEL, NO_BACKSTEPS, PORT_NAME, Syntax, is_made_of};
 use crate::cluster::validate::verdict::{Flaw, Problem};
+use crate::manifest::syntax::{DESCENDING_PATH, DNS_LABEL, NO_BACKSTEPS, PORT_NAME, Syntax, is_made_of};
 use crate::source::nearest;
 
 const HEADER_NAME: Syntax =

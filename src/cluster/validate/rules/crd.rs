@@ -2,7 +2,7 @@
 
 use super::{admission, crd_schema, metadata};
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{LETTER_FIRST_LABEL, SUBDOMAIN};
+use crate::manifest::syntax::{LETTER_FIRST_LABEL, SUBDOMAIN};
 
 pub fn definition(root: Field<'_>) {
     let spec = root.get("spec");

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use super::job;
 use crate::cluster::validate::field::Field;
 use crate::cluster::validate::formats::is_go_duration;
-use crate::cluster::validate::syntax::Syntax;
 use crate::cluster::validate::verdict::Flaw;
+use crate::manifest::syntax::Syntax;
 
 const TIME_ZONE: Syntax = Syntax {
     description: "an IANA time zone such as `Europe/Berlin`",

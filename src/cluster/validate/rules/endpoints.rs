@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use crate::cluster::validate::field::{Field, distinct};
-use crate::cluster::validate::syntax::{DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, ip};
+use crate::manifest::syntax::{DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, ip};
 
 pub fn endpoints(root: Field<'_>) {
     for subset in root.get("subsets").items() {

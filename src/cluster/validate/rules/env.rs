@@ -2,7 +2,7 @@
 
 use crate::cluster::Quantity;
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{ANY_CASE_QUALIFIED_NAME, CONFIG_KEY, QUALIFIED_NAME, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, CONFIG_KEY, QUALIFIED_NAME, SUBDOMAIN, Syntax};
 
 const VARIABLE_NAME: Syntax = Syntax {
     description: "printable ASCII without `=`",

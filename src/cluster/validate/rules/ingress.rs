@@ -1,7 +1,7 @@
 //! Ingresses and IngressClasses.
 
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{
+use crate::manifest::syntax::{
     ABSOLUTE_PATH, DNS_LABEL, DOMAIN_PREFIXED, LETTER_FIRST_LABEL, PATH_SEGMENT, PORT_NAME, SUBDOMAIN, Syntax,
     WILDCARD_HOST, ip,
 };

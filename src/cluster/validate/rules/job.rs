@@ -3,8 +3,8 @@
 use super::pod::{self, Pod};
 use super::workload;
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{DNS_LABEL, DOMAIN_PREFIXED, QUALIFIED_NAME};
 use crate::cluster::validate::verdict::{Flaw, Problem};
+use crate::manifest::syntax::{DNS_LABEL, DOMAIN_PREFIXED, QUALIFIED_NAME};
 
 const MOST_INDEXES: i64 = 100_000;
 const UID_LABELS: [&str; 2] = ["controller-uid", "batch.kubernetes.io/controller-uid"];

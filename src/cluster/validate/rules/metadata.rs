@@ -1,7 +1,7 @@
 //! Names, labels, annotations and label selectors.
 
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{
+use crate::manifest::syntax::{
     ANY_CASE_QUALIFIED_NAME, DNS_LABEL, LABEL_VALUE, LETTER_FIRST_LABEL, PATH_SEGMENT, QUALIFIED_NAME, Syntax,
 };
 use crate::schema::Scope;

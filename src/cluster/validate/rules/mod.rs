@@ -31,7 +31,7 @@ pub use metadata::{embedded_resource, labels_and_annotations};
 pub use pod::spec as pod_spec;
 
 use super::field::Field;
-use super::syntax::{DNS_LABEL, DRIVER_NAME, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{DNS_LABEL, DRIVER_NAME, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
 use crate::schema::{KindSchema, Scope};
 
 pub fn built_in(root: Field<'_>, kind: &KindSchema) {

@@ -2,7 +2,7 @@
 
 use super::metadata::label_selector;
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{CIDR, Cidr};
+use crate::manifest::syntax::{CIDR, Cidr};
 
 pub fn network_policy(root: Field<'_>) {
     let spec = root.get("spec");

@@ -3,7 +3,7 @@
 use super::container::{self, Role};
 use super::{metadata, resources, scheduling, security, volume};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
-use crate::cluster::validate::syntax::{DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, TRIMMED};
+use crate::manifest::syntax::{DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, TRIMMED};
 
 const SEARCH_DOMAIN: Syntax = Syntax {
     description: "a lower-case DNS name",

@@ -4,7 +4,7 @@ use super::metadata::operands;
 use super::resources::{self, CONTAINER_RESOURCE, amount};
 use crate::cluster::Quantity;
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{QUALIFIED_NAME, Syntax};
+use crate::manifest::syntax::{QUALIFIED_NAME, Syntax};
 
 const COUNTED: [&str; 9] = [
     "pods",

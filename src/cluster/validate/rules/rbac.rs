@@ -2,7 +2,7 @@
 
 use super::metadata::label_selector;
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{PATH_SEGMENT, SUBDOMAIN};
+use crate::manifest::syntax::{PATH_SEGMENT, SUBDOMAIN};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 

@@ -3,7 +3,7 @@
 use super::pod::Pod;
 use crate::cluster::Quantity;
 use crate::cluster::validate::field::{Field, distinct};
-use crate::cluster::validate::syntax::{DNS_LABEL, QUALIFIED_NAME, Syntax};
+use crate::manifest::syntax::{DNS_LABEL, QUALIFIED_NAME, Syntax};
 
 pub const CONTAINER_RESOURCE: Syntax = Syntax {
     description: "`cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a resource under a domain",

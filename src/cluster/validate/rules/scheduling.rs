@@ -2,7 +2,7 @@
 
 use super::metadata::{label_selector, labels, operands};
 use crate::cluster::validate::field::{Field, distinct};
-use crate::cluster::validate::syntax::{DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME, SUBDOMAIN};
+use crate::manifest::syntax::{DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME, SUBDOMAIN};
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";

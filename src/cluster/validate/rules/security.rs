@@ -3,7 +3,7 @@
 use super::pod::Pod;
 use crate::cluster::validate::field::Field;
 use crate::cluster::validate::formats::is_like;
-use crate::cluster::validate::syntax::{DESCENDING_PATH, Syntax, TRIMMED};
+use crate::manifest::syntax::{DESCENDING_PATH, Syntax, TRIMMED};
 
 const SYSCTL_NAME: Syntax = Syntax {
     description: "a sysctl name such as `net.core.somaxconn`",

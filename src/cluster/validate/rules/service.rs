@@ -2,7 +2,7 @@
 
 use super::{endpoints, metadata};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
-use crate::cluster::validate::syntax::{CIDR, DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{CIDR, DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax};
 
 const EXTERNAL_NAME: Syntax =
     Syntax { test: |text| (SUBDOMAIN.test)(text.strip_suffix('.').unwrap_or(text)), ..SUBDOMAIN };

@@ -3,7 +3,7 @@
 use super::pod::Pod;
 use super::{env, metadata, resources, storage};
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::cluster::validate::syntax::{
+use crate::manifest::syntax::{
     ABSOLUTE_PATH, DESCENDING_PATH, DNS_LABEL, DRIVER_NAME, NO_BACKSTEPS, SUBDOMAIN, Syntax,
 };
 

@@ -2,9 +2,9 @@
 
 use super::{metadata, pod, storage};
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::syntax::{DNS_LABEL, PERCENTAGE, percent};
 use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::Selector;
+use crate::manifest::syntax::{DNS_LABEL, PERCENTAGE, percent};
 
 pub fn deployment(root: Field<'_>) {
     replica_set(root);
