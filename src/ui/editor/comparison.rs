@@ -13,9 +13,9 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(titles: [String; 2], [left, right]: [String; 2], language: Language) -> Self {
-        let mut editor = Editor::new(Buffer::new(left).read_only(), language);
+        let mut editor = Editor::new(Buffer::new(left.clone()).read_only(), language);
         editor.names = titles;
-        editor.set_preview(Some(Preview::new(right)));
+        editor.set_preview(left, 0, Preview::new(right));
         Self { editor, has_shown_first_change: false }
     }
 
@@ -33,10 +33,10 @@ impl Comparison {
 }
 
 fn show_header(ui: &mut Ui, editor: &mut Editor, side: Side) {
-    if side == Side::Right {
+    if !editor.is_aligned() { ui.weak("Comparing…"); } else if side == Side::Right {
         editor.show_change_buttons(ui);
         ui.weak(match editor.change_count() {
-            _ if !editor.is_aligned() => "Comparing…".into(),
+            
             0 => "No difference".into(),
             changes => count(changes, "change"),
         });

@@ -26,7 +26,7 @@ pub use comparison::Comparison;
 pub use highlight::Language;
 pub use host::{Events, Host, Place, Suggestion, Suggestions};
 pub use mark::Mark;
-pub use preview::Preview;
+pub use preview::{Fit, Preview};
 pub use state::Editor;
 pub use text::{Buffer, Side};
 pub use view::icon_button;

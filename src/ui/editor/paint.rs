@@ -53,11 +53,13 @@ impl PanePainter<'_> {
                 continue;
             };
             let marks = self.pane.marks_on(line.number);
-            self.paint_wash(&line, marks);
+            let wash = self.wash(&line, marks);
+ self.painter.rect_filled(self.grid.row_rect(row), 0, wash);
             self.paint_gutter(&line, marks);
             self.paint_behind_text(&line);
             self.paint_text(&line, syntax.get(line.number - first_line).map(Rc::as_ref));
             self.paint_marks(&line, marks);
+ self.paint_line_end(&line, marks, wash);
         }
     }
 
@@ -92,15 +94,13 @@ impl PanePainter<'_> {
         self.alignment.is_changed(line.row) && !self.is_stale
     }
 
-    fn paint_wash(&self, line: &Line, marks: &[Mark]) {
+    fn wash(&self, line: &Line, marks: &[Mark]) -> Color32 {
         let noted = marks.iter().find(|mark| mark.note.is_some() && !self.is_stale);
-        let wash = match noted {
+        match noted {
             Some(mark) => self.colors.severity_wash(mark.severity),
             None if self.is_changed(line) => [self.colors.error_wash, self.colors.success_wash][self.grid.side],
             None if line.row == self.current_row => self.colors.current_line,
-            None => return,
-        };
-        self.painter.rect_filled(self.grid.row_rect(line.row), 0, wash);
+            None => self.colors.canvas, }
     }
 
     fn paint_gutter(&self, line: &Line, marks: &[Mark]) {
@@ -125,9 +125,8 @@ impl PanePainter<'_> {
             let rect = rect.expand2(vec2(space::TINY, 0.0));
             self.text_painter.rect_stroke(rect, radius::CONTROL, (size::HAIRLINE, color), StrokeKind::Inside);
         };
-        if self.is_changed(line) {
-            for rect in self.rects(line, &self.pane.changed_words) {
-                fill(rect, [self.colors.removed_word, self.colors.added_word][self.grid.side]);
+        if !self.is_stale { for rect in self.rects(line, &self.pane.changed_words) {
+                fill(rect, self.word_wash());
             }
         }
         for rect in self.rects(line, self.matches) {
@@ -144,8 +143,11 @@ impl PanePainter<'_> {
             self.text_painter.rect_filled(
                 rect,
                 0,
-                if self.is_active { self.colors.selection } else { self.colors.hover },
-            );
+                if self.is_active { self.colors.selection } else { self.colors.hover });
+            if self.matches.binary_search_by_key(&selection.start, |found| found.start).is_ok() {
+                fill(rect, self.colors.found_word);
+                outline(rect, self.colors.warning);
+            }
         }
     }
 
@@ -186,20 +188,48 @@ impl PanePainter<'_> {
                 self.text_painter.add(wave(rect, self.colors.severity(mark.severity)));
             }
         }
-        if let Some((note, severity)) = marks.iter().find_map(|mark| Some((mark.note.as_ref()?, mark.severity))) {
-            let column = cells::column_of(line.text, line.text.len()) + 2;
-            let start = self.grid.cells_rect(line.row, column..column).center();
-            self.text_painter.text(
-                start,
-                Align2::LEFT_CENTER,
-                note,
-                font::small_strong(),
-                self.colors.severity(severity),
-            );
-        }
         if let Some(rect) = self.link.as_ref().and_then(|link| self.rect(line, link)) {
             self.text_painter.hline(rect.x_range(), rect.bottom() - space::TINY, (size::HAIRLINE, self.colors.accent));
         }
+    }
+
+    /// A mark's note after the line. If it or a changed word would be cut off, it is pinned to the edge instead:
+    /// a new tag is at the very end of a long line.
+    fn paint_line_end(&self, line: &Line, marks: &[Mark], wash: Color32) {
+        let (galley, ground) = if let Some((note, mark)) = marks.iter().find_map(|mark| Some((mark.note.clone()?, mark))) {
+            (self.painter.layout_no_wrap(note, font::small_strong(), self.colors.severity(mark.severity)), wash)
+        } else if let Some(words) = self.words_cut_off(line) {
+            (self.painter.layout_no_wrap(words, font::code(), self.colors.text_strong), self.word_wash())
+        } else {
+            return;
+        };
+        let line_end = self.grid.x_of(cells::column_of(line.text, line.text.len()) + 1);
+        let width = galley.size().x + 2.0 * space::SMALL;
+        let left = line_end.min(self.grid.text.right() - width - space::TINY);
+        let rect = Rect::from_x_y_ranges(left..=left + width, self.grid.row_rect(line.row).y_range());
+        if left < line_end {
+            self.text_painter.rect_filled(rect.expand2(vec2(space::SMALL, 0.0)), 0, wash);
+        }
+        self.text_painter.rect_filled(rect, radius::CONTROL, ground);
+        self.text_painter.galley(rect.center() - galley.size() / 2.0, galley, self.colors.text);
+    }
+
+    /// The end of the line's last change, if that is past the right edge and would not cover the cursor.
+    fn words_cut_off(&self, line: &Line) -> Option<String> {
+        let words = &self.pane.changed_words;
+        let last = words[..words.partition_point(|word| word.start < line.bytes.end)].last()?;
+        let end = last.end.min(line.bytes.end).checked_sub(line.bytes.start)?;
+        let is_edited = self.is_active && line.row == self.current_row && !self.pane.buffer.is_read_only();
+        if self.is_stale || is_edited || self.grid.x_of(cells::column_of(line.text, end)) <= self.grid.text.right() {
+            return None;
+        }
+        let longest = self.grid.visible_columns().len() / 3;
+        let start = self.pane.buffer.snap(last.start.max((line.bytes.start + end).saturating_sub(longest)));
+        Some(format!("…{}", self.pane.shown(start.max(line.bytes.start)..line.bytes.start + end)))
+    }
+
+    fn word_wash(&self) -> Color32 {
+        [self.colors.removed_word, self.colors.added_word][self.grid.side]
     }
 
     /// For each of the sorted ranges that starts on the line and is in view.

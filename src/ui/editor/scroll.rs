@@ -116,10 +116,11 @@ impl Editor {
 
     pub(super) fn show_scroll_bars(&mut self, ui: &Ui, track: Rect, grids: &[Grid]) {
         ui.painter().rect_filled(track, 0, theme::colors(ui.ctx()).canvas);
+        self.paint_ticks(ui, track);
         if self.scroll.content.y > self.scroll.view.y {
             self.show_bar(ui, track, self.id.with("down"), 1);
         }
-        self.paint_ticks(ui, track);
+        
         if self.scroll.content.x - MARGIN.x > self.scroll.view.x || self.scroll.offset.x > 0.0 {
             for grid in grids {
                 let track = grid.text.with_min_y(grid.text.bottom() - SCROLL_TRACK);
@@ -133,16 +134,17 @@ impl Editor {
         response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, ["Scroll sideways", "Scroll"][axis]));
         let mut handle = track;
         Rangef { min: handle.min[axis], max: handle.max[axis] } = self.scroll.drag_bar(&response, axis);
-        let opacity = if response.hovered() || response.dragged() { 1.0 } else { 0.55 };
-        let color = theme::colors(ui.ctx()).border_strong.gamma_multiply(opacity);
+        let opacity = if response.hovered() || response.dragged() { 0.6 } else { 0.35 };
+        let color = theme::colors(ui.ctx()).text_quiet.gamma_multiply(opacity);
         ui.painter().rect_filled(handle.shrink((SCROLL_TRACK - size::SCROLL_BAR) / 2.0), radius::CONTROL, color);
     }
 
-    /// Changes on the left half of the track, problems on the right.
+    /// Changes along the edge of the track, problems across it.
     fn paint_ticks(&self, ui: &Ui, track: Rect) {
         let colors = theme::colors(ui.ctx());
         let per_row = track.height() * size::LINE / self.scroll.content.y.max(track.height());
-        let (changes, problems) = track.shrink2(vec2(space::TINY, 0.0)).split_left_right_at_fraction(0.5);
+        let (changes, problems) = track.split_left_right_at_x(track.left() + TICK_HEIGHT);
+        let problems = problems.shrink2(vec2(space::TINY, 0.0));
         let paint = |lane: Rect, ticks: &mut dyn Iterator<Item = (Range<usize>, Color32)>| {
             let mut painted_to = f32::MIN;
             for (rows, color) in ticks {

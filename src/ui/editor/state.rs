@@ -10,11 +10,12 @@ use super::find::Find;
 use super::highlight::Highlighter;
 use super::pane::Pane;
 use super::pointer::Press;
-use super::preview::{Aligner, Prepared, Request};
+use super::preview::Prepared;
 use super::scroll::{Reveal, Scroll};
 use super::text::{Alignment, Selection};
 use super::tip::Tips;
 use super::{Buffer, Events, Language, Mark, Place, Preview, Side};
+use crate::ui::background::Background;
 
 /// One for each open file. The left side is its text, the right side the preview.
 pub struct Editor {
@@ -28,7 +29,7 @@ pub struct Editor {
     pub(super) language: Language,
     pub(super) highlighter: Highlighter,
     pub(super) alignment: Alignment,
-    pub(super) aligner: Aligner,
+    pub(super) aligner: Background<Prepared>,
     pub(super) scroll: Scroll,
     /// The side that last had the keyboard.
     pub(super) active: Side,
@@ -48,13 +49,13 @@ impl Editor {
         Self {
             id: Id::unique(("editor", NEXT.fetch_add(1, Ordering::Relaxed))),
             names: ["Source".into(), "Preview".into()],
-            alignment: Alignment::alone(buffer.line_count()),
+            alignment: Alignment::from_the_top([buffer.line_count(), 0]),
             panes: [Pane::new(buffer), Pane::new(Buffer::new(String::new()).read_only())],
             has_preview: false,
             stale: None,
             language,
             highlighter: Highlighter::new(language),
-            aligner: Aligner::default(),
+            aligner: Background::default(),
             scroll: Scroll::default(),
             active: Side::Left,
             wants_focus: false,
@@ -109,17 +110,17 @@ impl Editor {
         self.panes[Side::Left].highlights = ranges;
     }
 
-    /// A preview of the present text. Until it is aligned, the last one stays and its rows follow edits.
-    pub fn set_preview(&mut self, preview: Option<Preview>) {
-        self.has_preview = preview.is_some();
-        if let Some(preview) = preview {
-            let (source, revision) = (self.buffer().text().to_owned(), self.buffer().revision());
-            return self.aligner.request(Request { source, revision, preview });
-        }
-        self.aligner = Aligner::default();
+    /// A preview of `source`, which the buffer held at `revision`. Until it is aligned, the last one stays.
+    pub fn set_preview(&mut self, source: String, revision: usize, preview: Preview) {
+        self.aligner.request(source.len() + preview.text.len(), move || preview.prepare(&source, revision));
+    }
+
+    pub fn remove_preview(&mut self) {
+        self.has_preview = false;
+        self.aligner = Background::default();
         self.active = Side::Left;
         self.panes[Side::Left].changed_words.clear();
-        self.realign(Alignment::alone(self.buffer().line_count()));
+        self.realign(Alignment::from_the_top([self.buffer().line_count(), 0]));
     }
 
     pub fn has_preview(&self) -> bool {
@@ -180,7 +181,11 @@ impl Editor {
     }
 
     pub(super) fn receive_preview(&mut self, ctx: &Context) {
-        let Some(Prepared { revision, mut pane, mut difference }) = self.aligner.poll(ctx) else { return };
+        let Prepared { revision, mut pane, mut difference } = match self.aligner.poll(ctx) {
+ Some(Ok(prepared)) => prepared,
+ Some(Err(panic)) => return self.stale = Some(format!("the two sides could not be aligned ({panic})")),
+ None => return,
+ };
         let source = &mut self.panes[Side::Left];
         let changes = source.buffer.changes_since(revision);
         difference.alignment.follow(changes);
@@ -189,6 +194,7 @@ impl Editor {
         pane.reveals_secrets = source.reveals_secrets;
         pane.buffer.select(self.buffer_of(Side::Right).selection());
         self.panes[Side::Right] = pane;
+self.has_preview = true;
         self.realign(difference.alignment);
         self.forget_matches();
     }

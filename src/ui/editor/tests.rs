@@ -83,7 +83,12 @@ impl User {
         &mut self.0.state_mut().editor
     }
 
-    fn sends(&mut self, event: Event) {
+    fn gets_preview(&mut self, text: String) {
+ let editor = self.editor();
+ editor.set_preview(editor.buffer().text().into(), editor.buffer().revision(), Preview::new(text));
+ }
+
+ fn sends(&mut self, event: Event) {
         self.0.event(event);
         self.0.run();
     }
@@ -169,7 +174,7 @@ fn repeated_clicks_select_a_word_and_then_the_line() {
 #[test]
 fn the_preview_can_be_selected_and_copied_but_not_edited() {
     let mut user = User::opens(POD);
-    user.editor().set_preview(Some(Preview::new(POD.replace("nginx", "nginx:2"))));
+    user.gets_preview(POD.replace("nginx", "nginx:2"));
     user.0.run();
     let (from, to) = (user.position(Side::Right, "image"), user.position(Side::Right, "\n      name"));
     user.0.hover_at(from);
@@ -268,7 +273,7 @@ fn the_cursor_stays_put_when_lines_appear_above_it() {
     let before = user.position(Side::Left, "key150");
     assert!(user.0.state().grids[0].rect.contains(before));
     user.editor().replace_all(&format!("# reloaded\n{text}"));
-    user.editor().set_preview(Some(Preview::new(format!("# reloaded\nadded: 1\nadded: 2\n{text}"))));
+    user.gets_preview(format!("# reloaded\nadded: 1\nadded: 2\n{text}"));
     user.0.run();
     assert_eq!([Side::Left, Side::Right].map(|side| user.position(side, "key150").y), [before.y; 2]);
 }

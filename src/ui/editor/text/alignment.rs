@@ -56,9 +56,10 @@ pub struct Alignment {
 }
 
 impl Alignment {
-    /// For a text with nothing beside it.
-    pub fn alone(lines: usize) -> Self {
-        Self::new(vec![Row::PENDING; lines])
+    /// For texts of these many lines that have nothing to do with each other.
+    pub fn from_the_top(lines: [usize; 2]) -> Self {
+        let row = |index| Row { has_line: lines.map(|count| index < count), changed: false };
+        Self::new((0..lines[0].max(lines[1])).map(row).collect())
     }
 
     fn new(rows: Vec<Row>) -> Self {
@@ -157,12 +158,6 @@ impl Difference {
             }
         }
         Self { alignment: Alignment::new(rows), words }
-    }
-
-    /// The same rows with nothing marked as changed.
-    pub fn unmarked(self) -> Self {
-        let rows = self.alignment.rows.into_iter().map(|row| Row { changed: false, ..row });
-        Self { alignment: Alignment::new(rows.collect()), words: Default::default() }
     }
 }
 

@@ -8,14 +8,14 @@ use memchr::memmem;
 use regex::Regex;
 
 use super::{Buffer, indentation};
-use crate::manifest::Object;
-use crate::yaml::{Dialect, Node, parse_str};
+use crate::manifest::secret_ranges;
+use crate::yaml::{Dialect, parse_str};
 
 /// One byte wide, so that a masked line keeps the offsets of the real one.
 const MASK: char = '*';
 
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"kind["']?[ \t]*:[ \t]*["']?Secret(?-u:\b)|secretGenerator:"#).expect("a valid pattern")
+    Regex::new(r#"kind["']?[ \t]*:[ \t]*["']?Secret(?-u:\b)|[sS]ecretGenerator"#).expect("a valid pattern")
 });
 
 /// Sorted byte ranges that do not overlap.
@@ -81,34 +81,12 @@ fn documents_around(text: &str, range: Range<usize>) -> Range<usize> {
 
 fn in_document(text: &str) -> Vec<Range<usize>> {
     let parsed = parse_str(text, Dialect::Kubectl);
-    // The tree lacks a broken document, and one value of a repeated key.
-    let mut values = if parsed.findings.is_empty() { Vec::new() } else { by_indentation(text) };
-    for document in &parsed.documents {
-        let items = document.root.get("items").map_or(&[][..], Node::items);
-        for root in items.iter().chain([&document.root]) {
-            values.extend(secret_values(root).into_iter().chain(generator_literals(root, text)));
-        }
+    // `secret_ranges` hides all of a broken document, which would blind whoever is typing in it.
+    let mut values = if parsed.is_broken() && !parsed.is_json() { Vec::new() } else { secret_ranges(&parsed) };
+    if !parsed.findings.is_empty() {
+        values.extend(by_indentation(text));
     }
     values.into_iter().flat_map(|value| without_indentation(text, value)).collect()
-}
-
-fn secret_values(root: &Node) -> Vec<Range<usize>> {
-    let object = Object::written(root.clone());
-    let mut values = Vec::new();
-    root.walk(&mut |path, node| {
-        if node.as_scalar().is_some() && object.is_secret(path) {
-            values.push(node.span.range());
-        }
-    });
-    values
-}
-
-/// What follows the `=` in each literal of a kustomization's `secretGenerator`.
-fn generator_literals(root: &Node, text: &str) -> Vec<Range<usize>> {
-    let generators = root.get("secretGenerator").into_iter().flat_map(Node::items);
-    let literals = generators.filter_map(|generator| generator.get("literals")).flat_map(Node::items);
-    let value = |range: Range<usize>| Some(range.start + text.get(range.clone())?.find('=')? + 1..range.end);
-    literals.filter_map(|literal| value(literal.span.range())).collect()
 }
 
 /// For text that does not parse: all that stands after or under a key that may hold secrets.
@@ -165,7 +143,7 @@ mod tests {
         let list =
             |value: &str| format!(r#"{{"items":[{{"apiVersion":"v1","kind":"Secret","data":{{"a":{value}}}}}]}}"#);
         assert_eq!(masked(&list("\"pw\"")), list("****"));
-        assert_eq!(masked("secretGenerator:\n- literals: [a=pw]\n"), "secretGenerator:\n- literals: [a=**]\n");
+        assert_eq!(masked("secretGenerator:\n- literals: [a=pw]\n"), "secretGenerator:\n- literals: [****]\n");
     }
 
     #[test]
