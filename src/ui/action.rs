@@ -99,6 +99,7 @@ pub const MENUS: [Menu; 5] = [
                 (Action::Edit(editor::Action::ToggleComment), "Toggle comment", None),
                 (Action::Edit(editor::Action::Suggest), "Suggest", None),
                 (Action::Edit(editor::Action::Explain), "Explain this field", None),
+                (Action::Edit(editor::Action::Rename), "Rename this object…", None),
             ],
         ],
     },
@@ -108,6 +109,7 @@ pub const MENUS: [Menu; 5] = [
             &[(Action::Palette, "Search objects and commands", command(Key::K))],
             &[
                 (Action::Edit(editor::Action::Follow), "Go to the referenced object", None),
+                (Action::Edit(editor::Action::FindReferences), "Find references", None),
                 (Action::Back, "Back", command(Key::OpenBracket)),
             ],
             &[

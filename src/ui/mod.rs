@@ -5,6 +5,7 @@ mod background;
 mod command;
 mod editor;
 mod scene;
+mod source;
 mod tabs;
 mod theme;
 mod widgets;

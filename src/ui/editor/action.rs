@@ -23,10 +23,12 @@ pub enum Action {
     Suggest,
     Explain,
     Follow,
+    FindReferences,
+    Rename,
 }
 
 impl Action {
-    const KEYS: [(Self, Modifiers, Key); 13] = [
+    const KEYS: [(Self, Modifiers, Key); 15] = [
         (Self::Undo, Modifiers::COMMAND, Key::Z),
         (Self::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
         (Self::Redo, Modifiers::COMMAND, Key::Y),
@@ -40,6 +42,8 @@ impl Action {
         (Self::Suggest, Modifiers::CTRL, Key::Space),
         (Self::Explain, Modifiers::COMMAND, Key::I),
         (Self::Follow, Modifiers::NONE, Key::F12),
+        (Self::FindReferences, Modifiers::SHIFT, Key::F12),
+        (Self::Rename, Modifiers::NONE, Key::F2),
     ];
 
     pub(super) fn for_key(pressed: Key, held: Modifiers) -> Option<Self> {
@@ -74,7 +78,7 @@ impl Editor {
             Action::PreviousChange => self.step_to_change(Direction::Previous),
             Action::Suggest => self.completion.trigger = Some(Trigger::Asked),
             Action::Explain => self.tips.ask_about(self.cursor()),
-            Action::Follow => self.events.followed = Some(self.cursor()),
+            Action::Follow | Action::FindReferences | Action::Rename => self.events.asked = Some(action),
         }
     }
 

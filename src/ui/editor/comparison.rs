@@ -33,10 +33,11 @@ impl Comparison {
 }
 
 fn show_header(ui: &mut Ui, editor: &mut Editor, side: Side) {
-    if !editor.is_aligned() { ui.weak("Comparing…"); } else if side == Side::Right {
+    if !editor.is_aligned() {
+        ui.weak("Comparing…");
+    } else if side == Side::Right {
         editor.show_change_buttons(ui);
         ui.weak(match editor.change_count() {
-            
             0 => "No difference".into(),
             changes => count(changes, "change"),
         });

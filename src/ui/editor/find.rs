@@ -10,8 +10,9 @@ use super::action::Direction;
 use super::pane::Pane;
 use super::scroll::Reveal;
 use super::text::Selection;
-use super::{Action, Editor, Side, icon_button};
+use super::{Action, Editor, Side};
 use crate::ui::theme::{Icon, font, size, space};
+use crate::ui::widgets::icon_button;
 
 const WIDTH: f32 = 330.0;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::Ui;
 
-use super::Side;
+use super::{Action, Side};
 use crate::ui::theme::Icon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +20,8 @@ pub struct Events {
     pub edited: bool,
     /// Where they put the cursor.
     pub moved: Option<Place>,
-    /// Where they clicked with Ctrl held, or pressed F12.
-    pub followed: Option<Place>,
+    /// An action at the cursor that takes knowledge which the editor lacks.
+    pub asked: Option<Action>,
 }
 
 pub struct Suggestions {
@@ -53,8 +53,10 @@ pub trait Host {
         None
     }
 
-    /// Adds to the top of the context menu.
-    fn show_menu(&mut self, _ui: &mut Ui, _place: Place) {}
+    /// The first items of the context menu, with their labels.
+    fn menu_items(&self, _place: Place) -> Vec<(String, Action)> {
+        Vec::new()
+    }
 
     fn suggest(&mut self, _offset: usize, _text: &str) -> Option<Suggestions> {
         None

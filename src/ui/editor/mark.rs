@@ -11,6 +11,7 @@ pub struct Mark {
     pub severity: Severity,
     /// Shown on hover.
     pub message: String,
+    pub help: Option<String>,
     /// A few words after the end of the line, which is then washed as well.
     pub note: Option<String>,
 }

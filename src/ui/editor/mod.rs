@@ -29,4 +29,3 @@ pub use mark::Mark;
 pub use preview::{Fit, Preview};
 pub use state::Editor;
 pub use text::{Buffer, Side};
-pub use view::icon_button;

@@ -54,12 +54,12 @@ impl PanePainter<'_> {
             };
             let marks = self.pane.marks_on(line.number);
             let wash = self.wash(&line, marks);
- self.painter.rect_filled(self.grid.row_rect(row), 0, wash);
+            self.painter.rect_filled(self.grid.row_rect(row), 0, wash);
             self.paint_gutter(&line, marks);
             self.paint_behind_text(&line);
             self.paint_text(&line, syntax.get(line.number - first_line).map(Rc::as_ref));
             self.paint_marks(&line, marks);
- self.paint_line_end(&line, marks, wash);
+            self.paint_line_end(&line, marks, wash);
         }
     }
 
@@ -100,7 +100,8 @@ impl PanePainter<'_> {
             Some(mark) => self.colors.severity_wash(mark.severity),
             None if self.is_changed(line) => [self.colors.error_wash, self.colors.success_wash][self.grid.side],
             None if line.row == self.current_row => self.colors.current_line,
-            None => self.colors.canvas, }
+            None => self.colors.canvas,
+        }
     }
 
     fn paint_gutter(&self, line: &Line, marks: &[Mark]) {
@@ -125,14 +126,15 @@ impl PanePainter<'_> {
             let rect = rect.expand2(vec2(space::TINY, 0.0));
             self.text_painter.rect_stroke(rect, radius::CONTROL, (size::HAIRLINE, color), StrokeKind::Inside);
         };
-        if !self.is_stale { for rect in self.rects(line, &self.pane.changed_words) {
+        if !self.is_stale {
+            for rect in self.rects(line, &self.pane.changed_words) {
                 fill(rect, self.word_wash());
             }
         }
         for rect in self.rects(line, self.matches) {
             fill(rect, self.colors.found_word);
         }
-        for rect in self.rects(line, &self.pane.highlights) {
+        for rect in self.rects(line, self.pane.outline.as_slice()) {
             outline(rect, self.colors.accent);
         }
         let selection = self.pane.buffer.selection().range();
@@ -143,7 +145,8 @@ impl PanePainter<'_> {
             self.text_painter.rect_filled(
                 rect,
                 0,
-                if self.is_active { self.colors.selection } else { self.colors.hover });
+                if self.is_active { self.colors.selection } else { self.colors.hover },
+            );
             if self.matches.binary_search_by_key(&selection.start, |found| found.start).is_ok() {
                 fill(rect, self.colors.found_word);
                 outline(rect, self.colors.warning);
@@ -196,13 +199,14 @@ impl PanePainter<'_> {
     /// A mark's note after the line. If it or a changed word would be cut off, it is pinned to the edge instead:
     /// a new tag is at the very end of a long line.
     fn paint_line_end(&self, line: &Line, marks: &[Mark], wash: Color32) {
-        let (galley, ground) = if let Some((note, mark)) = marks.iter().find_map(|mark| Some((mark.note.clone()?, mark))) {
-            (self.painter.layout_no_wrap(note, font::small_strong(), self.colors.severity(mark.severity)), wash)
-        } else if let Some(words) = self.words_cut_off(line) {
-            (self.painter.layout_no_wrap(words, font::code(), self.colors.text_strong), self.word_wash())
-        } else {
-            return;
-        };
+        let (galley, ground) =
+            if let Some((note, mark)) = marks.iter().find_map(|mark| Some((mark.note.clone()?, mark))) {
+                (self.painter.layout_no_wrap(note, font::small_strong(), self.colors.severity(mark.severity)), wash)
+            } else if let Some(words) = self.words_cut_off(line) {
+                (self.painter.layout_no_wrap(words, font::code(), self.colors.text_strong), self.word_wash())
+            } else {
+                return;
+            };
         let line_end = self.grid.x_of(cells::column_of(line.text, line.text.len()) + 1);
         let width = galley.size().x + 2.0 * space::SMALL;
         let left = line_end.min(self.grid.text.right() - width - space::TINY);

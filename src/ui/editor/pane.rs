@@ -11,7 +11,7 @@ pub struct Pane {
     /// Each of these lists is sorted by start.
     pub marks: Vec<Mark>,
     pub changed_words: Vec<Range<usize>>,
-    pub highlights: Vec<Range<usize>>,
+    pub outline: Option<Range<usize>>,
     pub secrets: Secrets,
     pub reveals_secrets: bool,
     /// The revision of the buffer that the ranges above point into.
@@ -23,7 +23,7 @@ impl Pane {
         Self {
             marks: Vec::new(),
             changed_words: Vec::new(),
-            highlights: Vec::new(),
+            outline: None,
             secrets: Secrets::find(buffer.text()),
             reveals_secrets: false,
             revision: buffer.revision(),
@@ -41,7 +41,7 @@ impl Pane {
         let changes = self.buffer.changes_since(self.revision);
         if !changes.is_empty() {
             let marks = self.marks.iter_mut().map(|mark| &mut mark.range);
-            for range in marks.chain(&mut self.changed_words).chain(&mut self.highlights) {
+            for range in marks.chain(&mut self.changed_words).chain(&mut self.outline) {
                 changes.iter().for_each(|change| *range = change.follow_range(range));
             }
             self.secrets.follow(&self.buffer, self.revision);

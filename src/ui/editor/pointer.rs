@@ -75,8 +75,12 @@ impl Editor {
         Some(link)
     }
 
-    pub(super) fn show_menu(&mut self, ui: &mut Ui, host: &mut impl Host) {
-        host.show_menu(ui, self.cursor());
+    pub(super) fn show_menu(&mut self, ui: &mut Ui, host: &impl Host) {
+        let items = host.menu_items(self.cursor());
+        if !items.is_empty() {
+            items.iter().for_each(|(label, action)| self.show_menu_item(ui, label, *action));
+            ui.separator();
+        }
         let is_editable = self.is_editable();
         if ui.add_enabled(is_editable, Button::new("Cut")).clicked() {
             self.cut(ui.ctx());
@@ -89,11 +93,14 @@ impl Editor {
             ui.ctx().send_viewport_cmd(ViewportCommand::RequestPaste);
         }
         ui.separator();
-        for (label, action) in [("Select all", Action::SelectAll), ("Find", Action::Find)] {
-            if ui.add(Button::new(label).shortcut_text(action.shortcut_text(ui.ctx()))).clicked() {
-                self.focus();
-                self.perform(action);
-            }
+        self.show_menu_item(ui, "Select all", Action::SelectAll);
+        self.show_menu_item(ui, "Find", Action::Find);
+    }
+
+    fn show_menu_item(&mut self, ui: &mut Ui, label: &str, action: Action) {
+        if ui.add(Button::new(label).shortcut_text(action.shortcut_text(ui.ctx()))).clicked() {
+            self.focus();
+            self.perform(action);
         }
     }
 

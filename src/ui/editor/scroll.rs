@@ -120,7 +120,7 @@ impl Editor {
         if self.scroll.content.y > self.scroll.view.y {
             self.show_bar(ui, track, self.id.with("down"), 1);
         }
-        
+
         if self.scroll.content.x - MARGIN.x > self.scroll.view.x || self.scroll.offset.x > 0.0 {
             for grid in grids {
                 let track = grid.text.with_min_y(grid.text.bottom() - SCROLL_TRACK);

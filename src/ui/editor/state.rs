@@ -99,15 +99,17 @@ impl Editor {
         self.wants_focus = true;
     }
 
-    /// The marks of the left side, for its present text. From here on they follow edits.
-    pub fn set_marks(&mut self, marks: Vec<Mark>) {
+    /// The marks of the left side as it was at `revision`. They follow all edits from there on.
+    pub fn set_marks(&mut self, revision: usize, mut marks: Vec<Mark>) {
+        for change in self.buffer().changes_since(revision) {
+            marks.iter_mut().for_each(|mark| mark.range = change.follow_range(&mark.range));
+        }
         self.panes[Side::Left].set_marks(marks);
     }
 
-    /// Outlines ranges of the left side, such as the selected site.
-    pub fn set_highlights(&mut self, mut ranges: Vec<Range<usize>>) {
-        ranges.sort_by_key(|range| range.start);
-        self.panes[Side::Left].highlights = ranges;
+    /// Draws a frame around a range of the left side, such as the selected site.
+    pub fn set_outline(&mut self, range: Option<Range<usize>>) {
+        self.panes[Side::Left].outline = range;
     }
 
     /// A preview of `source`, which the buffer held at `revision`. Until it is aligned, the last one stays.
@@ -182,10 +184,10 @@ impl Editor {
 
     pub(super) fn receive_preview(&mut self, ctx: &Context) {
         let Prepared { revision, mut pane, mut difference } = match self.aligner.poll(ctx) {
- Some(Ok(prepared)) => prepared,
- Some(Err(panic)) => return self.stale = Some(format!("the two sides could not be aligned ({panic})")),
- None => return,
- };
+            Some(Ok(prepared)) => prepared,
+            Some(Err(panic)) => return self.stale = Some(format!("the two sides could not be aligned ({panic})")),
+            None => return,
+        };
         let source = &mut self.panes[Side::Left];
         let changes = source.buffer.changes_since(revision);
         difference.alignment.follow(changes);
@@ -194,7 +196,7 @@ impl Editor {
         pane.reveals_secrets = source.reveals_secrets;
         pane.buffer.select(self.buffer_of(Side::Right).selection());
         self.panes[Side::Right] = pane;
-self.has_preview = true;
+        self.has_preview = true;
         self.realign(difference.alignment);
         self.forget_matches();
     }

@@ -19,7 +19,7 @@ struct Bench {
     aids: Aids,
     grids: Vec<Grid>,
     edits: usize,
-    followed: Option<Place>,
+    asked: Option<Action>,
     copied: String,
 }
 
@@ -37,8 +37,8 @@ impl Host for Aids {
         self.link_was_clicked |= ui.link("More about kinds").clicked();
     }
 
-    fn show_menu(&mut self, ui: &mut Ui, place: Place) {
-        ui.label(format!("Menu at {}", place.offset));
+    fn menu_items(&self, place: Place) -> Vec<(String, Action)> {
+        vec![(format!("Rename at {}", place.offset), Action::Rename)]
     }
 
     fn suggest(&mut self, offset: usize, text: &str) -> Option<Suggestions> {
@@ -62,13 +62,13 @@ impl User {
         let mut editor = Editor::new(Buffer::new(text.into()), Language::Yaml);
         editor.focus();
         let bench =
-            Bench { editor, aids: Aids::default(), grids: Vec::new(), edits: 0, followed: None, copied: String::new() };
+            Bench { editor, aids: Aids::default(), grids: Vec::new(), edits: 0, asked: None, copied: String::new() };
         let show = |ui: &mut Ui, bench: &mut Bench| {
             let area = ui.available_rect_before_wrap();
             let events = bench.editor.show(ui, &mut bench.aids);
             bench.grids = bench.editor.grids(ui, bench.editor.areas(ui, area));
             bench.edits += usize::from(events.edited);
-            bench.followed = events.followed.or(bench.followed);
+            bench.asked = events.asked.or(bench.asked);
             if let Some(OutputCommand::CopyText(text)) = ui.output(|output| output.commands.last().cloned()) {
                 bench.copied = text;
             }
@@ -84,11 +84,11 @@ impl User {
     }
 
     fn gets_preview(&mut self, text: String) {
- let editor = self.editor();
- editor.set_preview(editor.buffer().text().into(), editor.buffer().revision(), Preview::new(text));
- }
+        let editor = self.editor();
+        editor.set_preview(editor.buffer().text().into(), editor.buffer().revision(), Preview::new(text));
+    }
 
- fn sends(&mut self, event: Event) {
+    fn sends(&mut self, event: Event) {
         self.0.event(event);
         self.0.run();
     }
@@ -137,7 +137,7 @@ impl User {
 }
 
 fn mark(range: Range<usize>) -> Mark {
-    Mark { range, severity: Severity::Error, message: "No such image".into(), note: None }
+    Mark { range, severity: Severity::Error, message: "No such image".into(), help: None, note: None }
 }
 
 #[test]
@@ -236,7 +236,7 @@ fn a_finished_word_leaves_enter_alone() {
 fn a_mark_follows_edits_and_explains_itself() {
     let mut user = User::opens(POD);
     let start = POD.find("nginx").unwrap();
-    user.editor().set_marks(vec![mark(start..start + 5)]);
+    user.editor().set_marks(0, vec![mark(start..start + 5)]);
     user.presses(Modifiers::NONE, &[Key::Enter]);
     user.rests_on("nginx");
     user.0.get_by_label("No such image");
@@ -257,10 +257,12 @@ fn a_link_in_a_tip_can_be_clicked() {
 fn the_host_hears_of_ctrl_clicks_and_adds_to_the_menu() {
     let mut user = User::opens(POD);
     user.clicks(user.position(Side::Left, "Pod"), PointerButton::Primary, Modifiers::COMMAND);
-    assert_eq!(user.0.state().followed, Some(Place { side: Side::Left, offset: 6 }));
+    assert_eq!((user.0.state().asked, user.editor().cursor().offset), (Some(Action::Follow), 6));
     user.clicks(user.position(Side::Left, "spec"), PointerButton::Secondary, Modifiers::NONE);
     user.0.run();
-    user.0.get_by_label("Menu at 10");
+    user.0.get_by_label_contains("Rename at 10").click();
+    user.0.run();
+    assert_eq!(user.0.state().asked, Some(Action::Rename));
 }
 
 #[test]

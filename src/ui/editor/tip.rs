@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use egui::{Context, Event, Label, Popup, PopupKind, Pos2, Rect, RectAlign, Response, ScrollArea, Ui};
+use egui::{Context, Event, Popup, PopupKind, Pos2, Rect, RectAlign, Response, ScrollArea, Ui};
 
 use super::geometry::Grid;
 use super::{Editor, Host, Mark, Place};
 use crate::ui::theme::{self, size, space};
+use crate::ui::widgets::prose;
 
 const TALLEST: f32 = 18.0 * size::LINE;
 
@@ -128,9 +129,14 @@ impl Tip {
         ui.spacing_mut().interact_size.y = size::ICON;
         for mark in &self.marks {
             ui.horizontal_top(|ui| {
-                let color = theme::colors(ui.ctx()).severity(mark.severity);
-                ui.label(theme::icon(theme::severity_icon(mark.severity)).color(color));
-                ui.add(Label::new(&mark.message).wrap());
+                let colors = theme::colors(ui.ctx());
+                ui.label(theme::icon(theme::severity_icon(mark.severity)).color(colors.severity(mark.severity)));
+                ui.vertical(|ui| {
+                    prose(ui, &mark.message, colors.text);
+                    if let Some(help) = &mark.help {
+                        prose(ui, help, colors.text_quiet);
+                    }
+                });
             });
         }
         if self.host_has_more {

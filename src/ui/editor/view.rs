@@ -1,7 +1,7 @@
 //! One frame of the editor: read the input, settle the scroll, draw.
 
 use egui::{
-    Align, Color32, CursorIcon, Id, Label, Layout, Rangef, Rect, Response, RichText, Role, Sense, Ui, UiBuilder, Vec2,
+    Align, Color32, CursorIcon, Id, Label, Layout, Rangef, Rect, Response, RichText, Role, Sense, Ui, UiBuilder,
     WidgetInfo, vec2,
 };
 
@@ -9,7 +9,8 @@ use super::geometry::{Grid, SCROLL_TRACK, columns};
 use super::paint::PanePainter;
 use super::{Action, Editor, Events, Host, Side};
 use crate::source::Severity;
-use crate::ui::theme::{self, Icon, font, radius, size, space};
+use crate::ui::theme::{self, Icon, font, size, space};
+use crate::ui::widgets::icon_button;
 
 const EVEN_SPLIT: f32 = 0.5;
 /// A screen reader is given this much of the cursor's line.
@@ -82,8 +83,7 @@ impl Editor {
     }
 
     pub(super) fn action_button(&mut self, ui: &mut Ui, icon: Icon, name: &str, action: Action) {
-        let button = flat_button(ui, icon, name).on_hover_text(format!("{name} ({})", action.shortcut_text(ui.ctx())));
-        if button.clicked() {
+        if icon_button(ui, icon, name).on_hover_text(action.shortcut_text(ui.ctx())).clicked() {
             self.perform(action);
         }
     }
@@ -109,8 +109,13 @@ impl Editor {
             response.request_focus();
         }
         self.read_pointer(ui, &response, grid);
-        if response.has_focus() {
+        if response.gained_focus() {
             self.active = grid.side;
+        }
+        if response.has_focus() && grid.side != self.active {
+            // The cursor was sent to the other side, and the keyboard goes with it.
+            self.focus();
+        } else if response.has_focus() {
             self.read_keyboard(&response);
         } else if response.lost_focus() {
             self.composition.clear();
@@ -188,21 +193,4 @@ fn show_divider(ui: &Ui, id: Id, rect: Rect, x: f32) {
     let colors = theme::colors(ui.ctx());
     let color = if response.hovered() || response.dragged() { colors.accent } else { colors.border };
     ui.painter().vline(x, rect.y_range(), (size::HAIRLINE, color));
-}
-
-/// A square button that shows its name on hover.
-pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
-    flat_button(ui, icon, name).on_hover_text(name)
-}
-
-fn flat_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
-    let colors = theme::colors(ui.ctx());
-    let (rect, response) = ui.allocate_exact_size(Vec2::splat(size::ROW), Sense::click());
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
-    let is_lit = response.hovered() || response.has_focus();
-    if is_lit {
-        ui.painter().rect_filled(rect, radius::CONTROL, colors.hover);
-    }
-    theme::paint_icon(ui.painter(), rect.center(), icon, if is_lit { colors.text_strong } else { colors.text_quiet });
-    response
 }

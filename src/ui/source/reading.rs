@@ -1,0 +1,245 @@
+//! What one snapshot says about one file: its marks and its preview. Made away from the window's thread.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::discover::ObjectIndex;
+use crate::manifest::{Change, Object, read_objects};
+use crate::source::{Code, FileId, Finding, SourceText, Span, count};
+use crate::tools::{TargetKind, kustomize};
+use crate::ui::editor::{Fit, Mark, Preview, Side};
+use crate::ui::scene::Model;
+use crate::workspace::{Built, Snapshot};
+use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse_str, splice};
+
+/// A kustomization may touch every object of a huge target.
+const MOST_AFFECTED_OBJECTS: usize = 300;
+
+/// What the preview shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The file's own text with the changes spliced in.
+    Spliced,
+    /// The file's objects as kustomize prints them.
+    Exact,
+    /// For a file that holds no object, such as a patch: the objects that it changes or makes.
+    Affected { total: usize },
+}
+
+/// A built object, and its tree in the text of one side.
+pub struct Shown {
+    pub root: Node,
+    pub object: ObjectIndex,
+}
+
+pub struct Reading {
+    pub model: Arc<Model>,
+    pub source: Arc<SourceText>,
+    /// Of the editor's buffer when it held `source`.
+    pub revision: usize,
+    /// Those that are in this file.
+    pub findings: Vec<Finding>,
+    /// For each side, in the order of its text.
+    pub shown: [Vec<Shown>; 2],
+    pub form: Form,
+    pub misses: usize,
+    /// Taken by the editor. `None` if the target makes no use of the file.
+    pub preview: Option<Preview>,
+    /// Why the preview cannot be trusted.
+    pub obstacle: Option<String>,
+}
+
+impl Reading {
+    pub fn new(model: Arc<Model>, source: Arc<SourceText>, revision: usize, exact: bool) -> Self {
+        let mut reading = Self {
+            findings: model.findings.iter().filter(|finding| finding.span.file == source.id).cloned().collect(),
+            shown: [written_in(source.id, &model.built), Vec::new()],
+            obstacle: obstacle(&model.snapshot, &model.built, source.id),
+            form: Form::Spliced,
+            misses: 0,
+            preview: None,
+            model,
+            source,
+            revision,
+        };
+        reading.preview = reading.render(exact).map(|text| reading.annotate(text));
+        reading.misses =
+            reading.preview.iter().flat_map(|preview| &preview.marks).filter(|mark| mark.note.is_some()).count();
+        reading
+    }
+
+    /// For when the editor goes on showing the last good preview, whose objects may be gone.
+    pub fn keep_preview_of(&mut self, last: &Self) {
+        (self.form, self.misses) = (last.form, last.misses);
+        self.shown[Side::Right].clear();
+    }
+
+    pub fn object(&self, index: ObjectIndex) -> &Arc<Object> {
+        &self.model.built.build.objects[index.0]
+    }
+
+    pub fn marks(&self) -> Vec<Mark> {
+        self.findings.iter().map(|finding| mark(finding, finding.span)).collect()
+    }
+
+    pub fn title(&self) -> String {
+        match self.form {
+            Form::Spliced => "Preview".into(),
+            Form::Exact => "Output".into(),
+            Form::Affected { total } if total > MOST_AFFECTED_OBJECTS => {
+                format!("Affects {total} objects, first {MOST_AFFECTED_OBJECTS} shown")
+            }
+            Form::Affected { total } => format!("Affects {}", count(total, "object")),
+        }
+    }
+
+    /// The preview's text. Sets the form and the objects that it shows.
+    fn render(&mut self, exact: bool) -> Option<String> {
+        let mut indexes: Vec<ObjectIndex> = self.shown[Side::Left].iter().map(|shown| shown.object).collect();
+        if indexes.is_empty() {
+            indexes = affected_by(self.source.id, &self.model.built);
+            self.form = Form::Affected { total: indexes.len() };
+            indexes.truncate(MOST_AFFECTED_OBJECTS);
+        } else if let Some(text) = (!exact).then(|| self.spliced()).flatten() {
+            return Some(text);
+        } else {
+            self.form = Form::Exact;
+        }
+        let objects: Vec<_> = indexes.iter().map(|&index| self.object(index).clone()).collect();
+        let text = (!objects.is_empty()).then(|| {
+            objects.iter().map(|object| crate::yaml::to_yaml(object.root())).collect::<Vec<_>>().join("---\n")
+        })?;
+        let documents = parse_str(&text, Dialect::Kustomize).documents.into_iter();
+        self.shown[Side::Right] =
+            documents.zip(indexes).map(|(document, object)| Shown { root: document.root, object }).collect();
+        Some(text)
+    }
+
+    fn spliced(&mut self) -> Option<String> {
+        // A Skaffold project may read some of its files as kubectl does and others as kustomize does.
+        let dialects = match self.model.built.target.kind {
+            TargetKind::Kustomize => [Dialect::Kustomize, Dialect::Kubectl],
+            _ => [Dialect::Kubectl, Dialect::Kustomize],
+        };
+        let (file, text) = dialects.into_iter().find_map(|dialect| {
+            let file = self.model.snapshot.files.parsed(self.source.id.path(), dialect).ok()?;
+            let changes = self.shown[Side::Left].iter().map(|shown| (&shown.root, self.object(shown.object).root()));
+            splice(&file, changes).ok().map(|text| (file, text))
+        })?;
+        self.shown[Side::Right] = self.counterparts(&file, &parse_str(&text, file.dialect));
+        Some(text)
+    }
+
+    /// Splicing keeps the order of a file's objects, those that the target leaves out included.
+    fn counterparts(&self, source: &ParsedFile, preview: &ParsedFile) -> Vec<Shown> {
+        let built: FxHashMap<Span, ObjectIndex> =
+            self.shown[Side::Left].iter().map(|shown| (shown.root.span, shown.object)).collect();
+        let pairs = read_objects(source).objects.into_iter().zip(read_objects(preview).objects);
+        pairs
+            .filter_map(|(written, new)| Some(Shown { root: new.root().clone(), object: *built.get(&written.span())? }))
+            .collect()
+    }
+
+    fn annotate(&self, text: String) -> Preview {
+        let by_subject: FxHashMap<_, _> =
+            self.shown[Side::Right].iter().map(|shown| (self.object(shown.object).subject(), shown)).collect();
+        // The others are underlined on the left, and once is enough.
+        let wanted =
+            self.model.findings.iter().filter(|finding| is_miss(finding) || finding.span.file != self.source.id);
+        let marks = wanted.filter_map(|finding| {
+            let shown = by_subject.get(finding.subject.as_ref()?)?;
+            let path: FieldPath = finding.path.as_ref()?.parse().ok()?;
+            Some(Mark { note: is_miss(finding).then(|| "missed".into()), ..mark(finding, shown.root.locate(&path)) })
+        });
+        let fit = if self.form == Form::Spliced { Fit::Compared } else { Fit::Apart(self.new_values()) };
+        Preview { marks: marks.collect(), text, fit }
+    }
+
+    /// Where the output has values that a rule set: any rule, or for a patch or kustomization one of its own.
+    fn new_values(&self) -> Vec<Range<usize>> {
+        let mut ranges = Vec::new();
+        for shown in &self.shown[Side::Right] {
+            let object = self.object(shown.object);
+            let changes =
+                object.changes().iter().filter(|change| self.form == Form::Exact || is_from(self.source.id, change));
+            for value in changes.filter_map(|change| shown.root.at(&change.path)) {
+                value.walk(&mut |_, node| ranges.extend(node.as_scalar().map(|_| node.span.range())));
+            }
+        }
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup();
+        ranges
+    }
+}
+
+fn is_miss(finding: &Finding) -> bool {
+    matches!(finding.code, Code::MissedImage | Code::MissedReference | Code::MissedLabel)
+}
+
+fn mark(finding: &Finding, span: Span) -> Mark {
+    Mark {
+        range: span.range(),
+        severity: finding.severity,
+        message: finding.message.clone(),
+        help: finding.help.clone(),
+        note: None,
+    }
+}
+
+/// Of a base that is included twice, the first copy.
+fn written_in(file: FileId, built: &Built) -> Vec<Shown> {
+    let mut seen = FxHashSet::default();
+    let objects = built
+        .build
+        .objects
+        .iter()
+        .enumerate()
+        .filter(|(_, object)| object.file() == file && seen.insert(object.span()));
+    let shown = objects
+        .filter_map(|(index, object)| Some(Shown { root: object.as_written()?.clone(), object: ObjectIndex(index) }));
+    let mut shown: Vec<Shown> = shown.collect();
+    shown.sort_by_key(|shown| shown.root.span);
+    shown
+}
+
+fn affected_by(file: FileId, built: &Built) -> Vec<ObjectIndex> {
+    let is_affected = |object: &Object| {
+        object.file() == file
+            || object.changes().iter().any(|change| is_from(file, change))
+            || holds(file, object.root())
+    };
+    built
+        .build
+        .objects
+        .iter()
+        .enumerate()
+        .filter(|(_, object)| is_affected(object))
+        .map(|(index, _)| ObjectIndex(index))
+        .collect()
+}
+
+fn is_from(file: FileId, change: &Change) -> bool {
+    change.cause.span.file == file || change.new.as_ref().is_some_and(|new| holds(file, new))
+}
+
+/// Whether any part of a tree was read from the file.
+fn holds(file: FileId, node: &Node) -> bool {
+    let mut children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
+    node.span.file == file || children.any(|child| holds(file, child))
+}
+
+/// Loose files stand alone. Any other target is one build, which an error anywhere leaves incomplete.
+fn obstacle(snapshot: &Snapshot, built: &Built, file: FileId) -> Option<String> {
+    let matters = |error: &&Finding| match built.target.kind {
+        TargetKind::Files => error.span.file == file && error.code != Code::DuplicateKey,
+        _ => true,
+    };
+    let error = built.build.findings.iter().filter(|finding| finding.is_error()).find(matters)?;
+    Some(match error.span {
+        span if span.is_none() => error.message.clone(),
+        span if span.file == file => format!("line {}: {}", snapshot.position(span).line, error.message),
+        span => format!("{}: {}", snapshot.place(span), error.message),
+    })
+}

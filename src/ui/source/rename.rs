@@ -1,0 +1,98 @@
+//! Asks for an object's new name. The answer becomes a rule, which is previewed and applied like any other.
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{Align, Context, Frame, Id, Key, Layout, Modal, RichText, TextEdit, Ui};
+use smol_str::SmolStr;
+
+use super::reading::Reading;
+use crate::discover::ObjectIndex;
+use crate::manifest::NameSyntax;
+use crate::rewrite::Rule;
+use crate::source::count;
+use crate::ui::command::Command;
+use crate::ui::scene::Scene;
+use crate::ui::theme::{self, font, size, space};
+use crate::ui::widgets;
+use crate::yaml::FieldPath;
+
+pub struct Rename {
+    kind: SmolStr,
+    old: SmolStr,
+    new: String,
+    references: usize,
+    is_new: bool,
+}
+
+impl Rename {
+    /// `None` for an object without a name.
+    pub fn of(reading: &Reading, index: ObjectIndex) -> Option<Self> {
+        let object = reading.object(index);
+        // A rule names an object as its file does, without prefix or hash.
+        let name = FieldPath::of_keys(&["metadata", "name"]);
+        let first =
+            object.changes().iter().find(|change| change.path == name).and_then(|change| change.old.as_ref()?.text());
+        let old = Some(first.unwrap_or(object.name())).filter(|name| !name.is_empty())?;
+        let references = reading.model.inventory().referrers(index).len();
+        Some(Self { kind: object.kind().into(), old: old.into(), new: old.into(), references, is_new: true })
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, ctx: &Context, scene: &mut Scene) -> bool {
+        let frame = Frame::popup(&ctx.global_style()).inner_margin(space::HUGE);
+        let modal = Modal::new(Id::unique("rename")).frame(frame).show(ctx, |ui| {
+            ui.set_width(size::TOOLTIP);
+            ui.spacing_mut().item_spacing.y = space::LARGE;
+            ui.heading(format!("Rename {} {}", self.kind, self.old));
+            self.show_field(ui);
+            self.show_outlook(ui);
+            let buttons = Layout::right_to_left(Align::Min);
+            ui.horizontal(|ui| ui.with_layout(buttons, |ui| self.show_buttons(ui, scene)));
+        });
+        !modal.should_close()
+    }
+
+    fn show_field(&mut self, ui: &mut Ui) {
+        let field = TextEdit::singleline(&mut self.new).hint_text("New name").font(font::code());
+        let mut output = field.return_key(None).desired_width(f32::INFINITY).show(ui);
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
+            output.response.request_focus();
+            output
+                .state
+                .cursor
+                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(self.new.chars().count()))));
+            output.state.store(ui.ctx(), output.response.id);
+        }
+    }
+
+    fn show_outlook(&self, ui: &mut Ui) {
+        let references = match self.references {
+            0 => "Nothing in this target refers to it.".into(),
+            found => format!("It has {} in this target.", count(found, "reference")),
+        };
+        ui.weak(format!(
+            "{references} The rename is added to Rewrites and previewed; no file changes until you apply it."
+        ));
+        // Only a warning: RBAC names, for one, may hold more.
+        if !self.new.is_empty() && !NameSyntax::Subdomain.accepts(&self.new) {
+            let warning = format!("Most kinds refuse this name: {}.", NameSyntax::Subdomain.rule());
+            ui.label(RichText::new(warning).color(theme::colors(ui.ctx()).warning));
+        }
+    }
+
+    fn show_buttons(&self, ui: &mut Ui, scene: &mut Scene) {
+        let new = self.new.trim();
+        let is_ready = !new.is_empty() && new != self.old;
+        let button = ui.add_enabled_ui(is_ready, |ui| widgets::primary_button(ui, "Preview rename")).inner;
+        if button.clicked() || (is_ready && ui.input(|input| input.key_pressed(Key::Enter))) {
+            scene.send(Command::AddRule(Rule::Rename {
+                kind: self.kind.clone(),
+                old: self.old.clone(),
+                new: new.into(),
+            }));
+            ui.close();
+        }
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
+    }
+}

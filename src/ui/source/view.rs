@@ -1,0 +1,194 @@
+//! Keeps one editor in step with the models, and turns what the user does in it into commands.
+
+use std::sync::Arc;
+
+use egui::{Context, Ui};
+
+use super::aids::Aids;
+use super::breadcrumb::Breadcrumb;
+use super::explanation::Explanation;
+use super::header;
+use super::lookup::Field;
+use super::reading::{Form, Reading};
+use super::references::References;
+use super::rename::Rename;
+use crate::source::{FileId, Severity};
+use crate::tools::Mode;
+use crate::ui::background::Background;
+use crate::ui::command::Command;
+use crate::ui::editor::{Action, Buffer, Editor, Language, Side};
+use crate::ui::scene::{Model, Scene, Selection};
+
+/// An object counts as this much text when judging whether a reading is quick.
+const BYTES_PER_OBJECT: usize = 64;
+
+/// All that a reading depends on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Inputs {
+    model: u64,
+    buffer: usize,
+    exact: bool,
+}
+
+pub struct SourceView {
+    pub editor: Editor,
+    file: FileId,
+    reader: Background<Reading>,
+    asked_for: Option<Inputs>,
+    reading: Option<Reading>,
+    exact: bool,
+    breadcrumb: Breadcrumb,
+    /// Of the object that the cursor was last known to be in.
+    object_title: Option<String>,
+    explanation: Explanation,
+    references: Option<References>,
+    rename: Option<Rename>,
+}
+
+impl SourceView {
+    pub fn new(file: FileId, text: String, read_only: bool) -> Self {
+        let buffer = if read_only { Buffer::new(text).read_only() } else { Buffer::new(text) };
+        Self {
+            editor: Editor::new(buffer, Language::of(file.path())),
+            file,
+            reader: Background::default(),
+            asked_for: None,
+            reading: None,
+            exact: false,
+            breadcrumb: Breadcrumb::default(),
+            object_title: None,
+            explanation: Explanation::default(),
+            references: None,
+            rename: None,
+        }
+    }
+
+    /// Fills the space that is left.
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        self.ask_for_reading(scene.model);
+        self.receive_reading(ui.ctx());
+        self.references.take_if(|references| !references.show(ui, scene));
+        let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
+        self.show_headers(ui, &scene.model.snapshot.label(self.file.path()));
+        self.show_breadcrumb(ui);
+        ui.spacing_mut().item_spacing.y = spacing;
+        self.outline_selected_site(scene);
+        self.show_editor(ui, scene);
+        if self.rename.take_if(|rename| !rename.show(ui.ctx(), scene)).is_some() {
+            self.editor.focus();
+        }
+    }
+
+    /// A model that has not yet seen the latest keystroke is passed over: its offsets fit no text on the screen.
+    fn ask_for_reading(&mut self, model: &Arc<Model>) {
+        let inputs = Inputs { model: model.revision, buffer: self.editor.buffer().revision(), exact: self.exact };
+        if self.asked_for.replace(inputs) == Some(inputs) {
+            return;
+        }
+        if let Some(source) = model.snapshot.text(self.file).filter(|source| source.text == self.editor.buffer().text())
+        {
+            let bytes = source.text.len() + model.built.build.objects.len() * BYTES_PER_OBJECT;
+            let model = model.clone();
+            self.reader.request(bytes, move || Reading::new(model, source, inputs.buffer, inputs.exact));
+        }
+    }
+
+    fn receive_reading(&mut self, ctx: &Context) {
+        let mut reading = match self.reader.poll(ctx) {
+            Some(Ok(reading)) => reading,
+            Some(Err(panic)) => return self.editor.set_stale(Some(format!("the preview could not be made ({panic})"))),
+            None => return,
+        };
+        self.editor.set_marks(reading.revision, reading.marks());
+        self.editor.set_stale(reading.obstacle.clone());
+        let last_good = self.reading.take().filter(|_| reading.obstacle.is_some() && self.editor.has_preview());
+        match (last_good, reading.preview.take()) {
+            (Some(last), _) => reading.keep_preview_of(&last),
+            (None, Some(preview)) => self.editor.set_preview(reading.source.text.clone(), reading.revision, preview),
+            (None, None) => self.editor.remove_preview(),
+        }
+        self.reading = Some(reading);
+    }
+
+    /// The reading, if its offsets are those of the text on the screen.
+    fn current_reading(&self) -> Option<&Reading> {
+        self.reading.as_ref().filter(|reading| reading.revision == self.editor.buffer().revision())
+    }
+
+    fn field_at_cursor(&self) -> Option<(&Reading, Field)> {
+        let reading = self.current_reading()?;
+        Some((reading, reading.field_at(self.editor.cursor())?))
+    }
+
+    fn show_headers(&mut self, ui: &mut Ui, label: &str) {
+        self.editor.show_headers(ui, |ui, editor, side| match (side, &self.reading) {
+            (Side::Right, Some(reading)) => {
+                let built = &reading.model.built;
+                let is_printed = [built.mode, built.target.kind.default_mode()].contains(&Mode::Kustomize);
+                let has_switch = (is_printed || self.exact) && !matches!(reading.form, Form::Affected { .. });
+                header::show_for_preview(ui, editor, reading, has_switch.then_some(&mut self.exact));
+            }
+            _ => header::show_for_source(ui, editor, label),
+        });
+    }
+
+    fn show_breadcrumb(&mut self, ui: &mut Ui) {
+        if self.current_reading().is_some() {
+            self.object_title = self.field_at_cursor().map(|(reading, field)| reading.title_of(field.object));
+        }
+        let clicked = self.breadcrumb.show(ui, &self.editor, self.object_title.as_deref());
+        let cursor = self.editor.cursor();
+        if let Some(key) = clicked.and_then(|path| self.current_reading()?.key_in_document(cursor, &path)) {
+            self.editor.go_to(cursor.side, key);
+            self.editor.focus();
+        }
+    }
+
+    fn outline_selected_site(&mut self, scene: &Scene) {
+        let Some(reading) = self.current_reading().filter(|reading| Arc::ptr_eq(&reading.model, scene.model)) else {
+            return;
+        };
+        let site = scene.selection.filter(|selection| reading.site_at(selection.object, &selection.path).is_some());
+        let span = site.map(|site| reading.written_at(site.object, &site.path)).filter(|span| span.file == self.file);
+        self.editor.set_outline(span.map(|span| span.range()));
+    }
+
+    fn show_editor(&mut self, ui: &mut Ui, scene: &mut Scene) {
+        let is_current = self.current_reading().is_some();
+        let events = match &self.reading {
+            Some(reading) => {
+                self.editor.show(ui, &mut Aids { reading, is_current, explanation: &mut self.explanation, scene })
+            }
+            None => self.editor.show(ui, &mut ()),
+        };
+        if events.edited {
+            scene.send(Command::Edited(self.file));
+        }
+        if let Some((reading, Field { object, path, .. })) = events.moved.and_then(|_| self.field_at_cursor())
+            && Arc::ptr_eq(&reading.model, scene.model)
+        {
+            scene.send(Command::FollowCursor(Selection { object, path }));
+        }
+        if let Some(action) = events.asked
+            && let Err(reason) = self.perform(action, scene)
+        {
+            scene.send(Command::Notify(Severity::Note, reason.into()));
+        }
+    }
+
+    /// Acts on the object that the cursor points to, or else on the one that it is in.
+    fn perform(&mut self, action: Action, scene: &mut Scene) -> Result<(), &'static str> {
+        let (reading, field) = self.field_at_cursor().ok_or("Put the cursor in an object that this target deploys.")?;
+        let subject = reading.subject_of(&field);
+        match action {
+            Action::FindReferences => self.references = Some(References(reading.object(subject).id())),
+            Action::Rename => self.rename = Some(Rename::of(reading, subject).ok_or("This object has no name.")?),
+            _ => {
+                let target =
+                    reading.target_of(&field).ok_or("The cursor is not on the name of an object in this target.")?;
+                scene.send(Command::GoTo(reading.definition(target)));
+            }
+        }
+        Ok(())
+    }
+}
