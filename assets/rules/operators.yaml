@@ -113,10 +113,7 @@ infrastructure.cluster.x-k8s.io:
   "*":
     spec: cloud
 
-"*.cnrm.cloud.google.com":
-  "*":
-    spec: cloud
-"*.services.k8s.aws *.azure.com":
+"*.cnrm.cloud.google.com *.services.k8s.aws *.azure.com":
   "*":
     spec: cloud
 
@@ -380,6 +377,13 @@ build.openshift.io:
   BuildConfig Build:
     spec.output.to.name: object optional
     spec.strategy.*.from.name: object optional
+
+operators.coreos.com:
+  ClusterServiceVersion:
+    spec.customresourcedefinitions: skip
+    spec.apiservicedefinitions: skip
+  Subscription:
+    spec.source: CatalogSource optional
 
 opentelemetry.io:
   OpenTelemetryCollector:

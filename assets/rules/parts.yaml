@@ -111,8 +111,6 @@ anywhere:
 
   # Idioms that Kubernetes and the Gateway API set, and that other projects follow.
   claimName: PersistentVolumeClaim
-  existingClaim: PersistentVolumeClaim
-  credentialName: Secret
   scaleTargetRef.name: Deployment
   parentRef.name: Gateway
   parentRefs[].name: Gateway
@@ -120,6 +118,7 @@ anywhere:
   backendRefs[].name: Service
   certificateRefs[].name: Secret
   clientCertificateRef.name: Secret
+  metadata[].secretKeyRef.name: Secret
   issuerRef.name: Issuer
   providerConfigRef.name: ProviderConfig
   writeConnectionSecretToRef.name: Secret made
@@ -138,7 +137,11 @@ anywhere:
   tags: skip
   headers: skip
   openAPIV3Schema: skip
+  stringData: skip
+  volumeMounts: skip
+  volumeDevices: skip
   rbd: skip
+  s3.storageClass: skip
 
   # Input for something else: a chart, a script, a policy.
   values: foreign

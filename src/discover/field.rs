@@ -9,6 +9,7 @@ use crate::yaml::{FieldPath, Node, Step};
 
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
+    pub root: &'a Node,
     pub path: &'a FieldPath,
     pub node: &'a Node,
     pub text: &'a str,
@@ -49,7 +50,7 @@ impl<'a> Field<'a> {
         let node = root.at(path)?;
         let parent = root.at(&holder(path))?;
         let text = node.as_str().filter(|text| !text.is_empty())?;
-        Some(Self { path, node, text, parent, schema: None, parent_schema: None })
+        Some(Self { root, path, node, text, parent, schema: None, parent_schema: None })
     }
 
     /// The keys that lead here, innermost first.
@@ -124,7 +125,7 @@ impl<'a> Field<'a> {
             (None, Target::Kind { kind, group }) => (Some(self.scoped(kind)), group.clone()),
             (None, Target::Guess(kind)) => (Some(self.scoped(kind)), None),
             (None, Target::Resource) => (self.resource_kind(), None),
-            (None, Target::Stated) => (None, None),
+            (None, Target::Stated) => (self.kind_further_out(), None),
         };
         let is_kind_guessed = self.stated_kind().is_none() && matches!(target, Target::Guess(_));
         let usual_group = || rules::built_in_group(kind.as_deref().filter(|_| !is_kind_guessed)?);
@@ -136,6 +137,13 @@ impl<'a> Field<'a> {
             namespace_path: self.namespace_path(),
             may_be_absent: self.parent.get("optional").and_then(Node::as_bool) == Some(true),
         }
+    }
+
+    /// As in `{kind: Bucket, resourceRef: {name: logs}}`.
+    fn kind_further_out(&self) -> Option<SmolStr> {
+        let outer = self.root.at(&holder(&holder(self.path)))?;
+        let is_an_object = outer.get("metadata").is_some() || outer.get("spec").is_some();
+        outer.text_of("kind").filter(|kind| !is_an_object && is_kind(kind)).map(SmolStr::from)
     }
 
     /// Argo's way to ask for the cluster-wide twin of a kind.

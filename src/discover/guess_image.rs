@@ -6,41 +6,21 @@ use super::words::{has_any, singular_words, strip_last, words};
 use crate::manifest::ImageRef;
 
 /// Where one of these is part of the way to a field, its "image" is more often a disk or a picture.
+#[rustfmt::skip]
 const OTHER_IMAGES: &[&str] = &[
-    "ami",
-    "avatar",
-    "background",
-    "banner",
-    "boot",
-    "disk",
-    "flavor",
-    "guest",
-    "icon",
-    "instance",
-    "logo",
-    "machine",
-    "openstack",
-    "os",
-    "picture",
-    "snapshot",
-    "thumbnail",
-    "vm",
-    "vsphere",
+    "ami", "avatar", "background", "banner", "boot", "disk", "flavor", "guest", "icon", "instance", "logo",
+    "machine", "openstack", "os", "picture", "snapshot", "thumbnail", "vm", "vsphere",
 ];
+#[rustfmt::skip]
 const CONTAINER_FIELDS: &[&str] = &[
-    "args",
-    "command",
-    "env",
-    "envFrom",
-    "imagePullPolicy",
-    "imagePullSecrets",
-    "pullPolicy",
-    "script",
+    "args", "command", "env", "envFrom", "imagePullPolicy", "imagePullSecrets", "pullPolicy", "script",
     "volumeMounts",
 ];
+const MACHINE_FIELDS: &[&str] = &["flavor", "instanceType", "machineType", "vmSize"];
+#[rustfmt::skip]
 const FILE_ENDINGS: &[&str] = &[
-    "gif", "git", "gz", "html", "ico", "img", "iso", "jar", "jpeg", "jpg", "json", "ova", "png", "qcow2", "raw", "svg",
-    "tgz", "vhd", "vmdk", "webp", "xz", "yaml", "yml", "zip",
+    "gif", "git", "gz", "html", "ico", "img", "iso", "jar", "jpeg", "jpg", "json", "ova", "png", "qcow2", "raw",
+    "svg", "tgz", "vhd", "vmdk", "webp", "xz", "yaml", "yml", "zip",
 ];
 
 /// How much a text looks like an image, from the least to the most.
@@ -134,11 +114,10 @@ fn is_in_container(field: &Field<'_>) -> bool {
 }
 
 fn suggests_another_image(field: &Field<'_>, kind: &str) -> bool {
-    let siblings = field.parent.entries().iter().map(|entry| entry.key.text.as_str());
-    let machine_settings = siblings.filter(|key| matches!(*key, "flavor" | "instanceType" | "machineType" | "vmSize"));
-    field.text.starts_with("projects/")
+    field.has_sibling(MACHINE_FIELDS)
+        || field.text.starts_with("projects/")
         || field.text.starts_with("ami-")
-        || field.keys().chain([kind]).chain(machine_settings).any(|name| has_any(&words(name), OTHER_IMAGES))
+        || field.keys().chain([kind]).any(|name| has_any(&words(name), OTHER_IMAGES))
 }
 
 pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidence> {
@@ -157,7 +136,12 @@ pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidenc
         _ if likeness >= Likeness::TaggedPath => Some(by_name),
         _ if zone == Zone::Foreign => Some(by_name.only_possible()),
         Naming::Plain if is_in_container(field) => Some(Evidence::likely("the image of a container-like map")),
-        _ if likeness == Likeness::Hosted && !field.text.contains("/projects/") => Some(by_name),
+        _ if likeness == Likeness::Hosted
+            && !field.has_sibling(MACHINE_FIELDS)
+            && !field.text.contains("/projects/") =>
+        {
+            Some(by_name)
+        }
         _ if is_described_as_image(field) && likeness > Likeness::Word => {
             Some(Evidence::likely("the CRD's description"))
         }

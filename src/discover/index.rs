@@ -44,6 +44,7 @@ impl Group {
 pub(super) struct Index {
     namespaces: Vec<Namespace>,
     by_name: FxHashMap<SmolStr, Group>,
+    by_former_name: FxHashMap<SmolStr, Group>,
     by_kind: FxHashMap<SmolStr, Group>,
     with_pods: Group,
     by_pod_label: FxHashMap<(SmolStr, SmolStr), Group>,
@@ -69,6 +70,10 @@ impl Index {
         let position = ObjectIndex(self.namespaces.len());
         if !object.name().is_empty() {
             self.by_name.entry(object.name().into()).or_default().add(position, &namespace);
+        }
+        let written_name = object.as_written().and_then(|root| root.get("metadata")?.text_of("name"));
+        if let Some(former) = written_name.filter(|&written| written != object.name()) {
+            self.by_former_name.entry(former.into()).or_default().add(position, &namespace);
         }
         self.by_kind.entry(object.kind().into()).or_default().add(position, &namespace);
         for labels in sites.pod_labels(object.root()) {
@@ -97,6 +102,10 @@ impl Index {
 
     pub fn placed(&self, name: &str, namespace: Option<&str>) -> &[ObjectIndex] {
         self.by_name.get(name).map_or(&[], |group| group.exactly_in(namespace))
+    }
+
+    pub fn renamed_from(&self, name: &str, namespace: Option<&str>) -> [&[ObjectIndex]; 2] {
+        self.by_former_name.get(name).map_or([&[]; 2], |group| group.possibly_in(namespace))
     }
 
     pub fn of_kind(&self, kind: &str, namespace: Option<&str>) -> &[ObjectIndex] {

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
+use super::nouns::fits_guess;
 use super::scan::domain;
-use super::{Discovery, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites};
+use super::{Discovery, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites, hunch, is_built_in};
 use crate::manifest::{Object, Selector};
 
 /// A position in an [`Inventory`].
@@ -37,8 +38,9 @@ impl Inventory {
         let old_object = std::mem::replace(&mut self.objects[index.0], object.clone());
         let has_same_pods = old.pod_labels(old_object.root()).eq(sites.pod_labels(object.root()));
         if old_object.id() != object.id() || old.made != sites.made || !has_same_pods {
-            self.index = Arc::new(Index::new(&self.objects, &self.sites, &discovery.schemas));
+            *self = self.updated(self.objects.clone(), discovery);
         }
+        self.confirm_hunches(index);
         self.referrers = Arc::default();
     }
 
@@ -50,7 +52,15 @@ impl Inventory {
         };
         let sites: Vec<_> = objects.par_iter().enumerate().with_min_len(64).map(scan).collect();
         let index = Arc::new(Index::new(&objects, &sites, &discovery.schemas));
-        Self { objects, sites, index, referrers: Arc::default() }
+        let mut inventory = Self { objects, sites, index, referrers: Arc::default() };
+        inventory.indexes().for_each(|index| inventory.confirm_hunches(index));
+        inventory
+    }
+
+    fn confirm_hunches(&mut self, index: ObjectIndex) {
+        if let Some(sites) = hunch::confirmed(self, index) {
+            self.sites[index.0] = Arc::new(sites);
+        }
     }
 
     pub fn objects(&self) -> &[Arc<Object>] {
@@ -92,6 +102,11 @@ impl Inventory {
             let middle = sorted.partition_point(|&other| self.object(other).name() < name);
             sorted[middle.saturating_sub(EACH_WAY)..].iter().take(2 * EACH_WAY).copied()
         })
+    }
+
+    /// The objects that their files call `name` and a rewrite calls otherwise.
+    pub(super) fn renamed_from(&self, name: &str, namespace: Option<&str>) -> impl Iterator<Item = ObjectIndex> {
+        self.index.renamed_from(name, namespace).into_iter().flatten().copied()
     }
 
     /// Whether a label's prefix is the domain of a custom kind in these files.
@@ -137,7 +152,7 @@ impl Inventory {
     pub fn fits(&self, from: ObjectIndex, referent: &Referent, candidate: ObjectIndex) -> bool {
         let object = self.object(candidate);
         match &referent.kind {
-            Some(kind) if referent.is_kind_guessed => candidate != from && object.kind().ends_with(kind.as_str()),
+            Some(kind) if referent.is_kind_guessed => candidate != from && fits_guess(kind, object.kind()),
             Some(kind) => {
                 let is_group = |group: &str| same_group(group, object.group());
                 object.kind() == kind && referent.group.as_deref().is_none_or(is_group)
@@ -146,7 +161,7 @@ impl Inventory {
             None => {
                 let referrer = self.object(from);
                 object.kind() != referrer.kind()
-                    && !super::is_built_in(object.group(), object.kind())
+                    && !is_built_in(object.group(), object.kind())
                     && domain(object.group()) == domain(referrer.group())
             }
         }

@@ -5,6 +5,7 @@ mod field;
 mod field_spec;
 mod guess_image;
 mod guess_reference;
+mod hunch;
 mod index;
 mod inventory;
 mod meaning;

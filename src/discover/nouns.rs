@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::meaning::Target;
-use super::words::{capitalized, words};
+use super::words::{capitalized, singular_words, words};
 
 /// Where a word can be trusted to mean a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,39 +21,30 @@ pub(super) struct Noun {
     pub usage: Usage,
 }
 
+#[rustfmt::skip]
 const ANYWHERE: &[&str] = &[
-    "ClusterIssuer",
-    "ConfigMap",
-    "GatewayClass",
-    "Ingress",
-    "IngressClass",
-    "PersistentVolumeClaim",
-    "PriorityClass",
-    "RuntimeClass",
-    "Secret",
-    "Service",
-    "ServiceAccount",
-    "StorageClass",
-    "VolumeSnapshotClass",
+    "ClusterIssuer", "ConfigMap", "GatewayClass", "Ingress", "IngressClass", "PersistentVolumeClaim",
+    "PriorityClass", "RuntimeClass", "Secret", "Service", "ServiceAccount", "StorageClass", "VolumeSnapshotClass",
 ];
+#[rustfmt::skip]
 const NAMED: &[&str] = &[
-    "ClusterRole",
-    "CronJob",
-    "DaemonSet",
-    "Deployment",
-    "DestinationRule",
-    "Gateway",
-    "HTTPRoute",
-    "Issuer",
-    "PersistentVolume",
-    "ResourceClaim",
-    "ResourceClaimTemplate",
-    "StatefulSet",
-    "VirtualService",
-    "VolumeSnapshot",
+    "ClusterRole", "CronJob", "DaemonSet", "Deployment", "DestinationRule", "Gateway", "HTTPRoute", "Issuer",
+    "PersistentVolume", "ResourceClaim", "ResourceClaimTemplate", "StatefulSet", "VirtualService", "VolumeSnapshot",
 ];
 const AMBIGUOUS: &[&str] = &["Cluster"];
-const ABBREVIATIONS: &[(&str, &str)] = &[("pvc", "PersistentVolumeClaim"), ("svc", "Service")];
+const OTHER_SPELLINGS: &[(&str, &str)] = &[
+    ("existingclaim", "PersistentVolumeClaim"),
+    ("pvc", "PersistentVolumeClaim"),
+    ("svc", "Service"),
+    ("volumeclaim", "PersistentVolumeClaim"),
+];
+
+const PARTS: &[&str] = &["container", "field", "key", "port", "s"];
+#[rustfmt::skip]
+const AFTER_A_KIND: &[&str] = &[
+    "CR", "custom", "for", "from", "in", "instance", "object", "on", "resource", "that", "this", "to", "used",
+    "where", "which", "with",
+];
 
 /// The well-known kinds, and those around the object at hand.
 pub(super) struct Nouns<'a> {
@@ -65,12 +56,13 @@ pub(super) struct Nouns<'a> {
 impl Nouns<'_> {
     /// The kind that `words` end in, the longest first.
     pub fn ending(&self, words: &[String]) -> Option<Noun> {
-        (0..words.len()).find_map(|start| self.exactly(&words[start..], start == 0))
+        let longest = words.len().saturating_sub(5);
+        (longest..words.len()).find_map(|start| self.exactly(&words[start..], start == 0))
     }
 
     fn exactly(&self, phrase: &[String], is_whole_name: bool) -> Option<Noun> {
         let text = phrase.concat();
-        let text = ABBREVIATIONS.iter().find(|(short, _)| *short == text).map_or(text.as_str(), |(_, kind)| kind);
+        let text = OTHER_SPELLINGS.iter().find(|(short, _)| *short == text).map_or(text.as_str(), |(_, kind)| kind);
         let among = |kinds: &[&str], usage| {
             let kind = kinds.iter().find(|kind| kind.eq_ignore_ascii_case(text))?;
             let target = if usage == Usage::Ambiguous { Target::Guess((*kind).into()) } else { Target::kind(kind) };
@@ -102,7 +94,7 @@ impl Nouns<'_> {
     pub fn mentioned(&self, description: &str) -> Option<Target> {
         let words: Vec<_> = opening(description).collect();
         // The first word is by custom the field's own name.
-        (1..words.len()).find_map(|at| self.spelled(&words[at..]))
+        (1..words.len()).find_map(|at| self.spelled(&words[at..])).map(|noun| noun.target)
     }
 
     /// The kind in an opening sentence such as "The name of an existing Secret with the password".
@@ -113,26 +105,50 @@ impl Nouns<'_> {
             let first = pair[0].to_ascii_lowercase();
             matches!((first.as_str(), pair[1]), ("name" | "names", "of") | ("reference" | "refers", "to"))
         };
-        let rest = &words[words.windows(2).position(introduces)? + 2..];
+        let at = words.windows(2).position(introduces)?;
+        // "The revision name of the Rollout" is not the Rollout's name.
+        let is_qualified =
+            at > 1 && words[at].starts_with("name") && !matches!(words[at - 1], "the" | "a" | "is" | "of");
+        let rest = Some(&words[at + 2..]).filter(|_| !is_qualified)?;
         let rest = &rest[rest.iter().position(|word| !FILLERS.contains(&word.to_ascii_lowercase().as_str()))?..];
-        let names_a_part = matches!(rest.get(1), Some(&("key" | "port" | "field" | "container" | "s")));
-        self.spelled(rest).filter(|_| !names_a_part)
+        let noun = self.spelled(rest)?;
+        // "The name of the Kafka topic" is not that of a Kafka, nor "the name of the Secret key" that of a Secret.
+        let ends_there = rest.get(1).is_none_or(|next| match noun.usage {
+            Usage::Anywhere => !PARTS.contains(next),
+            Usage::Named | Usage::Ambiguous => AFTER_A_KIND.contains(next),
+        });
+        ends_there.then_some(noun.target)
     }
 
     /// The kind that a run of prose starts with. In lower case only the unmistakable ones count.
-    fn spelled(&self, prose: &[&str]) -> Option<Target> {
+    fn spelled(&self, prose: &[&str]) -> Option<Noun> {
         let pair = prose.get(..2).and_then(|pair| self.exactly(&words(&pair.join(" ")), false));
         if let Some(noun) = pair.filter(|noun| noun.usage == Usage::Anywhere) {
-            return Some(noun.target);
+            return Some(noun);
         }
         let word = prose.first()?;
-        let noun = self.exactly(&super::words::singular_words(word), false)?;
+        let noun = self.exactly(&singular_words(word), false)?;
         let is_unmistakable = noun.usage == Usage::Anywhere && !word.starts_with("service");
-        (is_unmistakable || word.starts_with(char::is_uppercase)).then_some(noun.target)
+        (is_unmistakable || word.starts_with(char::is_uppercase)).then_some(noun)
     }
 }
 
 fn opening(description: &str) -> impl Iterator<Item = &str> {
     let sentence = description.split(". ").next().and_then(|start| start.split(".\n").next()).unwrap_or_default();
     sentence.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(24)
+}
+
+/// Whether a field whose name suggests `guess` could mean `kind`: `poolRef` a WorkerPool, `defaultPoolRef` a Pool.
+pub(super) fn fits_guess(guess: &str, kind: &str) -> bool {
+    let ends_in = |long: &str, short: &str| {
+        let end = long.len().checked_sub(short.len()).and_then(|start| long.get(start..));
+        end.is_some_and(|end| end.starts_with(char::is_uppercase) && end.eq_ignore_ascii_case(short))
+    };
+    match (guess, kind) {
+        (_, "ConfigMap" | "Secret") => {
+            ["Config", "Configuration", "Data", "Secret"].iter().any(|end| guess.ends_with(end))
+        }
+        ("Secret" | "Service", _) => kind == guess,
+        _ => ends_in(kind, guess) || ends_in(guess, kind),
+    }
 }

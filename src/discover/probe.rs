@@ -8,7 +8,7 @@ use crate::schema::{Schema, Type};
 use crate::yaml::{FieldPath, Node, Step};
 
 const NAME: &str = "name";
-const IMAGE: &str = "registry.example/image";
+const IMAGE: &str = "library/image";
 /// Stands for any key of a map.
 const ANY_KEY: &str = "*";
 /// Stands for whichever kind the user will write beside a name.
@@ -59,7 +59,7 @@ fn sample_text(schema: &Schema, key: &str) -> Node {
     fixed.cloned().unwrap_or_else(|| {
         Node::string(match key {
             "kind" => ANY_KIND,
-            _ if key.to_ascii_lowercase().contains("image") => IMAGE,
+            _ if key.to_ascii_lowercase().contains("image") && !key.contains("Secret") => IMAGE,
             _ => NAME,
         })
     })

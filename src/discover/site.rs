@@ -109,6 +109,8 @@ pub struct Sites {
     /// Strings in which `$(NAME)` is replaced.
     pub variables: Vec<FieldPath>,
     pub made: Vec<Made>,
+    /// References that an inventory adds to `fields` when it has the object that they name.
+    pub(super) hunches: Vec<Site>,
 }
 
 /// What a controller makes on behalf of an object, so that others can refer to it.
@@ -201,12 +203,17 @@ impl Sites {
         let items = (0..root.at(path).map_or(0, |node| node.items().len())).map(|index| path.child(index));
         for path in items.chain([path.clone()]) {
             let Some(site) = Field::at(root, &path).as_ref().and_then(&read) else { continue };
-            if self.fields.iter().any(|known| known.path == path && known.confidence == Confidence::Certain) {
-                continue;
+            if !self.fields.iter().any(|known| known.path == path && known.confidence == Confidence::Certain) {
+                self.hunches.retain(|hunch| hunch.path != path);
+                self.put(site);
             }
-            self.fields.retain(|known| known.path != path);
-            let position = self.fields.iter().position(|known| known.span > site.span).unwrap_or(self.fields.len());
-            self.fields.insert(position, site);
         }
+    }
+
+    /// Adds a site in the order of the document, in place of any other at its path.
+    pub(super) fn put(&mut self, site: Site) {
+        self.fields.retain(|known| known.path != site.path);
+        let position = self.fields.iter().position(|known| known.span > site.span).unwrap_or(self.fields.len());
+        self.fields.insert(position, site);
     }
 }

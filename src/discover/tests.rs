@@ -222,3 +222,14 @@ fn a_replaced_object_refers_anew() {
     inventory.replace(ObjectIndex(1), Arc::new(widget("{secretName: db}")), &discovery);
     assert_eq!(inventory.referrers(ObjectIndex(0))[0].0, ObjectIndex(1));
 }
+
+#[test]
+fn a_weak_name_counts_once_the_object_it_names_is_there() {
+    let beside = |other: &str| {
+        let objects = vec![Arc::new(widget("{queue: a, title: a}")), Arc::new(object(other))];
+        allowed(Inventory::new(objects, &Discovery::default()).sites(ObjectIndex(0)))
+    };
+    assert_eq!(beside("{apiVersion: jobs.example.com/v1, kind: LocalQueue, metadata: {name: a}}"), ["a:Queue"]);
+    assert_eq!(beside("{apiVersion: jobs.example.com/v1, kind: LocalQueue, metadata: {name: b}}"), [""; 0]);
+    assert_eq!(beside("{apiVersion: other.org/v1, kind: Queue, metadata: {name: a}}"), [""; 0]);
+}

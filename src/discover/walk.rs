@@ -6,7 +6,7 @@ use super::nouns::Nouns;
 use super::rules::{self, Rule};
 use super::{
     Confidence, Made, MetadataSite, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites, guess_image,
-    guess_reference, mentions,
+    guess_reference, hunch, mentions,
 };
 use crate::manifest::Placeholder;
 use crate::schema::Schema;
@@ -30,6 +30,7 @@ struct Place<'a> {
 }
 
 struct Walk<'a> {
+    root: &'a Node,
     nouns: &'a Nouns<'a>,
     path: FieldPath,
     /// The rules of every place from the root to here; at each, the first with a meaning wins.
@@ -38,7 +39,7 @@ struct Walk<'a> {
 }
 
 pub(super) fn walk(root: &Node, group: &str, schema: Option<&Schema>, nouns: &Nouns<'_>) -> Sites {
-    let mut walk = Walk { nouns, path: FieldPath::ROOT, rules: Vec::with_capacity(32), sites: Sites::default() };
+    let mut walk = Walk { root, nouns, path: FieldPath::ROOT, rules: Vec::with_capacity(32), sites: Sites::default() };
     let zone = walk.enter_object(group, nouns.own_kind);
     walk.visit(Place { node: root, schema, parent: root, parent_schema: None, zone, first_rule: 0 });
     walk.sites
@@ -193,7 +194,7 @@ impl Walk<'_> {
         let Some(text) = place.node.as_str().filter(|text| !text.is_empty()) else { return };
         let meaning = self.meaning(place);
         let &Place { node, parent, schema, parent_schema, zone, .. } = place;
-        let field = Field { path: &self.path, node, text, parent, schema, parent_schema };
+        let field = Field { root: self.root, path: &self.path, node, text, parent, schema, parent_schema };
         match meaning {
             Some((Meaning::Zone(_) | Meaning::Selector(..), _)) | None => {
                 guess(&field, zone, self.nouns, &mut self.sites)
@@ -257,5 +258,8 @@ fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
         Some(image) if image.confidence != Confidence::Possible => Some(image),
         image => image.into_iter().chain(reference()).min_by_key(|site| site.confidence),
     };
+    if zone == Zone::Open && site.as_ref().is_none_or(|site| site.confidence == Confidence::Possible) {
+        sites.hunches.extend(hunch::hunches(field));
+    }
     sites.fields.extend(site);
 }

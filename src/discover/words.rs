@@ -20,10 +20,16 @@ pub(super) fn words(name: &str) -> Vec<String> {
 
 /// The same, with the last word in the singular.
 pub(super) fn singular_words(name: &str) -> Vec<String> {
-    let mut words = words(name);
+    singular(words(name))
+}
+
+pub(super) fn singular(words: impl Into<Vec<String>>) -> Vec<String> {
+    let mut words = words.into();
     if let Some(last) = words.last_mut() {
         if last.ends_with("sses") {
             last.truncate(last.len() - 2);
+        } else if let Some(stem) = last.strip_suffix("ies") {
+            *last = format!("{stem}y");
         } else if last.len() > 3 && last.ends_with('s') && !["ss", "us", "is"].iter().any(|end| last.ends_with(end)) {
             last.pop();
         }

@@ -1,0 +1,61 @@
+//! Fields that are references only if an object of the right name and kind turns out to be there.
+//!
+//! `queue: research` says too little by itself. Beside a Queue called `research`, of the same project, it says enough.
+
+use super::field::{Evidence, Field, is_name};
+use super::meaning::{ReferenceRule, Target};
+use super::scan::domain;
+use super::words::{capitalized, has_any, singular_words, strip_last};
+use super::{Inventory, ObjectIndex, Site, Sites, is_built_in};
+
+const CONFIRMED: Evidence = Evidence::likely("the name of an object here, in a field named after its kind");
+const KEPT_IN_FILES: &[&str] = &["auth", "ca", "cert", "config", "configuration", "credential", "secret", "tls"];
+
+pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
+    if !is_name(field.text) {
+        return Vec::new();
+    }
+    let is_in_map = field.key() == "name";
+    // An item with more than a name is usually being defined.
+    if is_in_map && field.parent.entries().len() > 2 {
+        return Vec::new();
+    }
+    let words = singular_words(if is_in_map { field.parent_key() } else { field.key() });
+    let stem = strip_last(&words, &["name"]).unwrap_or(&words);
+    let is_called_a_name = is_in_map || stem.len() < words.len();
+    let is_file = is_called_a_name && has_any(stem, KEPT_IN_FILES) || field.parent_key() == "secrets" && !is_in_map;
+    let kinds = [(!stem.is_empty()).then(|| capitalized(stem)), is_file.then(|| "Secret".into())];
+    let site = |kind: String| field.reference(&ReferenceRule::to(Target::Guess(kind.into())), CONFIRMED);
+    kinds.into_iter().flatten().filter_map(site).collect()
+}
+
+/// The sites of `from` with the hunches that hold in `inventory`, if that is not what it has already.
+pub(super) fn confirmed(inventory: &Inventory, from: ObjectIndex) -> Option<Sites> {
+    let sites = inventory.sites(from);
+    let mut holding: Vec<_> = sites.hunches.iter().filter(|hunch| holds(inventory, from, hunch)).collect();
+    holding.dedup_by_key(|hunch| &hunch.path);
+    let is_hunch = |site: &Site| site.reason == CONFIRMED.reason;
+    if sites.hunches.is_empty() || sites.fields.iter().filter(|site| is_hunch(site)).eq(holding.iter().copied()) {
+        return None;
+    }
+    let mut sites = Sites::clone(sites);
+    sites.fields.retain(|site| !is_hunch(site));
+    holding.into_iter().for_each(|hunch| sites.put(hunch.clone()));
+    Some(sites)
+}
+
+/// An object that a rewrite has renamed counts too, or a reference that the tool left behind would go unseen.
+fn holds(inventory: &Inventory, from: ObjectIndex, hunch: &Site) -> bool {
+    let Some(referent) = hunch.referent() else { return false };
+    let renamed = inventory.renamed_from(&hunch.value, inventory.namespace(from));
+    let renamed = renamed.filter(|&other| inventory.fits(from, referent, other));
+    let own_project = domain(inventory.object(from).group());
+    // `externalClusterName` may well be a local name that only happens to be a Cluster's too.
+    let is_all_of_the_name = |kind: &str| referent.kind.as_ref().is_some_and(|guess| guess.len() <= kind.len());
+    inventory.resolve(from, hunch).into_iter().chain(renamed).map(|other| inventory.object(other)).any(|other| {
+        match is_built_in(other.group(), other.kind()) {
+            true => matches!(other.kind(), "ConfigMap" | "Secret") || referent.kind.as_deref() == Some(other.kind()),
+            false => domain(other.group()) == own_project && is_all_of_the_name(other.kind()),
+        }
+    })
+}
