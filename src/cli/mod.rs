@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod convert;
+mod explain;
 mod export;
 mod list;
 mod output;
@@ -50,6 +51,7 @@ enum Command {
     Check(check::Arguments),
     Plan(plan::Arguments),
     Convert(convert::Arguments),
+    Explain(explain::Arguments),
     Pull(pull::Arguments),
     Export(export::Arguments),
     /// Print a completion script for a shell
@@ -66,6 +68,7 @@ impl Command {
             Self::Check(arguments) => check::run(arguments),
             Self::Plan(arguments) => plan::run(arguments),
             Self::Convert(arguments) => convert::run(arguments),
+            Self::Explain(arguments) => explain::run(arguments),
             Self::Pull(arguments) => pull::run(arguments),
             Self::Export(arguments) => export::run(arguments),
             Self::Completions { shell } => {

@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them. A module per topic.
 
 mod convert;
+mod explain;
 mod list;
 mod plan;
 mod project;

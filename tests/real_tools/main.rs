@@ -2,6 +2,7 @@
 
 mod apiserver;
 mod convert;
+mod explain;
 #[path = "../cli/project.rs"]
 #[allow(dead_code, reason = "shared with the command tests, which use the rest")]
 mod project;
