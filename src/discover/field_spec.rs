@@ -113,6 +113,10 @@ impl FieldSpec {
         Self { gvk, path: path.into(), create, span: Span::NONE, segments }
     }
 
+    pub fn for_kind(&self, gvk: GvkPattern) -> Self {
+        Self { gvk, ..self.clone() }
+    }
+
     /// Reads the list under `key`.
     pub fn read_all(record: &Record<'_>, key: &str) -> Result<Vec<Self>, Box<Finding>> {
         record.records(key, "group version kind path create", |spec| {

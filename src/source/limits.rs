@@ -8,3 +8,9 @@ pub const ALIAS_NODES: usize = 1_000_000;
 /// Text that the aliases of one file may expand to.
 pub const ALIAS_BYTES: usize = 64 << 20;
 pub const OVERLAY_DEPTH: usize = 64;
+/// Kustomizations that one build may visit, counting a shared base each time.
+pub const OVERLAYS: usize = 20_000;
+/// Objects that one build may load.
+pub const BUILT_OBJECTS: usize = 500_000;
+/// The compiled size of a regular expression in a kustomization.
+pub const PATTERN_BYTES: usize = 1 << 20;

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::files::{read_bounded, read_error};
 use super::knowledge::{Ingredients, Knowledge, crds_among, is_crd, read_crds, read_files};
-use super::pending as kustomize;
 use super::programs::{InstalledPrograms, Outputs};
 use super::survey::{Survey, survey};
 use super::{Config, Coverage, Files, Settings, SkipReason, Snapshot, absolute, relative};
 use crate::rewrite::Recipe;
 use crate::source::{EntryKind, FileId, ReadError, SourceText, Sources, normalize_path};
+use crate::tools::kustomize;
 use crate::tools::{Mode, Target, TargetKind};
 
 /// Nothing could be opened. Faults inside files are findings instead.

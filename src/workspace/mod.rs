@@ -6,7 +6,6 @@ mod files;
 mod git;
 mod knowledge;
 mod load;
-mod pending;
 mod programs;
 mod registry;
 mod rendering;

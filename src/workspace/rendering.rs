@@ -14,7 +14,7 @@ impl Snapshot {
     /// The whole target as its tool would print it.
     pub fn output(&self, built: &Built) -> Result<Vec<u8>, Box<Finding>> {
         if built.build.went_through_kustomize() {
-            return Ok(super::pending::print(&built.build.objects).into_bytes());
+            return Ok(crate::tools::kustomize::print(&built.build.objects).into_bytes());
         }
         let mut by_file: indexmap::IndexMap<FileId, Vec<&Object>, rustc_hash::FxBuildHasher> =
             built.target.files.iter().map(|path| (FileId::of(path), Vec::new())).collect();

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::pending as kustomize;
 use super::walk::{Listing, file_name, has_extension};
 use super::{Files, Settings};
 use crate::manifest::read_objects;
 use crate::source::{Code, EntryKind, FileId, Finding, Sources, Span, count};
+use crate::tools::kustomize;
 use crate::tools::{Target, TargetKind, skaffold_inputs};
 use crate::yaml::{Dialect, Documents};
 

@@ -3,6 +3,7 @@
 mod builder;
 mod diff;
 mod documents;
+mod emit;
 mod events;
 #[cfg(test)]
 pub mod fixture;
@@ -17,6 +18,7 @@ mod write;
 
 pub use diff::{Difference, differences};
 pub use documents::Documents;
+pub use emit::{emit, is_mistakable, quoted_if_needed, rfc3339};
 pub use node::{Entry, Key, Map, Node, Style, Value};
 pub use parse::{Document, ParsedFile, parse, parse_str};
 pub use path::{FieldPath, Step};

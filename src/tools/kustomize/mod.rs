@@ -1,62 +1,81 @@
-//! The interface of the native build, which does not build yet.
+//! Builds a kustomization exactly as kustomize 5.8.1 does, and refuses what it refuses.
+//!
+//! `load` reads files, `builder` walks the kustomizations, and `plan` turns each into a list of transforms. Every
+//! transform sees one object at a time, which is what lets them run in parallel and be replayed after an edit.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+mod api;
+mod builder;
+mod config;
+mod crds;
+mod external;
+mod generate;
+mod load;
+mod order;
+mod patch;
+mod pattern;
+mod plan;
+mod plugin;
+mod provenance;
+mod replay;
+mod resource;
+mod select;
+mod set;
+#[cfg(test)]
+mod tests;
+mod transform;
+mod tree;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use config::default_config;
+pub use load::{file_in, is_kustomization_file, references};
+pub use patch::JsonPatch;
+use rayon::prelude::*;
+pub use replay::{Rebuilt, Replay};
 
 use super::BuildRequest;
 use crate::discover::TransformerConfig;
 use crate::manifest::Object;
 use crate::rewrite::{ImagePass, RecipeOverlay};
 use crate::source::{Code, Finding, Span};
-use crate::yaml::ParsedFile;
+
+type Result<T> = std::result::Result<T, Box<Finding>>;
+
+/// A reason for which kustomize does not build.
+fn refusal(span: Span, message: impl Into<String>) -> Box<Finding> {
+    Box::new(Finding::new(Code::BuildFailed, span, message))
+}
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
+    /// A folder that holds a kustomization.
     Folder(&'a Path),
+    /// The resources of a kustomization that exists only in memory.
     Objects(&'a [Arc<Object>]),
 }
 
-#[derive(Default)]
 pub struct Outcome {
+    /// In the order of the output. With any finding they are what could be built around the fault.
     pub objects: Vec<Arc<Object>>,
+    /// For each object, the lists of `images` entries that ran over it.
     pub image_passes: Vec<Vec<ImagePass>>,
+    /// Why kustomize refuses the build.
     pub findings: Vec<Finding>,
+    /// Warnings that do not stop it.
     pub remarks: Vec<Finding>,
+    /// The field specs in force at the top, defaults included.
     pub config: Arc<TransformerConfig>,
     pub replay: Option<Arc<Replay>>,
 }
 
-#[derive(Debug)]
-pub struct Replay;
-
-pub struct Rebuilt {
-    pub position: usize,
-    pub object: Arc<Object>,
-    pub image_passes: Vec<ImagePass>,
+/// Builds `input`, and then `overlay` on top of it with the request's transformer configurations.
+pub fn build(input: Input<'_>, overlay: Option<&RecipeOverlay>, request: &BuildRequest<'_>) -> Outcome {
+    let job = builder::Job { input, overlay, configurations: &request.options.configurations };
+    external::build_or_delegate(job, request.documents, request.programs)
 }
 
-impl Replay {
-    pub fn file(&self, _: &ParsedFile) -> Option<Vec<Rebuilt>> {
-        None
-    }
-}
-
-pub fn build(_: Input<'_>, _: Option<&RecipeOverlay>, _: &BuildRequest<'_>) -> Outcome {
-    Outcome {
-        findings: vec![Finding::new(Code::BuildFailed, Span::NONE, "kustomizations are not built yet")],
-        ..Outcome::default()
-    }
-}
-
-pub fn default_config() -> &'static TransformerConfig {
-    static EMPTY: LazyLock<TransformerConfig> = LazyLock::new(TransformerConfig::default);
-    &EMPTY
-}
-
-pub fn file_in(folder: &Path, documents: &dyn crate::yaml::Documents) -> Option<PathBuf> {
-    documents.entries(folder).into_iter().find(|file| is_kustomization_file(file))
-}
-
-pub fn is_kustomization_file(file: &Path) -> bool {
-    ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter().any(|name| file.ends_with(name))
+/// The objects as `kustomize build` prints them.
+pub fn print(objects: &[Arc<Object>]) -> String {
+    objects.par_iter().map(|object| crate::yaml::emit(object.root())).collect::<Vec<_>>().join("---\n")
 }

@@ -1,0 +1,206 @@
+//! One kustomization: resources, configurations, generators, components, transformers and vars, in that order.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Builder, Gathering, SchemaState};
+use crate::discover::TransformerConfig;
+use crate::rewrite::RecipeOverlay;
+use crate::tools::kustomize::api::{Api, BUILT_IN_VERSION};
+use crate::tools::kustomize::config::{default_config, merged, sorted};
+use crate::tools::kustomize::crds::config_of_definitions;
+use crate::tools::kustomize::external::Foreign;
+use crate::tools::kustomize::generate::{DataKind, Generated, Generator, OPTION_KEYS};
+use crate::tools::kustomize::load::{Folder, Kind, Kustomization};
+use crate::tools::kustomize::plan::Plan;
+use crate::tools::kustomize::provenance::{Maker, ORIGIN, annotation, onward};
+use crate::tools::kustomize::transform::Var;
+use crate::tools::kustomize::{Result, plugin, refusal};
+use crate::yaml::Record;
+
+pub struct Level<'a> {
+    pub folder: &'a Folder<'a>,
+    pub kustomization: &'a Kustomization,
+    /// The way from the top kustomization's folder to this one, as it was written.
+    pub way: &'a Path,
+    pub overlay: Option<&'a RecipeOverlay>,
+}
+
+impl Level<'_> {
+    pub fn file(&self) -> PathBuf {
+        onward(self.way, self.kustomization.file_name)
+    }
+}
+
+type Stage = fn(&mut Builder, &Level<'_>, &Record<'_>, &mut Gathering) -> Result<()>;
+
+impl Builder {
+    /// A component is given its parent's gathering, and any other kustomization an empty one.
+    pub(super) fn build_level(&mut self, level: &Level<'_>, gathering: &mut Gathering) {
+        const STAGES: [Stage; 8] = [
+            Builder::choose_schema,
+            Builder::resources,
+            Builder::configurations,
+            Builder::generators,
+            Builder::components,
+            Builder::transformers,
+            Builder::validators,
+            Builder::vars,
+        ];
+        let Some(fields) = self.note(level.kustomization.fields()) else { return };
+        self.chain.push(level.folder.path.clone());
+        self.visited.push(level.folder.path.clone());
+        for stage in STAGES {
+            let outcome = stage(self, level, &fields, gathering);
+            self.note(outcome);
+        }
+        self.chain.pop();
+    }
+
+    /// The first kustomization that has an `openapi` decides for the rest of the build.
+    fn choose_schema(&mut self, level: &Level<'_>, fields: &Record<'_>, _: &mut Gathering) -> Result<()> {
+        let settings = fields.pairs("openapi")?;
+        let setting = |wanted| {
+            settings.iter().find(|(key, _)| key == wanted).and_then(|(_, value)| Some((value.text()?, value.span)))
+        };
+        let document = setting("path").map(|(path, span)| level.folder.settings(path, span)).transpose()?;
+        match (document, setting("version")) {
+            _ if self.schema == SchemaState::Chosen => return Ok(()),
+            (None, None | Some(("", _))) => return Ok(()),
+            (None, Some((BUILT_IN_VERSION, _))) => {}
+            (None, Some((_, span))) => {
+                return Err(refusal(span, format!("kustomize has only version {BUILT_IN_VERSION} built in")));
+            }
+            (Some(_), Some((_, span))) => {
+                return Err(refusal(span, "`openapi` takes a `path` or a `version`, and not both"));
+            }
+            (Some(document), None) => {
+                self.api = Arc::new(Api::of_document(&document, self.schema == SchemaState::Used))
+            }
+        }
+        self.schema = SchemaState::Chosen;
+        Ok(())
+    }
+
+    fn resources(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        self.gather(level, &[fields.texts("resources")?, fields.texts("bases")?].concat(), gathering);
+        Ok(())
+    }
+
+    fn configurations(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        let mut own = default_config().clone();
+        let files = fields.texts("configurations")?;
+        if !files.is_empty() {
+            let written = files.iter().try_fold(TransformerConfig::default(), |so_far, (path, span)| {
+                merged(so_far, sorted(TransformerConfig::read(&level.folder.settings(path, *span)?)?))
+            })?;
+            own = Arc::new(merged((*own).clone(), written)?);
+        }
+        gathering.config.add(&own)?;
+        for (path, span) in fields.texts("crds")? {
+            gathering.config.add(&Arc::new(config_of_definitions(&level.folder.settings(&path, span)?)?))?;
+        }
+        Ok(())
+    }
+
+    fn generators(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        let shared_options = fields.record("generatorOptions", OPTION_KEYS)?;
+        for kind in [DataKind::ConfigMap, DataKind::Secret] {
+            let (key, keys) = kind.field();
+            for entry in fields.records(key, keys, Ok)? {
+                let generated = Generator { kind, entry, shared_options, metadata: None }.generate(level.folder);
+                self.add_generated(
+                    generated,
+                    &Maker::of_field(&level.file(), &format!("{}Generator", kind.name())),
+                    gathering,
+                );
+            }
+        }
+        for key in ["helmCharts", "helmChartInflationGenerator"] {
+            self.foreign.extend(fields.list(key)?.iter().map(Foreign::chart));
+        }
+        for plugin in self.plugins(level, &fields.texts("generators")?) {
+            self.add_generated(plugin::generate(&plugin, level.folder), &Maker::of_plugin(&plugin), gathering);
+        }
+        Ok(())
+    }
+
+    fn add_generated(&mut self, generated: Result<Generated>, maker: &Maker, gathering: &mut Gathering) {
+        let outcome = generated.and_then(|mut generated| {
+            if self.metadata.is_tracking() {
+                generated.root.make(&annotation(ORIGIN)).into_iter().for_each(|origin| *origin = maker.origin());
+            }
+            generated.join(&mut gathering.set, &self.api)
+        });
+        self.note(outcome);
+    }
+
+    fn components(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        for (entry, span) in fields.texts("components")? {
+            let outcome = self.descend(level, (&entry, span), Kind::Component, gathering);
+            self.note(outcome);
+        }
+        Ok(())
+    }
+
+    fn transformers(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        self.transform(level, Some(fields), &fields.texts("transformers")?, gathering);
+        let has_patches = ["patches", "patchesStrategicMerge"].iter().any(|key| fields.get(key).is_some());
+        if has_patches && self.schema == SchemaState::Untouched {
+            self.schema = SchemaState::Used;
+        }
+        Ok(())
+    }
+
+    fn transform(
+        &mut self,
+        level: &Level<'_>,
+        fields: Option<&Record<'_>>,
+        plugins: &[super::gather::Entry],
+        gathering: &mut Gathering,
+    ) {
+        let plugins = self.plugins(level, plugins);
+        let (api, config) = (self.api.clone(), gathering.config.get().clone());
+        let credits =
+            (self.metadata.transformations && fields.is_some()).then(|| (level.file(), self.metadata.cause()));
+        let mut plan = Plan {
+            folder: level.folder,
+            api: &api,
+            config: &config,
+            overlay: level.overlay,
+            credits,
+            transforms: Vec::new(),
+        };
+        for fault in fields.map(|fields| plan.add_fields(fields)).unwrap_or_default() {
+            self.note::<()>(Err(Box::new(fault)));
+        }
+        for plugin in &plugins {
+            self.note(plan.add_plugin(plugin));
+        }
+        self.run(plan.transforms, &mut gathering.set);
+    }
+
+    /// A validator is a transformer that must change nothing.
+    fn validators(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        let validators = fields.texts("validators")?;
+        if validators.is_empty() {
+            return Ok(());
+        }
+        let roots =
+            |gathering: &Gathering| gathering.set.iter().map(|resource| resource.root().clone()).collect::<Vec<_>>();
+        let before = roots(gathering);
+        self.transform(level, None, &validators, gathering);
+        gathering.set.iter_mut().for_each(|resource| resource.source = None);
+        (roots(gathering) == before)
+            .then_some(())
+            .ok_or_else(|| refusal(fields.span("validators"), "a validator changed an object"))
+    }
+
+    fn vars(&mut self, _: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+        for entry in fields.records("vars", Var::KEYS, Ok)? {
+            let var = Var::declare(&entry, &mut gathering.set, &self.api)?;
+            gathering.add_var(var)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! The walk through bases and components, and the steps that only the top of a build takes.
+
+mod gather;
+mod level;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use level::Level;
+use rustc_hash::FxHashMap;
+
+use super::api::Api;
+use super::config::Gathered;
+use super::external::Foreign;
+use super::load::{AuxiliaryFiles, Folder, Kustomization};
+use super::order::Order;
+use super::provenance::BuildMetadata;
+use super::replay::Replay;
+use super::resource::Resource;
+use super::set::ResourceSet;
+use super::transform::{Finish, HashSuffix, Layer, NameReferences, Transform, Var, Vars};
+use super::{Input, Outcome, Result, refusal};
+use crate::rewrite::RecipeOverlay;
+use crate::source::{Code, FileId, Finding, Span};
+use crate::yaml::{Documents, Node};
+
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub input: Input<'a>,
+    pub overlay: Option<&'a RecipeOverlay>,
+    /// Transformer configurations for the overlay.
+    pub configurations: &'a [PathBuf],
+}
+
+/// What a kustomization hands to the one that includes it.
+#[derive(Default)]
+struct Gathering {
+    set: ResourceSet,
+    config: Gathered,
+    vars: Vec<Var>,
+}
+
+impl Gathering {
+    fn add_var(&mut self, var: Var) -> Result<()> {
+        if let Some(first) = self.vars.iter().find(|known| known.name == var.name) {
+            let fault = refusal(var.cause.span, format!("the var `{}` is declared twice", var.name));
+            return Err(Box::new(fault.with_related(first.cause.span, "first here")));
+        }
+        self.vars.push(var);
+        Ok(())
+    }
+}
+
+/// How many objects a file of resources holds, and how many resources were made from them.
+#[derive(Clone, Copy, Default)]
+pub struct FileUse {
+    pub objects: usize,
+    pub resources: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SchemaState {
+    Untouched,
+    /// A patch may have made kustomize load its built-in schema, which a later `openapi` then adds to.
+    Used,
+    Chosen,
+}
+
+struct Builder {
+    api: Arc<Api>,
+    schema: SchemaState,
+    metadata: BuildMetadata,
+    order: Order,
+    /// The folders from the top to the present one.
+    chain: Vec<PathBuf>,
+    visited: Vec<PathBuf>,
+    files: FxHashMap<FileId, FileUse>,
+    loaded: usize,
+    findings: Vec<Finding>,
+    remarks: Vec<Finding>,
+    foreign: Vec<Foreign>,
+}
+
+/// A native build, with what the installed kustomize would be needed for.
+pub struct Attempt {
+    pub outcome: Outcome,
+    pub foreign: Vec<Foreign>,
+    pub folders: Vec<PathBuf>,
+}
+
+pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
+    let auxiliary = AuxiliaryFiles::default();
+    let folder = |path: &Path| Folder { path: documents.real_path(path), documents, auxiliary: &auxiliary };
+    let mut builder = Builder::new();
+    let mut gathering = Gathering::default();
+    let outcome = match job.input {
+        Input::Folder(path) => builder.build_top(&folder(path), &mut gathering),
+        Input::Objects(objects) => objects
+            .iter()
+            .try_for_each(|object| gathering.set.push(Resource::new((**object).clone(), None, &builder.api))),
+    };
+    builder.note(outcome);
+    if job.overlay.is_some() || !job.configurations.is_empty() {
+        let mut fields = job.overlay.map_or_else(Node::empty_map, |overlay| overlay.fields.clone());
+        let files = job.configurations.iter().map(|path| Node::string(path.to_string_lossy()));
+        fields.as_map_mut().map(|fields| fields.insert("configurations", Node::list(files)));
+        // An overlay in memory has no folder, and so may load any file.
+        let anywhere = Folder { path: PathBuf::new(), documents, auxiliary: &auxiliary };
+        let level = Level {
+            folder: &anywhere,
+            kustomization: &Kustomization::in_memory(fields),
+            way: Path::new(""),
+            overlay: job.overlay,
+        };
+        builder.build_level(&level, &mut gathering);
+    }
+    builder.finish(gathering, &auxiliary)
+}
+
+impl Builder {
+    fn new() -> Self {
+        let (metadata, order, chain, visited, files, loaded, findings, remarks, foreign) = Default::default();
+        Self {
+            api: Api::built_in(),
+            schema: SchemaState::Untouched,
+            metadata,
+            order,
+            chain,
+            visited,
+            files,
+            loaded,
+            findings,
+            remarks,
+            foreign,
+        }
+    }
+
+    /// Keeps a fault and goes on. After the first, only those that cannot follow from it are kept.
+    fn note<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        let mut fault = match outcome {
+            Ok(value) => return Some(value),
+            Err(fault) => *fault,
+        };
+        if fault.code == Code::InvalidConfig {
+            fault.code = Code::BuildFailed;
+        }
+        let is_independent =
+            matches!(fault.code, Code::YamlSyntax | Code::DuplicateKey) && !self.findings.contains(&fault);
+        if !fault.is_error() {
+            self.remarks.extend((!self.remarks.contains(&fault)).then_some(fault));
+        } else if is_independent || (self.findings.is_empty() && self.foreign.is_empty()) {
+            self.findings.push(fault);
+        }
+        None
+    }
+
+    fn build_top(&mut self, folder: &Folder<'_>, gathering: &mut Gathering) -> Result<()> {
+        let kustomization = Kustomization::load(folder, Span::NONE)?;
+        let fields = kustomization.fields()?;
+        self.metadata = BuildMetadata::read(&fields)?;
+        self.order = self.note(Order::read(&fields)).unwrap_or_default();
+        self.build_level(
+            &Level { folder, kustomization: &kustomization, way: Path::new(""), overlay: None },
+            gathering,
+        );
+        Ok(())
+    }
+
+    /// Runs one kustomization's transforms, and keeps them for replays.
+    fn run(&mut self, mut transforms: Vec<Box<dyn Transform>>, set: &mut ResourceSet) {
+        if transforms.is_empty() {
+            return;
+        }
+        let api = self.api.clone();
+        for (step, transform) in transforms.iter_mut().enumerate() {
+            let selected = transform.prepare(set, &api).and_then(|()| set.run(transform.as_ref(), step, &api));
+            self.note(selected.and_then(|selected| transform.conclude(selected)));
+        }
+        let layer = Arc::new(Layer { transforms, api });
+        set.iter_mut().for_each(|resource| resource.layers.push(layer.clone()));
+    }
+
+    fn finish(mut self, Gathering { mut set, config, vars }: Gathering, auxiliary: &AuxiliaryFiles) -> Attempt {
+        let config = config.get().clone();
+        let last_steps: Vec<Box<dyn Transform>> = vec![
+            Box::new(HashSuffix),
+            Box::new(NameReferences::new(config.clone())),
+            Box::new(Vars::new(vars, config.var_reference.clone())),
+            Box::new(Finish(self.metadata.clone())),
+        ];
+        self.run(last_steps, &mut set);
+        self.note(set.check_distinct());
+        let mut resources: Vec<Resource> = set.into_resources().collect();
+        self.order.sort(&mut resources);
+        let is_whole = self.findings.is_empty() && self.foreign.is_empty();
+        let replay = (is_whole && !self.metadata.is_tracking())
+            .then(|| Replay::new(&mut resources, self.files, &auxiliary.to_set()));
+        let (objects, image_passes) =
+            resources.into_iter().map(|resource| (Arc::new(resource.object), resource.image_passes)).unzip();
+        let remarks = if is_whole { self.remarks } else { Vec::new() };
+        let outcome =
+            Outcome { objects, image_passes, findings: self.findings, remarks, config, replay: replay.map(Arc::new) };
+        Attempt { outcome, foreign: self.foreign, folders: self.visited }
+    }
+}

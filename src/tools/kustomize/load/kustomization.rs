@@ -1,0 +1,125 @@
+//! Finding and opening a kustomization file.
+
+use std::path::{Path, PathBuf};
+
+use super::{Folder, is_remote};
+use crate::source::{EntryKind, FileId, Span, normalize_path};
+use crate::tools::kustomize::{Result, refusal};
+use crate::yaml::{Dialect, Documents, FieldPath, Node, Record, Rigor};
+
+const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+const FIELDS: &str = "apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels labels \
+    commonAnnotations patchesStrategicMerge patchesJson6902 patches images imageTags replacements replicas vars \
+    sortOptions resources components crds bases configMapGenerator secretGenerator helmGlobals helmCharts \
+    helmChartInflationGenerator generatorOptions configurations generators transformers validators buildMetadata";
+
+/// The fields whose values name files or folders.
+const PATH_FIELDS: &str = "resources[*] bases[*] components[*] crds[*] configurations[*] generators[*] transformers[*] \
+    validators[*] patchesStrategicMerge[*] patches[*].path patchesJson6902[*].path replacements[*].path openapi.path \
+    configMapGenerator[*].env configMapGenerator[*].envs[*] configMapGenerator[*].files[*] secretGenerator[*].env \
+    secretGenerator[*].envs[*] secretGenerator[*].files[*] helmGlobals.chartHome helmCharts[*].valuesFile \
+    helmCharts[*].additionalValuesFiles[*]";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Kustomization,
+    Component,
+}
+
+pub struct Kustomization {
+    pub file_name: &'static str,
+    pub kind: Kind,
+    root: Node,
+}
+
+fn names_in(folder: &Path, documents: &dyn Documents) -> Vec<&'static str> {
+    FILE_NAMES.into_iter().filter(|name| documents.kind(&folder.join(name)) == Some(EntryKind::File)).collect()
+}
+
+pub fn is_kustomization_file(path: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// The kustomization file that `folder` holds.
+pub fn file_in(folder: &Path, documents: &dyn Documents) -> Option<PathBuf> {
+    names_in(folder, documents).first().map(|name| folder.join(name))
+}
+
+/// The files and folders that the kustomization in `folder` names itself, whether or not it builds.
+pub fn references(folder: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
+    let Some(file) = file_in(folder, documents).and_then(|path| documents.parsed(&path, Dialect::Kubectl).ok()) else {
+        return Vec::new();
+    };
+    let mut paths = Vec::new();
+    for pattern in PATH_FIELDS.split_whitespace().filter_map(|field| field.parse::<FieldPath>().ok()) {
+        let values = file.documents.iter().take(1).flat_map(|document| document.root.select(&pattern));
+        for entry in
+            values.filter_map(|(_, value)| value.text()).filter(|text| !text.contains('\n') && !is_remote(text))
+        {
+            let entry =
+                entry.split_once('=').filter(|_| pattern.last_key() == Some("files")).map_or(entry, |(_, path)| path);
+            paths.push(normalize_path(&folder.join(entry)));
+        }
+    }
+    paths
+}
+
+impl Kustomization {
+    /// Opens the kustomization of `folder`, which is named at `span`.
+    pub fn load(folder: &Folder<'_>, span: Span) -> Result<Self> {
+        let shown = folder.path.file_name().unwrap_or_default().to_string_lossy();
+        let file_name = match names_in(&folder.path, folder.documents)[..] {
+            [name] => name,
+            [] => return Err(refusal(span, format!("the folder `{shown}` holds no kustomization.yaml"))),
+            [first, second, ..] => {
+                let span = Span::start_of(FileId::of(&folder.path.join(second)));
+                return Err(refusal(span, format!("the folder `{shown}` holds both {first} and {second}")));
+            }
+        };
+        let start = Span::start_of(FileId::of(&folder.path.join(file_name)));
+        let root = folder.settings(file_name, start)?;
+        let record = Record::new(&root, FIELDS, Rigor::Exact)?;
+        if is_empty(&record) {
+            return Err(refusal(start, format!("this {file_name} is empty")));
+        }
+        if let Some(metadata) = record.record("metadata", "name namespace labels annotations")? {
+            (
+                metadata.text("name")?,
+                metadata.text("namespace")?,
+                metadata.pairs("labels")?,
+                metadata.pairs("annotations")?,
+            );
+        }
+        Ok(Self { file_name, kind: kind_of(&record)?, root })
+    }
+
+    pub fn in_memory(root: Node) -> Self {
+        Self { file_name: FILE_NAMES[0], kind: Kind::Kustomization, root }
+    }
+
+    pub fn fields(&self) -> Result<Record<'_>> {
+        Record::new(&self.root, FIELDS, Rigor::Exact)
+    }
+}
+
+fn is_empty(record: &Record<'_>) -> bool {
+    let is_set = |key: &str| match record.get(key) {
+        // These are folded into their successors, where an empty list leaves no trace.
+        Some(list) if matches!(key, "bases" | "imageTags") => !list.items().is_empty(),
+        value => value.is_some_and(|value| value.as_str() != Some("")),
+    };
+    !FIELDS.split_whitespace().skip_while(|key| matches!(*key, "apiVersion" | "kind")).any(is_set)
+}
+
+fn kind_of(record: &Record<'_>) -> Result<Kind> {
+    let (kind, expected) = match record.text("kind")?.as_str() {
+        "" | "Kustomization" => (Kind::Kustomization, "kustomize.config.k8s.io/v1beta1"),
+        "Component" => (Kind::Component, "kustomize.config.k8s.io/v1alpha1"),
+        _ => return Err(refusal(record.span("kind"), "`kind` must be Kustomization or Component")),
+    };
+    match record.text("apiVersion")? {
+        written if written.is_empty() || written == expected => Ok(kind),
+        _ => Err(refusal(record.span("apiVersion"), format!("`apiVersion` must be {expected} for this kind"))),
+    }
+}

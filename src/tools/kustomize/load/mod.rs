@@ -1,0 +1,118 @@
+//! Reading what a kustomization names, within kustomize's load restriction.
+
+mod documents;
+mod inline;
+mod kustomization;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use documents::{check_identity, object_roots, patch_roots};
+pub use inline::parse_inline;
+pub use kustomization::{Kind, Kustomization, file_in, is_kustomization_file, references};
+use rustc_hash::FxHashSet;
+
+use super::{Result, refusal};
+use crate::source::{Code, EntryKind, FileId, Finding, ReadError, Span, normalize_path};
+use crate::yaml::{Dialect, Documents, Node, ParsedFile};
+
+/// The files that a build has read as anything but resources.
+#[derive(Default)]
+pub struct AuxiliaryFiles(Mutex<FxHashSet<FileId>>);
+
+impl AuxiliaryFiles {
+    pub fn note(&self, path: &Path) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(FileId::of(path));
+    }
+
+    pub fn to_set(&self) -> FxHashSet<FileId> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+/// A kustomization's folder. Files must lie in or below it; other kustomizations may be anywhere.
+#[derive(Clone)]
+pub struct Folder<'a> {
+    /// With symbolic links resolved.
+    pub path: PathBuf,
+    pub documents: &'a dyn Documents,
+    pub auxiliary: &'a AuxiliaryFiles,
+}
+
+impl Folder<'_> {
+    pub fn resolve(&self, entry: &str) -> PathBuf {
+        normalize_path(&self.path.join(entry))
+    }
+
+    pub fn kind_of(&self, entry: &str) -> Option<EntryKind> {
+        self.documents.kind(&self.resolve(entry))
+    }
+
+    /// The folder of a base or a component.
+    pub fn enter(&self, entry: &str, span: Span) -> Result<Self> {
+        match self.kind_of(entry) {
+            None => Err(unreadable(entry, span, &ReadError::NotFound)),
+            Some(EntryKind::File) => Err(refusal(span, format!("`{entry}` is a file, and a folder is needed here"))),
+            Some(_) if Path::new(entry).is_absolute() => {
+                Err(refusal(span, "kustomize takes only relative paths to folders"))
+            }
+            Some(_) => Ok(Self { path: self.documents.real_path(&self.resolve(entry)), ..*self }),
+        }
+    }
+
+    fn permitted(&self, entry: &str, span: Span) -> Result<PathBuf> {
+        let path = self.resolve(entry);
+        if self.documents.real_path(&path).starts_with(&self.path) || self.documents.kind(&path).is_none() {
+            return Ok(path);
+        }
+        let fault =
+            refusal(span, format!("`{entry}` is outside this kustomization's folder, so kustomize does not load it"));
+        Err(Box::new(fault.with_help("move the file in, or give its folder a kustomization and list the folder")))
+    }
+
+    pub fn resource_file(&self, entry: &str, span: Span) -> Result<Arc<ParsedFile>> {
+        let path = self.permitted(entry, span)?;
+        self.documents.parsed(&path, Dialect::Kustomize).map_err(|error| unreadable(entry, span, &error))
+    }
+
+    /// A patch or a file of settings.
+    pub fn parsed(&self, entry: &str, span: Span, dialect: Dialect) -> Result<Arc<ParsedFile>> {
+        let path = self.permitted(entry, span)?;
+        self.auxiliary.note(&path);
+        self.documents.parsed(&path, dialect).map_err(|error| unreadable(entry, span, &error))
+    }
+
+    /// The first document of a file of settings; null if it has none.
+    pub fn settings(&self, entry: &str, span: Span) -> Result<Node> {
+        first_root(&*self.parsed(entry, span, Dialect::Kubectl)?)
+    }
+
+    pub fn bytes(&self, entry: &str, span: Span) -> Result<Vec<u8>> {
+        let path = self.permitted(entry, span)?;
+        self.auxiliary.note(&path);
+        self.documents.bytes(&path).map_err(|error| unreadable(entry, span, &error))
+    }
+}
+
+pub fn unreadable(entry: &str, span: Span, error: &ReadError) -> Box<Finding> {
+    let code = if *error == ReadError::TooLarge { Code::LimitExceeded } else { Code::BuildFailed };
+    Box::new(Finding::new(code, span, format!("cannot read `{entry}`: {error}")))
+}
+
+/// The documents of a file in which a key may be repeated.
+pub fn roots(file: &ParsedFile) -> Result<Vec<Node>> {
+    match file.findings.iter().find(|finding| finding.code != Code::DuplicateKey) {
+        Some(fault) => Err(Box::new(fault.clone())),
+        None => Ok(file.documents.iter().map(|document| document.root.clone()).collect()),
+    }
+}
+
+pub fn first_root(file: &ParsedFile) -> Result<Node> {
+    Ok(roots(file)?.into_iter().next().unwrap_or_else(Node::null))
+}
+
+/// Whether kustomize would fetch the entry from the network.
+pub fn is_remote(entry: &str) -> bool {
+    let has_user = entry.split_once('@').is_some_and(|(user, rest)| !user.contains('/') && rest.contains([':', '/']));
+    !entry.contains('\n') && (entry.contains("://") || entry.starts_with("github.com") || has_user)
+}

@@ -1,0 +1,97 @@
+//! The order of the output.
+
+use smol_str::SmolStr;
+
+use super::resource::Resource;
+use super::{Result, refusal};
+use crate::discover::GvkPattern;
+use crate::yaml::Record;
+
+const FIRST: [&str; 22] = [
+    "Namespace",
+    "ResourceQuota",
+    "StorageClass",
+    "CustomResourceDefinition",
+    "ServiceAccount",
+    "PodSecurityPolicy",
+    "Role",
+    "ClusterRole",
+    "RoleBinding",
+    "ClusterRoleBinding",
+    "ConfigMap",
+    "Secret",
+    "Endpoints",
+    "Service",
+    "LimitRange",
+    "PriorityClass",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "Deployment",
+    "StatefulSet",
+    "CronJob",
+    "PodDisruptionBudget",
+];
+const LAST: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+
+#[derive(Default)]
+pub enum Order {
+    #[default]
+    Legacy,
+    ByKind {
+        first: Vec<SmolStr>,
+        last: Vec<SmolStr>,
+    },
+    AsLoaded,
+}
+
+fn rank(kind: &str, first: &[impl AsRef<str>], last: &[impl AsRef<str>]) -> usize {
+    let late = last.iter().rposition(|listed| listed.as_ref() == kind).map(|at| first.len() + 1 + at);
+    late.or_else(|| first.iter().rposition(|listed| listed.as_ref() == kind)).unwrap_or(first.len())
+}
+
+fn or<'a>(text: &'a str, placeholder: &'a str) -> &'a str {
+    if text.is_empty() { placeholder } else { text }
+}
+
+fn kind_text(group: &str, version: &str, kind: &str) -> String {
+    [or(group, "~G"), or(version, "~V"), or(kind, "~K")].join("_")
+}
+
+/// The sort key of a kind in a configuration.
+pub fn kind_order(GvkPattern { group, version, kind }: &GvkPattern) -> (usize, String) {
+    (rank(kind, &FIRST, &LAST), kind_text(group, version, kind))
+}
+
+impl Order {
+    pub fn read(kustomization: &Record<'_>) -> Result<Self> {
+        let Some(options) = kustomization.record("sortOptions", "order legacySortOptions")? else {
+            return Ok(Self::Legacy);
+        };
+        match (options.text("order")?.as_str(), options.record("legacySortOptions", "orderFirst orderLast")?) {
+            ("fifo", None) => Ok(Self::AsLoaded),
+            ("legacy", None) => Ok(Self::Legacy),
+            ("legacy", Some(lists)) => {
+                let kinds = |key| lists.texts(key).map(|kinds| kinds.into_iter().map(|(kind, _)| kind).collect());
+                Ok(Self::ByKind { first: kinds("orderFirst")?, last: kinds("orderLast")? })
+            }
+            ("fifo", Some(lists)) => Err(refusal(lists.node.span, "`legacySortOptions` needs `order: legacy`")),
+            _ => Err(refusal(options.span("order"), "`sortOptions.order` must be `fifo` or `legacy`")),
+        }
+    }
+
+    pub fn sort(&self, resources: &mut [Resource]) {
+        match self {
+            Self::Legacy => resources.sort_by_cached_key(|resource| sort_key(resource, &FIRST, &LAST)),
+            Self::ByKind { first, last } => resources.sort_by_cached_key(|resource| sort_key(resource, first, last)),
+            Self::AsLoaded => {}
+        }
+    }
+}
+
+fn sort_key<T: AsRef<str>>(resource: &Resource, first: &[T], last: &[T]) -> (usize, String, String) {
+    let gvk = &resource.id.gvk;
+    // The core group sorts last, except that a real Namespace comes before other kinds of that name.
+    let group = if gvk.kind == "Namespace" { or(&gvk.group, " ") } else { &gvk.group };
+    let name = [resource.object.namespace().unwrap_or("~X"), &resource.id.name].join("|");
+    (rank(&gvk.kind, first, last), kind_text(group, &gvk.version, &gvk.kind), name)
+}

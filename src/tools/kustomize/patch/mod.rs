@@ -1,0 +1,185 @@
+//! `patches`, `patchesStrategicMerge` and `patchesJson6902`: which objects a patch is for, and what it may not change.
+
+mod json;
+mod merge;
+mod merge_list;
+mod read;
+
+use std::sync::Arc;
+
+pub use json::JsonPatch;
+pub use merge::is_quoted;
+pub use read::{PATCH_KEYS, read_json_entry, read_merge_entries, read_patch_entry};
+
+use super::api::Api;
+use super::resource::{History, Id, Resource};
+use super::select::Target;
+use super::transform::Transform;
+use super::tree::{set_entries, stringify_metadata, text_entries, through_json};
+use super::{Result, refusal};
+use crate::manifest::Cause;
+use crate::source::{Code, Finding, Span};
+use crate::yaml::{FieldPath, Node};
+
+/// Stands in for the annotations in which kustomize keeps an object's history while a patch runs.
+const HISTORY_MARK: &str = "internal.config.kubernetes.io/previousNames";
+
+enum Aim {
+    Target(Target),
+    /// The one object that has or had the patch's own id.
+    Own(Id),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Allowed {
+    name_change: bool,
+    kind_change: bool,
+}
+
+enum Body {
+    /// `is_adapted` when the patch takes the `apiVersion` of each object and has its metadata turned into text.
+    Merge { patch: Node, is_adapted: bool, allowed: Allowed },
+    /// Only under `patches` do references follow a name that a JSON patch changes.
+    Json { patch: JsonPatch, remembers_id: bool },
+}
+
+pub struct Patch {
+    aim: Aim,
+    body: Body,
+    cause: Arc<Cause>,
+    /// Where the patch says what it is for.
+    aim_span: Span,
+}
+
+fn history_mark() -> FieldPath {
+    FieldPath::of_keys(&["metadata", "annotations", HISTORY_MARK])
+}
+
+/// The tree as a patch meets it: an object with a history always has annotations.
+fn marked(resource: &Resource) -> Node {
+    let mut root = resource.root().clone();
+    if resource.history != History::default() {
+        stringify_metadata(&mut root, "annotations");
+        root.make(&history_mark()).into_iter().for_each(|mark| *mark = Node::string(""));
+    }
+    root
+}
+
+/// Returns whether the mark was still there.
+fn unmark(root: &mut Node) -> bool {
+    let was_marked = root.remove(&history_mark()).is_some();
+    if was_marked && root.dig(&["metadata", "annotations"]).is_some_and(|rest| rest.entries().is_empty()) {
+        root.remove(&FieldPath::of_keys(&["metadata", "annotations"]));
+    }
+    was_marked
+}
+
+fn copy_field(from: &Node, to: &mut Node, keys: &[&str]) {
+    let path = FieldPath::of_keys(keys);
+    match from.at(&path).filter(|value| value.text().is_some_and(|text| !text.is_empty())) {
+        Some(value) => to.make(&path).into_iter().for_each(|slot| *slot = value.clone()),
+        None => drop(to.remove(&path)),
+    }
+}
+
+fn adapted(patch: &Node, object: &Node) -> Node {
+    let mut patch = patch.clone();
+    for key in ["labels", "annotations"] {
+        let entries = text_entries(patch.dig(&["metadata", key]));
+        patch.get_mut("metadata").into_iter().for_each(|metadata| set_entries(metadata, key, entries.clone()));
+    }
+    copy_field(object, &mut patch, &["apiVersion"]);
+    patch
+}
+
+impl Patch {
+    fn merged(resource: &Resource, patch: &Node, allowed: Allowed, api: &Api) -> Result<Option<Node>> {
+        let Some(mut root) = merge::merge(&marked(resource), patch, api)? else { return Ok(None) };
+        let protected: [(&[&str], bool); 3] = [
+            (&["kind"], allowed.kind_change),
+            (&["metadata", "name"], allowed.name_change),
+            (&["metadata", "namespace"], false),
+        ];
+        for (keys, _) in protected.into_iter().filter(|&(_, may_change)| !may_change) {
+            copy_field(resource.root(), &mut root, keys);
+        }
+        Ok(Some(root))
+    }
+
+    fn patched(&self, resource: &mut Resource, api: &Api) -> Result<Option<Node>> {
+        match &self.body {
+            Body::Merge { patch, is_adapted, allowed } => {
+                if allowed.name_change || allowed.kind_change {
+                    resource.remember_id();
+                }
+                let patch = if *is_adapted { adapted(patch, resource.root()) } else { patch.clone() };
+                Self::merged(resource, &patch, *allowed, api)
+            }
+            Body::Json { patch, remembers_id } => {
+                if *remembers_id {
+                    resource.remember_id();
+                }
+                let mut root = through_json(&marked(resource));
+                patch.apply(&mut root)?;
+                stringify_metadata(&mut root, "annotations");
+                Ok(Some(root))
+            }
+        }
+    }
+}
+
+impl Transform for Patch {
+    fn names(&self) -> Option<Vec<&str>> {
+        match &self.aim {
+            Aim::Target(target) => target.name.as_exact().map(|name| vec![name]),
+            Aim::Own(id) => Some(vec![&id.name]),
+        }
+    }
+
+    fn apply(&self, resource: &mut Resource, api: &Api) -> Result<bool> {
+        let is_selected = match &self.aim {
+            Aim::Target(target) => target.selects(resource),
+            Aim::Own(own) => resource.ids().any(|id| id == own),
+        };
+        if !is_selected {
+            return Ok(false);
+        }
+        let about_object = |fault: Box<Finding>, resource: &Resource| {
+            let fault = Finding { subject: Some(resource.object.subject()), ..*fault };
+            Box::new(
+                fault.with_related(resource.object.locate(&FieldPath::ROOT), format!("while patching {}", resource.id)),
+            )
+        };
+        let Some(mut root) = self.patched(resource, api).map_err(|fault| about_object(fault, resource))? else {
+            resource.is_deleted = true;
+            return Ok(true);
+        };
+        // After a JSON patch, kustomize puts its own annotations back.
+        if !unmark(&mut root) && matches!(self.body, Body::Merge { .. }) {
+            resource.history = History::default();
+        }
+        resource.object.replace(root, &self.cause);
+        Ok(true)
+    }
+
+    fn conclude(&self, selected: usize) -> Result<()> {
+        match (&self.aim, selected) {
+            (Aim::Target(_), 0) => {
+                let message =
+                    format!("the target of `{}` matches no object, so kustomize passes over it", self.cause.label);
+                Err(Box::new(Finding::new(Code::UnusedRule, self.aim_span, message)))
+            }
+            (Aim::Own(id), 0) => {
+                let help = "its apiVersion, kind, name and namespace must be those that the object has before this kustomization's own changes";
+                Err(Box::new(
+                    refusal(self.aim_span, format!("this patch is for {id}, which is not in the build"))
+                        .with_help(help),
+                ))
+            }
+            (Aim::Own(id), 2..) => {
+                Err(refusal(self.aim_span, format!("this patch is for {id}, and {selected} objects are or were that")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! An object during a build, with what kustomize remembers about it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::Result;
+use super::api::Api;
+use super::transform::Layer;
+use crate::discover::FieldSpec;
+use crate::manifest::{Cause, Gvk, Object};
+use crate::rewrite::ImagePass;
+use crate::source::{Code, FileId, Finding};
+use crate::yaml::{FieldPath, Node};
+
+/// What kustomize takes for the namespace of a cluster-scoped object. Patterns are matched against it too.
+const NO_NAMESPACE: &str = "_non_namespaceable_";
+
+/// Unlike a cluster, kustomize tells versions apart.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Id {
+    pub gvk: Gvk,
+    pub name: SmolStr,
+    /// `default` when none is written.
+    pub namespace: SmolStr,
+}
+
+impl Id {
+    pub fn new(gvk: Gvk, name: &str, namespace: &str, api: &Api) -> Self {
+        let namespace = match namespace {
+            _ if api.is_cluster_scoped(&gvk) => NO_NAMESPACE,
+            "" => "default",
+            written => written,
+        };
+        Self { gvk, name: name.into(), namespace: namespace.into() }
+    }
+
+    pub fn of(root: &Node, api: &Api) -> Self {
+        let text = |keys: &[&str]| root.dig(keys).and_then(Node::text).unwrap_or_default();
+        let gvk = Gvk::new(text(&["apiVersion"]), text(&["kind"]));
+        Self::new(gvk, text(&["metadata", "name"]), text(&["metadata", "namespace"]), api)
+    }
+
+    pub fn is_cluster_scoped(&self) -> bool {
+        self.namespace == NO_NAMESPACE
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.namespace.as_str() {
+            NO_NAMESPACE | "default" => write!(f, "{} {}", self.gvk, self.name),
+            namespace => write!(f, "{} {namespace}/{}", self.gvk, self.name),
+        }
+    }
+}
+
+/// kustomize keeps this in annotations of the object, so a patch that drops the annotations drops it too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct History {
+    /// Oldest first.
+    pub former: Vec<Id>,
+    pub prefixes: Vec<SmolStr>,
+    pub suffixes: Vec<SmolStr>,
+    pub is_generated: bool,
+    pub needs_hash: bool,
+}
+
+/// Which object of which file.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub file: FileId,
+    pub ordinal: usize,
+}
+
+pub struct Resource {
+    pub object: Object,
+    pub id: Id,
+    pub history: History,
+    /// The vars that take their value from it.
+    pub vars: Vec<SmolStr>,
+    pub image_passes: Vec<ImagePass>,
+    pub is_deleted: bool,
+    /// None once other objects depend on its content, so that it cannot be rebuilt alone.
+    pub source: Option<Source>,
+    /// The transforms that have run over it.
+    pub layers: Vec<Arc<Layer>>,
+    /// A digest of which transforms selected it and what they left of its identity.
+    pub trace: u64,
+}
+
+impl Resource {
+    pub fn new(object: Object, source: Option<Source>, api: &Api) -> Self {
+        let id = Id::of(object.root(), api);
+        let (history, vars, image_passes, layers) = Default::default();
+        Self { object, id, history, vars, image_passes, is_deleted: false, source, layers, trace: 0 }
+    }
+
+    pub fn root(&self) -> &Node {
+        self.object.root()
+    }
+
+    /// Former ids, then the present one.
+    pub fn ids(&self) -> impl Iterator<Item = &Id> {
+        self.history.former.iter().chain([&self.id])
+    }
+
+    pub fn original_id(&self) -> &Id {
+        self.history.former.first().unwrap_or(&self.id)
+    }
+
+    /// Keeps the present id, so that patches and references can still use it after a change.
+    pub fn remember_id(&mut self) {
+        self.history.former.push(self.id.clone());
+    }
+
+    /// Reads the id again. Only kinds, names and namespaces are remembered, so former ids follow a new `apiVersion`.
+    pub fn refresh_id(&mut self, api: &Api) {
+        self.id = Id::of(self.object.root(), api);
+        for former in &mut self.history.former {
+            former.gvk.group.clone_from(&self.id.gvk.group);
+            former.gvk.version.clone_from(&self.id.gvk.version);
+        }
+    }
+
+    /// The fields that `spec` leads to, if it is for this kind.
+    pub fn reach(&mut self, spec: &FieldSpec, cause: &Arc<Cause>) -> Result<Vec<FieldPath>> {
+        if spec.gvk.matches(&self.id.gvk) { self.follow(spec, spec.create, cause) } else { Ok(Vec::new()) }
+    }
+
+    /// The fields that `spec` leads to, whatever the kind, with the marks that kustomize's walk leaves.
+    pub fn follow(&mut self, spec: &FieldSpec, create: bool, cause: &Arc<Cause>) -> Result<Vec<FieldPath>> {
+        let reach = spec.reach(self.root(), create);
+        if let Some(path) = reach.obstacle {
+            let message = format!("kustomize cannot follow the field spec `{}` past this value", spec.path);
+            return Err(Box::new(self.refusal(&path, message).with_related(spec.span, "the field spec")));
+        }
+        for (path, empty) in reach.leftovers {
+            self.object.set(&path, empty, cause);
+        }
+        Ok(reach.fields)
+    }
+
+    /// The text of the scalar at `path`; empty if it is missing.
+    pub fn scalar_at(&self, path: &FieldPath, cause: &Cause) -> Result<&str> {
+        match self.root().at(path) {
+            Some(node) if node.as_scalar().is_none() => Err(self.mistyped(path, "a scalar", cause)),
+            node => Ok(node.map_or("", super::tree::raw_text)),
+        }
+    }
+
+    pub fn mistyped(&self, path: &FieldPath, expected: &str, cause: &Cause) -> Box<Finding> {
+        let found = self.root().at(path).map_or("nothing", Node::type_name);
+        let message = format!("`{}` needs {expected} at `{path}`, and finds {found}", cause.label);
+        Box::new(self.refusal(path, message).with_related(cause.span, "the rule"))
+    }
+
+    pub fn refusal(&self, path: &FieldPath, message: impl Into<String>) -> Box<Finding> {
+        Box::new(self.object.finding(Code::BuildFailed, path, message))
+    }
+}
