@@ -8,4 +8,5 @@ mod scene;
 mod source;
 mod tabs;
 mod theme;
+mod tour;
 mod widgets;

@@ -51,17 +51,25 @@ impl Explainer<'_> {
     }
 
     pub fn explain(&self, gvk: &Gvk) -> Explanation {
-        let (id, api_version) = (gvk.group_kind(), gvk.api_version());
-        let objects: Vec<_> = self.objects_of(&id).filter(|object| object.api_version() == api_version).collect();
-        let roots: Vec<_> = objects.iter().map(|object| object.root()).collect();
-        let schema = self.discovery.schemas.schema(gvk);
+        let objects = self.objects_at(gvk);
+        let kind = self.discovery.schemas.kind(&gvk.group_kind());
         Explanation {
             gvk: gvk.clone(),
-            kind: schema.and(self.discovery.schemas.kind(&id)).cloned(),
-            root: Field::root(schema, &roots),
+            kind: kind.filter(|kind| kind.version(&gvk.version).is_some()).cloned(),
+            root: self.root(gvk),
             marks: Marks::new(gvk, &objects, self.discovery, self.reach),
             object_count: objects.len(),
         }
+    }
+
+    pub fn root(&self, gvk: &Gvk) -> Field {
+        let objects: Vec<_> = self.objects_at(gvk).into_iter().map(Object::root).collect();
+        Field::root(self.discovery.schemas.schema(gvk), &objects)
+    }
+
+    fn objects_at(&self, gvk: &Gvk) -> Vec<&Object> {
+        let api_version = gvk.api_version();
+        self.objects_of(&gvk.group_kind()).filter(|object| object.api_version() == api_version).collect()
     }
 
     fn objects_of(&self, id: &GroupKind) -> impl Iterator<Item = &Object> {

@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         print_example(&explanation, snapshot.schemas(), arguments.output)?;
     } else if let Some(version) = &arguments.compare {
         let old = explainer.at_version(&gvk.group_kind(), version.rsplit('/').next())?;
-        let changes = compare(&explainer.explain(&old).root.find(&old.to_string(), &path)?, &field);
+        let changes = compare(&explainer.root(&old).find(&old.to_string(), &path)?, &field);
         match arguments.output {
             Format::Text => output::print(&text::changes(&old, &gvk, &changes))?,
             Format::Json => output::print_json(&json::changes(&old, &gvk, &changes))?,

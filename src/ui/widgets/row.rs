@@ -58,6 +58,7 @@ pub struct Row {
     depth: usize,
     /// Whether it is open, for a row that can fold.
     fold: Option<bool>,
+    is_leaf: bool,
     leading: Vec<Piece>,
     trailing: Vec<Piece>,
     is_selected: bool,
@@ -74,6 +75,11 @@ impl Row {
 
     pub fn fold(self, is_open: bool) -> Self {
         Self { fold: Some(is_open), ..self }
+    }
+
+    /// Leaves room for a fold arrow, to line up with siblings that have one.
+    pub fn leaf(self) -> Self {
+        Self { is_leaf: true, ..self }
     }
 
     pub fn selected(self, is_selected: bool) -> Self {
@@ -107,6 +113,8 @@ impl Row {
         if let Some(is_open) = self.fold {
             let arrow = if is_open { Icon::ChevronDown } else { Icon::ChevronRight };
             theme::paint_icon(painter, pos2(x + size::ICON / 2.0, rect.center().y), arrow, colors.text_quiet);
+        }
+        if self.fold.is_some() || self.is_leaf {
             x += size::ICON + space::SMALL;
         }
         let gap = space::SMALL + space::TINY;
