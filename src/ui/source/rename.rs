@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::reading::Reading;
 use crate::discover::ObjectIndex;
-use crate::manifest::NameSyntax;
+use crate::manifest::syntax::SUBDOMAIN;
 use crate::rewrite::Rule;
 use crate::source::count;
 use crate::ui::command::Command;
@@ -73,8 +73,8 @@ impl Rename {
             "{references} The rename is added to Rewrites and previewed; no file changes until you apply it."
         ));
         // Only a warning: RBAC names, for one, may hold more.
-        if !self.new.is_empty() && !NameSyntax::Subdomain.accepts(&self.new) {
-            let warning = format!("Most kinds refuse this name: {}.", NameSyntax::Subdomain.rule());
+        if !self.new.is_empty() && !(SUBDOMAIN.test)(&self.new) {
+            let warning = format!("For most kinds, a name must be {}.", SUBDOMAIN.description);
             ui.label(RichText::new(warning).color(theme::colors(ui.ctx()).warning));
         }
     }

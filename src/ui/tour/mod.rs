@@ -36,7 +36,9 @@ impl Tour {
 
     pub fn show(&mut self, ctx: &Context, scene: &mut Scene<'_>) {
         let Some(step) = self.step else { return };
-        if !self.has_acted && let Some(commands) = STEPS[step].commands(scene.model) {
+        if !self.has_acted
+            && let Some(commands) = STEPS[step].commands(scene.model)
+        {
             commands.into_iter().for_each(|command| scene.send(command));
             self.has_acted = true;
         }

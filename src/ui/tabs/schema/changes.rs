@@ -17,11 +17,23 @@ impl Changes {
         let gvk = &page.explanation.gvk;
         let Some(comparison) = &page.comparison else {
             let title = format!("{} has only one version", gvk.kind);
-            return widgets::empty_state(ui, Icon::GitCompare, &title, "Choose a kind with several, such as `hpa`.", |_| ());
+            return widgets::empty_state(
+                ui,
+                Icon::GitCompare,
+                &title,
+                "Choose a kind with several, such as `hpa`.",
+                |_| (),
+            );
         };
         if comparison.changes.is_empty() {
             let title = format!("{} and {} have the same fields", comparison.since, gvk.version);
-            return widgets::empty_state(ui, Icon::Equal, &title, "Limits, defaults and rules may still differ: see Fields.", |_| ());
+            return widgets::empty_state(
+                ui,
+                Icon::Equal,
+                &title,
+                "Limits, defaults and rules may still differ: see Fields.",
+                |_| (),
+            );
         }
         let colors = theme::colors(ui.ctx());
         let title = |version: &str| (Row::new().with(Piece::strong(version, colors.text_strong)), Some(colors.control));
@@ -41,7 +53,9 @@ impl Changes {
 /// One half of a change. `only_here` is the alteration that leaves the field on this side alone.
 fn side(ui: &Ui, change: &FieldChange, r#type: Option<&str>, only_here: Alteration) -> (Row, Option<Color32>) {
     let colors = theme::colors(ui.ctx());
-    let Some(r#type) = r#type else { return (Row::new().with(Piece::small("not in this version", colors.text_quiet)), None) };
+    let Some(r#type) = r#type else {
+        return (Row::new().with(Piece::small("not in this version", colors.text_quiet)), None);
+    };
     let (color, wash) = match change.alteration {
         Alteration::Added => (colors.success, colors.success_wash),
         Alteration::Removed => (colors.error, colors.error_wash),

@@ -15,7 +15,13 @@ use crate::yaml::FieldPath;
 const MOST_VALUES: usize = 12;
 const LONGEST_VALUE: usize = 200;
 
-pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, explanation: &Explanation, field: Option<&Field>, object: Option<&Object>) {
+pub fn show(
+    ui: &mut Ui,
+    scene: &mut Scene<'_>,
+    explanation: &Explanation,
+    field: Option<&Field>,
+    object: Option<&Object>,
+) {
     ScrollArea::vertical().id_salt(field.map(|field| &field.path)).auto_shrink(false).show(ui, |ui| {
         widgets::padded(ui, |ui| {
             if let Some(field) = field {
@@ -65,7 +71,11 @@ fn show_kind(ui: &mut Ui, scene: &mut Scene<'_>, explanation: &Explanation, is_d
 
 fn show_title(ui: &mut Ui, title: &str, subtitle: &str) {
     let colors = theme::colors(ui.ctx());
-    ui.add(Label::new(RichText::new(printable(title)).font(font::strong()).color(colors.text_strong)).wrap().selectable(true));
+    ui.add(
+        Label::new(RichText::new(printable(title)).font(font::strong()).color(colors.text_strong))
+            .wrap()
+            .selectable(true),
+    );
     widgets::prose(ui, subtitle, colors.text_quiet);
 }
 

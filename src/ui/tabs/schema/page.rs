@@ -68,7 +68,8 @@ impl Page {
     /// Nothing if the workspace no longer knows the kind.
     pub fn read(topic: &Topic, model: &Model) -> Option<Self> {
         let build = &model.built.build;
-        let explainer = Explainer { discovery: model.snapshot.discovery(), objects: &build.objects, reach: &build.reach };
+        let explainer =
+            Explainer { discovery: model.snapshot.discovery(), objects: &build.objects, reach: &build.reach };
         let kinds = kind_choices(explainer);
         let id = topic.kind.as_ref().or(kinds.first().map(|kind| &kind.id))?;
         let versions = explainer.versions(id);
@@ -95,8 +96,11 @@ fn kind_choices(explainer: Explainer<'_>) -> Vec<KindChoice> {
         is_used: used.remove(&kind.id),
     });
     let mut kinds: Vec<_> = declared.collect();
-    kinds.extend(used.into_iter().map(|id| {
-        KindChoice { names: id.to_string().to_lowercase(), id, source: KindSource::Inferred, is_used: true }
+    kinds.extend(used.into_iter().map(|id| KindChoice {
+        names: id.to_string().to_lowercase(),
+        id,
+        source: KindSource::Inferred,
+        is_used: true,
     }));
     kinds.sort_by_cached_key(|kind| (kind.source, !kind.is_used, kind.id.clone()));
     kinds

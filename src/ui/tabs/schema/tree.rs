@@ -44,7 +44,8 @@ impl Tree {
     pub fn show_filter(&mut self, ui: &mut Ui) {
         let name = "Only images, references, labels and selectors";
         let toggle = widgets::toggle_button(ui, &mut self.filter.marked_only, Icon::Funnel, name);
-        let search = widgets::text_field(ui, &mut self.filter.text, "Search fields", "Search fields", size::TOOLTIP / 2.0);
+        let search =
+            widgets::text_field(ui, &mut self.filter.text, "Search fields", "Search fields", size::TOOLTIP / 2.0);
         self.are_rows_fresh &= !toggle.changed() && !search.changed();
     }
 
@@ -80,7 +81,9 @@ impl Tree {
     pub fn show(&mut self, ui: &mut Ui, explanation: &Explanation, object: Option<&Object>) {
         if self.rows.is_empty() {
             let hint = "Names are searched first, and then descriptions.";
-            if widgets::empty_state(ui, Icon::Search, "No field matches", hint, |ui| ui.button("Show all fields")).clicked() {
+            if widgets::empty_state(ui, Icon::Search, "No field matches", hint, |ui| ui.button("Show all fields"))
+                .clicked()
+            {
                 self.filter = Filter::default();
                 self.invalidate();
             }
@@ -125,7 +128,11 @@ impl Tree {
 fn field_row(row: &explain::Row, explanation: &Explanation, colors: &Colors) -> Row {
     let field = &row.field;
     let note = |applies: bool, text, color| applies.then(|| Piece::small(text, color));
-    let start = if field.has_children() { Row::new().depth(row.depth).fold(row.is_open) } else { Row::new().depth(row.depth).leaf() };
+    let start = if field.has_children() {
+        Row::new().depth(row.depth).fold(row.is_open)
+    } else {
+        Row::new().depth(row.depth).leaf()
+    };
     start
         .with(Piece::strong(field.name(), if row.is_match { colors.text_strong } else { colors.text_quiet }))
         .with(Piece::code(field.type_label(), colors.text_quiet))
