@@ -156,7 +156,9 @@ fn the_planned_action_is_what_apply_does() {
     let valid = bench.accepted(&["create", "--dry-run=server"], cases.iter().map(|case| &case.new));
     let created = bench.accepted(&["apply"], cases.iter().map(|case| &case.old));
     cases.retain(|case| created.contains(&case.name));
-    let news = |is_valid| cases.iter().filter(move |case| valid.contains(&case.name) == is_valid).map(|case| &case.new);
+    let news = |is_valid: bool| -> Vec<_> {
+        cases.iter().filter(|case| valid.contains(&case.name) == is_valid).map(|case| &case.new).collect()
+    };
     let exported = bench.kubectl(&["get"], cases.iter().map(|case| &case.old));
     let before = bench.kubectl(&["get"], cases.iter().map(|case| &case.new));
     let applied_though_invalid = bench.accepted(&["apply"], news(false));

@@ -21,7 +21,7 @@ pub use self::wording::{Remark, RemarkKind, summary};
 use crate::cluster::{Applied, Refusal, apply, as_created, is_export, validate_create};
 use crate::manifest::{Object, ObjectId};
 use crate::schema::Schemas;
-use crate::source::{Finding, Span};
+use crate::source::{Code, Finding, Span};
 use crate::yaml::{FieldPath, differences};
 
 /// Ordered from the most to the least alarming.
@@ -147,7 +147,8 @@ fn kept(old: &Object, new: &Object, schemas: &Schemas) -> Planned {
     planned.notes = caveats(&applied, new, schemas);
     let is_accepted = applied.refusals.is_empty() && applied.merge_faults.is_empty();
     if planned.action == Action::Invalid {
-        planned.applies_over_old = is_accepted;
+        let is_served = planned.errors.iter().all(|error| error.code == Code::InvalidField);
+        planned.applies_over_old = is_accepted && is_served;
     } else if is_accepted {
         planned.action = if planned.fields.is_empty() { Action::None } else { Action::Update };
         planned.pods = effects::on_update(new, &applied.after, &planned.fields);
