@@ -7,7 +7,6 @@ use indexmap::IndexSet;
 
 use super::arguments::{RecipeFlags, WorkspaceFlags, open, single_target};
 use super::output::{self, BAD, Failure, Outcome, Status, paint};
-use super::render::is_unrendered_chart;
 use super::{report, updates};
 use crate::analysis::convert::{Moved, dead_end, destination, move_object, moved_text, stranded_patch};
 use crate::cluster::ConvertError;
@@ -72,7 +71,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Product::Updates(converter.updates()?)
     } else {
         let built = single_target(snapshot)?;
-        if is_unrendered_chart(snapshot, built) {
+        if snapshot.is_unrendered_chart(built) {
             return Ok(Status::Faulty);
         }
         Product::Stream(converter.stream(built)?)

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::arguments::Input;
 use super::output::{self, ACCENT, BAD, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
-use super::render::is_unrendered_chart;
 use super::report;
 use crate::analysis::plan::{Action, Planned, RemarkKind, markdown, summary};
 use crate::workspace::{Baseline, Snapshot, TargetPlan, absolute};
@@ -81,7 +80,7 @@ pub fn run(arguments: Arguments) -> Outcome {
 /// With objects missing from one side, a plan would create or delete what it should not.
 fn is_complete(snapshot: &Snapshot) -> bool {
     report::reading(snapshot) == Status::Done
-        && !matches!(&snapshot.built[..], [only] if is_unrendered_chart(snapshot, only))
+        && !matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only))
 }
 
 fn text(snapshot: &Snapshot, plan: &TargetPlan) -> String {

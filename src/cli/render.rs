@@ -5,7 +5,7 @@ use super::output::{self, Format, Outcome, QUIET, Status, paint};
 use super::{report, updates};
 use crate::source::count;
 use crate::tools::write_recipe;
-use crate::workspace::{Built, SkipReason, Snapshot};
+use crate::workspace::{Built, Snapshot};
 use crate::yaml::Node;
 
 /// Print the manifests as they will be deployed, after a recipe's rewrites
@@ -40,7 +40,7 @@ struct List<'a> {
 pub fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.open()?;
     let built = single_target(snapshot)?;
-    if report::reading(snapshot) == Status::Faulty || is_unrendered_chart(snapshot, built) {
+    if report::reading(snapshot) == Status::Faulty || snapshot.is_unrendered_chart(built) {
         return Ok(Status::Faulty);
     }
     tell_about_recipe(snapshot, built);
@@ -74,9 +74,4 @@ fn tell_about_recipe(snapshot: &Snapshot, built: &Built) {
             format!("The recipe does not reach {}; `kubeloupe check` says where and why.", count(missed, "field"));
         output::tell(&(paint(QUIET, note) + "\n"));
     }
-}
-
-pub fn is_unrendered_chart(snapshot: &Snapshot, built: &Built) -> bool {
-    built.build.objects.is_empty()
-        && snapshot.skipped().iter().any(|skipped| skipped.reason == SkipReason::HelmTemplate)
 }

@@ -15,7 +15,7 @@ mod snapshot;
 mod survey;
 mod walk;
 
-pub use baseline::{Baseline, TargetPlan};
+pub use baseline::{Baseline, LoadedBaseline, TargetPlan};
 pub use config::{CONFIG_FILE, Config, Verdict};
 pub use files::Files;
 pub use load::{OpenError, Workspace};

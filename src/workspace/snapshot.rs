@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::knowledge::Knowledge;
 use super::survey::Survey;
-use super::{Config, Files, Settings, Skipped};
+use super::{Config, Files, Settings, SkipReason, Skipped};
 use crate::analysis::checks::{Context, check_object};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::rewrite::Recipe;
@@ -57,6 +57,12 @@ impl Snapshot {
 
     pub fn skipped(&self) -> &[Skipped] {
         &self.survey.skipped
+    }
+
+    /// Whether `built` is empty only because Helm was not run.
+    pub fn is_unrendered_chart(&self, built: &Built) -> bool {
+        built.build.objects.is_empty()
+            && self.skipped().iter().any(|skipped| skipped.reason == SkipReason::HelmTemplate)
     }
 
     pub fn discovery(&self) -> &Arc<Discovery> {

@@ -48,7 +48,9 @@ fn our_result_means_what_kubectl_convert_gives() {
             let mut command = Command::new("kubectl-convert");
             command.arg("--kubeconfig").arg(&no_cluster).args(["--local", "-o", "json", "--output-version", &to]);
             let list: Value = serde_json::from_slice(&stdout(command.arg("-f").arg(file))).unwrap();
-            list["items"].as_array().cloned().unwrap_or_else(|| vec![list])
+            let mut items = list["items"].as_array().cloned().unwrap_or_else(|| vec![list]);
+            items.iter_mut().for_each(|item| item["status"] = Value::Null);
+            items
         });
         assert_eq!((wanted.len(), got.len()), (objects.len(), objects.len()));
         for ((object, wanted), got) in objects.iter().zip(wanted).zip(got) {

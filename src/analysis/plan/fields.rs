@@ -48,7 +48,7 @@ fn masked(value: &Node, path: &FieldPath, owner: &Object) -> Node {
 }
 
 impl FieldChange {
-    pub(super) fn operation(&self) -> PatchOperation<'_> {
+    pub fn operation(&self) -> PatchOperation<'_> {
         let op = match (&self.old, &self.new) {
             (None, _) => "add",
             (_, None) => "remove",

@@ -103,9 +103,13 @@ impl Planned {
         self.action != Action::None || !self.left_over.is_empty()
     }
 
-    /// Empty for an object that is created, even where `fields` compares it with a predecessor.
+    /// An object that is created has none, even where `fields` compares it with a predecessor.
+    pub fn has_patch(&self) -> bool {
+        !self.fields.is_empty() && self.predecessor.is_none()
+    }
+
     pub fn patch(&self) -> Vec<PatchOperation<'_>> {
-        self.fields.iter().filter(|_| self.predecessor.is_none()).map(FieldChange::operation).collect()
+        self.fields.iter().filter(|_| self.has_patch()).map(FieldChange::operation).collect()
     }
 }
 

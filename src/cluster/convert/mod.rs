@@ -50,7 +50,9 @@ pub fn home_group<'a>(api_version: &'a str, kind: &str) -> &'a str {
 /// Whether the kind has ever been in the group of `to`, so that a conversion to `to` is meant for it.
 pub fn is_meant_for(gvk: &Gvk, to: &str) -> bool {
     let group = Gvk::new(to, "").group;
-    group == gvk.group || group == home_group(&gvk.api_version(), &gvk.kind) || history(gvk).any(|life| Gvk::new(life.api_version, "").group == group)
+    group == gvk.group
+        || group == home_group(&gvk.api_version(), &gvk.kind)
+        || history(gvk).any(|life| Gvk::new(life.api_version, "").group == group)
 }
 
 fn history(gvk: &Gvk) -> impl Iterator<Item = &'static Lifetime> {

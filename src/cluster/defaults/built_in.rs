@@ -63,8 +63,7 @@ fn normalize_structure(node: &mut Node, schema: &Schema, release: KubeVersion) {
     let is_gated = |key: &str| release <= KubeVersion::default() && lists("gated", key);
     let is_dropped = |Entry { key, value }: &Entry| {
         let Some(field) = schema.properties.get(&key.text) else { return false };
-        let may_be_omitted = || !lists("keepEmpty", &key.text) && !schema.required.contains(&key.text);
-        value.is_null() || is_gated(&key.text) || (is_zero(&key.text, value, field) && may_be_omitted())
+        value.is_null() || is_gated(&key.text) || (is_zero(&key.text, value, field) && !lists("keepEmpty", &key.text))
     };
     node.as_map_mut().into_iter().for_each(|map| map.entries.retain(|entry| !is_dropped(entry)));
     if let Some(rules) = rules {

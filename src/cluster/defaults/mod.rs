@@ -23,6 +23,14 @@ const SERVER_METADATA: [&str; 8] = [
     "uid",
 ];
 
+const SERVER_ANNOTATIONS: [&str; 5] = [
+    LAST_APPLIED,
+    "autoscaling.alpha.kubernetes.io/conditions",
+    "autoscaling.alpha.kubernetes.io/current-metrics",
+    "deployment.kubernetes.io/revision",
+    "deprecated.daemonset.template.generation",
+];
+
 /// The object with its defaults filled in and its values normalised, less its status and the server's bookkeeping.
 ///
 /// Unknown fields and values of the wrong type stay, so that validation still finds them.
@@ -49,7 +57,9 @@ pub(super) fn defaulted(root: &Node, schemas: &Schemas) -> Node {
 }
 
 fn clean_metadata(root: &mut Node) {
-    root.take(&["metadata", "annotations", LAST_APPLIED]);
+    for key in SERVER_ANNOTATIONS {
+        root.take(&["metadata", "annotations", key]);
+    }
     if let Some(metadata) = root.value_mut(&["metadata"]).and_then(Node::as_map_mut) {
         let is_empty = |node: &Node| node.is_null() || is_empty_map(node) || node.as_list() == Some(&[]);
         metadata.entries.retain(|entry| !SERVER_METADATA.contains(&entry.key.text.as_str()) && !is_empty(&entry.value));

@@ -48,17 +48,16 @@ pub fn as_created(object: &Object, schemas: &Schemas) -> Node {
 }
 
 fn prepare_create(root: &Node, schemas: &Schemas) -> Node {
-    let mut root = defaulted(root, schemas);
-    let gvk = gvk_of(&root);
+    let (gvk, mut root) = (gvk_of(root), root.clone());
+    if (gvk.group.as_str(), gvk.kind.as_str()) == ("batch", "Job") {
+        // First, because the Job's own labels default to those of its template.
+        job::generate_selector(&mut root);
+    }
+    let mut root = defaulted(&root, schemas);
     if schemas.scope(&gvk.group_kind()) == Some(Scope::Cluster) {
         root.take(&["metadata", "namespace"]);
     }
     match (gvk.group.as_str(), gvk.kind.as_str()) {
-        ("batch", "Job") => {
-            job::generate_selector(&mut root);
-            // The Job's own labels default to those of its template, which has just gained some.
-            root = defaulted(&root, schemas);
-        }
         ("", "Service") => root.value_mut(&["spec"]).into_iter().for_each(service::allocate),
         ("", "PersistentVolumeClaim") => root.value_mut(&["spec"]).into_iter().for_each(storage::mirror_data_source),
         _ => {}
@@ -86,7 +85,10 @@ pub fn apply(old: &Object, new: &Object, errors: &[Finding], schemas: &Schemas) 
     let gvk = new.gvk();
     let schema = schemas.schema(&gvk).map(|schema| &**schema);
     let is_built_in = schemas.kind(&gvk.group_kind()).is_some_and(|kind| kind.conversion == Conversion::BuiltIn);
-    let merged = merge::merge(last_applied(old).as_ref(), new.root(), Some(&before), schema.filter(|_| is_built_in));
+    // kubectl always sends an annotation of its own, so it never removes the others wholesale.
+    let mut wanted = new.root().clone();
+    wanted.fill(&["metadata", "annotations"], Node::empty_map());
+    let merged = merge::merge(last_applied(old).as_ref(), &wanted, Some(&before), schema.filter(|_| is_built_in));
     let mut sent = defaulted(&merged, schemas);
     prepare_update(&before, &mut sent);
 

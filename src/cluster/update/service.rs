@@ -47,6 +47,11 @@ const DEPENDENT_FIELDS: [(&str, Need); 8] = [
 
 /// Takes the cluster for single-stack, and for IPv4 unless an address says otherwise.
 pub(super) fn allocate(spec: &mut Node) {
+    fill_families(spec);
+    add_second_family(spec);
+}
+
+fn fill_families(spec: &mut Node) {
     if !has_cluster_ip(spec) {
         return;
     }
@@ -57,6 +62,9 @@ pub(super) fn allocate(spec: &mut Node) {
     let family = if spec.word(&["clusterIP"]).contains(':') { "IPv6" } else { "IPv4" };
     spec.fill(&["ipFamilyPolicy"], Node::string(policy));
     spec.fill(&["ipFamilies"], Node::list([Node::string(family)]));
+}
+
+fn add_second_family(spec: &mut Node) {
     if is_only_a_name(spec) && spec.word(&["ipFamilyPolicy"]) != "SingleStack" {
         let families = spec.value_mut(&["ipFamilies"]).and_then(Node::as_list_mut);
         if let Some(families) = families.filter(|families| families.len() == 1) {
@@ -87,7 +95,10 @@ pub(super) fn carry_over(old: &Node, new: &mut Node) {
             }
         }
     }
-    allocate(new);
+    fill_families(new);
+    if old.items_at(&["ipFamilies"]).len() < 2 {
+        add_second_family(new);
+    }
 }
 
 fn keep_allocations(old: &Node, new: &mut Node) {
@@ -133,6 +144,10 @@ pub(super) fn judge(update: &mut Transition<'_>) {
         }
         if is_primary_changed("ipFamilies") && !is_only_a_name(new) {
             update.refuse(&["spec", "ipFamilies"], "a Service keeps its first IP family");
+        }
+        let has_fewer_families = new.items_at(&["ipFamilies"]).len() < old.items_at(&["ipFamilies"]).len();
+        if has_fewer_families && new.word(&["ipFamilyPolicy"]) != "SingleStack" {
+            update.refuse(&["spec", "ipFamilyPolicy"], "must be SingleStack for the second IP family to go");
         }
     }
     if both(has_health_check) {

@@ -1,0 +1,106 @@
+//! Keeps the plan up to date, away from the window's thread.
+
+use std::sync::{Arc, OnceLock};
+
+use egui::{Context, Event};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::plan::{Planned, summary};
+use crate::manifest::ObjectId;
+use crate::ui::background::Background;
+use crate::ui::scene::Model;
+use crate::workspace::{Baseline, LoadedBaseline, Settings, Snapshot};
+
+pub struct Report {
+    /// The notable ones first, and of those the gravest.
+    pub objects: Vec<Planned>,
+    pub summary: String,
+    pub notices: Vec<String>,
+    rows: FxHashMap<ObjectId, usize>,
+    notable: usize,
+}
+
+/// The error says why there is no plan.
+pub type Outcome = Result<Report, String>;
+
+/// Filled by the first job that needs it.
+type BaselineCell = Arc<OnceLock<Result<LoadedBaseline, String>>>;
+
+#[derive(Default)]
+pub struct Planner {
+    background: Background<(Baseline, Outcome)>,
+    /// The baseline, the settings that it was read with, and its files.
+    loaded: Option<(Baseline, Settings, BaselineCell)>,
+    requested_revision: Option<u64>,
+    latest: Option<(Baseline, Arc<Outcome>)>,
+    last_shown: u64,
+}
+
+impl Report {
+    pub fn notable(&self) -> &[Planned] {
+        &self.objects[..self.notable]
+    }
+
+    pub fn row_of(&self, id: &ObjectId) -> Option<usize> {
+        self.rows.get(id).copied()
+    }
+}
+
+impl Planner {
+    pub fn reload(&mut self) {
+        self.loaded = None;
+    }
+
+    /// While a new plan is being made, the previous one against the same baseline.
+    pub fn latest(&mut self, ctx: &Context, model: &Arc<Model>, baseline: &Baseline) -> Option<Arc<Outcome>> {
+        // Nothing watches the baseline, and while the user was away they may have made a commit or an export.
+        let frame = ctx.cumulative_frame_nr();
+        let was_hidden = std::mem::replace(&mut self.last_shown, frame) + 1 < frame;
+        if was_hidden || ctx.input(|input| input.events.contains(&Event::WindowFocused(true))) {
+            self.reload();
+        }
+        self.request(model, baseline);
+        match self.background.poll(ctx) {
+            Some(Ok((baseline, outcome))) => self.latest = Some((baseline, Arc::new(outcome))),
+            Some(Err(panic)) => self.latest = Some((baseline.clone(), Arc::new(Err(panic)))),
+            None => {}
+        }
+        self.latest.as_ref().filter(|(planned, _)| planned == baseline).map(|(_, outcome)| outcome.clone())
+    }
+
+    fn request(&mut self, model: &Arc<Model>, baseline: &Baseline) {
+        let is_current = self.requested_revision == Some(model.revision);
+        if is_current && self.loaded.as_ref().is_some_and(|(loaded, ..)| loaded == baseline) {
+            return;
+        }
+        let settings = Settings { recipe: Default::default(), ..(*model.snapshot.settings).clone() };
+        // The other baselines are built from the files that are being edited.
+        let is_apart = matches!(baseline, Baseline::Revision(_) | Baseline::Path(_));
+        let reusable = self.loaded.take().filter(|loaded| is_apart && (&loaded.0, &loaded.1) == (baseline, &settings));
+        let cell = reusable.map(|(.., cell)| cell).unwrap_or_default();
+        self.loaded = Some((baseline.clone(), settings, cell.clone()));
+        self.requested_revision = Some(model.revision);
+        let (model, baseline) = (model.clone(), baseline.clone());
+        self.background.request(usize::MAX, move || {
+            let loaded = cell.get_or_init(|| model.snapshot.load_baseline(&baseline).map_err(|it| it.to_string()));
+            (baseline, loaded.as_ref().map_err(String::clone).and_then(|loaded| report(&model.snapshot, loaded)))
+        });
+    }
+}
+
+fn report(snapshot: &Snapshot, baseline: &LoadedBaseline) -> Outcome {
+    for (side, name) in [(snapshot, "These files have"), (&baseline.snapshot, "The baseline has")] {
+        if let Some(error) = side.reading_findings().into_iter().find(|finding| finding.is_error()) {
+            return Err(format!("{name} an error at `{}`: {}", side.place(error.span), error.message));
+        }
+        if side.built.iter().any(|built| side.is_unrendered_chart(built)) {
+            return Err(format!("{name} a chart that is not rendered. Allow running helm, in the Rewrite menu."));
+        }
+    }
+    let plans = snapshot.plan(baseline).map_err(|error| error.to_string())?;
+    let mut objects: Vec<_> = plans.into_iter().flat_map(|plan| plan.objects).collect();
+    objects.sort_by_key(|planned| (!planned.is_notable(), planned.action));
+    let notable = objects.partition_point(Planned::is_notable);
+    let rows = objects[..notable].iter().enumerate().map(|(row, planned)| (planned.id.clone(), row)).collect();
+    Ok(Report { summary: summary(&objects), notices: baseline.notices.clone(), objects, rows, notable })
+}
