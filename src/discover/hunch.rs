@@ -46,16 +46,11 @@ pub(super) fn confirmed(inventory: &Inventory, from: ObjectIndex) -> Option<Site
 
 /// An object that a rewrite has renamed counts too, or a reference that the tool left behind would go unseen.
 fn holds(inventory: &Inventory, from: ObjectIndex, hunch: &Site) -> bool {
-    let Some(referent) = hunch.referent() else { return false };
-    let renamed = inventory.renamed_from(&hunch.value, inventory.namespace(from));
-    let renamed = renamed.filter(|&other| inventory.fits(from, referent, other));
-    let own_project = domain(inventory.object(from).group());
+    let guess = hunch.referent().and_then(|referent| referent.kind.as_deref()).unwrap_or_default();
+    let Some(other) = inventory.intended(from, hunch).map(|other| inventory.object(other)) else { return false };
+    if is_built_in(other.group(), other.kind()) {
+        return matches!(other.kind(), "ConfigMap" | "Secret") || guess == other.kind();
+    }
     // `externalClusterName` may well be a local name that only happens to be a Cluster's too.
-    let is_all_of_the_name = |kind: &str| referent.kind.as_ref().is_some_and(|guess| guess.len() <= kind.len());
-    inventory.resolve(from, hunch).into_iter().chain(renamed).map(|other| inventory.object(other)).any(|other| {
-        match is_built_in(other.group(), other.kind()) {
-            true => matches!(other.kind(), "ConfigMap" | "Secret") || referent.kind.as_deref() == Some(other.kind()),
-            false => domain(other.group()) == own_project && is_all_of_the_name(other.kind()),
-        }
-    })
+    guess.len() <= other.kind().len() && domain(other.group()) == domain(inventory.object(from).group())
 }

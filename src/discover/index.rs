@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::scan::domain;
 use super::{Made, ObjectIndex, Sites, is_built_in};
-use crate::manifest::{Object, Selector};
+use crate::manifest::{Change, Object, Selector};
 use crate::schema::{Schemas, Scope};
 
 type Namespace = Option<SmolStr>;
@@ -71,8 +71,8 @@ impl Index {
         if !object.name().is_empty() {
             self.by_name.entry(object.name().into()).or_default().add(position, &namespace);
         }
-        let written_name = object.as_written().and_then(|root| root.get("metadata")?.text_of("name"));
-        if let Some(former) = written_name.filter(|&written| written != object.name()) {
+        let moved = object.metadata_changes("namespace").next().map(|_| object.name());
+        for former in object.metadata_changes("name").filter_map(Change::old_text).chain(moved) {
             self.by_former_name.entry(former.into()).or_default().add(position, &namespace);
         }
         self.by_kind.entry(object.kind().into()).or_default().add(position, &namespace);
@@ -104,7 +104,7 @@ impl Index {
         self.by_name.get(name).map_or(&[], |group| group.exactly_in(namespace))
     }
 
-    pub fn renamed_from(&self, name: &str, namespace: Option<&str>) -> [&[ObjectIndex]; 2] {
+    pub fn formerly_named(&self, name: &str, namespace: Option<&str>) -> [&[ObjectIndex]; 2] {
         self.by_former_name.get(name).map_or([&[]; 2], |group| group.possibly_in(namespace))
     }
 

@@ -104,9 +104,17 @@ impl Inventory {
         })
     }
 
-    /// The objects that their files call `name` and a rewrite calls otherwise.
-    pub(super) fn renamed_from(&self, name: &str, namespace: Option<&str>) -> impl Iterator<Item = ObjectIndex> {
-        self.index.renamed_from(name, namespace).into_iter().flatten().copied()
+    /// The objects that had this name before a rewrite renamed or moved them, in any namespace.
+    pub fn formerly_named(&self, name: &str) -> &[ObjectIndex] {
+        self.index.formerly_named(name, None)[0]
+    }
+
+    /// The object that a reference of `from` points to, or would if a rewrite had not renamed it.
+    pub fn intended(&self, from: ObjectIndex, site: &Site) -> Option<ObjectIndex> {
+        let referent = site.referent()?;
+        let renamed = self.index.formerly_named(&site.value, self.namespace_sought(from, referent));
+        let mut renamed = renamed.into_iter().flatten().copied();
+        self.resolve(from, site).or_else(|| renamed.find(|&other| self.fits(from, referent, other)))
     }
 
     /// Whether a label's prefix is the domain of a custom kind in these files.

@@ -1,7 +1,7 @@
 //! From an inventory to a graph.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Extent, Graph, Health, Link, Standing, Vertex};
@@ -25,7 +25,7 @@ impl Graph {
 
         let vertices = shown.iter().map(|&index| present(inventory, index)).collect();
         let mut collector =
-            Collector { context, misses: misses(findings), vertices, links: Vec::new(), known: FxHashMap::default() };
+            Collector { context, misses: Misses::among(findings), vertices, links: Vec::new(), known: FxHashMap::default() };
         for (from, &index) in shown.iter().enumerate() {
             inventory.sites(index).references().for_each(|site| collector.add_reference(from, index, site));
             drawn_selectors(inventory, index).for_each(|site| collector.add_selector(from, index, site));
@@ -45,15 +45,19 @@ fn drawn_selectors(inventory: &Inventory, index: ObjectIndex) -> impl Iterator<I
 }
 
 fn targets(inventory: &Inventory, from: ObjectIndex) -> impl Iterator<Item = ObjectIndex> {
-    let referred = inventory.sites(from).references().filter_map(move |site| inventory.resolve(from, site));
+    let referred = inventory.sites(from).references().filter_map(move |site| inventory.intended(from, site));
     referred.chain(drawn_selectors(inventory, from).flat_map(move |site| inventory.matching(from, site)))
 }
 
-fn sources(inventory: &Inventory, to: ObjectIndex) -> Vec<ObjectIndex> {
-    let selects = |&from: &ObjectIndex| drawn_selectors(inventory, from).any(|site| inventory.selects(from, site, to));
-    let has_pods = !inventory.sites(to).pods.is_empty();
-    let selecting = inventory.indexes().take_while(|_| has_pods).filter(selects);
-    inventory.referrers(to).into_iter().map(|(from, _)| from).chain(selecting).collect()
+/// Those that link to any of `ends`.
+fn sources(inventory: &Inventory, ends: &[ObjectIndex]) -> Vec<ObjectIndex> {
+    let with_pods: Vec<_> = ends.iter().copied().filter(|&end| !inventory.sites(end).pods.is_empty()).collect();
+    let links_there = |&from: &ObjectIndex| {
+        let refers = |site| inventory.intended(from, site).is_some_and(|target| ends.contains(&target));
+        let selects = |site| with_pods.iter().any(|&end| inventory.selects(from, site, end));
+        inventory.sites(from).references().any(refers) || drawn_selectors(inventory, from).any(selects)
+    };
+    inventory.indexes().filter(links_there).collect()
 }
 
 /// Nearest first. The direction never turns, or one shared ConfigMap would pull in every workload.
@@ -64,7 +68,7 @@ fn neighbourhood(inventory: &Inventory, centre: ObjectIndex) -> Vec<ObjectIndex>
     let (mut downstream, mut upstream) = (vec![centre], vec![centre]);
     for _ in 0..REACH {
         downstream = downstream.iter().take(CROWD).flat_map(|&from| targets(inventory, from)).collect();
-        upstream = upstream.iter().take(CROWD).flat_map(|&to| sources(inventory, to)).collect();
+        upstream = sources(inventory, &upstream[..upstream.len().min(CROWD)]);
         found.extend(downstream.iter().chain(&upstream));
     }
     found.into_iter().collect()
@@ -75,19 +79,29 @@ fn present(inventory: &Inventory, index: ObjectIndex) -> Vertex {
     Vertex { kind, namespace: inventory.namespace(index).map(SmolStr::from), name, standing: Standing::Present(index) }
 }
 
-fn misses(findings: &[Finding]) -> FxHashMap<&Subject, Vec<FieldPath>> {
-    let mut misses = FxHashMap::<_, Vec<_>>::default();
-    for finding in findings.iter().filter(|finding| matches!(finding.code, Code::MissedReference | Code::MissedLabel)) {
-        if let (Some(subject), Some(Ok(path))) = (&finding.subject, finding.path.as_deref().map(str::parse)) {
-            misses.entry(subject).or_default().push(path);
+#[derive(Default)]
+struct Misses<'a> {
+    fields: FxHashMap<&'a Subject, Vec<FieldPath>>,
+    /// The keys of labels that selectors gained and some pods did not.
+    labels: FxHashSet<SmolStr>,
+}
+
+impl<'a> Misses<'a> {
+    fn among(findings: &'a [Finding]) -> Self {
+        let mut misses = Self::default();
+        for finding in findings.iter().filter(|finding| matches!(finding.code, Code::MissedReference | Code::MissedLabel)) {
+            let path = finding.path.as_deref().and_then(|path| path.parse::<FieldPath>().ok());
+            let Some((subject, path)) = finding.subject.as_ref().zip(path) else { continue };
+            misses.labels.extend(path.last_key().filter(|_| finding.code == Code::MissedLabel).map(SmolStr::from));
+            misses.fields.entry(subject).or_default().push(path);
         }
+        misses
     }
-    misses
 }
 
 struct Collector<'a> {
     context: &'a Context<'a>,
-    misses: FxHashMap<&'a Subject, Vec<FieldPath>>,
+    misses: Misses<'a>,
     vertices: IndexSet<Vertex, FxBuildHasher>,
     links: Vec<Link>,
     /// Fields that link the same two objects in the same way share one arrow.
@@ -96,7 +110,7 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn is_missed(&self, index: ObjectIndex, path: &FieldPath) -> bool {
-        let missed = self.misses.get(&self.context.inventory.object(index).subject());
+        let missed = self.misses.fields.get(&self.context.inventory.object(index).subject());
         missed.is_some_and(|missed| missed.iter().any(|missed| path.covers(missed)))
     }
 
@@ -112,7 +126,8 @@ impl Collector<'_> {
         } else {
             Health::Sound
         };
-        let to = match (inventory.resolve(index, site), health) {
+        let target = if health == Health::Missed { inventory.intended(index, site) } else { inventory.resolve(index, site) };
+        let to = match (target, health) {
             (Some(target), _) => self.vertices.get_index_of(&present(inventory, target)),
             (None, Health::Possible) => None,
             (None, _) => {
@@ -133,9 +148,12 @@ impl Collector<'_> {
     fn add_selector(&mut self, from: usize, index: ObjectIndex, site: &SelectorSite) {
         let inventory = self.context.inventory;
         let link = |to, health| Link { from, to, health, is_selector: true, paths: vec![site.path.clone()] };
-        let is_missed = self.is_missed(index, &site.path);
+        let selector = site.read(inventory.object(index).root()).unwrap_or_default();
+        let is_missed = self.is_missed(index, &site.path)
+            || selector.required_pairs().any(|(key, _)| self.misses.labels.contains(key.as_str()))
+                && inventory.matching(index, site).next().is_none();
         if is_missed || empty_selector::is_empty(inventory, index, site) {
-            let name = site.read(inventory.object(index).root()).unwrap_or_default().to_smolstr();
+            let name = selector.to_smolstr();
             let namespace = inventory.namespace(index).map(SmolStr::from);
             let vertex = Vertex { kind: "Pods".into(), namespace, name, standing: Standing::Missing };
             let to = self.vertices.insert_full(vertex).0;

@@ -1,5 +1,6 @@
 //! Who refers to whom and who selects whose pods, as a graph that can be drawn or exported.
 
+mod before;
 mod collect;
 mod drawing;
 mod layers;
@@ -8,6 +9,7 @@ mod svg;
 
 use smol_str::SmolStr;
 
+pub use before::before_rewrites;
 pub use drawing::{Arrow, Drawing, Frame, Point, shortened};
 
 use crate::discover::ObjectIndex;
@@ -67,6 +69,17 @@ pub enum Health {
 }
 
 impl Vertex {
+    pub fn object(&self) -> Option<ObjectIndex> {
+        match self.standing {
+            Standing::Present(index) => Some(index),
+            Standing::Elsewhere | Standing::Missing => None,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}", self.kind, self.name)
+    }
+
     /// The line above the name. It says in words what the drawing says in colour.
     pub fn caption(&self) -> String {
         let note = match self.standing {

@@ -39,7 +39,7 @@ fn draw_vertex(vertex: &Vertex, Frame { x, y, width, height }: Frame) -> String 
     let at = |offset: f32| Point { x: x + Drawing::PADDING, y: y + offset };
     format!(
         r#"<g class="{class}"><title>{}</title><rect class="box" x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="5"/>{}{}</g>"#,
-        escaped(&format!("{} {}", vertex.kind, vertex.name)),
+        escaped(&vertex.title()),
         text(r#"class="caption""#, at(Drawing::CAPTION_OFFSET), Drawing::CAPTION_SIZE, &vertex.caption()),
         text(r#"class="name""#, at(Drawing::NAME_OFFSET), Drawing::NAME_SIZE, &vertex.name),
     )

@@ -1,6 +1,11 @@
 use super::*;
 use crate::analysis::checks::fixture::with_context;
-use crate::source::Code;
+use crate::analysis::checks::Context;
+use crate::discover::{Discovery, Inventory};
+use crate::manifest::fixture::objects;
+use crate::manifest::{Cause, Object};
+use crate::source::{Code, Finding, Span};
+use crate::yaml::Node;
 use crate::yaml::fixture::path;
 
 const SHOP: &str = "
@@ -47,16 +52,6 @@ fn a_neighbourhood_leaves_out_those_who_only_share_a_target() {
 }
 
 #[test]
-fn a_missed_reference_stands_out() {
-    let graph = with_context(SHOP, &[], |context| {
-        let at = path("spec.template.spec.containers[0].envFrom[1].secretRef.name");
-        let miss = context.inventory.object(ObjectIndex(0)).finding(Code::MissedReference, &at, "");
-        Graph::new(context, &[miss], Extent::Whole, usize::MAX)
-    });
-    assert_eq!(arrows(&graph)[2], "web (secretRef: missed) db");
-}
-
-#[test]
 fn names_cannot_break_out_of_an_export() {
     let graph = graph(r#"{apiVersion: v1, kind: Secret, metadata: {name: "a\"]<b>&\n"}}"#, Extent::Whole, 1);
     assert!(graph.to_mermaid().contains(r#"n0["Secret<br>a#34;#93;#60;b#62;#38;#10;"]"#));
@@ -95,4 +90,20 @@ fn nothing_overlaps_and_each_arrow_ends_at_its_target_even_with_cycles() {
             assert!([target.x, target.x + target.width].contains(&tip.x) && tip.y == target.y + target.height / 2.0);
         }
     }
+}
+
+#[test]
+fn a_link_that_a_rename_broke_is_whole_before_it() {
+    let (discovery, mut objects) = (Discovery::default(), objects(SHOP));
+    let mut settings = Object::generated(objects[1].root().clone(), Span::NONE);
+    settings.set(&path("metadata.name"), Node::string("settings-5f"), &Cause::written("hash", Span::NONE));
+    objects[1] = settings.into();
+    let after = Inventory::new(objects, &discovery);
+    let miss = after.object(ObjectIndex(4)).finding(Code::MissedReference, &path("spec.volumes[0].configMap.name"), "");
+    let around_tool = |inventory: &Inventory, findings: &[Finding]| {
+        let context = Context { inventory, schemas: &discovery.schemas, external: &[] };
+        arrows(&Graph::new(&context, findings, Extent::Around(ObjectIndex(4)), usize::MAX))
+    };
+    assert_eq!(around_tool(&after, &[miss]), ["tool (configMap: missed) settings-5f"]);
+    assert_eq!(around_tool(&before_rewrites(&after, &discovery), &[]), ["tool (configMap) settings"]);
 }

@@ -41,6 +41,11 @@ pub fn small_code() -> FontId {
     FontId::monospace(11.5)
 }
 
+/// For text in a drawing that can be zoomed.
+pub fn code_at(size: f32) -> FontId {
+    FontId::monospace(size)
+}
+
 pub fn icons(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name(ICONS.into()))
 }
