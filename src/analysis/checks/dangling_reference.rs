@@ -8,10 +8,11 @@ use crate::source::nearest;
 use crate::source::{Code, Finding, Fix};
 use crate::yaml::FieldPath;
 
+/// What Kubernetes, OpenShift or Flux's bootstrap puts there.
 const IN_EVERY_CLUSTER: &[(&str, &[&str])] = &[
     ("ClusterRole", &["admin", "cluster-admin", "edit", "view"]),
     ("ConfigMap", &["extension-apiserver-authentication", "kube-root-ca.crt", "openshift-service-ca.crt"]),
-    ("Namespace", &["default", "kube-node-lease", "kube-public", "kube-system"]),
+    ("GitRepository", &["flux-system"]),
     ("PriorityClass", &["system-cluster-critical", "system-node-critical"]),
     ("Role", &["extension-apiserver-authentication-reader"]),
     ("Service", &["kubernetes"]),

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::place;
 use crate::cli::arguments::shown;
 use crate::cli::report;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
@@ -32,7 +33,7 @@ struct Listed<'a> {
 struct Found<'a> {
     path: &'a FieldPath,
     value: String,
-    /// Only when a patch or a rule in another file than the object's gave the value.
+    /// Only for a field that a patch in another file added.
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
     line: usize,
@@ -60,7 +61,7 @@ pub fn listing(snapshot: &Snapshot) -> Listing<'_> {
 fn listed<'a>(snapshot: &Snapshot, inventory: &'a Inventory, index: ObjectIndex) -> Listed<'a> {
     let (object, sites) = (inventory.object(index), inventory.sites(index));
     let found = |site: &'a Site| {
-        let span = site.span.or(object.span());
+        let span = place(object, site);
         Found {
             path: &site.path,
             value: site.qualified_value(),

@@ -7,6 +7,9 @@ use super::arguments::{Input, single_target};
 use super::output::{self, Outcome};
 use super::report;
 use crate::analysis::graph::{Extent, Graph};
+use crate::discover::Site;
+use crate::manifest::Object;
+use crate::source::Span;
 use crate::workspace::Snapshot;
 
 /// Show every image and reference, grouped by kind and path
@@ -43,6 +46,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         Format::Svg => output::print_bytes(graph(snapshot)?.to_svg().as_bytes())?,
     }
     Ok(status)
+}
+
+/// The field in the object's own file, even if a rule gave it another value; else the patch that added it.
+fn place(object: &Object, site: &Site) -> Span {
+    let written = object.as_written().and_then(|root| root.at(&site.path));
+    written.map_or(site.span, |node| node.span).or(object.span())
 }
 
 fn graph(snapshot: &Snapshot) -> Result<Graph, output::Failure> {

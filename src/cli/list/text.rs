@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anstyle::Style;
 use indexmap::IndexMap;
 
+use super::place;
 use crate::analysis::checks::{Context, dangling_reference::is_dangling};
 use crate::cli::arguments::shown;
 use crate::cli::output::{ACCENT, QUIET, STRONG, WARNING, paint};
@@ -63,10 +64,13 @@ impl Row {
     fn new(snapshot: &Snapshot, context: &Context<'_>, index: ObjectIndex, site: &Site) -> Self {
         let inventory = context.inventory;
         let (object, name) = (inventory.object(index), site.qualified_value());
-        let span = site.span.or(object.span());
+        let span = place(object, site);
         let target = inventory.resolve(index, site).map(|target| inventory.object(target).kind().to_owned());
         let absence = match site.referent() {
-            Some(_) if is_dangling(context, index, site) => Some((WARNING, "not found".to_owned())),
+            Some(_) if is_dangling(context, index, site) => {
+                let renamed = inventory.intended(index, site).map(|target| inventory.object(target).name());
+                Some((WARNING, renamed.map_or("not found".into(), |name| format!("renamed to {name}"))))
+            },
             Some(_) if target.is_none() => Some((QUIET, "elsewhere".to_owned())),
             _ => None,
         };
