@@ -14,7 +14,7 @@ mod pull_secret;
 
 use crate::discover::{Inventory, ObjectIndex};
 use crate::schema::Schemas;
-use crate::source::Finding;
+use crate::source::{Code, Finding};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -47,5 +47,24 @@ pub fn check_object(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
     for check in CHECKS {
         check(context, index, &mut findings);
     }
+    let misplaced = findings.iter().filter(|finding| finding.code == Code::PullSecretNamespace);
+    let explained: Vec<_> = misplaced.map(|finding| finding.path.clone()).collect();
+    findings.retain(|finding| finding.code != Code::DanglingReference || !explained.contains(&finding.path));
     findings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pull_secret_in_another_namespace_is_reported_once() {
+        let text = "
+{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: shop},
+ spec: {imagePullSecrets: [{name: login}], containers: [{name: c, image: quay.io/shop/cart}]}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: ops}, type: kubernetes.io/dockerconfigjson}";
+        let findings = fixture::with_context(text, &[], |context| check_object(context, ObjectIndex(0)));
+        assert_eq!(findings.iter().map(|finding| finding.code).collect::<Vec<_>>(), [Code::PullSecretNamespace]);
+    }
 }

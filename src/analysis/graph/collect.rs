@@ -24,8 +24,13 @@ impl Graph {
         shown.truncate(limit);
 
         let vertices = shown.iter().map(|&index| present(inventory, index)).collect();
-        let mut collector =
-            Collector { context, misses: Misses::among(findings), vertices, links: Vec::new(), known: FxHashMap::default() };
+        let mut collector = Collector {
+            context,
+            misses: Misses::among(findings),
+            vertices,
+            links: Vec::new(),
+            known: FxHashMap::default(),
+        };
         for (from, &index) in shown.iter().enumerate() {
             inventory.sites(index).references().for_each(|site| collector.add_reference(from, index, site));
             drawn_selectors(inventory, index).for_each(|site| collector.add_selector(from, index, site));
@@ -89,7 +94,9 @@ struct Misses<'a> {
 impl<'a> Misses<'a> {
     fn among(findings: &'a [Finding]) -> Self {
         let mut misses = Self::default();
-        for finding in findings.iter().filter(|finding| matches!(finding.code, Code::MissedReference | Code::MissedLabel)) {
+        for finding in
+            findings.iter().filter(|finding| matches!(finding.code, Code::MissedReference | Code::MissedLabel))
+        {
             let path = finding.path.as_deref().and_then(|path| path.parse::<FieldPath>().ok());
             let Some((subject, path)) = finding.subject.as_ref().zip(path) else { continue };
             misses.labels.extend(path.last_key().filter(|_| finding.code == Code::MissedLabel).map(SmolStr::from));
@@ -126,7 +133,8 @@ impl Collector<'_> {
         } else {
             Health::Sound
         };
-        let target = if health == Health::Missed { inventory.intended(index, site) } else { inventory.resolve(index, site) };
+        let target =
+            if health == Health::Missed { inventory.intended(index, site) } else { inventory.resolve(index, site) };
         let to = match (target, health) {
             (Some(target), _) => self.vertices.get_index_of(&present(inventory, target)),
             (None, Health::Possible) => None,

@@ -1,6 +1,6 @@
 use super::*;
-use crate::analysis::checks::fixture::with_context;
 use crate::analysis::checks::Context;
+use crate::analysis::checks::fixture::with_context;
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::fixture::objects;
 use crate::manifest::{Cause, Object};

@@ -70,7 +70,7 @@ impl Row {
             Some(_) if is_dangling(context, index, site) => {
                 let renamed = inventory.intended(index, site).map(|target| inventory.object(target).name());
                 Some((WARNING, renamed.map_or("not found".into(), |name| format!("renamed to {name}"))))
-            },
+            }
             Some(_) if target.is_none() => Some((QUIET, "elsewhere".to_owned())),
             _ => None,
         };

@@ -43,12 +43,14 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, picture: &Picture, camera: &mut 
     let pointer = response.hover_pos().filter(|_| !response.dragged());
     let hovered = pointer.and_then(|pointer| canvas.arrow_at(&drawing.arrows, pointer));
     for (position, (link, arrow)) in graph.links.iter().zip(&drawing.arrows).enumerate() {
-        let is_lit = hovered == Some(position) || selected.is_some_and(|selected| [link.from, link.to].contains(&selected));
+        let is_lit =
+            hovered == Some(position) || selected.is_some_and(|selected| [link.from, link.to].contains(&selected));
         canvas.draw_link(link, arrow, is_lit, hovered == Some(position));
     }
     let mut chosen = canvas.show_vertices(ui, picture, selected);
     if let Some(link) = hovered.map(|position| &graph.links[position]) {
-        let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| describe(ui, link));
+        let response =
+            response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| describe(ui, link));
         chosen = chosen.or(response.clicked().then(|| source_of(picture, link)).flatten());
     }
     // Positions mean nothing in another model.
@@ -73,7 +75,9 @@ fn describe(ui: &mut Ui, link: &Link) {
         Health::Sound => {}
         Health::Possible => _ = ui.weak("Only a possible reference, so rewrites leave it alone."),
         Health::Dangling => _ = ui.colored_label(colors.warning, "Nothing in these files answers to it."),
-        Health::Missed => _ = ui.colored_label(colors.error, "The rewrite changed one end of this link and not the other."),
+        Health::Missed => {
+            _ = ui.colored_label(colors.error, "The rewrite changed one end of this link and not the other.")
+        }
     }
 }
 
@@ -99,7 +103,8 @@ impl Canvas {
     fn is_visible(&self, arrow: &Arrow) -> bool {
         let ends = arrow.curves.iter().flat_map(|curve| [curve[0], curve[3]]);
         let label = self.to_screen * to_rect(arrow.label);
-        ends.fold(label, |bounds, end| bounds.union(Rect::from_pos(self.point(end)))).intersects(self.painter.clip_rect())
+        ends.fold(label, |bounds, end| bounds.union(Rect::from_pos(self.point(end))))
+            .intersects(self.painter.clip_rect())
     }
 
     fn arrow_at(&self, arrows: &[Arrow], pointer: Pos2) -> Option<usize> {
@@ -138,10 +143,13 @@ impl Canvas {
         let (color, is_faulty) = match link.health {
             Health::Missed => (self.colors.error, true),
             Health::Dangling => (self.colors.warning, true),
-            Health::Sound | Health::Possible => (if is_lit { self.colors.accent } else { self.colors.text_quiet }, false),
+            Health::Sound | Health::Possible => {
+                (if is_lit { self.colors.accent } else { self.colors.text_quiet }, false)
+            }
         };
         let width = if is_faulty || is_hovered { 2.0 * size::HAIRLINE } else { size::HAIRLINE };
-        let dash = if link.health == Health::Possible { Some(space::TINY) } else { link.is_selector.then_some(space::MEDIUM) };
+        let dash =
+            if link.health == Health::Possible { Some(space::TINY) } else { link.is_selector.then_some(space::MEDIUM) };
         self.stroke(self.line(arrow), Stroke::new(width, color), dash);
         self.painter.add(Shape::convex_polygon(arrow.head.map(|point| self.point(point)).into(), color, Stroke::NONE));
         self.text(to_rect(arrow.label).center(), Align2::CENTER_CENTER, &link.label(), Drawing::CAPTION_SIZE, color);

@@ -30,11 +30,17 @@ pub struct GraphTab {
 impl GraphTab {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         if scene.model.inventory().objects().is_empty() {
-            return empty_state(ui, Icon::Workflow, "Nothing to draw", "Open manifests to see what refers to what.", |ui| {
-                if ui.button(Action::OpenFolder.label()).clicked() {
-                    scene.send(Action::OpenFolder);
-                }
-            });
+            return empty_state(
+                ui,
+                Icon::Workflow,
+                "Nothing to draw",
+                "Open manifests to see what refers to what.",
+                |ui| {
+                    if ui.button(Action::OpenFolder.label()).clicked() {
+                        scene.send(Action::OpenFolder);
+                    }
+                },
+            );
         }
         toolbar(ui, |ui| self.toolbar(ui, scene));
         self.refresh(ui, scene);
