@@ -43,6 +43,14 @@ fn offline_the_best_verdict_is_unverified() {
 }
 
 #[test]
+fn an_image_is_judged_after_the_recipe() {
+    let run = Project::new(SHOP).run("pull . --image depot.test:5000/web=depot.test/web:2 -o json");
+    let image = &run.json()["images"][0];
+    assert_eq!([&image["written"], &image["value"]], ["depot.test:5000/web:1", "depot.test/web:2"]);
+    assert_eq!(image["verdict"], "unverified");
+}
+
+#[test]
 fn an_event_narrows_the_report_to_its_image() {
     let event = "Warning Failed kubelet Failed to pull image \"redis\": 429 Too Many Requests";
     let run = Project::new(SHOP).run_with_input("pull . --event - -o json", event);
@@ -63,4 +71,22 @@ fn wrong_usage_is_refused() {
     for line in ["pull . --event web.yaml", "pull - --event -", "pull . --docker-login", "pull . --platform arm64"] {
         assert_eq!(project.run(line).status, 2, "{line}");
     }
+}
+
+#[test]
+fn what_an_overlay_misses_is_the_cause() {
+    let project = Project::new(
+        "\
+#- kustomization.yaml
+resources: [app.yaml]
+images: [{name: farm, newName: depot.test/farm, newTag: '2'}]
+#- app.yaml
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: main, image: 'farm:1'}]}}
+---
+{apiVersion: example.com/v1, kind: Farm, metadata: {name: nightly}, spec: {image: 'farm:1'}}
+",
+    );
+    let images = project.run("pull . -o json").json()["images"].take();
+    assert_eq!([&images[0]["name"], &images[0]["verdict"], &images[0]["code"]], ["nightly", "fails", "missed-image"]);
+    assert!(images[1]["steps"][1]["detail"].as_str().unwrap().contains("changed farm:1 to depot.test/farm:2"));
 }

@@ -3,10 +3,14 @@
 use super::Context;
 use crate::analysis::pull::{ImageUse, Offer, pull_secrets};
 use crate::discover::ObjectIndex;
-use crate::source::Finding;
+use crate::source::{Code, Finding};
 
 pub(super) fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Finding>) {
-    findings.extend(pull_secrets(context, index).filter_map(|secret| secret.fault()));
+    for fault in pull_secrets(context, index).filter_map(|secret| secret.fault()) {
+        // An earlier check has seen the same thing, but not what it leads to.
+        findings.retain(|earlier| earlier.code != Code::DanglingReference || earlier.path != fault.path);
+        findings.push(fault);
+    }
     let images = ImageUse::all(context.inventory, index);
     findings.extend(images.filter_map(|image| Offer::new(context, &image).unmatched(context, &image)));
 }

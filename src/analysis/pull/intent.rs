@@ -1,7 +1,7 @@
 //! Step 2: is it the image that was meant?
 
 use super::lookalikes::Lookalikes;
-use super::{ImageUse, Misses, Remark};
+use super::{ImageUse, Misses, Remark, Status};
 use crate::manifest::{Change, DOCKER_HUB, ImageRef};
 use crate::yaml::Node;
 
@@ -12,7 +12,9 @@ pub(super) fn history(image: &ImageUse<'_>, misses: &Misses<'_>) -> Vec<Remark> 
     let changes = image.object.changes_at(&image.site.path);
     let mut remarks: Vec<_> = changes.map(|change| describe(image, change)).collect();
     remarks.extend(misses.at(image.object, &image.site.path).map(Remark::lasting));
-    remarks.extend(misses.unused_rules.get(&image.site.span).map(|&rule| Remark::from(rule).lasting()));
+    remarks.extend(
+        misses.unused_rules.get(&image.site.span).map(|&rule| Remark::from(rule).at_worst(Status::Suspect).lasting()),
+    );
     if remarks.is_empty() && image.reference().is_some() {
         remarks.push(Remark::passed("deployed as written"));
     }

@@ -1,0 +1,137 @@
+//! One image: the cause and its fix on top, then the steps.
+
+use egui::{Align, Color32, Frame, Layout, RichText, Ui};
+
+use super::report::Report;
+use super::{look, reveal};
+use crate::analysis::pull::{Diagnosis, Remark, Status, Step, Verdict};
+use crate::source::Span;
+use crate::ui::command::Command;
+use crate::ui::scene::Scene;
+use crate::ui::theme::{self, Icon, font, radius, size, space};
+use crate::ui::widgets::{link, prose, section_title};
+
+const USES_SHOWN: usize = 20;
+
+pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
+    let (colors, diagnosis, verdict) = (theme::colors(ui.ctx()), report.first_of(group), report.verdicts[group]);
+    ui.horizontal_wrapped(|ui| {
+        ui.label(RichText::new(title(verdict)).font(font::strong()).color(look(ui, verdict).1));
+        let value = diagnosis.value.escape_debug().to_string();
+        ui.add(egui::Label::new(RichText::new(value).font(font::code()).color(colors.text_strong)).selectable(true));
+    });
+    if let Some(remark) = diagnosis.cause() {
+        cause(ui, remark, |ui| place(ui, scene, report, remark.span.or(diagnosis.span)));
+    } else if verdict == Verdict::Unverified && diagnosis.request.is_some() {
+        prose(ui, "The files show nothing wrong. Only its registry can tell that it pulls.", colors.text_quiet);
+    }
+    if let Some(rule) = diagnosis.pin() {
+        let name = "Pin to this digest";
+        if ui.button((theme::icon(Icon::Pin), name)).accessible_name(name).on_hover_text(rule.to_string()).clicked() {
+            scene.send(Command::AddRule(rule));
+        }
+    }
+    ui.add_space(space::SMALL);
+    for shown in &diagnosis.steps {
+        step(ui, scene, report, diagnosis, shown);
+    }
+    ui.add_space(space::SMALL);
+    uses(ui, scene, report, group);
+}
+
+fn title(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Fails => "Fails",
+        Verdict::Suspect => "Suspect",
+        Verdict::Unverified => "Unverified",
+        Verdict::Pullable => "Pullable",
+    }
+}
+
+/// A cause and its fix on a wash, followed by `more`.
+pub fn cause(ui: &mut Ui, remark: &Remark, more: impl FnOnce(&mut Ui)) {
+    let colors = theme::colors(ui.ctx());
+    let wash = if remark.status == Status::Failed { colors.error_wash } else { colors.warning_wash };
+    Frame::new().fill(wash).corner_radius(radius::CONTROL).inner_margin(space::MEDIUM).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        prose(ui, &sentence(&remark.text), colors.text_strong);
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().interact_size.y = 0.0;
+            if let Some(fix) = &remark.fix {
+                prose(ui, &format!("Fix: {fix}."), colors.text);
+            }
+            more(ui);
+        });
+    });
+}
+
+fn step(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, diagnosis: &Diagnosis, step: &Step) {
+    let colors = theme::colors(ui.ctx());
+    let (icon, color) = status_look(ui, step.status());
+    ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+        ui.spacing_mut().interact_size.y = size::ICON;
+        ui.label(theme::icon(icon).color(color))
+            .accessible_name(step.status().name())
+            .on_hover_text(step.status().name());
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = space::TINY;
+            ui.label(RichText::new(step.stage.question()).color(colors.text_strong));
+            for remark in &step.remarks {
+                let fix = remark.pending_fix().filter(|_| diagnosis.cause() != Some(remark));
+                let text = sentence(&remark.text) + &fix.map_or(String::new(), |fix| format!(" Fix: {fix}."));
+                ui.horizontal_wrapped(|ui| {
+                    prose(ui, &text, colors.text_quiet);
+                    place(ui, scene, report, remark.span);
+                });
+            }
+        });
+    });
+}
+
+fn uses(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
+    let (colors, positions) = (theme::colors(ui.ctx()), &report.groups[group]);
+    section_title(ui, "Used by");
+    for diagnosis in positions.iter().take(USES_SHOWN).map(|&position| &report.diagnoses[position]) {
+        ui.horizontal_wrapped(|ui| {
+            prose(
+                ui,
+                &format!("{} {} `{}`", diagnosis.subject.kind, diagnosis.subject.name, diagnosis.path),
+                colors.text,
+            );
+            if link(ui, &report.model.snapshot.place(diagnosis.span)).clicked() {
+                reveal(report, diagnosis, scene);
+            }
+        });
+    }
+    if positions.len() > USES_SHOWN {
+        prose(
+            ui,
+            &format!("and {} more; group the tree by image to see all", positions.len() - USES_SHOWN),
+            colors.text_quiet,
+        );
+    }
+}
+
+fn place(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, span: Span) {
+    if !span.is_none() && link(ui, &report.model.snapshot.place(span)).clicked() {
+        scene.send(Command::GoTo(span));
+    }
+}
+
+fn status_look(ui: &Ui, status: Status) -> (Icon, Color32) {
+    let like = match status {
+        Status::Failed => Verdict::Fails,
+        Status::Suspect => Verdict::Suspect,
+        Status::Unknown => Verdict::Unverified,
+        Status::Passed => Verdict::Pullable,
+    };
+    look(ui, like)
+}
+
+/// Adds a full stop, and a capital unless the first word is a name such as `ghcr.io` or `imagePullPolicy`.
+fn sentence(text: &str) -> String {
+    let first_word = text.split(' ').next().unwrap_or_default().trim_end_matches(':');
+    let is_plain_word = first_word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let (first, rest) = text.split_at(usize::from(is_plain_word).min(first_word.len()));
+    format!("{}{rest}.", first.to_uppercase())
+}

@@ -1,0 +1,166 @@
+//! The Pull tab: every image with its verdict, and for the selected one its cause, fix and steps.
+
+mod detail;
+mod event;
+mod online;
+mod report;
+
+use std::path::PathBuf;
+
+use egui::{Align, Color32, Layout, Panel, Response, RichText, ScrollArea, Ui};
+
+use self::event::EventForm;
+use self::online::Online;
+use self::report::{Report, Reporter};
+use crate::analysis::pull::{Diagnosis, Verdict, tally};
+use crate::source::Severity;
+use crate::ui::action::Action;
+use crate::ui::command::Command;
+use crate::ui::scene::{Scene, Selection};
+use crate::ui::theme::{self, Icon, font};
+use crate::ui::widgets::{ListEvent, Piece, Row, RowList, empty_state, padded, toolbar};
+
+/// The part of the tab's width that the list of images takes at first.
+const LIST_SHARE: f32 = 0.38;
+
+#[derive(Default)]
+pub struct PullTab {
+    reporter: Reporter,
+    online: Online,
+    event: EventForm,
+    page: Page,
+    /// The last image field that was selected, here or elsewhere in the window.
+    chosen: Option<Selection>,
+    /// An event was just given, and its image is to be shown once it is known.
+    awaits_event: bool,
+    workspace: PathBuf,
+}
+
+/// What is shown beside the list.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Page {
+    #[default]
+    Image,
+    Options,
+    Event,
+}
+
+impl PullTab {
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        if self.workspace != scene.model.snapshot.root {
+            *self = Self { workspace: scene.model.snapshot.root.clone(), ..Self::default() };
+        }
+        if self.online.take_answers() {
+            self.reporter.invalidate();
+        }
+        let Some(report) = self.reporter.latest(ui.ctx(), scene, self.online.answers(), self.event.events()) else {
+            padded(ui, Ui::spinner);
+            return;
+        };
+        if report.diagnoses.is_empty() {
+            return empty_state(ui, Icon::Package, "No images here", "Open manifests that hold a workload.", |ui| {
+                if ui.button(Action::OpenFolder.label()).clicked() {
+                    scene.send(Action::OpenFolder);
+                }
+            });
+        }
+        self.follow(&report, scene);
+        toolbar(ui, |ui| self.toolbar(ui, scene, &report));
+        let current = self.chosen.as_ref().and_then(|chosen| report.group_of(chosen)).unwrap_or(0);
+        let list = Panel::left("pull images").frame(egui::Frame::NONE).default_size(ui.available_width() * LIST_SHARE);
+        list.show(ui, |ui| self.list(ui, scene, &report, current));
+        ScrollArea::vertical().id_salt(("pull page", self.page as u8, current)).auto_shrink(false).show(ui, |ui| {
+            padded(ui, |ui| match self.page {
+                Page::Image => detail::show(ui, scene, &report, current),
+                Page::Options => self.online.options(ui),
+                Page::Event if self.event.show(ui, &report.strays) => {
+                    self.reporter.invalidate();
+                    self.awaits_event = true;
+                    ui.ctx().request_repaint();
+                }
+                Page::Event => {}
+            });
+        });
+    }
+
+    fn follow(&mut self, report: &Report, scene: &mut Scene<'_>) {
+        if let Some(selection) = scene.selection.filter(|selection| report.group_of(selection).is_some()) {
+            self.chosen = Some(selection.clone());
+        }
+        if self.reporter.is_current()
+            && std::mem::take(&mut self.awaits_event)
+            && let Some(diagnosis) = report.diagnoses.iter().find(|diagnosis| diagnosis.has_event())
+        {
+            self.choose(report, diagnosis, scene);
+        }
+    }
+
+    fn choose(&mut self, report: &Report, diagnosis: &Diagnosis, scene: &mut Scene<'_>) {
+        (self.chosen, self.page) = (Some(selection_of(diagnosis)), Page::Image);
+        reveal(report, diagnosis, scene);
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, report: &Report) {
+        if let Err(message) = self.online.controls(ui, report) {
+            scene.send(Command::Notify(Severity::Error, message));
+            self.page = Page::Options;
+        }
+        for (page, icon, name) in
+            [(Page::Options, Icon::Settings2, "Options"), (Page::Event, Icon::ClipboardPaste, "Paste an event")]
+        {
+            let is_open = self.page == page;
+            if ui.selectable_label(is_open, (theme::icon(icon), name)).accessible_name(name).clicked() {
+                self.page = if is_open { Page::Image } else { page };
+                self.event.focus_when_shown();
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            for (verdict, words) in tally(&report.verdicts).collect::<Vec<_>>().into_iter().rev() {
+                ui.label(RichText::new(words).font(font::small()).color(look(ui, verdict).1));
+            }
+        });
+    }
+
+    fn list(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, current: usize) {
+        let list = RowList::new("Images to pull", report.groups.len(), Some(current));
+        let event = list.show(ui, |ui, group| row(ui, report, group, group == current && self.page == Page::Image));
+        if let Some(ListEvent::Moved(group) | ListEvent::Activated(group)) = event {
+            self.choose(report, report.first_of(group), scene);
+        }
+    }
+}
+
+fn row(ui: &mut Ui, report: &Report, group: usize, is_selected: bool) -> Response {
+    let (colors, diagnosis, verdict) = (theme::colors(ui.ctx()), report.first_of(group), report.verdicts[group]);
+    let (icon, color) = look(ui, verdict);
+    let others = report.groups[group].len() - 1;
+    let users =
+        if others == 0 { diagnosis.subject.name.to_string() } else { format!("{} +{others}", diagnosis.subject.name) };
+    Row::new()
+        .selected(is_selected)
+        .with(Piece::icon(icon, color, verdict.name()))
+        .with(Piece::code(&diagnosis.value, colors.text))
+        .trailing(Piece::small(users, colors.text_quiet))
+        .show(ui)
+}
+
+fn look(ui: &Ui, verdict: Verdict) -> (Icon, Color32) {
+    let colors = theme::colors(ui.ctx());
+    match verdict {
+        Verdict::Fails => (Icon::CircleX, colors.error),
+        Verdict::Suspect => (Icon::TriangleAlert, colors.warning),
+        Verdict::Unverified => (Icon::CircleDashed, colors.text_quiet),
+        Verdict::Pullable => (Icon::CircleCheck, colors.success),
+    }
+}
+
+fn selection_of(diagnosis: &Diagnosis) -> Selection {
+    Selection { object: diagnosis.object, path: diagnosis.path.clone() }
+}
+
+/// An object's position means something only in the model that the report was made from.
+fn reveal(report: &Report, diagnosis: &Diagnosis, scene: &mut Scene<'_>) {
+    if report.model.revision == scene.model.revision {
+        scene.send(Command::Select(selection_of(diagnosis)));
+    }
+}

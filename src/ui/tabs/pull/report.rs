@@ -1,0 +1,101 @@
+//! The diagnoses that the tab shows, worked out off the window's thread.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::analysis::pull::{self, Answers, Diagnosis, Event, Verdict};
+use crate::discover::ObjectIndex;
+use crate::source::Severity;
+use crate::ui::background::Background;
+use crate::ui::command::Command;
+use crate::ui::scene::{Model, Scene, Selection};
+use crate::yaml::FieldPath;
+
+/// About the text of one object.
+const OBJECT_BYTES: usize = 1024;
+
+pub struct Report {
+    pub model: Arc<Model>,
+    pub diagnoses: Vec<Diagnosis>,
+    /// Positions in `diagnoses`, a row each.
+    pub groups: Vec<Vec<usize>>,
+    /// One per group.
+    pub verdicts: Vec<Verdict>,
+    /// Those that a check would contact.
+    pub registries: BTreeSet<SmolStr>,
+    /// Events that fit no image.
+    pub strays: Vec<Event>,
+    group_by_field: FxHashMap<(ObjectIndex, FieldPath), usize>,
+}
+
+impl Report {
+    fn new(model: Arc<Model>, answers: &Answers, events: &[Event]) -> Self {
+        let mut diagnoses = pull::diagnose(&model.built.context(), &model.findings);
+        let strays = pull::attach_events(events, &mut diagnoses).into_iter().cloned().collect();
+        diagnoses.iter_mut().for_each(|diagnosis| diagnosis.hear(answers));
+        let groups = pull::group(&diagnoses);
+        let field = |position: usize| (diagnoses[position].object, diagnoses[position].path.clone());
+        let members = groups.iter().enumerate().flat_map(|(row, group)| group.iter().map(move |&at| (at, row)));
+        Self {
+            group_by_field: members.map(|(position, row)| (field(position), row)).collect(),
+            verdicts: groups.iter().map(|group| diagnoses[group[0]].verdict()).collect(),
+            registries: diagnoses.iter().filter_map(|image| Some(image.request.as_ref()?.registry.clone())).collect(),
+            model,
+            diagnoses,
+            groups,
+            strays,
+        }
+    }
+
+    pub fn first_of(&self, group: usize) -> &Diagnosis {
+        &self.diagnoses[self.groups[group][0]]
+    }
+
+    pub fn group_of(&self, selection: &Selection) -> Option<usize> {
+        self.group_by_field.get(&(selection.object, selection.path.clone())).copied()
+    }
+}
+
+/// Keeps the last report on show while the next is made.
+#[derive(Default)]
+pub struct Reporter {
+    shown: Option<Arc<Report>>,
+    work: Background<Report>,
+    /// The revision of the model that was last asked about, unless something else has changed since.
+    asked: Option<u64>,
+}
+
+impl Reporter {
+    pub fn invalidate(&mut self) {
+        self.asked = None;
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.asked.is_some() && !self.work.is_busy()
+    }
+
+    pub fn latest(
+        &mut self,
+        ctx: &egui::Context,
+        scene: &mut Scene<'_>,
+        answers: &Answers,
+        events: &[Event],
+    ) -> Option<Arc<Report>> {
+        if self.asked.replace(scene.model.revision) != Some(scene.model.revision) {
+            let (model, answers, events) = (scene.model.clone(), answers.clone(), events.to_vec());
+            let bytes = model.inventory().objects().len() * OBJECT_BYTES;
+            self.work.request(bytes, move || Report::new(model, &answers, &events));
+        }
+        match self.work.poll(ctx) {
+            Some(Ok(report)) => self.shown = Some(Arc::new(report)),
+            Some(Err(panic)) => {
+                scene.send(Command::Notify(Severity::Error, format!("The images could not be diagnosed: {panic}")))
+            }
+            None => {}
+        }
+        self.shown.clone()
+    }
+}
