@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::command::Command;
-use crate::discover::{Inventory, ObjectIndex};
+use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::Object;
 use crate::source::Finding;
 use crate::workspace::{Built, Snapshot};
@@ -42,6 +42,11 @@ impl<'a> Scene<'a> {
     /// It runs once the frame is drawn.
     pub fn send(&mut self, command: impl Into<Command>) {
         self.commands.push(command.into());
+    }
+
+    pub fn selected_image(&self) -> Option<&'a Site> {
+        let selection = self.selection?;
+        self.model.inventory().sites(selection.object).images().find(|site| site.path == selection.path)
     }
 
     pub fn selected_object(&self) -> Option<&'a Arc<Object>> {

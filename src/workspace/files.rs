@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use rustc_hash::FxHashMap;
 
+use super::Progress;
 use crate::source::{EntryKind, FileId, ReadError, SourceText, Sources, limits};
 use crate::yaml::{Dialect, Documents, ParsedFile, parse};
 
@@ -19,6 +20,7 @@ type Table = FxHashMap<Arc<OsStr>, Arc<Known>>;
 pub struct Files {
     /// Everything that was asked about, found or not, which is what must be watched.
     table: RwLock<Table>,
+    pub(super) progress: Arc<Progress>,
 }
 
 #[derive(Debug, Default)]
@@ -57,11 +59,15 @@ pub enum Compare {
 
 impl Clone for Files {
     fn clone(&self) -> Self {
-        Self { table: RwLock::new(self.table().clone()) }
+        Self { table: RwLock::new(self.table().clone()), progress: self.progress.clone() }
     }
 }
 
 impl Files {
+    pub fn with_progress(progress: Arc<Progress>) -> Self {
+        Self { table: RwLock::default(), progress }
+    }
+
     fn table(&self) -> RwLockReadGuard<'_, Table> {
         self.table.read().unwrap_or_else(PoisonError::into_inner)
     }
@@ -98,7 +104,14 @@ impl Files {
     /// What is stored, whatever a buffer holds.
     pub fn on_disk(&self, path: &Path) -> Text {
         let known = self.known(path);
-        known.disk.get_or_init(|| read_text(path, known.metadata(path)?)).clone()
+        let read = || {
+            if self.progress.is_cancelled() {
+                return Err(ReadError::Io("loading was cancelled".into()));
+            }
+            self.progress.count_file();
+            read_text(path, known.metadata(path)?)
+        };
+        known.disk.get_or_init(read).clone()
     }
 
     /// `Ok(None)` for a pipe, a socket or a device.
@@ -108,8 +121,29 @@ impl Files {
 
     /// Every path on disk that was asked about.
     pub fn paths(&self) -> Vec<PathBuf> {
-        let is_provided = |known: &Known| matches!(known.metadata.get(), Some(Ok(Metadata { modified: None, .. })));
-        self.table().iter().filter(|(_, known)| !is_provided(known)).map(|(path, _)| PathBuf::from(&**path)).collect()
+        self.table().iter().filter(|(_, known)| !known.is_provided()).map(|(path, _)| PathBuf::from(&**path)).collect()
+    }
+
+    /// The files whose text was read, in order.
+    pub fn texts_read(&self) -> Vec<FileId> {
+        let table = self.table();
+        let mut files: Vec<_> = table.values().filter_map(|known| Some(known.disk.get()?.as_ref().ok()?.id)).collect();
+        files.sort_by_cached_key(|file| file.path());
+        files
+    }
+
+    /// Whether the text is on no disk, and so cannot be saved.
+    pub fn is_provided(&self, path: &Path) -> bool {
+        self.known(path).is_provided()
+    }
+
+    pub fn has_buffer(&self, path: &Path) -> bool {
+        self.known(path).buffer.is_some()
+    }
+
+    /// Whether this folder's entries were asked for.
+    pub fn is_listed(&self, path: &Path) -> bool {
+        self.known(path).entries.get().is_some()
     }
 
     pub fn is_link(&self, path: &Path) -> bool {
@@ -143,6 +177,10 @@ impl Files {
 }
 
 impl Known {
+    fn is_provided(&self) -> bool {
+        matches!(self.metadata.get(), Some(Ok(Metadata { modified: None, .. })))
+    }
+
     fn metadata(&self, path: &Path) -> Result<Metadata, ReadError> {
         let look = || {
             let own = fs::symlink_metadata(path)?;

@@ -72,7 +72,7 @@ pub fn read_crds(paths: &[PathBuf], files: &Files, findings: &mut Vec<Finding>) 
     let mut listing = Listing::default();
     for path in paths {
         match files.kind(path) {
-            Some(EntryKind::Folder) => listing.add_folder(path),
+            Some(EntryKind::Folder) => listing.add_folder(path, &files.progress),
             _ => listing.files.push(path.clone()),
         }
     }

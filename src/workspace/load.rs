@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::changes::Staleness;
 use super::files::{read_bounded, read_error};
 use super::knowledge::{Ingredients, Knowledge, crds_among, is_crd, read_crds, read_files};
 use super::programs::{InstalledPrograms, Outputs};
 use super::survey::{Survey, survey};
-use super::{Config, Coverage, Files, Settings, SkipReason, Snapshot, absolute, relative};
+use super::{Config, Coverage, Files, Progress, Settings, SkipReason, Snapshot, absolute, relative};
 use crate::rewrite::Recipe;
 use crate::source::{EntryKind, FileId, ReadError, SourceText, Sources, normalize_path};
 use crate::tools::kustomize;
@@ -32,12 +33,20 @@ pub struct Workspace {
     pub(super) files: Arc<Files>,
     knowledge: Option<Arc<Knowledge>>,
     program_outputs: Arc<Outputs>,
+    pub(super) last: Option<Snapshot>,
+    pub(super) staleness: Staleness,
+    /// Whether the paths to watch may have changed.
+    pub(super) has_new_paths: bool,
 }
 
 impl Workspace {
-    /// Reads standard input and pipes now, since they can be read only once.
     pub fn new(settings: Settings) -> Self {
-        let files = Files::default();
+        Self::with_progress(settings, Arc::default())
+    }
+
+    /// Reads standard input and pipes now, since they can be read only once.
+    pub fn with_progress(settings: Settings, progress: Arc<Progress>) -> Self {
+        let files = Files::with_progress(progress);
         for path in &settings.paths {
             let file = FileId::of(path);
             let bytes = match files.on_disk_kind(path) {
@@ -47,10 +56,18 @@ impl Workspace {
             };
             files.provide(file, bytes.and_then(|bytes| SourceText::decode(file, bytes)).map(Arc::new));
         }
-        Self { settings: Arc::new(settings), files: Arc::new(files), knowledge: None, program_outputs: Arc::default() }
+        Self { settings: Arc::new(settings), files: Arc::new(files), knowledge: None, program_outputs: Arc::default(), last: None, staleness: Staleness::Everything, has_new_paths: true }
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, OpenError> {
+        self.staleness = Staleness::None;
+        self.last = None;
+        self.has_new_paths = true;
+        let snapshot = self.load()?;
+        Ok(self.last.insert(snapshot).clone())
+    }
+
+    fn load(&mut self) -> Result<Snapshot, OpenError> {
         let (settings, files) = (self.settings.clone(), self.files.clone());
         self.require_paths()?;
         let root = common_folder(&settings.paths, &files);

@@ -62,7 +62,7 @@ pub fn survey(settings: &Settings, root: &Path, files: &Files) -> Survey {
     for path in &settings.paths {
         match (surveyor.exact_target(path), files.kind(path)) {
             (Some((kind, path)), _) => surveyor.add_target(kind, &path),
-            (None, Some(EntryKind::Folder)) => listing.add_folder(path),
+            (None, Some(EntryKind::Folder)) => listing.add_folder(path, &files.progress),
             (None, _) => named.push((listing.files.len(), path.clone())),
         }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use super::{CONFIG_FILE, SkipReason, Skipped};
+use super::{CONFIG_FILE, Progress, SkipReason, Skipped};
 use crate::source::{Code, FileId, Finding, Span, limits};
 
 #[derive(Debug, Default, PartialEq)]
@@ -18,11 +18,14 @@ pub struct Listing {
 
 impl Listing {
     /// Honours `.gitignore`, in a repository or not, and follows links.
-    pub fn add_folder(&mut self, folder: &Path) {
+    pub fn add_folder(&mut self, folder: &Path, progress: &Progress) {
         let first = self.files.len();
         let mut walker = WalkBuilder::new(folder);
         walker.hidden(false).ignore(false).git_global(false).require_git(is_in_repository(folder)).follow_links(true);
         for entry in walker.filter_entry(|entry| entry.depth() == 0 || !is_leftover(entry.path())).build() {
+            if progress.is_cancelled() {
+                break;
+            }
             match entry {
                 Ok(entry) => self.add_entry(entry),
                 Err(error) => self.add_error(&error, folder),

@@ -39,7 +39,7 @@ impl Tab {
 /// Each tab's own state. A tab works only while it is shown.
 #[derive(Default)]
 pub struct Tabs {
-    problems: problems::ProblemsTab,
+    pub problems: problems::ProblemsTab,
     plan: plan::PlanTab,
     pull: pull::PullTab,
     schema: schema::SchemaTab,

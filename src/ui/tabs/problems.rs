@@ -1,12 +1,170 @@
-//! The Problems tab.
+//! The Problems tab. Findings of one cause fold into one row.
 
-use egui::Ui;
+use egui::{Frame, Panel, RichText, ScrollArea, Ui};
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
-use crate::ui::scene::Scene;
+use crate::source::{Code, Finding, Fix, Severity, Span, count};
+use crate::ui::command::Command;
+use crate::ui::scene::{Model, Scene};
+use crate::ui::theme::{self, Colors, Icon, font, space};
+use crate::ui::widgets::{ListEvent, Piece, Row, RowList, empty_state, link, padded, primary_button, prose};
+
+const FEWEST_FOLDED: usize = 3;
+
+/// A message without the names that it quotes.
+type Cause = (Severity, Code, String);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Cause(usize),
+    Finding { index: usize, depth: usize },
+}
 
 #[derive(Default)]
-pub struct ProblemsTab {}
+pub struct ProblemsTab {
+    revision: u64,
+    causes: IndexMap<Cause, Vec<usize>>,
+    opened: FxHashSet<Cause>,
+    entries: Vec<Entry>,
+    current: usize,
+}
 
 impl ProblemsTab {
-    pub fn show(&mut self, _ui: &mut Ui, _scene: &mut Scene<'_>) {}
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        let model = scene.model.clone();
+        self.study(&model);
+        if model.findings.is_empty() {
+            let hint = format!("Checked {}. Try a rewrite, or see the Plan for what a deploy would change.", count(model.inventory().objects().len(), "object"));
+            return empty_state(ui, Icon::CircleCheck, "No problems", &hint, |_| {});
+        }
+        let finding = &model.findings[self.first_finding(self.current)];
+        let width = ui.available_width();
+        Panel::right("problem").frame(Frame::NONE).default_size(width * 0.38).size_range(width * 0.25..=width * 0.6).show(ui, |ui| {
+            ScrollArea::vertical().id_salt("problem").auto_shrink(false).show(ui, |ui| padded(ui, |ui| show_details(ui, finding, scene)));
+        });
+        let colors = theme::colors(ui.ctx());
+        let list = RowList::new("Problems found", self.entries.len(), Some(self.current));
+        match list.show(ui, |ui, row| self.row(row, &model, colors).selected(row == self.current).show(ui)) {
+            Some(ListEvent::Moved(row)) => self.pick(row, scene),
+            Some(ListEvent::Activated(row)) => {
+                self.pick(row, scene);
+                self.fold(row, None);
+            }
+            Some(ListEvent::Folded { row, open }) => self.fold(row, Some(open)),
+            None => {}
+        }
+    }
+
+    /// Goes to the next finding, opening its group on the way.
+    pub fn next(&mut self, scene: &mut Scene<'_>) {
+        self.study(scene.model);
+        if !self.entries.is_empty() {
+            self.fold(self.current, Some(true));
+            self.pick((self.current + 1) % self.entries.len(), scene);
+        }
+    }
+
+    fn study(&mut self, model: &Model) {
+        if std::mem::replace(&mut self.revision, model.revision) == model.revision {
+            return;
+        }
+        self.causes.clear();
+        for (index, finding) in model.findings.iter().enumerate() {
+            let wording = if finding.severity == Severity::Note { String::new() } else { finding.message.split('`').step_by(2).collect() };
+            self.causes.entry((finding.severity, finding.code, wording)).or_default().push(index);
+        }
+        self.list_entries();
+    }
+
+    fn list_entries(&mut self) {
+        self.entries.clear();
+        for (position, (cause, findings)) in self.causes.iter().enumerate() {
+            let is_group = findings.len() >= FEWEST_FOLDED;
+            self.entries.extend(is_group.then_some(Entry::Cause(position)));
+            if !is_group || self.opened.contains(cause) {
+                self.entries.extend(findings.iter().map(|&index| Entry::Finding { index, depth: usize::from(is_group) }));
+            }
+        }
+        self.current = self.current.min(self.entries.len().saturating_sub(1));
+    }
+
+    /// With `None`, the other way from how it is.
+    fn fold(&mut self, row: usize, open: Option<bool>) {
+        let Entry::Cause(position) = self.entries[row] else { return };
+        let Some((cause, _)) = self.causes.get_index(position) else { return };
+        let was_open = self.opened.remove(cause);
+        if open.unwrap_or(!was_open) {
+            self.opened.insert(cause.clone());
+        }
+        self.list_entries();
+    }
+
+    fn first_finding(&self, row: usize) -> usize {
+        match self.entries[row] {
+            Entry::Cause(position) => self.causes[position][0],
+            Entry::Finding { index, .. } => index,
+        }
+    }
+
+    fn pick(&mut self, row: usize, scene: &mut Scene<'_>) {
+        self.current = row;
+        scene.send(Command::GoTo(scene.model.findings[self.first_finding(row)].span));
+    }
+
+    fn row(&self, row: usize, model: &Model, colors: &Colors) -> Row {
+        let finding = &model.findings[self.first_finding(row)];
+        let icon = Piece::icon(theme::severity_icon(finding.severity), colors.severity(finding.severity), finding.code.name());
+        let message = |text: &str| Piece::text(text.replace('`', ""), colors.text);
+        match self.entries[row] {
+            Entry::Cause(position) => {
+                let Some((cause, findings)) = self.causes.get_index(position) else { return Row::new() };
+                let is_uniform = findings.iter().all(|&index| model.findings[index].message == finding.message);
+                let text = if is_uniform { &finding.message } else { finding.code.summary() };
+                let row = Row::new().with(icon).with(message(text)).trailing(Piece::small(count(findings.len(), "place"), colors.text_quiet));
+                row.trailing(Piece::icon(if self.opened.contains(cause) { Icon::ChevronDown } else { Icon::ChevronRight }, colors.text_quiet, ""))
+            }
+            Entry::Finding { depth, .. } => Row::new()
+                .depth(depth)
+                .with(icon)
+                .with(finding.subject.as_ref().map(|subject| Piece::strong(format!("{} {}", subject.kind, subject.name), colors.text_strong)))
+                .with(message(&finding.message))
+                .trailing((!finding.span.is_none()).then(|| Piece::code(short_place(model, finding.span), colors.text_quiet))),
+        }
+    }
+}
+
+fn short_place(model: &Model, span: Span) -> String {
+    let place = model.snapshot.place(span);
+    place.rsplit('/').next().unwrap_or(&place).to_owned()
+}
+
+fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
+    let colors = theme::colors(ui.ctx());
+    ui.label(RichText::new(finding.code.name()).font(font::small_code()).color(colors.severity(finding.severity)));
+    prose(ui, &finding.message, colors.text_strong);
+    if let Some(help) = &finding.help {
+        prose(ui, help, colors.text);
+    }
+    ui.add_space(space::SMALL);
+    if let Some(fix) = &finding.fix {
+        let title = match fix {
+            Fix::Replace { title, .. } => title.replace('`', ""),
+            Fix::Convert { to } => format!("Convert to {to}"),
+            Fix::ConfigureTool => "Teach the tool this path".to_owned(),
+        };
+        if primary_button(ui, &format!("{}{}…", title[..title.ceil_char_boundary(1)].to_uppercase(), &title[title.ceil_char_boundary(1)..])).clicked() {
+            scene.send(Command::Fix(Box::new(finding.clone())));
+        }
+    }
+    let own = (finding.span, finding.path.as_deref().unwrap_or_default());
+    let places = std::iter::once(own).chain(finding.related.iter().map(|related| (related.span, related.label.as_str())));
+    for (span, label) in places.filter(|(span, _)| !span.is_none()) {
+        ui.horizontal_wrapped(|ui| {
+            if link(ui, &scene.model.snapshot.place(span)).clicked() {
+                scene.send(Command::GoTo(span));
+            }
+            ui.label(RichText::new(label.replace('`', "")).font(font::small()).color(colors.text_quiet));
+        });
+    }
 }

@@ -1,0 +1,18 @@
+# A Job's pod template cannot change, so a new image means a new Job.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: migrate
+spec:
+  backoffLimit: 2
+  template:
+    spec:
+      restartPolicy: Never
+      imagePullSecrets:
+        - name: registry-login
+      containers:
+        - name: migrate
+          image: registry.example.com/games/migrate:1.4.0
+          envFrom:
+            - configMapRef:
+                name: game-settings

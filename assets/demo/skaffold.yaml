@@ -1,0 +1,11 @@
+apiVersion: skaffold/v4beta11
+kind: Config
+build:
+  artifacts:
+    - image: registry.example.com/games/arena
+    - image: registry.example.com/games/referee
+manifests:
+  rawYaml:
+    - base/fleet.yaml
+    - base/tournament.yaml
+    - base/registry.yaml

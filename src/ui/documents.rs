@@ -1,0 +1,121 @@
+//! The files that are open in the editor, and how they stand against the disk.
+
+use std::sync::Arc;
+
+use super::source::SourceView;
+use crate::source::{EntryKind, FileId, FileUpdate, SourceText};
+use crate::workspace::{Serial, Snapshot};
+
+/// Saved files stay open this long, so that going back finds the scroll and the undo history.
+const MOST_KEPT: usize = 16;
+
+pub struct Document {
+    pub view: SourceView,
+    /// The disk's text, as far as the buffer has taken it in.
+    pub saved: Arc<SourceText>,
+    pub is_dirty: bool,
+    pub conflict: Option<Conflict>,
+    /// A snapshot from before this request may still hold the text that we overwrote.
+    pub saved_at: Serial,
+}
+
+/// The disk changed under unsaved edits.
+#[derive(Clone, PartialEq)]
+pub enum Conflict {
+    Changed(Arc<SourceText>),
+    Deleted,
+}
+
+/// The last one is shown.
+#[derive(Default)]
+pub struct Documents(Vec<Document>);
+
+impl Document {
+    pub fn file(&self) -> FileId {
+        self.saved.id
+    }
+
+    pub fn text(&self) -> &str {
+        self.view.editor.buffer().text()
+    }
+
+    /// `None` when there is nothing to save.
+    pub fn unsaved(&mut self) -> Option<Arc<SourceText>> {
+        self.is_dirty = self.text() != self.saved.text || self.conflict == Some(Conflict::Deleted);
+        self.is_dirty.then(|| Arc::new(self.saved.with_text(self.text().to_owned())))
+    }
+
+    /// Writes `text` over what the buffer began from, or recreates a deleted file.
+    pub fn update(&self, text: &str) -> FileUpdate {
+        let before = (self.conflict != Some(Conflict::Deleted)).then(|| self.saved.clone());
+        FileUpdate { before, after: Arc::new(self.saved.with_text(text.to_owned())) }
+    }
+
+    /// Makes the buffer a copy of what the disk now holds.
+    pub fn take(&mut self, on_disk: Arc<SourceText>) {
+        if self.text() != on_disk.text {
+            self.view.editor.replace_all(&on_disk.text);
+        }
+        (self.saved, self.is_dirty, self.conflict) = (on_disk, false, None);
+    }
+}
+
+impl Documents {
+    pub fn current(&self) -> Option<&Document> {
+        self.0.last()
+    }
+
+    pub fn current_mut(&mut self) -> Option<&mut Document> {
+        self.0.last_mut()
+    }
+
+    pub fn get_mut(&mut self, file: FileId) -> Option<&mut Document> {
+        self.0.iter_mut().find(|document| document.file() == file)
+    }
+
+    pub fn dirty(&self) -> impl Iterator<Item = &Document> {
+        self.0.iter().filter(|document| document.is_dirty)
+    }
+
+    /// Returns false if the file is not open yet.
+    pub fn bring_forward(&mut self, file: FileId) -> bool {
+        let position = self.0.iter().position(|document| document.file() == file);
+        position.map(|position| self.0[position..].rotate_left(1)).is_some()
+    }
+
+    pub fn add(&mut self, saved: Arc<SourceText>, read_only: bool) {
+        let view = SourceView::new(saved.id, saved.text.clone(), read_only);
+        let oldest_saved = self.0.iter().position(|document| !document.is_dirty);
+        if let Some(oldest) = oldest_saved.filter(|_| self.0.len() >= MOST_KEPT) {
+            self.0.remove(oldest);
+        }
+        self.0.push(Document { view, saved, is_dirty: false, conflict: None, saved_at: Serial::default() });
+    }
+
+    /// Saved files follow the disk. Unsaved ones never do: they get a conflict for the user to settle.
+    /// Returns the files whose edits the disk has caught up with.
+    pub fn follow(&mut self, snapshot: &Snapshot, served: Serial) -> Vec<FileId> {
+        let mut settled = Vec::new();
+        self.0.retain_mut(|document| {
+            let path = document.file().path();
+            match snapshot.files.on_disk(path) {
+                _ if served < document.saved_at => {}
+                Ok(on_disk) if Arc::ptr_eq(&on_disk, &document.saved) || on_disk == document.saved => {
+                    (document.saved, document.conflict) = (on_disk, None);
+                }
+                Ok(on_disk) if document.is_dirty && on_disk.text != document.text() => {
+                    document.conflict = Some(Conflict::Changed(on_disk));
+                }
+                Ok(on_disk) => {
+                    settled.extend(document.is_dirty.then_some(on_disk.id));
+                    document.take(on_disk);
+                }
+                Err(_) if !document.is_dirty => return false,
+                Err(_) if snapshot.files.on_disk_kind(path) == Ok(Some(EntryKind::File)) => {}
+                Err(_) => document.conflict = Some(Conflict::Deleted),
+            }
+            true
+        });
+        settled
+    }
+}

@@ -1,0 +1,212 @@
+//! The rewrites panel: the recipe that the user is trying out, a card per rule.
+
+mod draft;
+mod suggest;
+
+use egui::containers::menu::MenuButton;
+use egui::{Align, Button, Frame, Layout, Panel, RichText, ScrollArea, Ui};
+
+use self::draft::{Draft, SECTIONS, form};
+use self::suggest::Suggester;
+use super::action::Action;
+use super::command::Command;
+use super::scene::{Model, Scene};
+use super::theme::{self, Icon, font, radius, size, space};
+use super::widgets::{icon_button, padded, primary_button, prose, section_title, text_field, toolbar};
+use crate::analysis::plan::selectors_hit;
+use crate::manifest::{ImageRef, RuleId};
+use crate::rewrite::{Recipe, Rule, RuleKind};
+use crate::source::count;
+
+#[derive(Default)]
+pub struct Rewrites {
+    drafts: Vec<Draft>,
+    next_id: usize,
+    /// The draft, and which of its fields, that gets the keyboard next.
+    focus: Option<(usize, usize)>,
+    suggester: Suggester,
+    /// For each rule of the model with this revision, the objects that it would recreate.
+    recreated: (u64, Vec<Vec<String>>),
+}
+
+impl Rewrites {
+    /// The rules that are complete and valid.
+    pub fn recipe(&self) -> Recipe {
+        Recipe { rules: self.drafts.iter().filter_map(|draft| draft.rule()?.ok()).collect() }
+    }
+
+    pub fn set_recipe(&mut self, recipe: &Recipe) {
+        self.drafts.clear();
+        recipe.rules.iter().for_each(|rule| self.add_rule(rule));
+    }
+
+    /// It takes the place of a rule for the same thing.
+    pub fn add_rule(&mut self, rule: &Rule) {
+        let draft = Draft::of(self.fresh_id(), rule);
+        self.drafts.retain(|other| (other.kind, &other.fields[0]) != (draft.kind, &draft.fields[0]));
+        self.drafts.push(draft);
+    }
+
+    pub fn start_image_rule(&mut self, image: &str) {
+        self.start(RuleKind::Image, ImageRef::split(image).name);
+    }
+
+    fn start(&mut self, kind: RuleKind, first: &str) {
+        let known = self.drafts.iter().find(|draft| draft.kind == kind && draft.fields[0] == first).map(|draft| draft.id);
+        let id = known.unwrap_or_else(|| {
+            let id = self.fresh_id();
+            self.drafts.push(Draft { id, kind, fields: [first.to_owned(), String::new()] });
+            id
+        });
+        self.focus = Some((id, usize::from(!first.is_empty())));
+    }
+
+    fn fresh_id(&mut self) -> usize {
+        self.next_id += 1;
+        self.next_id
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        self.study(scene.model);
+        toolbar(ui, |ui| self.show_header(ui, scene));
+        if !self.drafts.is_empty() {
+            Panel::bottom("apply").frame(Frame::new().inner_margin(space::LARGE)).resizable(false).show(ui, |ui| {
+                ui.add_enabled_ui(!scene.model.snapshot.recipe.is_empty(), |ui| {
+                    if ui.vertical_centered_justified(|ui| primary_button(ui, "Apply to files…")).inner.clicked() {
+                        scene.send(Action::ApplyRewrites);
+                    }
+                });
+            });
+        }
+        ScrollArea::vertical().id_salt("rules").auto_shrink(false).show(ui, |ui| {
+            padded(ui, |ui| {
+                for (title, kinds) in SECTIONS {
+                    self.show_section(ui, title, kinds, scene);
+                }
+                if self.drafts.is_empty() {
+                    let hint = "Try a rewrite here. The preview follows as you type, and no file changes until you apply it.";
+                    prose(ui, hint, theme::colors(ui.ctx()).text_quiet);
+                }
+            });
+        });
+    }
+
+    fn study(&mut self, model: &Model) {
+        if self.recreated.0 != model.revision {
+            let names = |(id, rule): (RuleId, &Rule)| match rule.kind() {
+                RuleKind::Label | RuleKind::SelectorLabel => {
+                    selectors_hit(&model.built.build.objects, id).iter().map(|object| format!("{} {}", object.kind(), object.name())).collect()
+                }
+                _ => Vec::new(),
+            };
+            self.recreated = (model.revision, model.snapshot.recipe.iter().map(names).collect());
+        }
+    }
+
+    fn show_header(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        ui.add_space(space::SMALL);
+        ui.label(RichText::new("Rewrites").font(font::strong()).strong());
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if !self.drafts.is_empty() {
+                for (icon, action) in [(Icon::Trash2, Action::ClearRewrites), (Icon::Terminal, Action::CopyCommandLine), (Icon::BookmarkPlus, Action::SaveRecipe)] {
+                    if icon_button(ui, icon, action.label()).clicked() {
+                        scene.send(action);
+                    }
+                }
+            }
+            let config = &scene.model.snapshot.config;
+            if config.recipe_names().next().is_some() {
+                egui::Popup::menu(&icon_button(ui, Icon::BookOpen, "Saved recipes")).show(|ui| {
+                    let chosen = config.recipe_names().filter(|name| ui.button(*name).clicked()).last();
+                    chosen.and_then(|name| config.recipe(name)).into_iter().for_each(|recipe| scene.send(Command::SetRecipe(recipe)));
+                });
+            }
+        });
+    }
+
+    fn show_section(&mut self, ui: &mut Ui, title: &str, kinds: &[RuleKind], scene: &mut Scene<'_>) {
+        ui.horizontal(|ui| {
+            section_title(ui, title);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let (button, _) = MenuButton::from_button(Button::new(theme::icon(Icon::Plus)).frame_when_inactive(false)).ui(ui, |ui| {
+                    for &kind in kinds {
+                        if ui.button(form(kind).title).on_hover_text(kind.purpose()).clicked() {
+                            self.start(kind, "");
+                        }
+                    }
+                });
+                button.accessible_name(format!("Add a rule for {}", title.to_lowercase()));
+            });
+        });
+        let mut removed = None;
+        for position in 0..self.drafts.len() {
+            if kinds.contains(&self.drafts[position].kind) && !ui.push_id(self.drafts[position].id, |ui| self.show_card(ui, position, scene.model)).inner {
+                removed = Some(position);
+            }
+        }
+        removed.into_iter().for_each(|position| _ = self.drafts.remove(position));
+        if kinds.contains(&RuleKind::Image) {
+            self.offer_selected_image(ui, scene);
+        }
+        ui.add_space(space::MEDIUM);
+    }
+
+    fn offer_selected_image(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
+        let Some(site) = scene.selected_image() else { return };
+        let name = ImageRef::split(&site.value).name;
+        let is_rewritten = scene.selected_object().is_some_and(|object| object.changes_at(&site.path).any(|change| change.cause.rule.is_some()));
+        if is_rewritten || self.drafts.iter().any(|draft| draft.kind == RuleKind::Image && draft.fields[0] == name) {
+            return;
+        }
+        let label = format!("Rewrite {}", name.rsplit('/').next().unwrap_or(name));
+        let button = Button::new((theme::icon(Icon::PencilLine), label)).shortcut_text(Action::AddImageRule.shortcut_text(ui.ctx()));
+        if ui.add_sized([ui.available_width(), size::ROW], button.truncate()).accessible_name("Rewrite the selected image").on_hover_text(name).clicked() {
+            self.start_image_rule(name);
+        }
+    }
+
+    /// Returns false if the rule is to be removed.
+    fn show_card(&mut self, ui: &mut Ui, position: usize, model: &Model) -> bool {
+        let colors = theme::colors(ui.ctx());
+        let rule = self.drafts[position].rule();
+        let id = model.snapshot.recipe.rules.iter().position(|built| rule.as_ref().is_some_and(|rule| rule.as_ref() == Ok(built)));
+        let mut is_kept = true;
+        Frame::new().fill(colors.control).corner_radius(radius::POPUP).inner_margin(space::MEDIUM).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(form(self.drafts[position].kind).title).font(font::small_strong()));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    is_kept = !icon_button(ui, Icon::X, "Remove this rule").clicked();
+                    match id.and_then(|id| model.built.build.hits.get(id)) {
+                        Some(0) => ui.label(RichText::new("no hits").font(font::small()).color(colors.warning)),
+                        Some(&hits) => ui.label(RichText::new(count(hits, "hit")).font(font::small()).color(colors.success)),
+                        None => ui.response(),
+                    };
+                });
+            });
+            self.show_fields(ui, position, model);
+            if let Some(Err(cause)) = &rule {
+                prose(ui, cause, colors.error);
+            }
+            if let Some([first, others @ ..]) = id.and_then(|id| self.recreated.1.get(id)).map(Vec::as_slice) {
+                let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+                prose(ui, &format!("This lands in a selector that cannot change, so {first}{others} must be deleted and recreated."), colors.warning);
+            }
+        });
+        is_kept
+    }
+
+    fn show_fields(&mut self, ui: &mut Ui, position: usize, model: &Model) {
+        let draft = &mut self.drafts[position];
+        let fields = form(draft.kind).fields;
+        for (index, (name, hint)) in fields.iter().enumerate() {
+            let field = text_field(ui, &mut draft.fields[index], name, hint, f32::INFINITY);
+            if self.focus.take_if(|focus| *focus == (draft.id, index)).is_some() {
+                field.request_focus();
+                field.scroll_to_me(None);
+            }
+            if index + 1 < fields.len() && self.suggester.show(ui, &field, &mut draft.fields[index], draft.kind, model) {
+                self.focus = Some((draft.id, index + 1));
+            }
+        }
+    }
+}

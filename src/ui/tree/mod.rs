@@ -1,0 +1,188 @@
+//! The tree: every image and reference path, per kind, per image or per file.
+
+mod outline;
+mod rows;
+
+use egui::{Align, Layout, Ui};
+use rustc_hash::FxHashMap;
+
+pub use self::outline::Grouping;
+use self::outline::{Content, Line, Outline, Query};
+use super::background::Background;
+use super::command::Command;
+use super::scene::{Scene, Selection};
+use super::theme::{self, Icon};
+use super::widgets::{ListEvent, RowList, empty_state, segmented, text_field, toggle_button, toolbar};
+use crate::source::Severity;
+use crate::yaml::FieldPath;
+
+pub const LIST: &str = "Images and references";
+/// What laying out one object costs, in the bytes of text by which [`Background`] judges work.
+const BYTES_PER_OBJECT: usize = 100;
+
+#[derive(Default)]
+pub struct Tree {
+    filter: String,
+    shows_unused: bool,
+    asked: Option<(u64, Query)>,
+    background: Background<Outline>,
+    outline: Option<Outline>,
+    /// The groups that the user opened or closed, by key.
+    folds: FxHashMap<u64, bool>,
+    /// Positions in the outline of the lines that no fold hides.
+    visible: Vec<usize>,
+    current: Option<usize>,
+    followed: Option<Selection>,
+}
+
+impl Tree {
+    pub fn is_busy(&self) -> bool {
+        self.background.is_busy()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, grouping: &mut Grouping, scene: &mut Scene<'_>) {
+        toolbar(ui, |ui| {
+            segmented(ui, grouping, &[(Grouping::Kind, "By kind"), (Grouping::Image, "By image"), (Grouping::File, "By file")]);
+        });
+        toolbar(ui, |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if *grouping == Grouping::Kind {
+                    toggle_button(ui, &mut self.shows_unused, Icon::ListPlus, "Also show paths that these files do not use");
+                }
+                text_field(ui, &mut self.filter, "Filter the tree", "Filter", f32::INFINITY);
+            });
+        });
+        self.refresh(ui, *grouping, scene);
+        let Some(outline) = self.outline.take() else { return };
+        self.follow_selection(&outline, scene);
+        if outline.lines.is_empty() {
+            self.show_empty(ui, *grouping);
+        } else {
+            self.show_lines(ui, &outline, *grouping, scene);
+        }
+        self.outline = Some(outline);
+    }
+
+    fn refresh(&mut self, ui: &Ui, grouping: Grouping, scene: &mut Scene<'_>) {
+        let words = self.filter.to_lowercase().split_whitespace().map(str::to_owned).collect();
+        let query = Query { grouping, words, shows_unused: self.shows_unused };
+        let wanted = Some((scene.model.revision, query.clone()));
+        if self.asked != wanted {
+            if self.asked.as_ref().is_some_and(|(_, former)| former.words != query.words) {
+                self.folds.clear();
+            }
+            self.asked = wanted;
+            let model = scene.model.clone();
+            self.background.request(model.inventory().objects().len() * BYTES_PER_OBJECT, move || Outline::new(model, &query));
+        }
+        match self.background.poll(ui.ctx()) {
+            None => {}
+            Some(Err(cause)) => scene.send(Command::Notify(Severity::Error, format!("The tree could not be made: {cause}"))),
+            Some(Ok(outline)) => {
+                self.current = self.current.filter(|&line| line < outline.lines.len());
+                self.refold(&outline);
+                let former = self.outline.replace(outline);
+                rayon::spawn(move || drop(former));
+            }
+        }
+    }
+
+    fn is_open(&self, line: &Line) -> bool {
+        self.folds.get(&line.key).copied().unwrap_or(line.starts_open || !self.filter.trim().is_empty())
+    }
+
+    fn refold(&mut self, outline: &Outline) {
+        let next = |&position: &usize| {
+            let line = &outline.lines[position];
+            Some(if self.is_open(line) { position + 1 } else { line.end }).filter(|&next| next < outline.lines.len())
+        };
+        self.visible = std::iter::successors((!outline.lines.is_empty()).then_some(0), next).collect();
+    }
+
+    /// Opens the way to a site that was selected elsewhere.
+    fn follow_selection(&mut self, outline: &Outline, scene: &Scene<'_>) {
+        if self.followed.as_ref() == scene.selection || outline.model.revision != scene.model.revision {
+            return;
+        }
+        self.followed = scene.selection.cloned();
+        let Some(selection) = scene.selection else { return };
+        let stands_for = |line: &Line, exactly: bool| match &line.content {
+            Content::Site(index) => exactly && index.object == selection.object && index.site(&outline.model).path == selection.path,
+            Content::Object(index) => !exactly && *index == selection.object,
+            _ => false,
+        };
+        let site = outline.lines.iter().position(|line| stands_for(line, true));
+        self.current = site.or_else(|| outline.lines.iter().position(|line| stands_for(line, false)));
+        if let Some(site) = site {
+            self.folds.extend(outline.lines[..site].iter().filter(|line| line.end > site).map(|line| (line.key, true)));
+            self.refold(outline);
+        }
+    }
+
+    fn show_lines(&mut self, ui: &mut Ui, outline: &Outline, grouping: Grouping, scene: &mut Scene<'_>) {
+        let colors = theme::colors(ui.ctx());
+        let current_row = self.current.and_then(|line| self.visible.binary_search(&line).ok());
+        let event = RowList::new(LIST, self.visible.len(), current_row).show(ui, |ui, row_index| {
+            let position = self.visible[row_index];
+            let line = &outline.lines[position];
+            let below = line.end - position - 1;
+            let mut row = rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
+            row = if below > 0 { row.fold(self.is_open(line)) } else { row.depth(line.depth + 1) };
+            if below == 0 || !self.is_open(line) {
+                row = rows::problem(line, colors).into_iter().fold(row, |row, piece| row.trailing(piece));
+            }
+            rows::add_details(row.show(ui), line, &outline.model, scene)
+        });
+        match event {
+            Some(ListEvent::Moved(row)) => self.pick(self.visible[row], outline, scene),
+            Some(ListEvent::Activated(row)) => {
+                let position = self.visible[row];
+                self.pick(position, outline, scene);
+                self.fold(position, !self.is_open(&outline.lines[position]), outline);
+            }
+            Some(ListEvent::Folded { row, open }) => {
+                let position = self.visible[row];
+                let line = &outline.lines[position];
+                if open || (line.end > position + 1 && self.is_open(line)) {
+                    self.fold(position, open, outline);
+                } else if let Some(parent) = outline.lines[..position].iter().rposition(|above| above.depth < line.depth) {
+                    self.current = Some(parent);
+                }
+            }
+            None => {}
+        }
+    }
+
+    fn fold(&mut self, position: usize, open: bool, outline: &Outline) {
+        if outline.lines[position].end > position + 1 {
+            self.folds.insert(outline.lines[position].key, open);
+            self.refold(outline);
+        }
+    }
+
+    fn pick(&mut self, position: usize, outline: &Outline, scene: &mut Scene<'_>) {
+        self.current = Some(position);
+        let content = &outline.lines[position].content;
+        let selection = match content {
+            Content::Site(index) => Selection { object: index.object, path: index.site(&outline.model).path.clone() },
+            Content::Object(object) => Selection { object: *object, path: FieldPath::ROOT },
+            _ => return content.place(&outline.model).into_iter().for_each(|span| scene.send(Command::GoTo(span))),
+        };
+        self.followed = Some(selection.clone());
+        scene.send(Command::Select(selection));
+    }
+
+    fn show_empty(&mut self, ui: &mut Ui, grouping: Grouping) {
+        if !self.filter.trim().is_empty() {
+            empty_state(ui, Icon::SearchX, "Nothing matches", "The filter looks at kinds, names, paths, values and files.", |ui| {
+                if ui.button("Clear the filter").clicked() {
+                    self.filter.clear();
+                }
+            });
+        } else if grouping == Grouping::Image {
+            empty_state(ui, Icon::Package, "No images", "Group by kind to see what is here.", |_| {});
+        } else {
+            empty_state(ui, Icon::FolderOpen, "No objects", "Add a manifest to this folder, or open another.", |_| {});
+        }
+    }
+}
