@@ -213,13 +213,14 @@ mod tests {
     fn no_two_actions_share_a_key_or_a_label() {
         let ctx = Context::default();
         let mut seen = std::collections::HashSet::new();
-        _ = ctx.run_ui(Default::default(), |ui| {
+        ctx.run_ui(Default::default(), |ui| {
             seen.clear();
             for &(action, label, _) in entries() {
                 let keys = action.shortcut_text(ui.ctx());
                 assert!(seen.insert(label.to_owned()) && (keys.is_empty() || seen.insert(keys)), "{label}");
             }
-        });
+        })
+        .drop_without_applying_deltas();
         assert!(seen.contains("Ctrl+K"));
     }
 }

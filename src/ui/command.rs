@@ -9,7 +9,7 @@ use crate::discover::PathRule;
 use crate::rewrite::{Recipe, Rule};
 use crate::source::{FileId, FileUpdate, Finding, Severity, Span};
 use crate::tools::Mode;
-use crate::workspace::Verdict;
+use crate::workspace::{Settings, Verdict};
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -51,6 +51,47 @@ pub enum Command {
         text: String,
     },
     Notify(Severity, String),
+    /// A change to the flags that the workspace is opened with.
+    Configure(Box<Settings>),
+    /// Writes files that the user has reviewed.
+    Write {
+        updates: Vec<FileUpdate>,
+        clears_recipe: bool,
+    },
+    WriteExport {
+        path: PathBuf,
+        content: Export,
+    },
+    AskWhereToExport(Export),
+    SaveRecipe(String),
+    Compare {
+        title: String,
+        names: [String; 2],
+        texts: [String; 2],
+    },
+    /// Settles unsaved edits and then goes on with what they held up.
+    Settle {
+        save: bool,
+        then: Box<Command>,
+    },
+    ShowFile(FileId),
+    Revert(FileId),
+    KeepMine(FileId),
+    CompareWithDisk(FileId),
+    RestoreEdits,
+    DiscardRescuedEdits,
+    CloseWorkspace,
+}
+
+/// What to write once the user has said where.
+#[derive(Clone, Debug)]
+pub enum Export {
+    Bytes {
+        file_name: String,
+        bytes: Vec<u8>,
+    },
+    /// The recipe as an overlay, whose text depends on where it goes.
+    Kustomization,
 }
 
 impl From<Action> for Command {

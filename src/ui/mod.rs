@@ -1,12 +1,24 @@
 //! The window. It draws the latest snapshot and sends commands; only this folder knows egui.
 
 mod action;
+mod app;
 mod background;
 mod command;
+mod dialogs;
+mod documents;
 mod editor;
+#[cfg(test)]
+mod harness;
+mod launch;
+mod preferences;
+mod rewrites;
 mod scene;
+mod session;
 mod source;
 mod tabs;
 mod theme;
 mod tour;
+mod tree;
 mod widgets;
+
+pub use launch::run;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::command::Command;
 use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::Object;
-use crate::source::Finding;
+use crate::source::{Finding, Severity};
+use crate::tools::{Target, TargetKind};
 use crate::workspace::{Built, Snapshot};
 use crate::yaml::FieldPath;
 
@@ -33,6 +34,20 @@ pub struct Scene<'a> {
 }
 
 impl Model {
+    pub fn count_of(&self, severity: Severity) -> usize {
+        let up_to = |test: fn(&Severity, &Severity) -> bool| {
+            self.findings.partition_point(|finding| test(&finding.severity, &severity))
+        };
+        up_to(Severity::le) - up_to(Severity::lt)
+    }
+
+    pub fn target_name(&self, target: &Target) -> String {
+        match target.kind {
+            TargetKind::Files if self.snapshot.targets().len() > 1 => "Loose files".to_owned(),
+            _ => self.snapshot.label(&target.path),
+        }
+    }
+
     pub fn inventory(&self) -> &Inventory {
         self.built.inventory()
     }

@@ -52,7 +52,20 @@ impl Session {
         });
         let (served, watching, model, failure, documents, selection, trail) = Default::default();
         let busy_since = Some(Instant::now());
-        Self { settings, engine, updates, served, busy_since, watching, model, failure, documents, selection, trail, journal }
+        Self {
+            settings,
+            engine,
+            updates,
+            served,
+            busy_since,
+            watching,
+            model,
+            failure,
+            documents,
+            selection,
+            trail,
+            journal,
+        }
     }
 
     pub fn send(&mut self, request: Request) -> Serial {
@@ -104,9 +117,11 @@ impl Session {
     /// A changed image, else any image, else any object, else whatever kept the target from loading.
     fn show_something(&mut self, model: &Model) {
         let inventory = model.inventory();
-        let images = || inventory.indexes().flat_map(|object| inventory.sites(object).images().map(move |site| (object, site)));
+        let images =
+            || inventory.indexes().flat_map(|object| inventory.sites(object).images().map(move |site| (object, site)));
         let changed = images().find(|(object, site)| inventory.object(*object).changes_at(&site.path).next().is_some());
-        let image = changed.or_else(|| images().next()).map(|(object, site)| Selection { object, path: site.path.clone() });
+        let image =
+            changed.or_else(|| images().next()).map(|(object, site)| Selection { object, path: site.path.clone() });
         match image.or_else(|| Some(Selection { object: inventory.indexes().next()?, path: FieldPath::ROOT })) {
             Some(selection) => self.select(selection),
             None => _ = model.findings.first().map(|finding| self.show(finding.span)),
@@ -114,7 +129,10 @@ impl Session {
     }
 
     pub fn select(&mut self, selection: Selection) {
-        let Some(object) = self.model.as_ref().and_then(|model| model.inventory().objects().get(selection.object.0)) else { return };
+        let Some(object) = self.model.as_ref().and_then(|model| model.inventory().objects().get(selection.object.0))
+        else {
+            return;
+        };
         let span = object.as_written().map_or(object.span(), |written| written.locate(&selection.path));
         self.selection = Some(selection);
         _ = self.show(span);
@@ -185,7 +203,8 @@ impl Session {
         let updates: Vec<_> = asked.iter().map(against_disk).collect();
         let outcome = save(&updates);
         let written = &updates[..outcome.as_ref().err().map_or(updates.len(), |error| error.written.len())];
-        let serial = self.send(Request::Refresh(updates.iter().map(|update| update.file().path().to_owned()).collect()));
+        let serial =
+            self.send(Request::Refresh(updates.iter().map(|update| update.file().path().to_owned()).collect()));
         for (update, asked) in written.iter().zip(asked) {
             let is_superseded = |text: &str| text == update.after.text || text == asked.old_text();
             if let Some(document) = self.documents.get_mut(update.file()) {
@@ -212,7 +231,8 @@ impl Session {
     /// Settles a conflict for the buffer: the next save replaces the disk's newer text.
     pub fn keep_mine(&mut self, file: FileId) {
         if let Some(document) = self.documents.get_mut(file)
-            && let Some(Conflict::Changed(on_disk)) = document.conflict.take_if(|conflict| *conflict != Conflict::Deleted)
+            && let Some(Conflict::Changed(on_disk)) =
+                document.conflict.take_if(|conflict| *conflict != Conflict::Deleted)
         {
             document.saved = on_disk;
             self.note_edit(file);

@@ -45,7 +45,8 @@ impl Workspace {
 
     pub(super) fn look_again(&mut self, suspicion: &Suspicion) {
         let files = self.files.as_ref().clone();
-        let compare = |path: &PathBuf| if suspicion.named.contains(path) { Compare::Content } else { Compare::SizeAndTime };
+        let compare =
+            |path: &PathBuf| if suspicion.named.contains(path) { Compare::Content } else { Compare::SizeAndTime };
         let refreshed = files.paths().into_par_iter().map(|path| (files.refresh(&path, compare(&path)), path));
         let changed: Vec<_> = refreshed.filter(|(freshness, _)| *freshness != Freshness::Same).collect();
         self.files = Arc::new(files);
@@ -53,7 +54,10 @@ impl Workspace {
             self.note(FileId::of(&path), freshness);
         }
         let is_same = |last: &super::Snapshot| *last.survey == survey(&self.settings, &last.root, &self.files);
-        if suspicion.needs_search && self.staleness != Staleness::Everything && self.last.as_ref().is_some_and(|last| !is_same(last)) {
+        if suspicion.needs_search
+            && self.staleness != Staleness::Everything
+            && self.last.as_ref().is_some_and(|last| !is_same(last))
+        {
             self.staleness = Staleness::Everything;
         }
         self.has_new_paths |= suspicion.needs_search || self.last.is_none();

@@ -8,7 +8,13 @@ use std::process::{Command, Stdio};
 const WINDOWED: [&str; 8] = ["code", "cursor", "codium", "zed", "subl", "idea", "kate", "gvim"];
 /// These need a terminal, which the window does not have to give.
 const IN_TERMINAL: [&str; 8] = ["vi", "vim", "nvim", "nano", "hx", "micro", "pico", "ed"];
-const SYSTEM_OPENER: &str = if cfg!(windows) { "explorer" } else if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+const SYSTEM_OPENER: &str = if cfg!(windows) {
+    "explorer"
+} else if cfg!(target_os = "macos") {
+    "open"
+} else {
+    "xdg-open"
+};
 
 /// Uses `VISUAL` or `EDITOR`, then a well-known editor, then the system's choice. `path` is absolute.
 pub fn open_in_editor(path: &Path, line: usize) -> Result<(), String> {
@@ -20,7 +26,9 @@ pub fn open_in_editor(path: &Path, line: usize) -> Result<(), String> {
         if IN_TERMINAL.contains(&name) {
             continue;
         }
-        if let Ok(mut child) = Command::new(program).args(flags).args(arguments(name, path, line)).stdin(Stdio::null()).spawn() {
+        if let Ok(mut child) =
+            Command::new(program).args(flags).args(arguments(name, path, line)).stdin(Stdio::null()).spawn()
+        {
             std::thread::spawn(move || child.wait());
             return Ok(());
         }

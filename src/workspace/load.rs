@@ -56,7 +56,15 @@ impl Workspace {
             };
             files.provide(file, bytes.and_then(|bytes| SourceText::decode(file, bytes)).map(Arc::new));
         }
-        Self { settings: Arc::new(settings), files: Arc::new(files), knowledge: None, program_outputs: Arc::default(), last: None, staleness: Staleness::Everything, has_new_paths: true }
+        Self {
+            settings: Arc::new(settings),
+            files: Arc::new(files),
+            knowledge: None,
+            program_outputs: Arc::default(),
+            last: None,
+            staleness: Staleness::Everything,
+            has_new_paths: true,
+        }
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, OpenError> {

@@ -89,8 +89,14 @@ fn keep(home: &Home, inbox: &Receiver<(FileId, Option<Texts>)>, on_failure: impl
         if lock.is_none() && fs::create_dir_all(home.path(FOLDER)).is_ok() {
             lock = File::create(&lock_path).ok().filter(|file| file.try_lock().is_ok());
         }
-        let edit = |[base, now]: &Texts| UnsavedEdit { path: now.id.path().to_owned(), base: base.text.clone(), text: now.text.clone() };
-        if let Err(cause) = home.write(&name, &Record { version: VERSION, edits: unsaved.values().flatten().map(edit).collect() }) {
+        let edit = |[base, now]: &Texts| UnsavedEdit {
+            path: now.id.path().to_owned(),
+            base: base.text.clone(),
+            text: now.text.clone(),
+        };
+        if let Err(cause) =
+            home.write(&name, &Record { version: VERSION, edits: unsaved.values().flatten().map(edit).collect() })
+        {
             on_failure(format!("Unsaved edits would not survive a crash: {cause}"));
         }
     }
@@ -99,7 +105,8 @@ fn keep(home: &Home, inbox: &Receiver<(FileId, Option<Texts>)>, on_failure: impl
 impl Rescue {
     pub fn find(home: &Home) -> Self {
         let mut rescue = Self::default();
-        let mut paths: Vec<_> = fs::read_dir(home.path(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> =
+            fs::read_dir(home.path(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         paths.sort();
         for path in paths.into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
             let is_running = File::open(path.with_extension("lock")).is_ok_and(|lock| lock.try_lock().is_err());
@@ -125,7 +132,8 @@ mod tests {
     use super::*;
 
     fn journal_with_an_edit(home: &Home) -> (Journal, FileId) {
-        let (journal, file) = (Journal::start(home.clone(), |cause| panic!("{cause}")), FileId::of("/edited/a.yaml".as_ref()));
+        let (journal, file) =
+            (Journal::start(home.clone(), |cause| panic!("{cause}")), FileId::of("/edited/a.yaml".as_ref()));
         journal.record(file, Some(["old", "new"].map(|text| Arc::new(SourceText::new(file, text.into())))));
         (journal, file)
     }
@@ -136,7 +144,10 @@ mod tests {
         let home = Home::at(folder.path());
         drop(journal_with_an_edit(&home));
         let rescue = Rescue::find(&home);
-        assert_eq!(rescue.edits, [UnsavedEdit { path: "/edited/a.yaml".into(), base: "old".into(), text: "new".into() }]);
+        assert_eq!(
+            rescue.edits,
+            [UnsavedEdit { path: "/edited/a.yaml".into(), base: "old".into(), text: "new".into() }]
+        );
         #[cfg(unix)]
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&rescue.records[0]).unwrap()) & 0o777, 0o600);
         rescue.forget();

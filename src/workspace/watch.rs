@@ -53,7 +53,8 @@ impl Watcher {
 
     /// Returns whether a folder is newly watched, in which case a change may have slipped in just before.
     pub fn follow(&mut self, files: &Files, opened: &[PathBuf], searched: &[PathBuf]) -> Result<bool, String> {
-        self.wanted = files.paths().into_iter().chain(opened.iter().filter(|path| path.is_absolute()).cloned()).collect();
+        self.wanted =
+            files.paths().into_iter().chain(opened.iter().filter(|path| path.is_absolute()).cloned()).collect();
         let links: Vec<_> = self.wanted.iter().filter(|path| files.is_link(path)).cloned().collect();
         let listed = self.wanted.iter().filter(|path| files.is_listed(path));
         let beside_links = links.iter().filter_map(|link| link.parent());
@@ -62,7 +63,9 @@ impl Watcher {
 
         let parents: FxHashSet<_> = self.wanted.iter().filter_map(|path| path.parent()).collect();
         let all = parents.into_iter().chain(self.open_folders.iter().map(PathBuf::as_path));
-        let nearest = |path: &Path| path.ancestors().find(|path| self.watched.contains(*path) || path.is_dir()).map(Path::to_owned);
+        let nearest = |path: &Path| {
+            path.ancestors().find(|path| self.watched.contains(*path) || path.is_dir()).map(Path::to_owned)
+        };
         let needed: FxHashSet<_> = all.filter_map(nearest).collect();
         for stale in self.watched.difference(&needed) {
             _ = self.inner.unwatch(stale);
@@ -98,7 +101,8 @@ impl Watcher {
                 suspicion.needs_search = true;
             }
             let is_known_file = is_wanted && files.kind(&path) == Some(EntryKind::File);
-            let may_be_new = !is_write && !is_known_file && (path.is_dir() || (is_candidate(&path) && !is_leftover(&path)));
+            let may_be_new =
+                !is_write && !is_known_file && (path.is_dir() || (is_candidate(&path) && !is_leftover(&path)));
             suspicion.needs_search |= is_in_open_folder && (may_be_new || path.ends_with(".gitignore"));
             if is_wanted || (is_in_open_folder && !is_write) || (!is_write && self.leads_to_wanted(&path)) {
                 suspicion.named.insert(path);

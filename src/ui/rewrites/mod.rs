@@ -52,7 +52,8 @@ impl Rewrites {
     }
 
     fn start(&mut self, kind: RuleKind, first: &str) {
-        let known = self.drafts.iter().find(|draft| draft.kind == kind && draft.fields[0] == first).map(|draft| draft.id);
+        let known =
+            self.drafts.iter().find(|draft| draft.kind == kind && draft.fields[0] == first).map(|draft| draft.id);
         let id = known.unwrap_or_else(|| {
             let id = self.fresh_id();
             self.drafts.push(Draft { id, kind, fields: [first.to_owned(), String::new()] });
@@ -84,7 +85,8 @@ impl Rewrites {
                     self.show_section(ui, title, kinds, scene);
                 }
                 if self.drafts.is_empty() {
-                    let hint = "Try a rewrite here. The preview follows as you type, and no file changes until you apply it.";
+                    let hint =
+                        "Try a rewrite here. The preview follows as you type, and no file changes until you apply it.";
                     prose(ui, hint, theme::colors(ui.ctx()).text_quiet);
                 }
             });
@@ -94,9 +96,10 @@ impl Rewrites {
     fn study(&mut self, model: &Model) {
         if self.recreated.0 != model.revision {
             let names = |(id, rule): (RuleId, &Rule)| match rule.kind() {
-                RuleKind::Label | RuleKind::SelectorLabel => {
-                    selectors_hit(&model.built.build.objects, id).iter().map(|object| format!("{} {}", object.kind(), object.name())).collect()
-                }
+                RuleKind::Label | RuleKind::SelectorLabel => selectors_hit(&model.built.build.objects, id)
+                    .iter()
+                    .map(|object| format!("{} {}", object.kind(), object.name()))
+                    .collect(),
                 _ => Vec::new(),
             };
             self.recreated = (model.revision, model.snapshot.recipe.iter().map(names).collect());
@@ -108,7 +111,11 @@ impl Rewrites {
         ui.label(RichText::new("Rewrites").font(font::strong()).strong());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if !self.drafts.is_empty() {
-                for (icon, action) in [(Icon::Trash2, Action::ClearRewrites), (Icon::Terminal, Action::CopyCommandLine), (Icon::BookmarkPlus, Action::SaveRecipe)] {
+                for (icon, action) in [
+                    (Icon::Trash2, Action::ClearRewrites),
+                    (Icon::Terminal, Action::CopyCommandLine),
+                    (Icon::BookmarkPlus, Action::SaveRecipe),
+                ] {
                     if icon_button(ui, icon, action.label()).clicked() {
                         scene.send(action);
                     }
@@ -118,7 +125,10 @@ impl Rewrites {
             if config.recipe_names().next().is_some() {
                 egui::Popup::menu(&icon_button(ui, Icon::BookOpen, "Saved recipes")).show(|ui| {
                     let chosen = config.recipe_names().filter(|name| ui.button(*name).clicked()).last();
-                    chosen.and_then(|name| config.recipe(name)).into_iter().for_each(|recipe| scene.send(Command::SetRecipe(recipe)));
+                    chosen
+                        .and_then(|name| config.recipe(name))
+                        .into_iter()
+                        .for_each(|recipe| scene.send(Command::SetRecipe(recipe)));
                 });
             }
         });
@@ -128,7 +138,10 @@ impl Rewrites {
         ui.horizontal(|ui| {
             section_title(ui, title);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let (button, _) = MenuButton::from_button(Button::new(theme::icon(Icon::Plus)).frame_when_inactive(false)).ui(ui, |ui| {
+                let (button, _) = MenuButton::from_button(
+                    Button::new(theme::icon(Icon::Plus)).frame_when_inactive(false),
+                )
+                .ui(ui, |ui| {
                     for &kind in kinds {
                         if ui.button(form(kind).title).on_hover_text(kind.purpose()).clicked() {
                             self.start(kind, "");
@@ -140,7 +153,9 @@ impl Rewrites {
         });
         let mut removed = None;
         for position in 0..self.drafts.len() {
-            if kinds.contains(&self.drafts[position].kind) && !ui.push_id(self.drafts[position].id, |ui| self.show_card(ui, position, scene.model)).inner {
+            if kinds.contains(&self.drafts[position].kind)
+                && !ui.push_id(self.drafts[position].id, |ui| self.show_card(ui, position, scene.model)).inner
+            {
                 removed = Some(position);
             }
         }
@@ -154,13 +169,21 @@ impl Rewrites {
     fn offer_selected_image(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
         let Some(site) = scene.selected_image() else { return };
         let name = ImageRef::split(&site.value).name;
-        let is_rewritten = scene.selected_object().is_some_and(|object| object.changes_at(&site.path).any(|change| change.cause.rule.is_some()));
+        let is_rewritten = scene
+            .selected_object()
+            .is_some_and(|object| object.changes_at(&site.path).any(|change| change.cause.rule.is_some()));
         if is_rewritten || self.drafts.iter().any(|draft| draft.kind == RuleKind::Image && draft.fields[0] == name) {
             return;
         }
         let label = format!("Rewrite {}", name.rsplit('/').next().unwrap_or(name));
-        let button = Button::new((theme::icon(Icon::PencilLine), label)).shortcut_text(Action::AddImageRule.shortcut_text(ui.ctx()));
-        if ui.add_sized([ui.available_width(), size::ROW], button.truncate()).accessible_name("Rewrite the selected image").on_hover_text(name).clicked() {
+        let button = Button::new((theme::icon(Icon::PencilLine), label))
+            .shortcut_text(Action::AddImageRule.shortcut_text(ui.ctx()));
+        if ui
+            .add_sized([ui.available_width(), size::ROW], button.truncate())
+            .accessible_name("Rewrite the selected image")
+            .on_hover_text(name)
+            .clicked()
+        {
             self.start_image_rule(name);
         }
     }
@@ -169,7 +192,12 @@ impl Rewrites {
     fn show_card(&mut self, ui: &mut Ui, position: usize, model: &Model) -> bool {
         let colors = theme::colors(ui.ctx());
         let rule = self.drafts[position].rule();
-        let id = model.snapshot.recipe.rules.iter().position(|built| rule.as_ref().is_some_and(|rule| rule.as_ref() == Ok(built)));
+        let id = model
+            .snapshot
+            .recipe
+            .rules
+            .iter()
+            .position(|built| rule.as_ref().is_some_and(|rule| rule.as_ref() == Ok(built)));
         let mut is_kept = true;
         Frame::new().fill(colors.control).corner_radius(radius::POPUP).inner_margin(space::MEDIUM).show(ui, |ui| {
             ui.horizontal(|ui| {
@@ -178,7 +206,9 @@ impl Rewrites {
                     is_kept = !icon_button(ui, Icon::X, "Remove this rule").clicked();
                     match id.and_then(|id| model.built.build.hits.get(id)) {
                         Some(0) => ui.label(RichText::new("no hits").font(font::small()).color(colors.warning)),
-                        Some(&hits) => ui.label(RichText::new(count(hits, "hit")).font(font::small()).color(colors.success)),
+                        Some(&hits) => {
+                            ui.label(RichText::new(count(hits, "hit")).font(font::small()).color(colors.success))
+                        }
                         None => ui.response(),
                     };
                 });
@@ -189,7 +219,13 @@ impl Rewrites {
             }
             if let Some([first, others @ ..]) = id.and_then(|id| self.recreated.1.get(id)).map(Vec::as_slice) {
                 let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-                prose(ui, &format!("This lands in a selector that cannot change, so {first}{others} must be deleted and recreated."), colors.warning);
+                prose(
+                    ui,
+                    &format!(
+                        "This lands in a selector that cannot change, so {first}{others} must be deleted and recreated."
+                    ),
+                    colors.warning,
+                );
             }
         });
         is_kept
@@ -204,7 +240,8 @@ impl Rewrites {
                 field.request_focus();
                 field.scroll_to_me(None);
             }
-            if index + 1 < fields.len() && self.suggester.show(ui, &field, &mut draft.fields[index], draft.kind, model) {
+            if index + 1 < fields.len() && self.suggester.show(ui, &field, &mut draft.fields[index], draft.kind, model)
+            {
                 self.focus = Some((draft.id, index + 1));
             }
         }

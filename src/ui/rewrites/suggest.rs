@@ -64,12 +64,16 @@ impl Suggester {
 
 fn candidates(kind: RuleKind, model: &Model) -> Vec<String> {
     let inventory = model.inventory();
-    let images = || inventory.indexes().flat_map(|index| inventory.sites(index).images()).map(|site| ImageRef::split(&site.value));
+    let images = || {
+        inventory.indexes().flat_map(|index| inventory.sites(index).images()).map(|site| ImageRef::split(&site.value))
+    };
     let workloads = || inventory.indexes().filter(|&index| !inventory.sites(index).replicas.is_empty());
     let found: BTreeSet<String> = match kind {
         RuleKind::Image => images().map(|image| image.name.to_owned()).collect(),
         RuleKind::Registry => images().map(|image| image.registry().to_owned()).collect(),
-        RuleKind::Rename => inventory.objects().iter().map(|object| format!("{}/{}", object.kind(), object.name())).collect(),
+        RuleKind::Rename => {
+            inventory.objects().iter().map(|object| format!("{}/{}", object.kind(), object.name())).collect()
+        }
         RuleKind::Replicas => workloads().map(|index| inventory.object(index).name().to_owned()).collect(),
         _ => BTreeSet::new(),
     };

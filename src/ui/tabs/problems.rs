@@ -35,14 +35,24 @@ impl ProblemsTab {
         let model = scene.model.clone();
         self.study(&model);
         if model.findings.is_empty() {
-            let hint = format!("Checked {}. Try a rewrite, or see the Plan for what a deploy would change.", count(model.inventory().objects().len(), "object"));
+            let hint = format!(
+                "Checked {}. Try a rewrite, or see the Plan for what a deploy would change.",
+                count(model.inventory().objects().len(), "object")
+            );
             return empty_state(ui, Icon::CircleCheck, "No problems", &hint, |_| {});
         }
         let finding = &model.findings[self.first_finding(self.current)];
         let width = ui.available_width();
-        Panel::right("problem").frame(Frame::NONE).default_size(width * 0.38).size_range(width * 0.25..=width * 0.6).show(ui, |ui| {
-            ScrollArea::vertical().id_salt("problem").auto_shrink(false).show(ui, |ui| padded(ui, |ui| show_details(ui, finding, scene)));
-        });
+        Panel::right("problem")
+            .frame(Frame::NONE)
+            .default_size(width * 0.38)
+            .size_range(width * 0.25..=width * 0.6)
+            .show(ui, |ui| {
+                ScrollArea::vertical()
+                    .id_salt("problem")
+                    .auto_shrink(false)
+                    .show(ui, |ui| padded(ui, |ui| show_details(ui, finding, scene)));
+            });
         let colors = theme::colors(ui.ctx());
         let list = RowList::new("Problems found", self.entries.len(), Some(self.current));
         match list.show(ui, |ui, row| self.row(row, &model, colors).selected(row == self.current).show(ui)) {
@@ -71,7 +81,11 @@ impl ProblemsTab {
         }
         self.causes.clear();
         for (index, finding) in model.findings.iter().enumerate() {
-            let wording = if finding.severity == Severity::Note { String::new() } else { finding.message.split('`').step_by(2).collect() };
+            let wording = if finding.severity == Severity::Note {
+                String::new()
+            } else {
+                finding.message.split('`').step_by(2).collect()
+            };
             self.causes.entry((finding.severity, finding.code, wording)).or_default().push(index);
         }
         self.list_entries();
@@ -83,7 +97,8 @@ impl ProblemsTab {
             let is_group = findings.len() >= FEWEST_FOLDED;
             self.entries.extend(is_group.then_some(Entry::Cause(position)));
             if !is_group || self.opened.contains(cause) {
-                self.entries.extend(findings.iter().map(|&index| Entry::Finding { index, depth: usize::from(is_group) }));
+                self.entries
+                    .extend(findings.iter().map(|&index| Entry::Finding { index, depth: usize::from(is_group) }));
             }
         }
         self.current = self.current.min(self.entries.len().saturating_sub(1));
@@ -114,22 +129,37 @@ impl ProblemsTab {
 
     fn row(&self, row: usize, model: &Model, colors: &Colors) -> Row {
         let finding = &model.findings[self.first_finding(row)];
-        let icon = Piece::icon(theme::severity_icon(finding.severity), colors.severity(finding.severity), finding.code.name());
+        let icon =
+            Piece::icon(theme::severity_icon(finding.severity), colors.severity(finding.severity), finding.code.name());
         let message = |text: &str| Piece::text(text.replace('`', ""), colors.text);
         match self.entries[row] {
             Entry::Cause(position) => {
                 let Some((cause, findings)) = self.causes.get_index(position) else { return Row::new() };
                 let is_uniform = findings.iter().all(|&index| model.findings[index].message == finding.message);
                 let text = if is_uniform { &finding.message } else { finding.code.summary() };
-                let row = Row::new().with(icon).with(message(text)).trailing(Piece::small(count(findings.len(), "place"), colors.text_quiet));
-                row.trailing(Piece::icon(if self.opened.contains(cause) { Icon::ChevronDown } else { Icon::ChevronRight }, colors.text_quiet, ""))
+                let row = Row::new()
+                    .with(icon)
+                    .with(message(text))
+                    .trailing(Piece::small(count(findings.len(), "place"), colors.text_quiet));
+                row.trailing(Piece::icon(
+                    if self.opened.contains(cause) { Icon::ChevronDown } else { Icon::ChevronRight },
+                    colors.text_quiet,
+                    "",
+                ))
             }
             Entry::Finding { depth, .. } => Row::new()
                 .depth(depth)
                 .with(icon)
-                .with(finding.subject.as_ref().map(|subject| Piece::strong(format!("{} {}", subject.kind, subject.name), colors.text_strong)))
+                .with(
+                    finding
+                        .subject
+                        .as_ref()
+                        .map(|subject| Piece::strong(format!("{} {}", subject.kind, subject.name), colors.text_strong)),
+                )
                 .with(message(&finding.message))
-                .trailing((!finding.span.is_none()).then(|| Piece::code(short_place(model, finding.span), colors.text_quiet))),
+                .trailing(
+                    (!finding.span.is_none()).then(|| Piece::code(short_place(model, finding.span), colors.text_quiet)),
+                ),
         }
     }
 }
@@ -153,12 +183,22 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
             Fix::Convert { to } => format!("Convert to {to}"),
             Fix::ConfigureTool => "Teach the tool this path".to_owned(),
         };
-        if primary_button(ui, &format!("{}{}…", title[..title.ceil_char_boundary(1)].to_uppercase(), &title[title.ceil_char_boundary(1)..])).clicked() {
+        if primary_button(
+            ui,
+            &format!(
+                "{}{}…",
+                title[..title.ceil_char_boundary(1)].to_uppercase(),
+                &title[title.ceil_char_boundary(1)..]
+            ),
+        )
+        .clicked()
+        {
             scene.send(Command::Fix(Box::new(finding.clone())));
         }
     }
     let own = (finding.span, finding.path.as_deref().unwrap_or_default());
-    let places = std::iter::once(own).chain(finding.related.iter().map(|related| (related.span, related.label.as_str())));
+    let places =
+        std::iter::once(own).chain(finding.related.iter().map(|related| (related.span, related.label.as_str())));
     for (span, label) in places.filter(|(span, _)| !span.is_none()) {
         ui.horizontal_wrapped(|ui| {
             if link(ui, &scene.model.snapshot.place(span)).clicked() {

@@ -42,12 +42,21 @@ impl Tree {
 
     pub fn show(&mut self, ui: &mut Ui, grouping: &mut Grouping, scene: &mut Scene<'_>) {
         toolbar(ui, |ui| {
-            segmented(ui, grouping, &[(Grouping::Kind, "By kind"), (Grouping::Image, "By image"), (Grouping::File, "By file")]);
+            segmented(
+                ui,
+                grouping,
+                &[(Grouping::Kind, "By kind"), (Grouping::Image, "By image"), (Grouping::File, "By file")],
+            );
         });
         toolbar(ui, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if *grouping == Grouping::Kind {
-                    toggle_button(ui, &mut self.shows_unused, Icon::ListPlus, "Also show paths that these files do not use");
+                    toggle_button(
+                        ui,
+                        &mut self.shows_unused,
+                        Icon::ListPlus,
+                        "Also show paths that these files do not use",
+                    );
                 }
                 text_field(ui, &mut self.filter, "Filter the tree", "Filter", f32::INFINITY);
             });
@@ -73,11 +82,14 @@ impl Tree {
             }
             self.asked = wanted;
             let model = scene.model.clone();
-            self.background.request(model.inventory().objects().len() * BYTES_PER_OBJECT, move || Outline::new(model, &query));
+            self.background
+                .request(model.inventory().objects().len() * BYTES_PER_OBJECT, move || Outline::new(model, &query));
         }
         match self.background.poll(ui.ctx()) {
             None => {}
-            Some(Err(cause)) => scene.send(Command::Notify(Severity::Error, format!("The tree could not be made: {cause}"))),
+            Some(Err(cause)) => {
+                scene.send(Command::Notify(Severity::Error, format!("The tree could not be made: {cause}")))
+            }
             Some(Ok(outline)) => {
                 self.current = self.current.filter(|&line| line < outline.lines.len());
                 self.refold(&outline);
@@ -107,7 +119,9 @@ impl Tree {
         self.followed = scene.selection.cloned();
         let Some(selection) = scene.selection else { return };
         let stands_for = |line: &Line, exactly: bool| match &line.content {
-            Content::Site(index) => exactly && index.object == selection.object && index.site(&outline.model).path == selection.path,
+            Content::Site(index) => {
+                exactly && index.object == selection.object && index.site(&outline.model).path == selection.path
+            }
             Content::Object(index) => !exactly && *index == selection.object,
             _ => false,
         };
@@ -126,7 +140,8 @@ impl Tree {
             let position = self.visible[row_index];
             let line = &outline.lines[position];
             let below = line.end - position - 1;
-            let mut row = rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
+            let mut row =
+                rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
             row = if below > 0 { row.fold(self.is_open(line)) } else { row.depth(line.depth + 1) };
             if below == 0 || !self.is_open(line) {
                 row = rows::problem(line, colors).into_iter().fold(row, |row, piece| row.trailing(piece));
@@ -145,7 +160,9 @@ impl Tree {
                 let line = &outline.lines[position];
                 if open || (line.end > position + 1 && self.is_open(line)) {
                     self.fold(position, open, outline);
-                } else if let Some(parent) = outline.lines[..position].iter().rposition(|above| above.depth < line.depth) {
+                } else if let Some(parent) =
+                    outline.lines[..position].iter().rposition(|above| above.depth < line.depth)
+                {
                     self.current = Some(parent);
                 }
             }
@@ -174,11 +191,17 @@ impl Tree {
 
     fn show_empty(&mut self, ui: &mut Ui, grouping: Grouping) {
         if !self.filter.trim().is_empty() {
-            empty_state(ui, Icon::SearchX, "Nothing matches", "The filter looks at kinds, names, paths, values and files.", |ui| {
-                if ui.button("Clear the filter").clicked() {
-                    self.filter.clear();
-                }
-            });
+            empty_state(
+                ui,
+                Icon::SearchX,
+                "Nothing matches",
+                "The filter looks at kinds, names, paths, values and files.",
+                |ui| {
+                    if ui.button("Clear the filter").clicked() {
+                        self.filter.clear();
+                    }
+                },
+            );
         } else if grouping == Grouping::Image {
             empty_state(ui, Icon::Package, "No images", "Group by kind to see what is here.", |_| {});
         } else {

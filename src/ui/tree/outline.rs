@@ -45,8 +45,16 @@ pub enum Content {
     Kind(GroupKind),
     Section(&'static str),
     /// `sample` is one of the sites at this path; there are `count` in these files.
-    Path { kind: GroupKind, pattern: FieldPath, sample: Box<Site>, count: usize },
-    Image { name: String, versions: usize },
+    Path {
+        kind: GroupKind,
+        pattern: FieldPath,
+        sample: Box<Site>,
+        count: usize,
+    },
+    Image {
+        name: String,
+        versions: usize,
+    },
     File(FileId),
     Object(ObjectIndex),
     Site(SiteIndex),
@@ -109,7 +117,13 @@ impl<'a> Builder<'a> {
     }
 
     /// A group that ends up empty is left out, unless `stands_alone`.
-    fn group(&mut self, name: impl Hash, content: Content, stands_alone: bool, fill: impl FnOnce(&mut Self)) -> Option<&mut Line> {
+    fn group(
+        &mut self,
+        name: impl Hash,
+        content: Content,
+        stands_alone: bool,
+        fill: impl FnOnce(&mut Self),
+    ) -> Option<&mut Line> {
         let (start, key) = (self.lines.len(), FxBuildHasher.hash_one((self.parents.last(), name)));
         let (depth, problem) = (self.parents.len(), self.problem_of(&content));
         self.lines.push(Line { depth, content, end: start + 1, key, starts_open: true, problem });
@@ -141,7 +155,8 @@ impl<'a> Builder<'a> {
         let object = self.model.inventory().object(index);
         let findings = self.problems.get(object.display_name())?;
         let (subject, path) = (Some(object.subject()), site.map(|site| site.path.to_string()));
-        let own = findings.iter().filter(|finding| finding.subject == subject && (path.is_none() || finding.path == path));
+        let own =
+            findings.iter().filter(|finding| finding.subject == subject && (path.is_none() || finding.path == path));
         own.map(|finding| (finding.severity, finding.code)).min()
     }
 
@@ -159,7 +174,8 @@ impl<'a> Builder<'a> {
 
     fn sites_of(&self, object: ObjectIndex) -> Vec<SiteIndex> {
         let fields = self.model.inventory().sites(object).fields.iter().enumerate();
-        let matching = fields.filter(|(_, site)| self.matches(|| format!("{} {} {}", self.describe(object), site.path, site.value)));
+        let matching = fields
+            .filter(|(_, site)| self.matches(|| format!("{} {} {}", self.describe(object), site.path, site.value)));
         matching.map(|(field, _)| SiteIndex { object, field }).collect()
     }
 
@@ -189,7 +205,8 @@ impl<'a> Builder<'a> {
             paths.entry(site.path.pattern()).or_insert((site, Vec::new())).1.push(index);
         }
         let gvk = model.inventory().object(objects[0]).gvk();
-        let possible = self.query.shows_unused.then(|| model.snapshot.discovery().possible_sites(&gvk)).unwrap_or_default();
+        let possible =
+            self.query.shows_unused.then(|| model.snapshot.discovery().possible_sites(&gvk)).unwrap_or_default();
         for site in possible.fields.iter().filter(|site| self.matches(|| format!("{kind} {}", site.path))) {
             paths.entry(site.path.pattern()).or_insert((site, Vec::new()));
         }
@@ -198,16 +215,28 @@ impl<'a> Builder<'a> {
         let line = self.group(kind, Content::Kind(kind.clone()), false, |builder| {
             for (title, holds_images) in [("Images", true), ("References", false)] {
                 let section = builder.group(title, Content::Section(title), false, |builder| {
-                    for (pattern, (sample, sites)) in paths.iter().filter(|(_, (sample, _))| (sample.role == Role::Image) == holds_images) {
-                        let path = Content::Path { kind: kind.clone(), pattern: pattern.clone(), sample: Box::new((*sample).clone()), count: sites.len() };
-                        builder.group(pattern, path, true, |builder| sites.iter().for_each(|&site| builder.leaf(Content::Site(site))));
+                    for (pattern, (sample, sites)) in
+                        paths.iter().filter(|(_, (sample, _))| (sample.role == Role::Image) == holds_images)
+                    {
+                        let path = Content::Path {
+                            kind: kind.clone(),
+                            pattern: pattern.clone(),
+                            sample: Box::new((*sample).clone()),
+                            count: sites.len(),
+                        };
+                        builder.group(pattern, path, true, |builder| {
+                            sites.iter().for_each(|&site| builder.leaf(Content::Site(site)))
+                        });
                     }
                 });
                 section.into_iter().for_each(|section| section.starts_open = true);
             }
             match paths.is_empty() {
                 true => list_objects(builder),
-                false => builder.group("Objects", Content::Section("Objects"), false, list_objects).into_iter().for_each(|line| line.starts_open = false),
+                false => builder
+                    .group("Objects", Content::Section("Objects"), false, list_objects)
+                    .into_iter()
+                    .for_each(|line| line.starts_open = false),
             }
         });
         // A kind that holds nothing is of little interest, unless it is all there is.
@@ -229,7 +258,9 @@ impl<'a> Builder<'a> {
             sites.sort_by_key(value);
             let name = ImageRef::split(value(&sites[0])).name.to_owned();
             let image = Content::Image { name, versions: sites.chunk_by(|a, b| value(a) == value(b)).count() };
-            self.group(full_name, image, false, |builder| sites.iter().for_each(|&site| builder.leaf(Content::Site(site))));
+            self.group(full_name, image, false, |builder| {
+                sites.iter().for_each(|&site| builder.leaf(Content::Site(site)))
+            });
         }
     }
 
@@ -238,7 +269,9 @@ impl<'a> Builder<'a> {
         let (inventory, snapshot) = (self.model.inventory(), &self.model.snapshot);
         let mut objects: FxHashMap<FileId, Vec<ObjectIndex>> = FxHashMap::default();
         inventory.indexes().for_each(|index| objects.entry(inventory.object(index).file()).or_default().push(index));
-        let is_skipped = |file: &FileId| snapshot.skipped().binary_search_by(|skipped| skipped.path.as_path().cmp(file.path())).is_ok();
+        let is_skipped = |file: &FileId| {
+            snapshot.skipped().binary_search_by(|skipped| skipped.path.as_path().cmp(file.path())).is_ok()
+        };
         for file in snapshot.files.texts_read().into_iter().filter(|file| !is_skipped(file)) {
             let is_match = self.matches(|| snapshot.label(file.path()));
             let line = self.group(file, Content::File(file), is_match, |builder| {

@@ -20,14 +20,17 @@ pub fn row(line: &Line, below: usize, model: &Model, grouping: Grouping, colors:
     match &line.content {
         Content::Kind(kind) => {
             let row = row.with(Piece::strong(&kind.kind, colors.text_strong)).with(quiet(kind.group.to_string()));
-            row.trailing((model.built.mode == Mode::Skaffold).then(|| match model.built.build.reach.skaffold_lists(kind) {
-                true => Piece::small("on Skaffold's list", colors.success),
-                false => quiet("off the list".into()),
-            }))
+            row.trailing((model.built.mode == Mode::Skaffold).then(
+                || match model.built.build.reach.skaffold_lists(kind) {
+                    true => Piece::small("on Skaffold's list", colors.success),
+                    false => quiet("off the list".into()),
+                },
+            ))
         }
         Content::Section(title) => {
             let is_listing = !matches!(*title, "Images" | "References");
-            row.with(Piece::new(title, font::small_strong(), colors.text_quiet)).trailing(is_listing.then(|| quiet(below.to_string())))
+            row.with(Piece::new(title, font::small_strong(), colors.text_quiet))
+                .trailing(is_listing.then(|| quiet(below.to_string())))
         }
         Content::Path { pattern, sample, count, .. } => {
             let target = sample.referent().and_then(|referent| {
@@ -52,7 +55,8 @@ pub fn row(line: &Line, below: usize, model: &Model, grouping: Grouping, colors:
         Content::Site(index) => site_row(row, *index, model, grouping, colors),
         Content::Skipped(index) => {
             let skipped = &model.snapshot.skipped()[*index];
-            row.with(Piece::code(model.snapshot.label(&skipped.path), colors.text)).trailing(quiet(skipped.reason.to_string()))
+            row.with(Piece::code(model.snapshot.label(&skipped.path), colors.text))
+                .trailing(quiet(skipped.reason.to_string()))
         }
     }
 }
@@ -70,7 +74,10 @@ pub fn problem(line: &Line, colors: &Colors) -> [Option<Piece>; 2] {
     let Some((severity, code)) = line.problem else { return [None, None] };
     let is_miss = matches!(line.content, Content::Site(_)) && matches!(code, Code::MissedImage | Code::MissedReference);
     let color = colors.severity(severity);
-    [is_miss.then(|| Piece::small("missed", color)), Some(Piece::icon(theme::severity_icon(severity), color, code.name()))]
+    [
+        is_miss.then(|| Piece::small("missed", color)),
+        Some(Piece::icon(theme::severity_icon(severity), color, code.name())),
+    ]
 }
 
 /// The value as its file has it, if a rewrite has changed it since.
@@ -164,9 +171,16 @@ fn site_menu(ui: &mut Ui, index: SiteIndex, model: &Model, scene: &mut Scene<'_>
 }
 
 fn path_menu(ui: &mut Ui, kind: &GroupKind, pattern: &FieldPath, site: &Site, scene: &mut Scene<'_>) {
-    let (verdict, label) = if site.allowed { (Verdict::Deny, "Deny rewrites of this path") } else { (Verdict::Allow, "Allow rewrites of this path") };
+    let (verdict, label) = if site.allowed {
+        (Verdict::Deny, "Deny rewrites of this path")
+    } else {
+        (Verdict::Allow, "Allow rewrites of this path")
+    };
     if ui.button(label).clicked() {
-        scene.send(Command::SetPathRule(verdict, PathRule { kind: kind.to_string().into(), path: Some(pattern.clone()), holds: None }));
+        scene.send(Command::SetPathRule(
+            verdict,
+            PathRule { kind: kind.to_string().into(), path: Some(pattern.clone()), holds: None },
+        ));
     }
     if ui.button("Copy the path").clicked() {
         scene.send(Command::Copy { what: "the path", text: pattern.to_string() });

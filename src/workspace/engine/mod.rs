@@ -66,7 +66,8 @@ impl Engine {
         let (outbox, shared) = (messages.clone(), progress.clone());
         std::thread::spawn(move || {
             let workspace = Workspace::with_progress(settings, shared);
-            let mut worker = Worker { workspace, inbox, outbox, watcher: None, watching: Watching::Events, served: Serial(0) };
+            let mut worker =
+                Worker { workspace, inbox, outbox, watcher: None, watching: Watching::Events, served: Serial(0) };
             worker.start_watching();
             worker.run(publish);
         });
@@ -118,7 +119,8 @@ impl Worker {
         let mut suspicion = Suspicion::default();
         loop {
             let outcome = contained(AssertUnwindSafe(|| self.work(&suspicion)));
-            let snapshot = outcome.unwrap_or_else(|panic| Some(Err(format!("kubeloupe failed inside, which is a bug: {panic}"))));
+            let snapshot =
+                outcome.unwrap_or_else(|panic| Some(Err(format!("kubeloupe failed inside, which is a bug: {panic}"))));
             let state = Some((self.served, self.watching.clone()));
             if snapshot.is_some() || reported != state {
                 publish(Report { served: self.served, watching: self.watching.clone(), snapshot });
@@ -145,10 +147,12 @@ impl Worker {
     fn update_watches(&mut self) -> bool {
         let Some(watcher) = self.watcher.as_mut().filter(|_| self.workspace.take_new_paths()) else { return false };
         let workspace = &self.workspace;
-        watcher.follow(&workspace.files, &workspace.settings.paths, workspace.searched_folders()).unwrap_or_else(|reason| {
-            self.poll_because(reason);
-            true
-        })
+        watcher.follow(&workspace.files, &workspace.settings.paths, workspace.searched_folders()).unwrap_or_else(
+            |reason| {
+                self.poll_because(reason);
+                true
+            },
+        )
     }
 
     /// Waits until there is something to do, and takes all that is waiting, so stale requests cost nothing.

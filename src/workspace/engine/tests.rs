@@ -30,7 +30,10 @@ impl Watched {
     #[track_caller]
     fn comes_to_hold(&self, names: &[&str]) {
         loop {
-            let Some(Ok(snapshot)) = self.reports.recv_timeout(PATIENCE).expect("the change was not noticed").snapshot else { continue };
+            let Some(Ok(snapshot)) = self.reports.recv_timeout(PATIENCE).expect("the change was not noticed").snapshot
+            else {
+                continue;
+            };
             if snapshot.built[0].build.objects.iter().map(|object| object.name()).eq(names.iter().copied()) {
                 return;
             }

@@ -1,0 +1,169 @@
+//! The middle of the window: the open file, the banners above it, and what stands there before there is one.
+
+use std::time::Duration;
+
+use egui::{Align, Align2, Button, Frame, Layout, Ui};
+
+use crate::source::{Code, Severity, count};
+use crate::ui::action::Action;
+use crate::ui::command::Command;
+use crate::ui::documents::{Conflict, Document};
+use crate::ui::scene::Scene;
+use crate::ui::session::Session;
+use crate::ui::theme::{self, Icon, font, radius, space};
+use crate::ui::widgets::{banner, empty_state, flat_button, primary_button, toolbar};
+use crate::workspace::Rescue;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub fn without_model(ui: &mut Ui, session: Option<&Session>, commands: &mut Vec<Command>) {
+    let ways_to_open = |ui: &mut Ui| {
+        let folder = primary_button(ui, Action::OpenFolder.label()).clicked().then_some(Action::OpenFolder);
+        [Action::OpenPath, Action::OpenDemo]
+            .into_iter()
+            .filter(|action| flat_button(ui, action.label()).clicked())
+            .last()
+            .or(folder)
+    };
+    let command = match session {
+        None => empty_state(ui, Icon::FolderOpen, "Nothing is open", "Drop a folder of manifests here.", ways_to_open)
+            .map(Command::Do),
+        Some(Session { failure: Some(failure), .. }) => {
+            empty_state(ui, Icon::CircleX, "This cannot be opened", failure, ways_to_open).map(Command::Do)
+        }
+        Some(session) => {
+            ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+            let read = format!("{} read", count(session.engine.progress.files_read(), "file"));
+            empty_state(ui, Icon::Hourglass, "Loading", &read, |ui| {
+                ui.button("Cancel").clicked().then_some(Command::CloseWorkspace)
+            })
+        }
+    };
+    commands.extend(command);
+}
+
+/// The buttons are given from left to right.
+fn ask(ui: &mut Ui, severity: Severity, message: &str, choices: Vec<(&str, Command)>, scene: &mut Scene<'_>) {
+    Frame::new().inner_margin(space::SMALL).show(ui, |ui| {
+        banner(ui, severity, message, |ui| {
+            choices
+                .into_iter()
+                .rev()
+                .filter(|(label, _)| ui.button(*label).clicked())
+                .for_each(|(_, command)| scene.send(command));
+        })
+    });
+}
+
+pub fn banners(ui: &mut Ui, session: &Session, rescue: Option<&Rescue>, scene: &mut Scene<'_>) {
+    if let Some(failure) = &session.failure {
+        let message = format!("What you see is out of date: {failure}");
+        ask(ui, Severity::Error, &message, vec![("Try again", Action::Reload.into())], scene);
+    }
+    if let Some(rescue) = rescue {
+        let message = format!("Unsaved edits to {} survived the last crash.", count(rescue.edits.len(), "file"));
+        ask(
+            ui,
+            Severity::Warning,
+            &message,
+            vec![("Restore", Command::RestoreEdits), ("Discard", Command::DiscardRescuedEdits)],
+            scene,
+        );
+    }
+    let wants_program = |finding: &crate::source::Finding| {
+        matches!(finding.code, Code::TemplateSkipped | Code::BuildFailed)
+            && finding.help.iter().chain([&finding.message]).any(|text| text.contains("--allow-exec"))
+    };
+    if !session.settings.allow_exec && scene.model.findings.iter().any(wants_program) {
+        let message = "Part of this needs the installed helm or kustomize, which may use the network.";
+        ask(ui, Severity::Note, message, vec![("Allow running them", Action::AllowPrograms.into())], scene);
+    }
+    for document in session.documents.dirty() {
+        conflict_banner(ui, document, scene);
+    }
+}
+
+fn conflict_banner(ui: &mut Ui, document: &Document, scene: &mut Scene<'_>) {
+    let (file, name) = (document.file(), scene.model.snapshot.label(document.file().path()));
+    match &document.conflict {
+        None => {}
+        Some(Conflict::Deleted) => {
+            let message = format!("`{name}` was deleted while you were editing it. Saving brings it back.");
+            ask(ui, Severity::Warning, &message, vec![("Discard my edits", Command::Revert(file))], scene);
+        }
+        Some(Conflict::Changed(_)) => {
+            let message = format!("`{name}` changed on disk while you were editing it.");
+            let choices = vec![
+                ("Keep mine", Command::KeepMine(file)),
+                ("Reload", Command::Revert(file)),
+                ("Compare", Command::CompareWithDisk(file)),
+            ];
+            ask(ui, Severity::Warning, &message, choices, scene);
+        }
+    }
+}
+
+pub fn documents(ui: &mut Ui, session: &mut Session, scene: &mut Scene<'_>) {
+    let Some(document) = session.documents.current_mut() else {
+        return match scene.model.inventory().objects().is_empty() {
+            true => empty_state(
+                ui,
+                Icon::FolderOpen,
+                "No manifests here",
+                "This folder is watched, so any that you add will appear.",
+                |ui| {
+                    primary_button(ui, Action::OpenFolder.label()).clicked().then(|| scene.send(Action::OpenFolder));
+                },
+            ),
+            false => empty_state(ui, Icon::FileCode, "No file is open", "Pick an object in the tree.", |_| {}),
+        };
+    };
+    // Below the editor, so that the first keystroke does not move the text.
+    let current = document.file();
+    if session.documents.dirty().next().is_some() {
+        let frame = Frame::new().fill(theme::colors(ui.ctx()).panel);
+        egui::Panel::bottom("unsaved")
+            .frame(frame)
+            .resizable(false)
+            .show(ui, |ui| toolbar(ui, |ui| unsaved_strip(ui, session, current, scene)));
+    }
+    if let Some(document) = session.documents.current_mut() {
+        document.view.show(ui, scene);
+    }
+}
+
+fn unsaved_strip(ui: &mut Ui, session: &Session, current: crate::source::FileId, scene: &mut Scene<'_>) {
+    let mut files: Vec<_> = session.documents.dirty().map(Document::file).collect();
+    files.sort();
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let save = if files == [current] { Action::Save } else { Action::SaveAll };
+        if primary_button(ui, save.label()).on_hover_text(save.shortcut_text(ui.ctx())).clicked() {
+            scene.send(save);
+        }
+        if files.contains(&current) && flat_button(ui, "Revert").clicked() {
+            scene.send(Command::Revert(current));
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.shrink_clip_rect(ui.available_rect_before_wrap());
+            ui.weak("Unsaved");
+            for &file in &files {
+                let name = file.path().file_name().unwrap_or_default().to_string_lossy();
+                if ui
+                    .add(Button::selectable(file == current, format!("● {name}")))
+                    .on_hover_text(scene.model.snapshot.label(file.path()))
+                    .clicked()
+                {
+                    scene.send(Command::ShowFile(file));
+                }
+            }
+        });
+    });
+}
+
+pub fn drop_hint(ui: &Ui) {
+    let colors = theme::colors(ui.ctx());
+    let painter = ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop hint")));
+    let area = ui.ctx().content_rect().shrink(space::HUGE);
+    painter.rect_filled(area, radius::POPUP, colors.selection);
+    painter.text(area.center(), Align2::CENTER_CENTER, "Drop to open", font::heading(), colors.text_strong);
+}

@@ -1,0 +1,256 @@
+//! Carries out the commands that take an argument.
+
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+
+use super::{App, Panels};
+use crate::source::{FileId, FileUpdate, Finding, Severity, count};
+use crate::tools::recipe_as_kustomization;
+use crate::ui::action::Action;
+use crate::ui::command::{Command, Export};
+use crate::ui::dialogs::{self, Dialog, Review};
+use crate::ui::documents::Conflict;
+use crate::ui::session::Session;
+use crate::workspace::{Config, Readers, Remedy, Settings, absolute, write_atomically};
+
+/// The error is shown to the user.
+pub type Outcome = Result<(), String>;
+
+impl App {
+    pub(super) fn run(&mut self, ctx: &Context, command: Command) {
+        let unsaved: Vec<_> =
+            self.session.iter().flat_map(|session| session.documents.dirty()).map(|document| document.file()).collect();
+        let leaves_workspace =
+            matches!(command, Command::Open(_) | Command::Do(Action::Quit | Action::OpenDemo | Action::Tour));
+        if leaves_workspace && !unsaved.is_empty() {
+            self.dialog = Some(Dialog::Unsaved { files: unsaved, then: command });
+        } else if let Err(cause) = self.try_run(ctx, command) {
+            self.dialog = Some(Dialog::Refusal(cause));
+        }
+    }
+
+    pub(super) fn notify(&mut self, text: String) {
+        self.notice = Some((Severity::Note, text));
+    }
+
+    fn try_run(&mut self, ctx: &Context, command: Command) -> Outcome {
+        match command {
+            Command::Do(action) => return self.perform(ctx, action),
+            Command::Open(paths) => self.open(
+                ctx,
+                Settings { paths: paths.iter().map(|path| absolute(path)).collect(), ..Settings::default() },
+            ),
+            Command::CloseWorkspace => self.session = None,
+            Command::ShowTab(tab) => (self.preferences.tab, self.preferences.tabs.open) = (tab, true),
+            Command::AddRule(rule) => self.rewrites().add_rule(&rule),
+            Command::RewriteImage(image) => self.rewrites().start_image_rule(&image),
+            Command::SetRecipe(recipe) => self.rewrites().set_recipe(&recipe),
+            Command::Propose { title, updates } => {
+                self.propose(title, Remedy { updates, caveats: Vec::new() }, false)?
+            }
+            Command::Export { file_name, bytes } => {
+                dialogs::pick_destination(Export::Bytes { file_name, bytes }, self.folder(), &self.outbox)
+            }
+            Command::AskWhereToExport(content) => self.dialog = Some(Dialog::export(content, &self.folder())),
+            Command::Compare { title, names, texts } => self.dialog = Some(Dialog::compare(title, names, texts)),
+            Command::Copy { what, text } => {
+                ctx.copy_text(text);
+                self.notify(format!("Copied {what}"));
+            }
+            Command::Notify(Severity::Error, text) => return Err(text),
+            Command::Notify(severity, text) => self.notice = Some((severity, text)),
+            Command::DiscardRescuedEdits => self.rescue.take().into_iter().for_each(|rescue| rescue.forget()),
+            command => return self.run_in_session(ctx, command),
+        }
+        Ok(())
+    }
+
+    fn run_in_session(&mut self, ctx: &Context, command: Command) -> Outcome {
+        let Some((model, session)) = self.session.as_mut().and_then(|session| Some((session.model.clone()?, session)))
+        else {
+            return Ok(());
+        };
+        let snapshot = &model.snapshot;
+        match command {
+            Command::SetTarget(path) => {
+                session.configure(|settings| (settings.target, settings.mode) = (Some(path), None))
+            }
+            Command::SetMode(mode) => session.configure(|settings| settings.mode = Some(mode)),
+            Command::Configure(new) => session.configure(|settings| *settings = *new),
+            Command::Select(selection) => session.select(selection),
+            Command::FollowCursor(selection) if selection.object.0 < model.inventory().objects().len() => {
+                session.selection = Some(selection)
+            }
+            Command::GoTo(span) => {
+                session.go_to(span).unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause)))
+            }
+            Command::ShowFile(file) => session.open_file(file)?,
+            Command::Edited(file) => {
+                session.note_edit(file);
+                self.notice = None;
+            }
+            Command::Revert(file) => session.revert(file),
+            Command::KeepMine(file) => session.keep_mine(file),
+            Command::CompareWithDisk(file) => self.compare_with_disk(file),
+            Command::RestoreEdits => {
+                let Some(rescue) = self.rescue.take() else { return Ok(()) };
+                rescue.edits.iter().for_each(|edit| session.restore(edit));
+                rescue.forget();
+            }
+            Command::Settle { save, then } => {
+                let files: Vec<_> = session.documents.dirty().map(|document| document.file()).collect();
+                match save {
+                    true => self.save_files(&files)?,
+                    false => files.into_iter().for_each(|file| session.revert(file)),
+                }
+                self.run(ctx, *then);
+            }
+            Command::Fix(finding) => {
+                self.propose(format!("Fix {}", finding.code), snapshot.remedy(&model.built, &finding)?, false)?
+            }
+            Command::Write { updates, clears_recipe } => {
+                self.write(&updates)?;
+                if clears_recipe {
+                    self.panels.rewrites.set_recipe(&Default::default());
+                }
+            }
+            Command::SetPathRule(verdict, rule) => {
+                self.write_config(Config::with_rule(&snapshot.config_path, &snapshot.files, verdict, &rule))?
+            }
+            Command::SaveRecipe(name) => {
+                self.write_config(Config::with_recipe(&snapshot.config_path, &snapshot.files, &name, &snapshot.recipe))?
+            }
+            Command::WriteExport { path, content } => self.write_export(&absolute(&path), content)?,
+            Command::CompareWithTarget(path) => self.outbox.send_when_done(move || {
+                Some(compare_targets(&model, &path).unwrap_or_else(|cause| Command::Notify(Severity::Error, cause)))
+            }),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn open(&mut self, ctx: &Context, settings: Settings) {
+        let last_target = self
+            .preferences
+            .recent
+            .iter()
+            .find(|recent| recent.paths == settings.paths)
+            .and_then(|recent| recent.target.clone());
+        self.panels = Panels::default();
+        self.panels.rewrites.set_recipe(&settings.recipe);
+        self.session = Some(Session::open(
+            Settings { target: settings.target.or(last_target), ..settings },
+            self.journal.clone(),
+            ctx,
+        ));
+    }
+
+    pub(super) fn open_demo(&mut self, ctx: &Context, settings: Settings) {
+        match self.home.unpack_demo() {
+            Ok(folder) => self.open(
+                ctx,
+                Settings {
+                    target: settings.target.or(Some(folder.join("overlays/prod"))),
+                    paths: vec![folder],
+                    ..settings
+                },
+            ),
+            Err(cause) => {
+                self.dialog = Some(Dialog::Refusal(format!(
+                    "The demo cannot be unpacked into {}: {cause}",
+                    self.home.demo_folder().display()
+                )))
+            }
+        }
+    }
+
+    /// The rewrites panel, unfolded so that what happens in it is seen.
+    pub(super) fn rewrites(&mut self) -> &mut crate::ui::rewrites::Rewrites {
+        (self.preferences.rewrites.open, self.are_tabs_maximized) = (true, false);
+        &mut self.panels.rewrites
+    }
+
+    /// Where file dialogs start.
+    pub(super) fn folder(&self) -> PathBuf {
+        let model = self.session.as_ref().and_then(|session| session.model.as_ref());
+        model.map_or_else(|| absolute(".".as_ref()), |model| model.snapshot.root.clone())
+    }
+
+    pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, clears_recipe: bool) -> Outcome {
+        remedy.updates.retain(FileUpdate::changes_something);
+        if remedy.updates.is_empty() {
+            return Err("No file would change.".into());
+        }
+        let mut unsaved = self.session.iter().flat_map(|session| session.documents.dirty());
+        if unsaved.any(|document| remedy.updates.iter().any(|update| update.file() == document.file())) {
+            remedy.caveats.push("Your unsaved edits to these files are saved along with this.".into());
+        }
+        self.dialog = Some(Dialog::Review(Box::new(Review::new(title, remedy, clears_recipe))));
+        Ok(())
+    }
+
+    pub(super) fn save_files(&mut self, files: &[FileId]) -> Outcome {
+        let dirty = self
+            .session
+            .iter()
+            .flat_map(|session| session.documents.dirty())
+            .filter(|document| files.contains(&document.file()));
+        let updates: Vec<_> = dirty.map(|document| document.update(document.text())).collect();
+        if updates.is_empty() { Ok(()) } else { self.write(&updates) }
+    }
+
+    fn write(&mut self, updates: &[FileUpdate]) -> Outcome {
+        self.session.as_mut().map_or(Ok(()), |session| session.save(updates)).map_err(|error| error.to_string())?;
+        self.notify(match updates {
+            [only] => format!("Saved {}", crate::workspace::relative(only.file().path(), &self.folder())),
+            several => format!("Saved {}", count(several.len(), "file")),
+        });
+        Ok(())
+    }
+
+    fn write_config(&mut self, update: Result<FileUpdate, Box<Finding>>) -> Outcome {
+        self.write(&[update.map_err(|fault| format!("The configuration cannot be changed: {}", fault.message))?])
+    }
+
+    fn write_export(&mut self, path: &Path, content: Export) -> Outcome {
+        let model = self.session.as_ref().and_then(|session| session.model.as_ref()).ok_or("Nothing is open.")?;
+        let bytes = match content {
+            Export::Bytes { bytes, .. } => bytes,
+            Export::Kustomization => {
+                recipe_as_kustomization(&model.snapshot.request_of(&model.built), path.parent().unwrap_or(path))?
+                    .into_bytes()
+            }
+        };
+        write_atomically(path, &bytes, Readers::Anyone)
+            .map_err(|cause| format!("Cannot write {}: {cause}", path.display()))?;
+        self.notify(format!("Exported {}", path.display()));
+        Ok(())
+    }
+
+    fn compare_with_disk(&mut self, file: FileId) {
+        if let Some(document) = self.session.as_mut().and_then(|session| session.documents.get_mut(file))
+            && let Some(Conflict::Changed(on_disk)) = &document.conflict
+        {
+            let texts = [on_disk.text.clone(), document.text().to_owned()];
+            self.dialog =
+                Some(Dialog::compare(file.path().display().to_string(), ["On disk".into(), "Yours".into()], texts));
+        }
+    }
+}
+
+fn compare_targets(model: &crate::ui::scene::Model, path: &Path) -> Result<Command, String> {
+    let snapshot = &model.snapshot;
+    let target = snapshot.targets().iter().find(|target| target.path == path).ok_or("That target is gone.")?;
+    let other = snapshot.build(target, target.kind.default_mode(), &Default::default());
+    let names = [target, &model.built.target].map(|target| model.target_name(target));
+    let text = |built: &crate::workspace::Built| match built.build.findings.iter().find(|finding| finding.is_error()) {
+        Some(fault) => Err(format!("{} does not build: {}", model.target_name(&built.target), fault.message)),
+        None => Ok(crate::tools::kustomize::print(&built.build.objects)),
+    };
+    Ok(Command::Compare {
+        title: format!("{} against {}", names[0], names[1]),
+        names,
+        texts: [text(&other)?, text(&model.built)?],
+    })
+}

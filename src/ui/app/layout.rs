@@ -1,0 +1,103 @@
+//! Where the panels go.
+
+use egui::{CentralPanel, Frame, Panel, Ui};
+
+use super::{App, bars, centre};
+use crate::ui::command::Command;
+use crate::ui::preferences::PanelState;
+use crate::ui::scene::Scene;
+use crate::ui::tabs::{Tab, Tabs};
+use crate::ui::theme::{self, size};
+
+const NARROWEST: f32 = 190.0;
+const LOWEST: f32 = 120.0;
+
+impl App {
+    pub(super) fn show_panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        let colors = theme::colors(ui.ctx());
+        let (panel, canvas) = (Frame::new().fill(colors.panel), Frame::new().fill(colors.canvas));
+        let bar = |panel_of: Panel, height| {
+            panel_of.frame(panel).resizable(false).show_separator_line(false).exact_size(height)
+        };
+        bar(Panel::top("top bar"), size::BAR + size::HAIRLINE)
+            .show(ui, |ui| bars::top(ui, self.session.as_ref(), &self.preferences, commands));
+        bar(Panel::bottom("status bar"), size::ROW + size::HAIRLINE).show_separator_line(true).show(ui, |ui| {
+            bars::status(ui, self.session.as_ref(), self.notice.as_ref(), commands);
+        });
+        let ready = self
+            .session
+            .as_mut()
+            .and_then(|session| Some((session.model.clone()?, session.selection.clone(), session)));
+        let Some((model, selection, session)) = ready else {
+            CentralPanel::no_frame()
+                .frame(canvas)
+                .show(ui, |ui| centre::without_model(ui, self.session.as_ref(), commands));
+            return;
+        };
+        let scene = &mut Scene { model: &model, selection: selection.as_ref(), commands };
+        let (panels, preferences) = (&mut self.panels, &mut self.preferences);
+        let room = ui.available_size();
+        panels.tour.show(ui.ctx(), scene);
+
+        let tree = Panel::left("tree").frame(panel);
+        resizable(ui, tree, &mut preferences.tree, NARROWEST..=room.x * 0.3, |ui| {
+            panels.tree.show(ui, &mut preferences.grouping, scene);
+        });
+        let show_tabs = |ui: &mut Ui, tabs: &mut Tabs, scene: &mut Scene<'_>, shown: Option<Tab>| {
+            bars::tab_strip(ui, shown, scene);
+            shown.into_iter().for_each(|tab| tabs.show(tab, ui, scene));
+        };
+        if self.are_tabs_maximized {
+            CentralPanel::no_frame()
+                .frame(panel)
+                .show(ui, |ui| show_tabs(ui, &mut panels.tabs, scene, Some(preferences.tab)));
+            return;
+        }
+        let tabs = Panel::bottom("tabs").frame(panel);
+        resizable(ui, tabs, &mut preferences.tabs, LOWEST..=room.y * 0.7, |ui| {
+            show_tabs(ui, &mut panels.tabs, scene, Some(preferences.tab))
+        });
+        if !preferences.tabs.open {
+            bar(Panel::bottom("folded tabs"), size::BAR)
+                .show_separator_line(true)
+                .show(ui, |ui| show_tabs(ui, &mut panels.tabs, scene, None));
+        }
+        let rewrites = Panel::right("rewrites").frame(panel);
+        resizable(ui, rewrites, &mut preferences.rewrites, NARROWEST..=room.x * 0.22, |ui| {
+            panels.rewrites.show(ui, scene)
+        });
+        CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
+            centre::banners(ui, session, self.rescue.as_ref(), scene);
+            centre::documents(ui, session, scene);
+        });
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            centre::drop_hint(ui);
+        }
+    }
+}
+
+/// The remembered size changes only by a drag, so a window that was small for a while does not shrink it for good.
+fn resizable(
+    ui: &mut Ui,
+    panel: Panel,
+    state: &mut PanelState,
+    range: std::ops::RangeInclusive<f32>,
+    content: impl FnOnce(&mut Ui),
+) {
+    if !state.open {
+        return;
+    }
+    let room = ui.available_size();
+    let panel =
+        panel.resizable(true).default_size(state.size).size_range(*range.start()..=range.end().max(*range.start()));
+    let shown = panel.show(ui, |ui| {
+        // Content that is too large is cut off; it must not push the panel open.
+        let rect = ui.available_rect_before_wrap();
+        content(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
+        ui.take_available_space();
+    });
+    if ui.ctx().dragged_id().is_some() {
+        let size = shown.response.rect.size();
+        state.size = if size.y + size::HAIRLINE < room.y { size.y } else { size.x }.round();
+    }
+}

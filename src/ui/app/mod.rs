@@ -1,0 +1,222 @@
+//! The whole window: its state, and one frame of it.
+
+mod actions;
+mod bars;
+mod centre;
+mod commands;
+mod layout;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use egui::{Context, Ui, ViewportCommand};
+
+use super::action::Action;
+use super::command::Command;
+use super::dialogs::Dialog;
+use super::preferences::{Preferences, Recent};
+use super::rewrites::Rewrites;
+use super::session::Session;
+use super::tabs::Tabs;
+use super::tour::Tour;
+use super::tree::Tree;
+use crate::source::Severity;
+use crate::workspace::{Home, Journal, Rescue, Settings};
+
+pub struct App {
+    home: Home,
+    pub(super) preferences: Preferences,
+    /// What the stored preferences hold.
+    stored: Preferences,
+    journal: Arc<Journal>,
+    rescue: Option<Rescue>,
+    pub(super) session: Option<Session>,
+    pub(super) panels: Panels,
+    are_tabs_maximized: bool,
+    dialog: Option<Dialog>,
+    /// The latest message for the status bar.
+    notice: Option<(Severity, String)>,
+    /// An action that waits for the build in progress.
+    postponed: Option<Action>,
+    title: String,
+    may_close: bool,
+    /// Commands from other threads, such as the answer of a file dialog.
+    inbox: Receiver<Command>,
+    pub(super) outbox: Outbox,
+}
+
+/// What belongs to one workspace, and starts afresh with the next.
+#[derive(Default)]
+pub struct Panels {
+    pub tree: Tree,
+    pub rewrites: Rewrites,
+    pub tabs: Tabs,
+    pub tour: Tour,
+}
+
+#[derive(Clone)]
+pub struct Outbox {
+    sender: Sender<Command>,
+    ctx: Context,
+}
+
+impl Outbox {
+    pub fn send(&self, command: Command) {
+        _ = self.sender.send(command);
+        self.ctx.request_repaint();
+    }
+
+    /// Does slow work on a thread of its own, and then runs the command that it gives.
+    pub fn send_when_done(&self, work: impl FnOnce() -> Option<Command> + Send + 'static) {
+        let outbox = self.clone();
+        std::thread::spawn(move || {
+            let failed = |cause| {
+                Some(Command::Notify(Severity::Error, format!("kubeloupe failed inside, which is a bug: {cause}")))
+            };
+            let outcome = crate::source::contained(std::panic::AssertUnwindSafe(work));
+            outcome.unwrap_or_else(failed).into_iter().for_each(|command| outbox.send(command));
+        });
+    }
+}
+
+impl App {
+    /// With no path in `settings`, opens the last workspace, or the demo on first start.
+    pub fn new(ctx: &Context, home: Home, preferences: Result<Preferences, String>, mut settings: Settings) -> Self {
+        let (sender, inbox) = mpsc::channel();
+        let outbox = Outbox { sender, ctx: ctx.clone() };
+        let on_failure = outbox.clone();
+        let mut app = Self {
+            journal: Arc::new(Journal::start(home.clone(), move |cause| {
+                on_failure.send(Command::Notify(Severity::Warning, cause))
+            })),
+            rescue: Some(Rescue::find(&home)).filter(|rescue| !rescue.edits.is_empty()),
+            notice: preferences.as_ref().err().map(|cause| (Severity::Warning, cause.clone())),
+            stored: preferences.clone().unwrap_or_default(),
+            preferences: preferences.unwrap_or_default(),
+            session: None,
+            panels: Panels::default(),
+            are_tabs_maximized: false,
+            dialog: None,
+            postponed: None,
+            title: String::new(),
+            may_close: false,
+            home,
+            inbox,
+            outbox,
+        };
+        ctx.options_mut(|options| options.zoom_with_keyboard = false);
+        ctx.set_theme(app.preferences.theme);
+        app.set_zoom(ctx, app.preferences.zoom);
+        if let Some(last) = app.preferences.recent.first().filter(|_| settings.paths.is_empty()) {
+            settings =
+                Settings { paths: last.paths.clone(), target: settings.target.or(last.target.clone()), ..settings };
+        }
+        if settings.paths.is_empty() {
+            app.open_demo(ctx, settings);
+            app.panels.tour.start();
+        } else {
+            app.open(ctx, settings);
+        }
+        app
+    }
+
+    pub fn frame(&mut self, ui: &mut Ui) {
+        let ctx = ui.ctx().clone();
+        if self.session.as_mut().is_some_and(Session::receive) {
+            self.greet_model();
+        }
+        let mut commands: Vec<_> = self.inbox.try_iter().collect();
+        commands.extend(self.commands_from_input(&ctx));
+        let is_idle = self.session.as_ref().is_some_and(|session| session.busy_since.is_none());
+        commands.extend(self.postponed.take_if(|_| is_idle).map(Command::Do));
+        self.show_panels(ui, &mut commands);
+        let model = self.session.as_ref().and_then(|session| session.model.as_deref());
+        self.dialog.take_if(|dialog| !dialog.show(&ctx, model, &mut commands));
+        if !commands.is_empty() {
+            ctx.request_repaint();
+        }
+        commands.into_iter().for_each(|command| self.run(&ctx, command));
+        self.send_recipe();
+        self.update_title(&ctx);
+        self.store_preferences(&ctx);
+    }
+
+    fn commands_from_input(&mut self, ctx: &Context) -> Vec<Command> {
+        let mut actions = if self.dialog.is_none() { Action::take_pressed(ctx) } else { Vec::new() };
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            actions.push(Action::Quit);
+        }
+        actions.extend(
+            ctx.input(|input| input.pointer.button_pressed(egui::PointerButton::Extra1)).then_some(Action::Back),
+        );
+        let dropped: Vec<_> =
+            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        actions.into_iter().map(Command::Do).chain((!dropped.is_empty()).then_some(Command::Open(dropped))).collect()
+    }
+
+    fn greet_model(&mut self) {
+        let Some((session, model)) =
+            self.session.as_mut().and_then(|session| session.model.clone().map(|model| (session, model)))
+        else {
+            return;
+        };
+        self.preferences
+            .remember(Recent { paths: session.settings.paths.clone(), target: Some(model.built.target.path.clone()) });
+        // Saved recipes from the command line become rules of the panel, where they can be edited.
+        if !session.settings.saved_recipes.is_empty() {
+            self.panels.rewrites.set_recipe(&model.snapshot.recipe);
+            session.configure(|settings| {
+                (settings.saved_recipes, settings.recipe) = (Vec::new(), model.snapshot.recipe.clone())
+            });
+        }
+    }
+
+    fn send_recipe(&mut self) {
+        let recipe = self.panels.rewrites.recipe();
+        if let Some(session) = self.session.as_mut().filter(|session| session.settings.recipe != recipe) {
+            session.configure(|settings| settings.recipe = recipe);
+        }
+    }
+
+    fn update_title(&mut self, ctx: &Context) {
+        let title = match self.session.as_ref().and_then(|session| Some((session, session.model.as_ref()?))) {
+            None => "kubeloupe".to_owned(),
+            Some((session, model)) => {
+                let unsaved = if session.documents.dirty().next().is_some() { "● " } else { "" };
+                format!(
+                    "{unsaved}{} – kubeloupe",
+                    crate::source::printable(&model.snapshot.label(&model.snapshot.root))
+                )
+            }
+        };
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    /// Not during a drag, and not for the window's size alone, which is stored on exit.
+    fn store_preferences(&mut self, ctx: &Context) {
+        self.preferences.window_size = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();
+        self.stored.window_size = self.preferences.window_size;
+        if self.stored != self.preferences && !ctx.input(|input| input.pointer.any_down()) {
+            self.stored = self.preferences.clone();
+            if let Err(cause) = self.stored.write(&self.home) {
+                self.notice = Some((Severity::Warning, format!("The window's state cannot be stored: {cause}")));
+            }
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        _ = self.preferences.write(&self.home);
+    }
+}

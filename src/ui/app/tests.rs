@@ -1,0 +1,163 @@
+use std::fs;
+
+use egui::{Key, Modifiers};
+
+use crate::ui::action::Action;
+use crate::ui::harness::Window;
+
+const FLEET: &str = "\
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: arena
+spec:
+  template:
+    spec:
+      template:
+        spec:
+          containers:
+            - name: server
+              image: gcr.io/games/arena:1.0 # pinned
+";
+const IMAGE_PATH: &str = "spec.template.spec.template.spec.containers[*].image";
+
+fn fleet() -> Window {
+    Window::open(&format!("#- fleet.yaml\n{FLEET}"))
+}
+
+fn type_a_comment(window: &mut Window) {
+    window.press(Modifiers::NONE, Key::F6);
+    window.press(Modifiers::COMMAND, Key::Home);
+    window.type_text("# mine");
+    window.press(Modifiers::NONE, Key::Enter);
+}
+
+#[test]
+fn a_fleet_s_image_is_found_retagged_previewed_and_saved() {
+    let mut window = fleet();
+    assert!(window.shows(IMAGE_PATH));
+    window.click("arena gcr.io/games/arena:1.0");
+    window.click("Rewrite the selected image");
+    window.type_text(":2.0");
+    let retagged = FLEET.replace(":1.0", ":2.0");
+    window.wait_until(|window| window.preview() == retagged);
+    assert!(window.shows("1 hit") && window.shows("arena becomes :2.0"));
+    assert_eq!(window.read("fleet.yaml"), FLEET);
+
+    window.click("Apply to files…");
+    window.click("Write 1 file");
+    assert_eq!((window.read("fleet.yaml").as_str(), window.source()), (retagged.as_str(), retagged.as_str()));
+    assert!(window.session().settings.recipe.is_empty());
+}
+
+#[test]
+fn an_image_is_completed_from_the_workspace() {
+    let mut window = fleet();
+    window.click("Add a rule for images");
+    window.click("Image");
+    window.type_text("are");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.type_text(":3");
+    assert_eq!(window.session().settings.recipe.rules[0].argument(), "gcr.io/games/arena=:3");
+}
+
+#[test]
+fn a_path_is_denied_from_its_menu() {
+    let mut window = fleet();
+    window.find(IMAGE_PATH).click_secondary();
+    window.settle();
+    window.click("Deny rewrites of this path");
+    assert!(
+        window.read(".kubeloupe.yaml").contains(&format!("deny:\n  - kind: Fleet.agones.dev\n    path: {IMAGE_PATH}"))
+    );
+    assert!(window.shows("denied"));
+}
+
+#[test]
+fn the_window_follows_the_disk_and_keeps_its_selection() {
+    let mut window = fleet();
+    let selected = window.session().selection.clone().unwrap().path;
+    let other = "apiVersion: v1\nkind: Namespace\nmetadata: {name: games}\n---\n";
+    fs::write(window.path("fleet.yaml"), format!("{other}{FLEET}")).unwrap();
+    window.wait_until(|window| window.source().starts_with(other));
+    let selection = window.session().selection.clone().unwrap();
+    assert_eq!((selection.object.0, selection.path), (1, selected));
+}
+
+#[test]
+fn unsaved_edits_are_never_overwritten() {
+    let mut window = fleet();
+    type_a_comment(&mut window);
+    fs::write(window.path("fleet.yaml"), format!("# theirs\n{FLEET}")).unwrap();
+    window.wait_until(|window| window.shows("Keep mine"));
+    assert!(window.source().starts_with("# mine") && window.shows("Reload") && window.shows("Compare"));
+
+    window.press(Modifiers::COMMAND, Key::S);
+    assert!(window.read("fleet.yaml").starts_with("# theirs"));
+    window.click("OK");
+    window.click("Keep mine");
+    window.press(Modifiers::COMMAND, Key::S);
+    assert!(window.read("fleet.yaml").starts_with("# mine"));
+}
+
+#[test]
+fn closing_with_unsaved_edits_asks_first() {
+    let mut window = fleet();
+    type_a_comment(&mut window);
+    window.send(Action::Quit);
+    assert!(!window.app().may_close);
+    window.click("Save and go on");
+    assert!(window.app().may_close && window.read("fleet.yaml").starts_with("# mine"));
+}
+
+#[test]
+fn unsaved_edits_are_offered_after_a_crash() {
+    let mut window = fleet();
+    type_a_comment(&mut window);
+    let mut window = window.restart();
+    assert_eq!(window.source(), FLEET);
+    window.click("Restore");
+    assert_eq!((window.source(), window.read("fleet.yaml").as_str()), (format!("# mine\n{FLEET}").as_str(), FLEET));
+}
+
+#[test]
+fn zoom_and_folds_are_remembered() {
+    let mut window = fleet();
+    window.press(Modifiers::COMMAND, Key::Equals);
+    window.press(Modifiers::COMMAND, Key::B);
+    let window = window.restart();
+    assert_eq!(window.harness.ctx.zoom_factor(), 1.1);
+    assert!(!window.shows(IMAGE_PATH));
+}
+
+#[test]
+fn the_demo_s_misses_are_fixed_with_one_quick_fix() {
+    let mut window = Window::demo();
+    let misses = |window: &Window| window.session().model.as_ref().unwrap().built.misses().len();
+    assert_eq!(misses(&window), 2);
+    window.click("missed-image Tournament");
+    window.click("Teach the tool this path…");
+    window.click("Write 2 files");
+    assert_eq!(misses(&window), 0);
+}
+
+#[test]
+fn the_palette_reaches_targets_and_objects() {
+    let mut window = Window::demo();
+    for query in ["staging target", "job migrate"] {
+        window.press(Modifiers::COMMAND, Key::K);
+        window.type_text(query);
+        window.press(Modifiers::NONE, Key::Enter);
+    }
+    assert!(window.session().model.as_ref().unwrap().built.target.path.ends_with("staging"));
+    assert!(window.source().contains("kind: Job"));
+}
+
+#[test]
+fn a_panic_in_background_work_becomes_a_message() {
+    let mut window = fleet();
+    window.app().outbox.send_when_done(|| panic!("out of its depth"));
+    window.wait_until(|window| window.shows("out of its depth"));
+    window.click("OK");
+    assert!(window.shows(IMAGE_PATH));
+}
