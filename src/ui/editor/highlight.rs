@@ -60,7 +60,8 @@ impl Language {
     pub fn of(path: &Path) -> Self {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("json") => Self::Json,
-            Some("yaml" | "yml") | None => Self::Yaml,
+            None if path.ends_with(".env") => Self::Plain,
+Some("yaml" | "yml") | None => Self::Yaml,
             Some(_) => Self::Plain,
         }
     }

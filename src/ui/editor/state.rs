@@ -12,7 +12,7 @@ use super::pane::Pane;
 use super::pointer::Press;
 use super::preview::Prepared;
 use super::scroll::{Reveal, Scroll};
-use super::text::{Alignment, Selection};
+use super::text::{Alignment, Secrets, Selection};
 use super::tip::Tips;
 use super::{Buffer, Events, Language, Mark, Place, Preview, Side};
 use crate::ui::background::Background;
@@ -143,7 +143,13 @@ impl Editor {
         self.alignment.changes().len()
     }
 
-    pub fn has_secrets(&self) -> bool {
+    /// Masks all of the left side, unless it has Secrets of its own to tell from the rest.
+ pub fn conceal(&mut self) {
+ let pane = &mut self.panes[Side::Left];
+ if pane.secrets.is_empty() { pane.secrets = Secrets::everything(pane.buffer.text()); }
+ }
+
+ pub fn has_secrets(&self) -> bool {
         self.sides().any(|side| !self.panes[side].secrets.is_empty())
     }
 

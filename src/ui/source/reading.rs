@@ -84,7 +84,14 @@ impl Reading {
         self.findings.iter().map(|finding| mark(finding, finding.span)).collect()
     }
 
-    pub fn title(&self) -> String {
+    /// Whether the file is no manifest itself, but gives a generated Secret its data.
+ pub fn feeds_a_secret(&self) -> bool {
+ let file = self.source.id;
+ let mut objects = self.shown[Side::Right].iter().map(|shown| self.object(shown.object));
+ objects.any(|object| object.is("", "Secret") && object.file() != file && object.root().get("data").is_some_and(|data| holds(file, data)))
+ }
+
+ pub fn title(&self) -> String {
         match self.form {
             Form::Spliced => "Preview".into(),
             Form::Exact => "Output".into(),
@@ -108,9 +115,7 @@ impl Reading {
             self.form = Form::Exact;
         }
         let objects: Vec<_> = indexes.iter().map(|&index| self.object(index).clone()).collect();
-        let text = (!objects.is_empty()).then(|| {
-            objects.iter().map(|object| crate::yaml::to_yaml(object.root())).collect::<Vec<_>>().join("---\n")
-        })?;
+        let text = (!objects.is_empty()).then(|| kustomize::print(&objects))?;
         let documents = parse_str(&text, Dialect::Kustomize).documents.into_iter();
         self.shown[Side::Right] =
             documents.zip(indexes).map(|(document, object)| Shown { root: document.root, object }).collect();

@@ -101,13 +101,18 @@ impl SourceView {
         };
         self.editor.set_marks(reading.revision, reading.marks());
         self.editor.set_stale(reading.obstacle.clone());
-        let last_good = self.reading.take().filter(|_| reading.obstacle.is_some() && self.editor.has_preview());
+        if reading.feeds_a_secret() {
+            self.editor.conceal();
+        }
+        let last_good = self.reading.as_ref().filter(|_| reading.obstacle.is_some() && self.editor.has_preview());
         match (last_good, reading.preview.take()) {
-            (Some(last), _) => reading.keep_preview_of(&last),
+            (Some(last), _) => reading.keep_preview_of(last),
             (None, Some(preview)) => self.editor.set_preview(reading.source.text.clone(), reading.revision, preview),
             (None, None) => self.editor.remove_preview(),
         }
-        self.reading = Some(reading);
+        // Freeing the trees of a huge file takes longer than a frame.
+        let former = self.reading.replace(reading);
+        rayon::spawn(move || drop(former));
     }
 
     /// The reading, if its offsets are those of the text on the screen.

@@ -18,32 +18,39 @@ static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"kind["']?[ \t]*:[ \t]*["']?Secret(?-u:\b)|[sS]ecretGenerator"#).expect("a valid pattern")
 });
 
-/// Sorted byte ranges that do not overlap.
-#[derive(Default)]
-pub struct Secrets(Vec<Range<usize>>);
+pub struct Secrets {
+ /// Sorted, and not overlapping.
+ ranges: Vec<Range<usize>>,
+ is_everything: bool,
+}
 
 impl Secrets {
     pub fn find(text: &str) -> Self {
-        Self(find_within(text, 0..text.len()))
-    }
+        Self { ranges: find_within(text, 0..text.len()), is_everything: false } }
+
+ /// For a file that a Secret is generated from, which its text does not tell.
+ pub fn everything(text: &str) -> Self {
+ Self { ranges: without_indentation(text, 0..text.len()).collect(), is_everything: true }
+ }
 
     /// Catches up with the edits since a revision. After a single one, only its document is read again.
     pub fn follow(&mut self, buffer: &Buffer, revision: usize) {
-        let [change] = buffer.changes_since(revision) else { return *self = Self::find(buffer.text()) };
+        if self.is_everything { return *self = Self::everything(buffer.text()); }
+let [change] = buffer.changes_since(revision) else { return *self = Self::find(buffer.text()) };
         let edited = documents_around(buffer.text(), change.follow_range(&change.range));
-        self.0.iter_mut().for_each(|range| *range = change.follow_range(range));
-        self.0.retain(|range| range.end < edited.start || range.start > edited.end);
-        self.0.extend(find_within(buffer.text(), edited));
-        self.0.sort_by_key(|range| range.start);
+        self.ranges.iter_mut().for_each(|range| *range = change.follow_range(range));
+        self.ranges.retain(|range| range.end < edited.start || range.start > edited.end);
+        self.ranges.extend(find_within(buffer.text(), edited));
+        self.ranges.sort_by_key(|range| range.start);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.ranges.is_empty()
     }
 
     /// The parts of `range` that are secret.
     pub fn within(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let later = &self.0[self.0.partition_point(|secret| secret.end <= range.start)..];
+        let later = &self.ranges[self.ranges.partition_point(|secret| secret.end <= range.start)..];
         let touching = later.iter().take_while(move |secret| secret.start < range.end);
         touching.map(move |secret| secret.start.max(range.start)..secret.end.min(range.end))
     }
