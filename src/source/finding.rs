@@ -50,6 +50,20 @@ pub enum Fix {
     ConfigureTool,
 }
 
+impl Fix {
+    /// For a button.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Replace { title, .. } => {
+                let (first, rest) = title.split_at(title.ceil_char_boundary(1));
+                first.to_uppercase() + &rest.replace('`', "")
+            }
+            Self::Convert { to } => format!("Convert to {to}"),
+            Self::ConfigureTool => "Teach the tool this path".to_owned(),
+        }
+    }
+}
+
 impl Finding {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         Self {

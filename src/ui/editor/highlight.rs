@@ -61,7 +61,7 @@ impl Language {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("json") => Self::Json,
             None if path.ends_with(".env") => Self::Plain,
-Some("yaml" | "yml") | None => Self::Yaml,
+            Some("yaml" | "yml") | None => Self::Yaml,
             Some(_) => Self::Plain,
         }
     }

@@ -144,12 +144,14 @@ impl Editor {
     }
 
     /// Masks all of the left side, unless it has Secrets of its own to tell from the rest.
- pub fn conceal(&mut self) {
- let pane = &mut self.panes[Side::Left];
- if pane.secrets.is_empty() { pane.secrets = Secrets::everything(pane.buffer.text()); }
- }
+    pub fn conceal(&mut self) {
+        let pane = &mut self.panes[Side::Left];
+        if pane.secrets.is_empty() {
+            pane.secrets = Secrets::everything(pane.buffer.text());
+        }
+    }
 
- pub fn has_secrets(&self) -> bool {
+    pub fn has_secrets(&self) -> bool {
         self.sides().any(|side| !self.panes[side].secrets.is_empty())
     }
 

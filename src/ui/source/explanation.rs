@@ -10,7 +10,7 @@ use super::provenance::{Setter, setters};
 use super::reading::Reading;
 use crate::analysis::assist::FieldHelp;
 use crate::discover::{Confidence, Role, Site};
-use crate::source::{Finding, Fix};
+use crate::source::Finding;
 use crate::ui::command::Command;
 use crate::ui::editor::{Place, Side};
 use crate::ui::scene::Scene;
@@ -89,8 +89,7 @@ impl Explanation {
         };
         for finding in &self.fixable {
             section(ui);
-            if finding.fix.as_ref().is_some_and(|fix| ui.button((theme::icon(Icon::Wrench), fix_title(fix))).clicked())
-            {
+            if finding.fix.as_ref().is_some_and(|fix| ui.button(format!("{}…", fix.title())).clicked()) {
                 scene.send(Command::Fix(Box::new(finding.clone())));
             }
         }
@@ -188,13 +187,5 @@ fn show_help(ui: &mut Ui, help: &FieldHelp) {
             ui.label(RichText::new(fact.label).font(font::small_strong()).weak());
             ui.label(RichText::new(&fact.text).font(font::small_code()));
         });
-    }
-}
-
-fn fix_title(fix: &Fix) -> String {
-    match fix {
-        Fix::Replace { title, .. } => title.clone(),
-        Fix::Convert { to } => format!("Convert to {to}…"),
-        Fix::ConfigureTool => "Teach the tool this path…".into(),
     }
 }

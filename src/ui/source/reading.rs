@@ -85,13 +85,17 @@ impl Reading {
     }
 
     /// Whether the file is no manifest itself, but gives a generated Secret its data.
- pub fn feeds_a_secret(&self) -> bool {
- let file = self.source.id;
- let mut objects = self.shown[Side::Right].iter().map(|shown| self.object(shown.object));
- objects.any(|object| object.is("", "Secret") && object.file() != file && object.root().get("data").is_some_and(|data| holds(file, data)))
- }
+    pub fn feeds_a_secret(&self) -> bool {
+        let file = self.source.id;
+        let mut objects = self.shown[Side::Right].iter().map(|shown| self.object(shown.object));
+        objects.any(|object| {
+            object.is("", "Secret")
+                && object.file() != file
+                && object.root().get("data").is_some_and(|data| holds(file, data))
+        })
+    }
 
- pub fn title(&self) -> String {
+    pub fn title(&self) -> String {
         match self.form {
             Form::Spliced => "Preview".into(),
             Form::Exact => "Output".into(),

@@ -299,7 +299,8 @@ fn a_secret_is_masked_on_both_sides_until_revealed() {
 
 #[test]
 fn the_env_file_of_a_secret_is_masked_too() {
-    let files = [("kustomization.yaml", "secretGenerator:\n- {name: db, envs: [db.env]}\n"), ("db.env", "KEY=hunter2\n")];
+    let files =
+        [("kustomization.yaml", "secretGenerator:\n- {name: db, envs: [db.env]}\n"), ("db.env", "KEY=hunter2\n")];
     let user = User::opens("db.env", &files, "");
     assert_eq!(user.0.get_by_role_and_label(Role::MultilineTextInput, "Source").value().unwrap(), "***********");
 }

@@ -79,6 +79,11 @@ impl SourceView {
         }
     }
 
+    /// For a view that goes out of sight, which would otherwise keep a whole old model alive.
+    pub fn release_model(&mut self) {
+        (self.reader, self.asked_for, self.reading) = (Background::default(), None, None);
+    }
+
     /// A model that has not yet seen the latest keystroke is passed over: its offsets fit no text on the screen.
     fn ask_for_reading(&mut self, model: &Arc<Model>) {
         let inputs = Inputs { model: model.revision, buffer: self.editor.buffer().revision(), exact: self.exact };

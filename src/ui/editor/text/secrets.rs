@@ -19,24 +19,27 @@ static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Secrets {
- /// Sorted, and not overlapping.
- ranges: Vec<Range<usize>>,
- is_everything: bool,
+    /// Sorted, and not overlapping.
+    ranges: Vec<Range<usize>>,
+    is_everything: bool,
 }
 
 impl Secrets {
     pub fn find(text: &str) -> Self {
-        Self { ranges: find_within(text, 0..text.len()), is_everything: false } }
+        Self { ranges: find_within(text, 0..text.len()), is_everything: false }
+    }
 
- /// For a file that a Secret is generated from, which its text does not tell.
- pub fn everything(text: &str) -> Self {
- Self { ranges: without_indentation(text, 0..text.len()).collect(), is_everything: true }
- }
+    /// For a file that a Secret is generated from, which its text does not tell.
+    pub fn everything(text: &str) -> Self {
+        Self { ranges: without_indentation(text, 0..text.len()).collect(), is_everything: true }
+    }
 
     /// Catches up with the edits since a revision. After a single one, only its document is read again.
     pub fn follow(&mut self, buffer: &Buffer, revision: usize) {
-        if self.is_everything { return *self = Self::everything(buffer.text()); }
-let [change] = buffer.changes_since(revision) else { return *self = Self::find(buffer.text()) };
+        if self.is_everything {
+            return *self = Self::everything(buffer.text());
+        }
+        let [change] = buffer.changes_since(revision) else { return *self = Self::find(buffer.text()) };
         let edited = documents_around(buffer.text(), change.follow_range(&change.range));
         self.ranges.iter_mut().for_each(|range| *range = change.follow_range(range));
         self.ranges.retain(|range| range.end < edited.start || range.start > edited.end);
