@@ -12,12 +12,6 @@ omitZero: [
   x-kubernetes-embedded-resource, x-kubernetes-int-or-string,
 ]
 
-# Structures that are the same as absent when empty. Any other, such as `emptyDir: {}`, means something.
-omitEmpty: [
-  EndpointConditions, IngressClassSpec, LeaseSpec, NodeSpec, ObjectMeta, PodDisruptionBudgetSpec, ResourceQuotaSpec,
-  ResourceRequirements, VolumeResourceRequirements,
-]
-
 # By type. `fill` gives values for absent fields. Each `when` fills `then` if the fields under `if` have those values
 # (null for absent). `gated` fields are dropped, because their feature gate is off by default.
 types:
@@ -105,7 +99,6 @@ types:
   ClientIPConfig: {fill: {timeoutSeconds: 10800}, keepEmpty: [timeoutSeconds]}
   EndpointPort: {fill: {protocol: TCP}}
   NetworkPolicy: {fill: {spec: {}}}
-  NetworkPolicySpec: {fill: {podSelector: {}}}
   NetworkPolicyPort: {fill: {protocol: TCP}}
   IngressSpec: {keepEmpty: [ingressClassName]}
   IngressClassParametersReference: {fill: {scope: Cluster}}
@@ -127,7 +120,6 @@ types:
       storageCapacity: false
       volumeLifecycleModes: [Persistent]
   Secret: {fill: {type: Opaque}}
-  LimitRange: {fill: {spec: {}}}
   PriorityClass: {fill: {preemptionPolicy: PreemptLowerPriority, value: 0}}
 
   # Access and admission

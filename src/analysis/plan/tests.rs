@@ -132,6 +132,33 @@ fn a_rehashed_secret_meets_its_predecessor_and_shows_no_value() {
 }
 
 #[test]
+fn annotations_that_others_added_outlast_an_apply() {
+    let applied = r#"'{"metadata":{"annotations":{}}}'"#;
+    let annotations = format!("{{theirs: a, kubectl.kubernetes.io/last-applied-configuration: {applied}}}");
+    let export = DEPLOYMENT.replace("{name: web}", &format!("{{name: web, uid: a1, annotations: {annotations}}}"));
+    assert_eq!(only(&export, DEPLOYMENT).action, Action::None);
+}
+
+#[test]
+fn a_suspended_job_may_change_its_scheduling_but_not_lose_its_generated_labels() {
+    let job = JOB.replace("backoffLimit: 1", "suspend: true").replace("{spec:", "{metadata: {labels: {a: b}}, spec:");
+    assert_eq!(edited(&job, "restartPolicy", "nodeSelector: {a: b}, restartPolicy").action, Action::Update);
+    assert_eq!(forced_by(&edited(&job, "metadata: {labels: {a: b}}, ", "")), ["spec.template.metadata.labels"]);
+}
+
+#[test]
+fn line_breaks_in_base64_are_no_change() {
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: \"YWJjZGVm\"}}";
+    assert_eq!(edited(secret, "YWJj", "YWJj\\n").action, Action::None);
+}
+
+#[test]
+fn nothing_applies_at_a_version_that_is_gone() {
+    let planned = edited(DEPLOYMENT, "apps/v1", "apps/v1beta2");
+    assert_eq!((planned.action, planned.applies_over_old), (Action::Invalid, false));
+}
+
+#[test]
 fn long_values_show_where_they_differ() {
     let config = |end: &str| {
         format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a/b: {}{end}}}}}", "x".repeat(200))

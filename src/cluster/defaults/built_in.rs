@@ -13,17 +13,15 @@ use crate::yaml::{Entry, Node};
 
 struct Table {
     omit_zero: FxHashSet<SmolStr>,
-    omit_empty: FxHashSet<SmolStr>,
     types: FxHashMap<SmolStr, Node>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let table = embedded(include_str!("../../../assets/defaults.yaml"));
-    let names = |key| table.items_at(&[key]).iter().filter_map(Node::text).map(SmolStr::from).collect();
+    let omit_zero = table.items_at(&["omitZero"]).iter().filter_map(Node::text).map(SmolStr::from).collect();
     let types = table.get("types").map_or(&[][..], Node::entries);
     Table {
-        omit_zero: names("omitZero"),
-        omit_empty: names("omitEmpty"),
+        omit_zero,
         types: types.iter().map(|entry| (entry.key.text.clone(), entry.value.clone())).collect(),
     }
 });
@@ -73,7 +71,8 @@ fn normalize_structure(node: &mut Node, schema: &Schema, release: KubeVersion) {
         map.entries.retain_mut(|Entry { key, value }| {
             let Some(field) = schema.properties.get(&key.text) else { return true };
             normalize(value, field, release);
-            !(is_empty_map(value) && TABLE.omit_empty.contains(type_name(field)))
+            // A structure whose default is empty is always there. Any other, such as `emptyDir: {}`, means something.
+            !(is_empty_map(value) && field.default.as_ref().is_some_and(is_empty_map))
         });
     }
     computed::fill(type_name(schema), node);
@@ -131,7 +130,7 @@ mod tests {
         let mut types = FxHashMap::default();
         schemas.kinds().flat_map(|kind| &kind.versions).for_each(|version| collect(&version.schema, &mut types));
         assert!(TABLE.types.len() > 50);
-        for name in TABLE.omit_empty.iter().chain(TABLE.types.keys()) {
+        for name in TABLE.types.keys() {
             assert!(types.contains_key(name.as_str()), "{name}");
         }
         for (name, rules) in &TABLE.types {

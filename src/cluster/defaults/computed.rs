@@ -31,7 +31,11 @@ pub(super) fn fill(type_name: &str, node: &mut Node) {
             let egress = node.get("egress").map(|_| "Egress");
             node.fill(&["policyTypes"], Node::list(["Ingress"].into_iter().chain(egress).map(Node::string)));
         }
-        "Secret" => encode_string_data(node),
+        "Secret" => {
+            unwrap_base64(node, "data");
+            encode_string_data(node);
+        }
+        "ConfigMap" => unwrap_base64(node, "binaryData"),
         "Namespace" => {
             let name = Node::string(node.word(&["metadata", "name"]));
             node.put(&["metadata", "labels", "kubernetes.io/metadata.name"], name);
@@ -84,6 +88,13 @@ fn service_account_alias(spec: &mut Node) {
 /// What a Pod gets and a pod template does not.
 fn pod(spec: &mut Node) {
     spec.fill(&["enableServiceLinks"], Node::bool(true));
+    if spec.get("terminationGracePeriodSeconds").and_then(Node::as_i64).is_some_and(i64::is_negative) {
+        spec.put(&["terminationGracePeriodSeconds"], Node::int(1));
+    }
+    // Where containers ask for resources too, the server adds those up instead.
+    if spec.items_at(&["containers"]).iter().all(|container| container.get("resources").is_none()) {
+        spec.value_mut(&["resources"]).into_iter().for_each(|resources| fill_resources(resources, "limits", "requests"));
+    }
     let uses_host_network = spec.is_true(&["hostNetwork"]);
     for list in ["containers", "initContainers"] {
         for container in spec.items_mut(&[list]) {
@@ -124,6 +135,14 @@ fn service(spec: &mut Node) {
             spec.fill(&["externalTrafficPolicy"], Node::string("Cluster"));
         }
         _ => {}
+    }
+}
+
+fn unwrap_base64(object: &mut Node, key: &str) {
+    for Entry { value, .. } in object.value_mut(&[key]).and_then(Node::as_map_mut).into_iter().flat_map(|map| &mut map.entries) {
+        if let Some(text) = value.as_str().filter(|text| text.contains('\n')) {
+            *value = Node::string(text.replace(['\r', '\n'], "")).with_span(value.span);
+        }
     }
 }
 

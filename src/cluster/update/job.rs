@@ -2,6 +2,7 @@
 
 use super::transition::Transition;
 use crate::cluster::edit::Edit;
+use crate::manifest::Selector;
 use crate::yaml::Node;
 
 /// Stands for the Job's UID, which a manifest cannot know.
@@ -35,6 +36,11 @@ pub(super) fn judge(update: &mut Transition<'_>) {
     if update.old.is_true(&["spec", "suspend"]) && !has_started {
         let reason = "a suspended Job's template can change only in its labels, annotations and scheduling";
         update.freeze_except(&["spec", "template"], &SCHEDULING, reason);
+        let labels = ["spec", "template", "metadata", "labels"];
+        let selector = update.old.value(&["spec", "selector"]).and_then(Selector::of_label_selector);
+        if selector.is_some_and(|selector| !selector.matches(update.new.value(&labels))) {
+            update.refuse(&labels, "apply would also remove the labels that the Job's selector needs");
+        }
     } else {
         update.freeze(&["spec", "template"], "a Job's pod template is immutable");
     }

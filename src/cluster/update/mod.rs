@@ -21,6 +21,9 @@ use crate::schema::{Conversion, Schemas, Scope};
 use crate::source::Finding;
 use crate::yaml::Node;
 
+/// An annotation that must agree with `ingressClassName` in a new Ingress, and need not afterwards.
+const JUDGED_ONLY_ON_CREATE: &str = "kubernetes.io/ingress.class";
+
 /// The objects are as the server would return them, less status and bookkeeping.
 #[derive(Clone, Debug)]
 pub struct Applied {
@@ -155,7 +158,7 @@ fn merge_faults(old: &Object, before: &Node, sent: &Object, schemas: &Schemas) -
             // Nor do transition rules that were judged as if there were no old object.
             tolerated.extend(validate_transition(&Node::null(), sent, schema).iter().map(Refusal::of));
         }
-        found.retain(|fault| !tolerated.contains(fault));
+        found.retain(|fault| !tolerated.contains(fault) && fault.path.last_key() != Some(JUDGED_ONLY_ON_CREATE));
     }
     found
 }
