@@ -147,6 +147,13 @@ fn a_suspended_job_may_change_its_scheduling_but_not_lose_its_generated_labels()
 }
 
 #[test]
+fn a_headless_service_that_gains_a_selector_must_give_up_its_second_family() {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {clusterIP: None}}";
+    assert_eq!(forced_by(&edited(service, "None", "None, selector: {a: b}")), ["spec.ipFamilyPolicy"]);
+    assert_eq!(edited(service, "None", "None, selector: {a: b}, ipFamilyPolicy: SingleStack").action, Action::Update);
+}
+
+#[test]
 fn line_breaks_in_base64_are_no_change() {
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: \"YWJjZGVm\"}}";
     assert_eq!(edited(secret, "YWJj", "YWJj\\n").action, Action::None);

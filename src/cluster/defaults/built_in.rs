@@ -20,10 +20,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let table = embedded(include_str!("../../../assets/defaults.yaml"));
     let omit_zero = table.items_at(&["omitZero"]).iter().filter_map(Node::text).map(SmolStr::from).collect();
     let types = table.get("types").map_or(&[][..], Node::entries);
-    Table {
-        omit_zero,
-        types: types.iter().map(|entry| (entry.key.text.clone(), entry.value.clone())).collect(),
-    }
+    Table { omit_zero, types: types.iter().map(|entry| (entry.key.text.clone(), entry.value.clone())).collect() }
 });
 
 fn type_name(schema: &Schema) -> &str {

@@ -93,7 +93,9 @@ fn pod(spec: &mut Node) {
     }
     // Where containers ask for resources too, the server adds those up instead.
     if spec.items_at(&["containers"]).iter().all(|container| container.get("resources").is_none()) {
-        spec.value_mut(&["resources"]).into_iter().for_each(|resources| fill_resources(resources, "limits", "requests"));
+        spec.value_mut(&["resources"])
+            .into_iter()
+            .for_each(|resources| fill_resources(resources, "limits", "requests"));
     }
     let uses_host_network = spec.is_true(&["hostNetwork"]);
     for list in ["containers", "initContainers"] {
@@ -139,7 +141,9 @@ fn service(spec: &mut Node) {
 }
 
 fn unwrap_base64(object: &mut Node, key: &str) {
-    for Entry { value, .. } in object.value_mut(&[key]).and_then(Node::as_map_mut).into_iter().flat_map(|map| &mut map.entries) {
+    for Entry { value, .. } in
+        object.value_mut(&[key]).and_then(Node::as_map_mut).into_iter().flat_map(|map| &mut map.entries)
+    {
         if let Some(text) = value.as_str().filter(|text| text.contains('\n')) {
             *value = Node::string(text.replace(['\r', '\n'], "")).with_span(value.span);
         }

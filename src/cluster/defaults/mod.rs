@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn a_job_has_one_completion_only_without_parallelism() {
         let job = |spec: &str| format!("{{apiVersion: batch/v1, kind: Job, spec: {spec}}}");
-        assert_eq!(at(&job("{}"), "spec.completions"), Some(Node::int(1)));
+        assert_eq!(at(&job("{suspend: true}"), "spec.completions"), Some(Node::int(1)));
         assert_eq!(at(&job("{parallelism: 2}"), "spec.completions"), None);
     }
 }

@@ -95,8 +95,9 @@ pub(super) fn carry_over(old: &Node, new: &mut Node) {
             }
         }
     }
+    let names_no_family = new.get("ipFamilies").is_none();
     fill_families(new);
-    if old.items_at(&["ipFamilies"]).len() < 2 {
+    if names_no_family || old.items_at(&["ipFamilies"]).len() < 2 {
         add_second_family(new);
     }
 }
@@ -144,6 +145,10 @@ pub(super) fn judge(update: &mut Transition<'_>) {
         }
         if is_primary_changed("ipFamilies") && !is_only_a_name(new) {
             update.refuse(&["spec", "ipFamilies"], "a Service keeps its first IP family");
+        }
+        if is_only_a_name(old) && !is_only_a_name(new) && new.word(&["ipFamilyPolicy"]) == "RequireDualStack" {
+            let reason = "without a selector it was made dual-stack; a single-stack cluster needs SingleStack here";
+            update.refuse(&["spec", "ipFamilyPolicy"], reason);
         }
         let has_fewer_families = new.items_at(&["ipFamilies"]).len() < old.items_at(&["ipFamilies"]).len();
         if has_fewer_families && new.word(&["ipFamilyPolicy"]) != "SingleStack" {
