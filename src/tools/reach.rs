@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::skaffold::ResourceSelector;
 use super::{Mode, kustomize};
-use crate::discover::{FieldSpec, TransformerConfig};
+use crate::discover::{FieldSpec, GvkPattern, TransformerConfig};
 use crate::manifest::{GroupKind, Gvk};
 use crate::yaml::{FieldPath, Step};
 
@@ -31,15 +31,19 @@ impl Reach {
     pub fn reference(&self, tool: Mode, gvk: &Gvk, path: &FieldPath) -> bool {
         match tool {
             Mode::Complete => true,
-            Mode::Kustomize => {
-                // A spec may also lead to the map that holds `name`.
-                let holder = path.parent().filter(|_| path.last_key() == Some("name"));
-                let leads =
-                    |specs| [Some(path), holder.as_ref()].into_iter().flatten().any(|path| any_leads(specs, gvk, path));
-                self.specs().name_reference.iter().any(|entry| leads(&entry.referrers))
-            }
+            Mode::Kustomize => self.kinds_named_at(gvk, path).next().is_some(),
             Mode::Skaffold => false,
         }
+    }
+
+    /// The kinds whose renames kustomize carries into this field.
+    pub(super) fn kinds_named_at(&self, gvk: &Gvk, path: &FieldPath) -> impl Iterator<Item = &GvkPattern> {
+        // A spec may also lead to the map that holds `name`.
+        let holder = path.parent().filter(|_| path.last_key() == Some("name"));
+        let leads = move |specs: &[FieldSpec]| {
+            any_leads(specs, gvk, path) || holder.as_ref().is_some_and(|holder| any_leads(specs, gvk, holder))
+        };
+        self.specs().name_reference.iter().filter(move |entry| leads(&entry.referrers)).map(|entry| &entry.target)
     }
 
     /// `path` is a map of labels, or a selector's.

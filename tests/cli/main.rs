@@ -7,3 +7,4 @@ mod plan;
 mod project;
 mod pull;
 mod reading;
+mod rewriting;

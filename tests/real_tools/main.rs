@@ -3,9 +3,25 @@
 mod apiserver;
 mod convert;
 mod explain;
+mod export;
+mod helm;
 #[path = "../cli/project.rs"]
 #[allow(dead_code, reason = "shared with the command tests, which use the rest")]
 mod project;
 mod registry;
 mod schema_table;
 mod update;
+
+use std::process::Command;
+
+use project::{Project, Run};
+
+/// The output of a tool that must succeed.
+fn run_tool(project: &Project, line: &str) -> String {
+    let words = shlex::split(line).unwrap();
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).current_dir(project.root()).env("DOCKER_CONFIG", project.root().join("docker"));
+    let run = Run::from(command.output().unwrap_or_else(|error| panic!("{} must be on PATH: {error}", words[0])));
+    assert_eq!(run.status, 0, "{line}: {run:?}");
+    run.stdout.trim().to_owned()
+}

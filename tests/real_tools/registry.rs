@@ -6,6 +6,7 @@ use std::process::{Child, Command, Stdio};
 use serde_json::{Value, json};
 
 use crate::project::{Project, Run};
+use crate::run_tool;
 
 /// The user `me` with the password `right-password`.
 const HTPASSWD: &str = "me:$2y$04$YsXIIUc2LmZgAlu422V0C.mfK68Jt0gjYZsVwzOuWhPCkzhvCjH0e";
@@ -25,15 +26,6 @@ enum Guard {
     PrivateCa,
     /// A password, and a certificate that is its own authority.
     SelfSigned,
-}
-
-fn run_tool(project: &Project, line: &str) -> String {
-    let words = shlex::split(line).unwrap();
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).current_dir(project.root()).env("DOCKER_CONFIG", project.root().join("docker"));
-    let run = Run::from(command.output().unwrap_or_else(|error| panic!("{} must be on PATH: {error}", words[0])));
-    assert_eq!(run.status, 0, "{line}: {run:?}");
-    run.stdout.trim().to_owned()
 }
 
 fn docker_config(address: &str, password: &str) -> String {

@@ -25,16 +25,23 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
     Some(gap.explained(build, &what, reason))
 }
 
-/// Runs `rules` over `image`, each on the result of the one before. Gives the first that changed it, and the end result.
-fn chain<'a>(rules: impl Iterator<Item = &'a ImageRule>, image: &SmolStr) -> Option<(&'a ImageRule, SmolStr)> {
-    let (mut first, mut current) = (None, image.clone());
-    for rule in rules {
-        if rule.is_meant_for(&current) {
-            current = rule.edit.apply(&current);
-            first = first.or((current != *image).then_some(rule));
-        }
-    }
-    first.filter(|_| current != *image).map(|rule| (rule, current))
+/// The rules that are meant for `image` when each runs on the result of the one before, with those results.
+pub(super) fn chain<'a, I: Iterator<Item = &'a ImageRule>>(
+    rules: I,
+    image: &SmolStr,
+) -> impl Iterator<Item = (&'a ImageRule, SmolStr)> + use<'a, I> {
+    let mut current = image.clone();
+    rules.filter_map(move |rule| {
+        current = rule.is_meant_for(&current).then(|| rule.edit.apply(&current))?;
+        Some((rule, current.clone()))
+    })
+}
+
+/// The first rule of the chain that changes `image`, and the end result if that differs.
+fn outcome<'a>(rules: impl Iterator<Item = &'a ImageRule>, image: &SmolStr) -> Option<(&'a ImageRule, SmolStr)> {
+    let mut steps = chain(rules, image);
+    let (first, result) = steps.find(|(_, result)| result != image)?;
+    Some((first, steps.last().map_or(result, |(_, result)| result))).filter(|(_, result)| result != image)
 }
 
 fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Option<Oversight<'a>> {
@@ -42,7 +49,7 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
     let last_write = object.changes().iter().rposition(|change| change.path.covers(&site.path));
     let since = passes.iter().filter(|pass| last_write.is_none_or(|last| last < pass.changes_before));
     let rules = since.flat_map(|pass| pass.rules.iter());
-    let (rule, expected) = chain(rules, &site.value)?;
+    let (rule, expected) = outcome(rules, &site.value)?;
     let (written, sought) = (ImageRef::split(&site.value), ImageRef::split(&rule.old));
     let reason = if site.part.is_some() {
         Reason::new(
@@ -59,9 +66,11 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
             format!("kustomize compares names as text, and its entry says `{}`", rule.old),
             format!("add an `images` entry named `{}`, or spell the image one way everywhere", written.name),
         )
+    } else if written.digest.is_some_and(|digest| !digest.starts_with("sha256:")) {
+        Reason::new("kustomize matches only sha256 digests", "drop the digest, or set the image with a patch")
     } else {
         let why = format!(
-            "kustomize looks only under `containers` and `initContainers`, not at {} of a {}",
+            "kustomize looks only in `containers` and `initContainers` lists, not at {} in kind {}",
             site.path.pattern(),
             object.kind()
         );
@@ -72,13 +81,7 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
 
 fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<Oversight<'a>> {
     let (object, name) = (&build.objects[index.0], bare_name(&site.value));
-    let rule = build
-        .trail
-        .skaffold
-        .as_ref()?
-        .image_rules()
-        .filter(|rule| rule.is_meant_for(&name))
-        .min_by_key(|rule| rule.old != name)?;
+    let rule = build.trail.skaffold.as_ref()?.rules_meant_for(&site.value).min_by_key(|rule| rule.old != name)?;
     let expected = rule.edit.apply(&site.value);
     if expected == site.value || object.changes_at(&site.path).any(|change| change.cause == rule.cause) {
         return None;
@@ -120,6 +123,6 @@ fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<
 }
 
 fn by_complete<'a>(build: &'a Build, site: &Site) -> Option<Oversight<'a>> {
-    let (rule, expected) = chain(build.trail.complete_images.iter().filter(|_| !site.allowed), &site.value)?;
+    let (rule, expected) = outcome(build.trail.complete_images.iter().filter(|_| !site.allowed), &site.value)?;
     Some((rule, expected, Reason::only_possible(site)))
 }

@@ -88,7 +88,7 @@ impl LostLabels {
             );
             let reason = if has_label(object, gain) && !build.reach.labels(Mode::Kustomize, &object.gvk(), labels) {
                 let why = format!(
-                    "kustomize does not know that a {} keeps pod labels at {}",
+                    "kustomize does not know that kind {} keeps pod labels at {}",
                     object.kind(),
                     labels.pattern()
                 );
@@ -127,7 +127,7 @@ impl LostLabels {
                 .with_related(gain.cause.span, &gain.cause.label)
                 .with_help("use `labels` without `includeSelectors`, or patch the label out of this selector")
         };
-        let foreign = "but its pods are not in this target, so kustomize cannot give it to them";
+        let foreign = "but it selects no pod of this target, so kustomize cannot give its pods the label";
         let unwanted = "although the Service is written to have no selector";
         let foreign = self.foreign.iter().map(|gain| remark(gain, Code::MissedLabel, foreign));
         foreign.chain(self.unwanted.iter().map(|gain| remark(gain, Code::RuleOverreach, unwanted))).collect()

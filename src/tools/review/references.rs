@@ -9,8 +9,9 @@ use super::miss::{Gap, Miss, Reason, Remedy, ran_as_complete};
 use crate::discover::{Inventory, ObjectIndex, Referent, Site};
 use crate::manifest::{Cause, Change, Object};
 use crate::rewrite::namespace_field;
+use crate::schema::{Schemas, Scope};
 use crate::source::Code;
-use crate::tools::{Build, Mode};
+use crate::tools::Build;
 use crate::yaml::{FieldPath, Node};
 
 /// The objects that were renamed or moved, under each name that they have had.
@@ -134,42 +135,45 @@ impl<'a> Stale<'a> {
     }
 
     fn reason(&self, cause: &Cause) -> Reason {
-        let (referrer, target) = (self.inventory.object(self.from), self.inventory.object(self.target));
-        let (sought, actual) = self.namespaces();
-        let is_listed = self.build.reach.reference(Mode::Kustomize, &referrer.gvk(), &self.site.path);
-        let are_namespaced = [referrer, target].map(|object| object.namespace().unwrap_or("default"));
+        const BY_HAND: &str = "set it with `replacements`";
         if ran_as_complete(self.build, cause) {
             return Reason::only_possible(self.site);
         }
         if self.site.part.is_some() {
-            let why = "kustomize rewrites whole fields, and this name is part of a longer text";
-            return Reason::new(why, "set it with `replacements`");
+            return Reason::new("kustomize rewrites whole fields, and this name is part of a longer text", BY_HAND);
         }
-        if is_listed && sought != actual && are_namespaced[0] != are_namespaced[1] && self.left_namespace().is_none() {
-            let [own, other] = [referrer, target]
-                .map(|object| object.namespace().map_or("no namespace".into(), |name| format!("`{name}`")));
-            let why = format!(
-                "kustomize matches names within one namespace, and the {} has {own} while the {} has {other}",
-                referrer.kind(),
-                target.kind()
-            );
+        if let Some(why) = self.namespace_barrier() {
             return Reason::new(why, "give both the same namespace, or set `namespace` in the kustomization");
         }
-        let why = format!(
-            "{} of a {} is not among the references that kustomize knows",
-            self.site.path.pattern(),
-            referrer.kind()
-        );
-        match self.path_to_configure() {
-            Some(path) if !is_listed || path != self.site.path => {
-                Reason::curable(why, Remedy::KustomizeReference { target: target.group_kind(), path })
+        let (referrer, target) = (self.inventory.object(self.from), self.inventory.object(self.target));
+        let (path, kind) = (&self.site.path, target.kind());
+        let is_listed =
+            self.build.reach.kinds_named_at(&referrer.gvk(), path).any(|known| known.matches(&target.gvk()));
+        let why = match is_listed {
+            true => format!("kustomize knows this field, but does not carry this {kind} into it"),
+            false => {
+                format!("kustomize does not know that {} in kind {} names kind {kind}", path.pattern(), referrer.kind())
             }
-            _ if is_listed => Reason::new(
-                format!("kustomize knows this field, but does not tie it to this {}", target.kind()),
-                "set it with `replacements`",
-            ),
-            _ => Reason::new(why, "set it with `replacements`"),
+        };
+        match self.path_to_configure().filter(|configured| !is_listed || configured != path) {
+            Some(path) => Reason::curable(why, Remedy::KustomizeReference { target: target.group_kind(), path }),
+            None => Reason::new(why, BY_HAND),
         }
+    }
+
+    /// kustomize takes every kind but the built-in ones for namespaced.
+    fn namespace_barrier(&self) -> Option<String> {
+        let pair = [self.from, self.target].map(|index| self.inventory.object(index));
+        let is_exempt = |object: &&Arc<Object>| {
+            object.kind() == "RoleBinding" || Schemas::default().scope(&object.group_kind()) == Some(Scope::Cluster)
+        };
+        let [own, other] = pair.map(|object| object.namespace().unwrap_or("default"));
+        let [referrer, target] = pair.map(|object| match object.namespace() {
+            Some(namespace) => format!("the {} is in `{namespace}`", object.kind()),
+            None => format!("the {} has none", object.kind()),
+        });
+        (own != other && !pair.iter().any(is_exempt))
+            .then(|| format!("kustomize matches names only within one namespace, and {referrer} while {target}"))
     }
 
     /// kustomize carries a namespace along only as the key `namespace` beside the key `name`.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::discover::{Inventory, Site};
+use super::images::chain;
+use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::{Cause, ImageRef, RuleId};
 use crate::rewrite::{ImageRule, Rule};
 use crate::source::{Code, Finding, Severity, Span, nearest};
-use crate::tools::skaffold::bare_name;
 use crate::tools::{Build, Mode};
 
 const NEAR_MISSES_SHOWN: usize = 3;
@@ -21,35 +21,30 @@ fn key(cause: &Cause) -> RuleKey {
     (cause.span, cause.rule)
 }
 
+/// A rule that is meant for an image which its tool does not reach is reported there instead, as a miss.
 pub(super) fn unused_image_rules(build: &Build, inventory: &Inventory) -> Vec<Finding> {
     let mut idle = idle_image_rules(build);
     if idle.is_empty() {
         return Vec::new();
     }
     let changes = build.objects.iter().flat_map(|object| object.changes());
-    let active: FxHashSet<_> = changes.map(|change| key(&change.cause)).collect();
-    let images: Vec<_> = inventory.indexes().flat_map(|index| inventory.sites(index).images()).collect();
-    let bare_names: FxHashSet<_> = images.iter().map(|site| bare_name(&site.value)).collect();
-    // A rule that is meant for an image which the tool does not reach is reported there, as a miss.
-    let is_meant = |rule: &ImageRule| bare_names.iter().any(|name| rule.is_meant_for(name));
-    let mut met = FxHashSet::default();
+    let mut in_use: FxHashSet<_> = changes.map(|change| key(&change.cause)).collect();
+    let mut images = Vec::new();
     for index in inventory.indexes() {
-        let seen = build
-            .trail
-            .passes_over(index.0)
-            .iter()
-            .flat_map(|pass| pass.rules.iter())
-            .chain(&build.trail.complete_images);
-        let is_met = |rule: &&ImageRule| {
-            idle.contains_key(&key(&rule.cause))
-                && inventory.sites(index).images().any(|site| rule.is_meant_for(&site.value))
-        };
-        met.extend(seen.filter(is_met).map(|rule| key(&rule.cause)));
+        for site in inventory.sites(index).images() {
+            in_use.extend(rules_meant_for(build, index, site).map(|rule| key(&rule.cause)));
+            images.push(site);
+        }
     }
-    idle.retain(|key, (rule, tool)| {
-        !(active.contains(key) || met.contains(key) || *tool == Mode::Skaffold && is_meant(rule))
-    });
+    idle.retain(|key, _| !in_use.contains(key));
     idle.values().map(|(rule, tool)| report_unused(build, rule, *tool, &images)).collect()
+}
+
+fn rules_meant_for<'a>(build: &'a Build, index: ObjectIndex, site: &'a Site) -> impl Iterator<Item = &'a ImageRule> {
+    let kustomize = build.trail.passes_over(index.0).iter().flat_map(|pass| pass.rules.iter());
+    let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_meant_for(&site.value));
+    let complete = build.trail.complete_images.iter().filter(|rule| rule.is_meant_for(&site.value));
+    chain(kustomize, &site.value).map(|(rule, _)| rule).chain(skaffold).chain(complete)
 }
 
 /// The rules that are not known to have matched, each with the tool that ran it.

@@ -16,7 +16,7 @@ fn an_image_off_the_paths_is_missed_and_its_rule_is_not_unused() {
         "images: [{name: hub.test/web, newName: shop}, {name: shop, newTag: '2'}]",
         &farm("worker: {image: 'hub.test/web:1'}"),
     );
-    fixture.assert_reports(&["error missed-image…should become `shop:2`…not at spec.worker.image of a Farm"]);
+    fixture.assert_reports(&["error missed-image…should become `shop:2`…not at spec.worker.image in kind Farm"]);
     assert_eq!(fixture.in_mode(Mode::Complete).values("spec.worker.image"), ["shop:2"]);
 }
 
@@ -41,7 +41,7 @@ fn an_image_in_an_argument_is_a_warning() {
 #[test]
 fn a_rule_in_a_base_is_not_meant_for_what_an_overlay_adds_or_sets() {
     let patch =
-        "patches: [{target: {name: a}, patch: '[{op: replace, path: /spec/containers/0/image, value: \"web:3\"}]'}]";
+        "patches: [{target: {name: a}, patch: '- {op: replace, path: /spec/containers/0/image, value: \"web:3\"}'}]";
     let text = format!(
         "#- /o/kustomization.yaml\nresources: [../b, b.yaml]\n{patch}\n#- /o/b.yaml\n{}\
          #- /b/kustomization.yaml\n{{resources: [a.yaml], images: [{{name: web, newTag: '2'}}]}}\n#- /b/a.yaml\n{}",
@@ -81,10 +81,18 @@ fn a_dot_that_matches_another_name_is_overreach() {
 fn a_hashed_name_is_missed_in_a_custom_kind() {
     let fixture = overlay(GENERATOR, &farm(USES_SETTINGS));
     fixture.assert_reports(&[
-        "error missed-reference: ConfigMap `settings` is renamed to `settings-…not among the references",
+        "error missed-reference: ConfigMap `settings` is renamed to `settings-…names kind ConfigMap",
     ]);
     let meant = fixture.in_mode(Mode::Complete);
     assert_eq!(meant.values("spec.containers[0].envFrom[0].configMapRef.name"), meant.values("metadata.name")[..1]);
+}
+
+#[test]
+fn a_field_known_for_other_kinds_can_still_be_configured() {
+    let scaler = "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a}, \
+                  spec: {scaleTargetRef: {apiVersion: ci.test/v1, kind: Farm, name: farm}}}";
+    overlay("namePrefix: a-", &(farm("") + scaler))
+        .assert_reports(&["error missed-reference…names kind Farm…export kustomize"]);
 }
 
 #[test]
@@ -123,7 +131,7 @@ fn pods_that_a_selector_loses_are_missed() {
         "error missed-label: Service `web` now selects on `ring: blue`…spec.template.metadata.labels",
     ]);
     assert_eq!(fixture.in_mode(Mode::Complete).values("spec.template.metadata.labels.ring"), ["blue"]);
-    overlay("commonLabels: {ring: blue}", SERVICE).assert_reports(&["warning missed-label…not in this target"]);
+    overlay("commonLabels: {ring: blue}", SERVICE).assert_reports(&["warning missed-label…no pod of this target"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::source::Finding;
+use crate::tools::kustomize::JsonPatch;
 use crate::yaml::{FieldPath, Node};
 
 /// The keys of a profile that are not part of the pipeline which it overlays.
@@ -26,8 +27,21 @@ pub(super) fn apply(config: &Node, active: &[SmolStr]) -> Result<Node, Box<Findi
         let mut pipeline = profile.clone();
         OWN_KEYS.iter().for_each(|key| drop(pipeline.remove(&FieldPath::of_keys(&[key]))));
         overlay(&mut result, &pipeline);
+        if let Some(patches) = profile.get("patches") {
+            JsonPatch::read(&with_default_op(patches))?.apply(&mut result)?;
+        }
     }
     Ok(result)
+}
+
+fn with_default_op(patches: &Node) -> Node {
+    let mut patches = patches.clone();
+    for patch in patches.as_list_mut().into_iter().flatten().filter_map(Node::as_map_mut) {
+        if patch.get("op").is_none() {
+            patch.insert("op", Node::string("replace"));
+        }
+    }
+    patches
 }
 
 /// Mappings merge, and anything else that is not empty replaces.

@@ -57,13 +57,15 @@ impl Rewriter {
         Self { is_partial, selector: project.selector.clone(), used_elsewhere, images, rules }
     }
 
-    pub fn image_rules(&self) -> impl Iterator<Item = &ImageRule> {
-        self.images.values()
+    /// In any spelling, unlike Skaffold.
+    pub fn rules_meant_for(&self, image: &str) -> impl Iterator<Item = &ImageRule> + use<'_> {
+        let name = bare_name(image);
+        self.images.values().filter(move |rule| rule.is_meant_for(&name))
     }
 
     /// The rules that have no purpose but to change a manifest.
     pub fn rules_for_manifests(&self) -> impl Iterator<Item = &ImageRule> {
-        self.image_rules().filter(|rule| !self.used_elsewhere.contains(rule.old.as_str()))
+        self.images.values().filter(|rule| !self.used_elsewhere.contains(rule.old.as_str()))
     }
 
     /// `in_lists` has the positions, in order, of the items of a `List`.
