@@ -210,6 +210,7 @@ helm.toolkit.fluxcd.io:
   HelmRelease:
     metadata.name: makes family
     spec.releaseName: makes family
+    spec.chart.spec.chart: skip
     spec.chart.spec.sourceRef.name: object
     spec.dependsOn[].name: HelmRelease optional
     spec.valuesFrom[].name: object
@@ -273,6 +274,7 @@ keda.sh:
   ScaledObject ScaledJob:
     spec.scaleTargetRef.name: Deployment
     spec.jobTargetRef: use job
+    spec.advanced: skip
     spec.triggers[].authenticationRef.name: TriggerAuthentication
   TriggerAuthentication ClusterTriggerAuthentication:
     spec.secretTargetRef[].name: Secret
@@ -373,6 +375,9 @@ route.openshift.io:
     spec.to.name: Service
     spec.alternateBackends[].name: Service
     spec.tls.externalCertificate.name: Secret
+image.openshift.io:
+  ImageStream:
+    spec.tags[].from.name: object optional
 build.openshift.io:
   BuildConfig Build:
     spec.output.to.name: object optional

@@ -111,6 +111,8 @@ anywhere:
 
   # Idioms that Kubernetes and the Gateway API set, and that other projects follow.
   claimName: PersistentVolumeClaim
+  nodeName: Node
+  podName: Pod optional
   scaleTargetRef.name: Deployment
   parentRef.name: Gateway
   parentRefs[].name: Gateway
@@ -134,8 +136,6 @@ anywhere:
   matchLabels: skip
   selector: skip
   nodeSelector: skip
-  tags: skip
-  headers: skip
   openAPIV3Schema: skip
   stringData: skip
   volumeMounts: skip
@@ -146,8 +146,6 @@ anywhere:
   # Input for something else: a chart, a script, a policy.
   values: foreign
   valuesObject: foreign
-  arguments: foreign
-  params: foreign
   withItems: foreign
   patches: foreign
   pattern: foreign

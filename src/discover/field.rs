@@ -109,6 +109,10 @@ impl<'a> Field<'a> {
         if is_subject || rule.except.as_deref() == Some(self.text) {
             return None;
         }
+        // OpenShift writes an image as a reference to this made-up kind.
+        if self.stated_kind() == Some("DockerImage") {
+            return Some(self.site(Role::Image, evidence));
+        }
         let mut referent = self.referent(&rule.target);
         referent.may_be_absent |= rule.presence != Presence::Needed;
         let evidence = if rule.is_only_possible { evidence.only_possible() } else { evidence };

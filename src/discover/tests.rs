@@ -83,6 +83,7 @@ fn references_are_told_by_name_and_neighbours() {
         ("{tlsSecretRef: {name: a}}", "a:Secret"),
         ("{password: {name: a, key: k}}", "a:Secret"),
         ("{target: {kind: Gadget, name: a}}", "a:Gadget"),
+        ("{arguments: {files: [{s3: {keySecret: {name: a, key: k}}}]}}", "a:Secret"),
         ("{storageClass: a}", "a:StorageClass"),
         ("{extraConfigMaps: [a]}", "a:ConfigMap"),
         ("{poolRef: {name: a}}", "a:Pool"),
