@@ -89,7 +89,8 @@ fn naming(field: &Field<'_>) -> Option<Naming> {
     let own = singular_words(field.key());
     let is_image = |words: &[String]| strip_last(words, &["image", "img"]).is_some();
     let is_under_image = is_image(&singular_words(field.parent_key()));
-    let has_tag_beside = field.has_sibling(&["tag", "imageTag", "newTag"]);
+    let has_tag_beside = field.has_sibling(&["tag", "imageTag", "newTag"])
+        || field.has_sibling(&["repository", "registry"]) && field.has_sibling(&["version"]);
     if is_image(&own) || strip_last(&own, WHOLE).is_some_and(|rest| is_image(rest) || rest.is_empty() && is_under_image)
     {
         let whole = if field.key() == "image" { Naming::Plain } else { Naming::Compound };

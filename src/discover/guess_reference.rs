@@ -159,6 +159,9 @@ fn by_neighbours(field: &Field<'_>, holder: &[String], nouns: &Nouns<'_>) -> Opt
         let target = if field.has_sibling(&["port"]) { Target::Guess("Service".into()) } else { guessed_kind(holder) };
         return Some((target, Evidence::likely("a name beside a namespace")));
     }
+    if holder.len() > 1 && strip_last(holder, &["template"]).is_some() && field.parent.entries().len() == 1 {
+        return Some((guessed_kind(holder), Evidence::likely("a template given only by name")));
+    }
     let is_kept_apart = has_any(holder, SECRET_WORDS) || strip_last(holder, &["config", "configuration"]).is_some();
     (is_only_a_name(field) && is_kept_apart)
         .then(|| (guessed_kind(holder), Evidence::likely("settings given only by name")))

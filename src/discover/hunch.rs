@@ -9,7 +9,7 @@ use super::words::{capitalized, has_any, singular_words, strip_last};
 use super::{Inventory, ObjectIndex, Site, Sites, is_built_in};
 
 const CONFIRMED: Evidence = Evidence::likely("the name of an object here, in a field named after its kind");
-const KEPT_IN_FILES: &[&str] = &["auth", "ca", "cert", "config", "configuration", "credential", "secret", "tls"];
+const KEPT_IN_FILES: &[&str] = &["auth", "ca", "cert", "config", "configuration", "tls"];
 
 pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
     if !is_name(field.text) {
@@ -23,7 +23,9 @@ pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
     let words = singular_words(if is_in_map { field.parent_key() } else { field.key() });
     let stem = strip_last(&words, &["name"]).unwrap_or(&words);
     let is_called_a_name = is_in_map || stem.len() < words.len();
-    let is_file = is_called_a_name && has_any(stem, KEPT_IN_FILES) || field.parent_key() == "secrets" && !is_in_map;
+    let is_file = is_called_a_name && has_any(stem, KEPT_IN_FILES)
+        || has_any(stem, &["credential", "secret"])
+        || field.parent_key() == "secrets" && !is_in_map;
     let kinds = [(!stem.is_empty()).then(|| capitalized(stem)), is_file.then(|| "Secret".into())];
     let site = |kind: String| field.reference(&ReferenceRule::to(Target::Guess(kind.into())), CONFIRMED);
     kinds.into_iter().flatten().filter_map(site).collect()

@@ -101,6 +101,7 @@ fn lookalikes_are_left_alone() {
         "{forProvider: {image: ubuntu, serviceAccount: builder}}",
         "{logoImage: icons/cart.svg, server: 'kafka:9092'}",
         "{image: {repository: quay.io/a/b, tag: v1}}",
+        "{repository: nvcr.io/a, image: driver, version: '5'}",
         "{ref: {name: refs/heads/main}, port: {name: http}}",
         "{subjects: [{kind: User, name: ada}]}",
         "{clientSecret: hunter2, service: iam.googleapis.com}",

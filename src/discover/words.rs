@@ -20,7 +20,16 @@ pub(super) fn words(name: &str) -> Vec<String> {
 
 /// The same, with the last word in the singular.
 pub(super) fn singular_words(name: &str) -> Vec<String> {
-    singular(words(name))
+    let mut words = singular(words(name));
+    // Some APIs run the words together: `imagepullsecret`, `packageref`.
+    let split = |word: &String| ["secret", "ref"].iter().find_map(|end| word.strip_suffix(end)).map(str::len);
+    if let Some(last) = words.last_mut()
+        && let Some(at) = split(last).filter(|&at| at > 2)
+    {
+        let ending = last.split_off(at);
+        words.push(ending);
+    }
+    words
 }
 
 pub(super) fn singular(words: impl Into<Vec<String>>) -> Vec<String> {
@@ -63,6 +72,7 @@ mod tests {
             assert_eq!(singular_words(name), ["server", "tls", "secret"]);
         }
         assert_eq!(singular_words("additionalIngresses"), ["additional", "ingress"]);
+        assert_eq!(singular_words("pullsecrets"), ["pull", "secret"]);
         assert_eq!(singular_words("extraPVCs"), ["extra", "pvc"]);
     }
 }
