@@ -79,6 +79,7 @@ impl Documents {
 
     /// Returns false if the file is not open yet.
     pub fn bring_forward(&mut self, file: FileId) -> bool {
+        self.0.iter_mut().filter(|document| document.file() != file).for_each(|document| document.view.release_model());
         let position = self.0.iter().position(|document| document.file() == file);
         position.map(|position| self.0[position..].rotate_left(1)).is_some()
     }

@@ -13,9 +13,8 @@ impl Editor {
     /// For the side that has the keyboard.
     pub(super) fn read_keyboard(&mut self, response: &Response) {
         let ctx = &response.ctx;
-        // With nothing left to dismiss, Escape gives up the keyboard, so that Tab is no trap.
-        let escape = self.completion.is_open() || self.find.is_some() || self.tips.is_open();
-        let filter = EventFilter { tab: self.is_editable(), horizontal_arrows: true, vertical_arrows: true, escape };
+        let tab = self.is_editable() && !self.tab_leaves;
+        let filter = EventFilter { tab, horizontal_arrows: true, vertical_arrows: true, escape: true };
         ctx.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
         for event in ctx.input(|input| input.filtered_events(&filter)) {
             match event {
@@ -76,6 +75,7 @@ impl Editor {
 
     /// Returns whether the key meant anything here.
     fn press_key(&mut self, key: Key, modifiers: Modifiers, is_mac: bool) -> bool {
+        self.tab_leaves = false;
         if key == Key::Escape {
             self.dismiss();
             return true;
@@ -108,7 +108,7 @@ impl Editor {
 
     fn dismiss(&mut self) {
         if !self.completion.is_open() && !self.tips.is_open() {
-            self.find = None;
+            self.tab_leaves = self.find.take().is_none();
         }
         self.completion = Completion::default();
         self.tips.close();

@@ -10,6 +10,7 @@ use super::geometry::Grid;
 use super::highlight::ParsedLine;
 use super::pane::Pane;
 use super::text::{Alignment, cells};
+use crate::source::Severity;
 use crate::ui::theme::{self, Colors, font, radius, size, space};
 
 const MASK_SIGN: char = '•';
@@ -185,7 +186,8 @@ impl PanePainter<'_> {
     }
 
     fn paint_marks(&self, line: &Line, marks: &[Mark]) {
-        for mark in marks {
+        // A note is no fault, and its icon in the gutter is enough.
+        for mark in marks.iter().filter(|mark| mark.severity != Severity::Note) {
             if let Some(rect) = self.rect(line, &self.pane.underline(mark)) {
                 let rect = rect.with_max_x(rect.right().max(rect.left() + self.grid.cell_width));
                 self.text_painter.add(wave(rect, self.colors.severity(mark.severity)));

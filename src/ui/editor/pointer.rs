@@ -46,7 +46,7 @@ impl Editor {
         let pressed = |button| ui.input(|input| input.pointer.button_pressed(button));
         if pressed(PointerButton::Primary) || pressed(PointerButton::Secondary) {
             response.request_focus();
-            self.active = grid.side;
+            (self.active, self.tab_leaves) = (grid.side, false);
             self.tips.close();
         }
         if pressed(PointerButton::Primary) {

@@ -124,7 +124,11 @@ impl Editor {
         if self.scroll.content.x - MARGIN.x > self.scroll.view.x || self.scroll.offset.x > 0.0 {
             for grid in grids {
                 let track = grid.text.with_min_y(grid.text.bottom() - SCROLL_TRACK);
-                self.show_bar(ui, track, self.id.with(("across", grid.side)), 0);
+                let id = self.id.with(("across", grid.side));
+                // It lies over the last line, so it is there only when wanted.
+                if ui.rect_contains_pointer(grid.rect) || ui.ctx().is_being_dragged(id) {
+                    self.show_bar(ui, track, id, 0);
+                }
             }
         }
     }
@@ -134,7 +138,7 @@ impl Editor {
         response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, ["Scroll sideways", "Scroll"][axis]));
         let mut handle = track;
         Rangef { min: handle.min[axis], max: handle.max[axis] } = self.scroll.drag_bar(&response, axis);
-        let opacity = if response.hovered() || response.dragged() { 0.6 } else { 0.35 };
+        let opacity = if response.hovered() || response.dragged() { 0.55 } else { 0.25 };
         let color = theme::colors(ui.ctx()).text_quiet.gamma_multiply(opacity);
         ui.painter().rect_filled(handle.shrink((SCROLL_TRACK - size::SCROLL_BAR) / 2.0), radius::CONTROL, color);
     }

@@ -17,6 +17,9 @@ use super::tip::Tips;
 use super::{Buffer, Events, Language, Mark, Place, Preview, Side};
 use crate::ui::background::Background;
 
+/// Scrolling sideways to show all of a long value would push the keys of every other line out of view.
+const REVEALED_BYTES: usize = 4;
+
 /// One for each open file. The left side is its text, the right side the preview.
 pub struct Editor {
     pub(super) id: Id,
@@ -34,6 +37,8 @@ pub struct Editor {
     /// The side that last had the keyboard.
     pub(super) active: Side,
     pub(super) wants_focus: bool,
+    /// Set by Escape, so that Tab is no trap for those without a mouse.
+    pub(super) tab_leaves: bool,
     pub(super) press: Option<Press>,
     /// Text that an input method is still composing.
     pub(super) composition: String,
@@ -59,6 +64,7 @@ impl Editor {
             scroll: Scroll::default(),
             active: Side::Left,
             wants_focus: false,
+            tab_leaves: false,
             press: None,
             composition: String::new(),
             find: None,
@@ -92,7 +98,7 @@ impl Editor {
     pub fn go_to(&mut self, side: Side, range: Range<usize>) {
         self.active = if self.has_preview { side } else { Side::Left };
         self.panes[side].buffer.select(Selection::at(range.start));
-        self.scroll.reveal = Some(Reveal::Centered(range.len()));
+        self.scroll.reveal = Some(Reveal::Centered(range.len().min(REVEALED_BYTES)));
     }
 
     pub fn focus(&mut self) {

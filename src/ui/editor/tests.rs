@@ -152,6 +152,15 @@ fn typing_indents_and_undoes() {
 }
 
 #[test]
+fn tab_leaves_the_editor_only_after_escape() {
+    let mut user = User::opens("");
+    user.gets_preview(String::new());
+    user.presses(Modifiers::NONE, &[Key::Tab, Key::Escape, Key::Tab]);
+    assert_eq!(user.text(), "  ‸");
+    assert!(user.0.get_by_label("Preview").is_focused());
+}
+
+#[test]
 fn an_input_method_changes_the_text_only_when_it_commits() {
     let mut user = User::opens("");
     user.sends(Event::Ime(ImeEvent::Preedit { text: "ni".into(), active_range_chars: None }));

@@ -119,6 +119,7 @@ impl Editor {
             self.read_keyboard(&response);
         } else if response.lost_focus() {
             self.composition.clear();
+            self.tab_leaves = false;
         }
         self.describe(&response, grid.side);
         response

@@ -61,21 +61,21 @@ impl Explanation {
             return Self::default();
         }
         let object = reading.object(field.object);
+        let (subject, path) = (Some(object.subject()), Some(field.path.to_string()));
+        let findings = reading.findings.iter().filter(|finding| finding.subject == subject && finding.path == path);
+        let fixable: Vec<Finding> = findings.filter(|finding| finding.fix.is_some()).cloned().collect();
+        // Beside a fault and its fix, only a real history is worth the room.
+        let is_brief = !fixable.is_empty();
         let mut chain = setters(object, &field.path);
-        if place.side == Side::Left && chain.len() == 1 {
+        if chain.len() == 1 && (is_brief || place.side == Side::Left) {
             chain.clear();
         }
-        let site = reading.site_at(field.object, &field.path).map(|site| SiteNote::new(reading, field, site));
-        let (subject, path) = (Some(object.subject()), Some(field.path.to_string()));
-        let fixable = reading
-            .findings
-            .iter()
-            .filter(|finding| finding.fix.is_some() && finding.subject == subject && finding.path == path);
+        let site = reading.site_at(field.object, &field.path).filter(|_| !is_brief);
         Self {
-            range: (site.is_some() || !chain.is_empty()).then(|| field.word.clone()),
-            fixable: fixable.cloned().collect(),
+            range: (is_brief || site.is_some() || !chain.is_empty()).then(|| field.word.clone()),
+            fixable,
+            site: site.map(|site| SiteNote::new(reading, field, site)),
             chain: chain.into_iter().map(|setter| (reading.link(setter.span), setter)).collect(),
-            site,
             help: None,
         }
     }
@@ -114,15 +114,15 @@ impl Explanation {
             if let Some(value) = &setter.value {
                 ui.add(Label::new(RichText::new(value).font(font::code()).color(color)).truncate());
             }
-            ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().item_spacing.x = space::SMALL;
+            ui.horizontal(|ui| {
                 ui.label(theme::icon(Icon::CornerDownRight).color(colors.text_quiet));
-                ui.label(RichText::new(&setter.label).font(font::small()));
                 match link {
                     Some(link) => link.show(ui, scene),
-                    None => _ = ui.label(RichText::new("in Rewrites").font(font::small()).weak()),
+                    None => _ = ui.label(RichText::new("Rewrites").font(font::small_strong())),
                 }
+                ui.add(Label::new(RichText::new(&setter.label).font(font::small()).weak()).truncate());
             });
+            ui.add_space(space::TINY);
         }
     }
 }

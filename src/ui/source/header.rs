@@ -1,6 +1,6 @@
 //! The bars above the source and the preview. Each is filled from the right.
 
-use egui::{Align, FontId, Layout, RichText, Ui};
+use egui::{Align, Button, FontId, Layout, RichText, Ui};
 
 use super::reading::{Form, Reading};
 use crate::source::count;
@@ -27,7 +27,9 @@ pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str) {
 /// `exact` is `None` where the tool's output is the preview itself.
 pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, reading: &Reading, exact: Option<&mut bool>) {
     if let Some(exact) = exact {
-        let switch = ui.toggle_value(exact, RichText::new("Exact").font(font::small()));
+        let switch =
+            ui.add(Button::selectable(*exact, RichText::new("Exact").font(font::small())).frame_when_inactive(true));
+        *exact ^= switch.clicked();
         switch.on_hover_text("Show these objects as kustomize prints them: keys sorted, comments gone");
     }
     editor.show_change_buttons(ui);
@@ -35,6 +37,7 @@ pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, reading: &Reading, exa
     if reading.misses > 0 {
         let color = theme::colors(ui.ctx()).error;
         ui.label(RichText::new(format!("{} missed", reading.misses)).font(font::small_strong()).color(color));
+        ui.add_space(space::SMALL);
     }
     if reading.form == Form::Spliced {
         let changes =

@@ -38,7 +38,7 @@ pub struct SourceView {
     reading: Option<Reading>,
     exact: bool,
     breadcrumb: Breadcrumb,
-    /// Of the object that the cursor was last known to be in.
+    /// Of the object that the cursor is in. It stays while typing breaks that object.
     object_title: Option<String>,
     explanation: Explanation,
     references: Option<References>,
@@ -143,8 +143,8 @@ impl SourceView {
     }
 
     fn show_breadcrumb(&mut self, ui: &mut Ui) {
-        if self.current_reading().is_some() {
-            self.object_title = self.field_at_cursor().map(|(reading, field)| reading.title_of(field.object));
+        if let Some((reading, field)) = self.field_at_cursor() {
+            self.object_title = Some(reading.title_of(field.object));
         }
         let clicked = self.breadcrumb.show(ui, &self.editor, self.object_title.as_deref());
         let cursor = self.editor.cursor();
@@ -173,6 +173,8 @@ impl SourceView {
         };
         if events.edited {
             scene.send(Command::Edited(self.file));
+        } else if events.moved.is_some() {
+            self.object_title = None;
         }
         if let Some((reading, Field { object, path, .. })) = events.moved.and_then(|_| self.field_at_cursor())
             && Arc::ptr_eq(&reading.model, scene.model)

@@ -4,7 +4,7 @@ use egui::{Frame, Panel, RichText, ScrollArea, Ui};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::source::{Code, Finding, Fix, Severity, Span, count};
+use crate::source::{Code, Finding, Severity, Span, count};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene};
 use crate::ui::theme::{self, Colors, Icon, font, space};
@@ -178,21 +178,7 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
     }
     ui.add_space(space::SMALL);
     if let Some(fix) = &finding.fix {
-        let title = match fix {
-            Fix::Replace { title, .. } => title.replace('`', ""),
-            Fix::Convert { to } => format!("Convert to {to}"),
-            Fix::ConfigureTool => "Teach the tool this path".to_owned(),
-        };
-        if primary_button(
-            ui,
-            &format!(
-                "{}{}…",
-                title[..title.ceil_char_boundary(1)].to_uppercase(),
-                &title[title.ceil_char_boundary(1)..]
-            ),
-        )
-        .clicked()
-        {
+        if primary_button(ui, &format!("{}…", fix.title())).clicked() {
             scene.send(Command::Fix(Box::new(finding.clone())));
         }
     }

@@ -55,13 +55,22 @@ fn split(mut line: &str) -> Vec<&str> {
     while let Some(first) = line.chars().next() {
         let length = match Class::of(first) {
             Class::Sign => first.len_utf8(),
-            class => line.find(|next| Class::of(next) != class).unwrap_or(line.len()),
+            Class::Word => word_length(line),
+            Class::Space => line.len() - line.trim_start().len(),
         };
         let (word, rest) = line.split_at(length);
         words.push(word);
         line = rest;
     }
     words
+}
+
+/// A version such as `v1.4.0` is one word.
+fn word_length(line: &str) -> usize {
+    let is_decimal_point =
+        |at: usize| matches!(line.as_bytes()[at.saturating_sub(1)..], [b'0'..=b'9', b'.', b'0'..=b'9', ..]);
+    let end = line.char_indices().find(|&(at, next)| Class::of(next) != Class::Word && !is_decimal_point(at));
+    end.map_or(line.len(), |(at, _)| at)
 }
 
 #[cfg(test)]
@@ -76,6 +85,6 @@ mod tests {
     #[test]
     fn only_what_differs_is_marked() {
         assert_eq!(changed(["name: web", "name: dev-web"]), [vec![], vec!["dev-"]]);
-        assert_eq!(changed(["image: a/gs:1.2", "image: a/gs:3.4"]), [vec!["1.2"], vec!["3.4"]]);
+        assert_eq!(changed(["image: a/gs:1.2", "image: a/gs:1.4"]), [vec!["1.2"], vec!["1.4"]]);
     }
 }
