@@ -2,8 +2,8 @@ apiVersion: skaffold/v4beta11
 kind: Config
 build:
   artifacts:
-    - image: registry.example.com/games/arena
-    - image: registry.example.com/games/referee
+    - image: example.com/games/arena
+    - image: example.com/games/referee
 manifests:
   rawYaml:
     - base/fleet.yaml

@@ -94,6 +94,18 @@ pub fn build(request: &BuildRequest<'_>) -> Build {
     build
 }
 
+/// The request's recipe on a few objects that are already built without it. Skaffold's rules need the whole project.
+pub fn build_part(objects: Vec<Arc<Object>>, request: &BuildRequest<'_>) -> Option<Build> {
+    let as_files = Target { kind: TargetKind::Files, ..request.target.clone() };
+    match request.mode {
+        Mode::Kustomize => Some(with_overlay(Input::Objects(&objects), request)),
+        Mode::Complete => {
+            Some(Build { objects, ..Build::default() }.complete(&BuildRequest { target: &as_files, ..*request }))
+        }
+        Mode::Skaffold => None,
+    }
+}
+
 fn without_recipe(request: &BuildRequest<'_>) -> Build {
     match request.target.kind {
         TargetKind::Files => {

@@ -14,7 +14,7 @@ mod review;
 mod skaffold;
 mod target;
 
-pub use build::{Build, BuildRequest, ToolOptions, build};
+pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use fix::{
     configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, transformer_configuration,
     write_recipe,

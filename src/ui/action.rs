@@ -4,6 +4,7 @@ use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::editor;
 use super::tabs::Tab;
+use crate::rewrite::RuleKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -24,6 +25,7 @@ pub enum Action {
     FocusTree,
     FocusEditor,
     AddImageRule,
+    AddRule(RuleKind),
     ApplyRewrites,
     ClearRewrites,
     SaveRecipe,
@@ -128,6 +130,12 @@ pub const MENUS: [Menu; 5] = [
         groups: &[
             &[
                 (Action::AddImageRule, "Rewrite an image", command(Key::R)),
+                (Action::AddRule(RuleKind::Registry), "Move to another registry", None),
+                (Action::AddRule(RuleKind::NamePrefix), "Add a name prefix", None),
+                (Action::AddRule(RuleKind::Namespace), "Set the namespace", None),
+                (Action::AddRule(RuleKind::Label), "Add a label", None),
+            ],
+            &[
                 (Action::ApplyRewrites, "Apply rewrites to files…", command(Key::Enter)),
                 (Action::ClearRewrites, "Clear rewrites", None),
             ],

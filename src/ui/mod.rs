@@ -7,6 +7,7 @@ mod command;
 mod dialogs;
 mod documents;
 mod editor;
+mod glimpse;
 #[cfg(test)]
 mod harness;
 mod launch;
@@ -17,6 +18,7 @@ mod session;
 mod source;
 mod tabs;
 mod theme;
+mod timings;
 mod tour;
 mod tree;
 mod widgets;

@@ -1,6 +1,7 @@
 //! What every panel is given: the latest answers, the one selection, and a way to send commands.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::command::Command;
 use crate::discover::{Inventory, ObjectIndex, Site};
@@ -34,6 +35,11 @@ pub struct Scene<'a> {
 }
 
 impl Model {
+    pub fn new(snapshot: Snapshot, built: Arc<Built>, findings: Vec<Finding>) -> Arc<Self> {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        Arc::new(Self { snapshot, built, findings, revision: REVISIONS.fetch_add(1, Ordering::Relaxed) })
+    }
+
     pub fn count_of(&self, severity: Severity) -> usize {
         let up_to = |test: fn(&Severity, &Severity) -> bool| {
             self.findings.partition_point(|finding| test(&finding.severity, &severity))

@@ -1,7 +1,6 @@
 //! One open workspace: the link to its engine, the latest model, the open files and the selection.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
@@ -9,7 +8,9 @@ use egui::Context;
 
 use super::documents::{Conflict, Documents};
 use super::editor::Side;
+use super::glimpse::Glimpses;
 use super::scene::{Model, Selection};
+use super::timings;
 use crate::discover::ObjectIndex;
 use crate::manifest::Object;
 use crate::source::{FileId, FileUpdate, SourceText, Span};
@@ -37,6 +38,7 @@ pub struct Session {
     pub failure: Option<String>,
     pub documents: Documents,
     pub selection: Option<Selection>,
+    pub glimpses: Glimpses,
     trail: Vec<Span>,
     journal: Arc<Journal>,
 }
@@ -44,13 +46,14 @@ pub struct Session {
 impl Session {
     pub fn open(settings: Settings, journal: Arc<Journal>, ctx: &Context) -> Self {
         let settings = Settings { coverage: Coverage::FirstTarget, ..settings };
+        timings::mark("opened");
         let (sender, updates) = mpsc::channel();
         let ctx = ctx.clone();
         let engine = Engine::start(settings.clone(), move |Report { served, watching, snapshot }| {
             _ = sender.send(Update { served, watching, model: snapshot.map(|snapshot| snapshot.and_then(model_of)) });
             ctx.request_repaint();
         });
-        let (served, watching, model, failure, documents, selection, trail) = Default::default();
+        let (served, watching, model, failure, documents, selection, glimpses, trail) = Default::default();
         let busy_since = Some(Instant::now());
         Self {
             settings,
@@ -63,6 +66,7 @@ impl Session {
             failure,
             documents,
             selection,
+            glimpses,
             trail,
             journal,
         }
@@ -99,6 +103,7 @@ impl Session {
     fn adopt(&mut self, model: Arc<Model>) {
         let former = self.model.replace(model.clone());
         self.failure = None;
+        self.glimpses.note(&model);
         for file in self.documents.follow(&model.snapshot, self.served.unwrap_or_default()) {
             self.note_edit(file);
         }
@@ -189,6 +194,7 @@ impl Session {
     /// Tells the engine and the crash journal what a buffer now holds.
     pub fn note_edit(&mut self, file: FileId) {
         let Some(document) = self.documents.get_mut(file) else { return };
+        timings::mark("typed");
         let unsaved = document.unsaved();
         self.journal.record(file, unsaved.clone().map(|now| [document.saved.clone(), now]));
         self.send(Request::Buffer(file, unsaved));
@@ -253,10 +259,10 @@ impl Session {
 }
 
 fn model_of(snapshot: Snapshot) -> Result<Arc<Model>, String> {
-    static REVISIONS: AtomicU64 = AtomicU64::new(1);
     let built = snapshot.built.first().ok_or("there is nothing to show here")?.clone();
     let findings = snapshot.findings().into_iter().cloned().collect();
-    Ok(Arc::new(Model { snapshot, built, findings, revision: REVISIONS.fetch_add(1, Ordering::Relaxed) }))
+    timings::mark("built");
+    Ok(Model::new(snapshot, built, findings))
 }
 
 /// The same object in a newer model. Rewrites change names, so it goes by what is written.

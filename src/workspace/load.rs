@@ -68,10 +68,12 @@ impl Workspace {
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, OpenError> {
-        self.staleness = Staleness::None;
-        self.last = None;
-        self.has_new_paths = true;
-        let snapshot = self.load()?;
+        let amended = match (std::mem::replace(&mut self.staleness, Staleness::None), self.last.take()) {
+            (Staleness::Texts(files), Some(last)) => self.amend(&last, &files),
+            _ => None,
+        };
+        self.has_new_paths |= amended.is_none();
+        let snapshot = amended.map_or_else(|| self.load(), Ok)?;
         Ok(self.last.insert(snapshot).clone())
     }
 

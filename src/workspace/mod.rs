@@ -1,6 +1,7 @@
 //! All input and output: it loads, watches and saves files, and turns each change into a snapshot.
 
 mod baseline;
+mod built;
 mod changes;
 mod command_line;
 mod config;
@@ -25,6 +26,7 @@ mod walk;
 mod watch;
 
 pub use baseline::{Baseline, LoadedBaseline, TargetPlan};
+pub use built::Built;
 pub use config::{CONFIG_FILE, Config, Verdict};
 pub use engine::{Engine, Report, Request, Serial, Watching};
 pub use external_editor::open_in_editor;
@@ -38,5 +40,5 @@ pub use registry::{RegistryCheck, RegistryOptions};
 pub use rendering::as_one_stream;
 pub use save::{Readers, SaveError, save, write_atomically};
 pub use settings::{Coverage, Settings, absolute, relative};
-pub use snapshot::{Built, Snapshot};
+pub use snapshot::Snapshot;
 pub use survey::{SkipReason, Skipped};

@@ -1,20 +1,19 @@
 //! Everything that is known at one moment. Commands and the window only present it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::knowledge::Knowledge;
 use super::survey::Survey;
-use super::{Config, Files, Settings, SkipReason, Skipped};
-use crate::analysis::checks::{Context, check_object};
-use crate::discover::{Discovery, Inventory, ObjectIndex};
+use super::{Built, Config, Files, Settings, SkipReason, Skipped};
+use crate::discover::Discovery;
 use crate::rewrite::Recipe;
 use crate::schema::Schemas;
 use crate::source::{Code, FileId, Finding, Position, SourceText, Sources, Span};
-use crate::tools::{self, Build, BuildRequest, Miss, Mode, Programs, Review, Target};
+use crate::tools::{self, Build, BuildRequest, Mode, Programs, Target};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -33,20 +32,6 @@ pub struct Snapshot {
     pub(super) knowledge: Arc<Knowledge>,
     pub(super) programs: Arc<dyn Programs + Send>,
     pub(super) config_findings: Vec<Finding>,
-}
-
-/// One target's objects. What is derived from them is worked out when first asked for.
-#[derive(Debug)]
-pub struct Built {
-    pub target: Target,
-    pub mode: Mode,
-    pub build: Build,
-    pub(super) discovery: Arc<Discovery>,
-    config: Arc<Config>,
-    inventory: OnceLock<Inventory>,
-    review: OnceLock<Review>,
-    misses: OnceLock<Vec<Miss>>,
-    findings: OnceLock<Vec<Finding>>,
 }
 
 impl Snapshot {
@@ -92,19 +77,18 @@ impl Snapshot {
         self.wrap(target, mode, tools::build(&self.request(target, mode, recipe)))
     }
 
+    /// A quick stand-in for the snapshot that `recipe` will give, with only `file`'s objects and those they point to.
+    ///
+    /// `base` is the same target built without a recipe.
+    pub fn glimpse(&self, base: &Built, file: FileId, recipe: &Recipe) -> Option<Self> {
+        let request = self.request(&base.target, base.mode, recipe);
+        let build = tools::build_part(base.around(file), &request).filter(|build| build.findings.is_empty())?;
+        let built = vec![Arc::new(self.wrap(&base.target, base.mode, build))];
+        Some(Self { recipe: recipe.clone(), built, ..self.clone() })
+    }
+
     pub(super) fn wrap(&self, target: &Target, mode: Mode, build: Build) -> Built {
-        let (discovery, config) = (self.discovery().clone(), self.config.clone());
-        Built {
-            target: target.clone(),
-            mode,
-            build,
-            discovery,
-            config,
-            inventory: OnceLock::new(),
-            review: OnceLock::new(),
-            misses: OnceLock::new(),
-            findings: OnceLock::new(),
-        }
+        Built::new(target.clone(), mode, build, self.discovery().clone(), self.config.clone())
     }
 
     /// What went wrong in reading and building. After an error here, the objects are incomplete.
@@ -163,50 +147,4 @@ impl Snapshot {
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.label(span.file.path()), self.position(span).line)
     }
-}
-
-impl Built {
-    pub fn inventory(&self) -> &Inventory {
-        once(&self.inventory, || Inventory::new(self.build.objects.clone(), &self.discovery))
-    }
-
-    pub fn context(&self) -> Context<'_> {
-        Context { inventory: self.inventory(), schemas: &self.discovery.schemas, external: &self.config.external }
-    }
-
-    fn review(&self) -> &Review {
-        once(&self.review, || Review::new(&self.build, self.inventory()))
-    }
-
-    /// The fields that a rewrite should have changed and did not, in the order of the objects.
-    pub fn misses(&self) -> &[Miss] {
-        once::<Vec<_>>(&self.misses, || self.review().all_misses(&self.build, self.inventory()))
-    }
-
-    /// Rules that reach nothing, or more than they seem to.
-    pub fn remarks(&self) -> Vec<Finding> {
-        self.review().remarks(&self.build, self.inventory())
-    }
-
-    /// Misses, remarks and what the checks find, apart from the build's own findings.
-    pub fn findings(&self) -> &[Finding] {
-        once::<Vec<_>>(&self.findings, || {
-            let context = self.context();
-            let indexes = (0..self.build.objects.len()).into_par_iter();
-            let mut findings: Vec<_> =
-                indexes.flat_map_iter(|index| check_object(&context, ObjectIndex(index))).collect();
-            let remarks = self.remarks();
-            tools::drop_symptoms(&mut findings, self.misses(), &remarks);
-            findings.extend(self.misses().iter().map(|miss| miss.finding.clone()).chain(remarks));
-            findings
-        })
-    }
-}
-
-/// Not `get_or_init`: a rayon thread that waits inside `make` may pick up a job that needs the same cell.
-fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = make();
-        cell.get_or_init(|| value)
-    })
 }

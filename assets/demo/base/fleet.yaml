@@ -16,7 +16,7 @@ spec:
             - name: registry-login
           containers:
             - name: server
-              image: registry.example.com/games/arena:1.4.0
+              image: example.com/games/arena:1.4.0
               args: ["--tick-rate=60"]
               resources:
                 requests: {cpu: 500m, memory: 256Mi}

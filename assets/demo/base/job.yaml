@@ -12,7 +12,7 @@ spec:
         - name: registry-login
       containers:
         - name: migrate
-          image: registry.example.com/games/migrate:1.4.0
+          image: example.com/games/migrate:1.4.0
           envFrom:
             - configMapRef:
                 name: game-settings

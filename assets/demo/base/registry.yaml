@@ -4,4 +4,4 @@ metadata:
   name: registry-login
 type: kubernetes.io/dockerconfigjson
 stringData:
-  .dockerconfigjson: '{"auths": {"registry.example.com": {"username": "demo", "password": "not-a-real-password"}}}'
+  .dockerconfigjson: '{"auths": {"example.com": {"username": "demo", "password": "not-a-real-password"}}}'

@@ -16,7 +16,7 @@ spec:
         - name: registry-login
       containers:
         - name: lobby
-          image: registry.example.com/games/lobby:3.1.0
+          image: example.com/games/lobby:3.1.0
           ports:
             - containerPort: 8080
           envFrom:

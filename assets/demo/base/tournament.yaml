@@ -9,7 +9,7 @@ spec:
   fleetRef:
     name: arena
   referee:
-    image: registry.example.com/games/referee:0.9.0
+    image: example.com/games/referee:0.9.0
     imagePullPolicy: IfNotPresent
     imagePullSecrets:
       - name: registry-login

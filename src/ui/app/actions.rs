@@ -53,6 +53,7 @@ impl App {
             Action::ZoomIn => self.set_zoom(ctx, ZOOM_STEPS.into_iter().find(|&step| step > zoom).unwrap_or(zoom)),
             Action::ZoomOut => self.set_zoom(ctx, ZOOM_STEPS.into_iter().rfind(|&step| step < zoom).unwrap_or(zoom)),
             Action::ResetZoom => self.set_zoom(ctx, 1.0),
+            Action::AddRule(kind) => self.rewrites().start(kind, ""),
             Action::ClearRewrites => self.panels.rewrites.set_recipe(&Default::default()),
             action => return self.perform_in_session(ctx, action),
         }

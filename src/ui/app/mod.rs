@@ -138,7 +138,7 @@ impl App {
             ctx.request_repaint();
         }
         commands.into_iter().for_each(|command| self.run(&ctx, command));
-        self.send_recipe();
+        self.send_recipe(&ctx);
         self.update_title(&ctx);
         self.store_preferences(&ctx);
     }
@@ -174,10 +174,11 @@ impl App {
         }
     }
 
-    fn send_recipe(&mut self) {
+    fn send_recipe(&mut self, ctx: &Context) {
         let recipe = self.panels.rewrites.recipe();
         if let Some(session) = self.session.as_mut().filter(|session| session.settings.recipe != recipe) {
             session.configure(|settings| settings.recipe = recipe);
+            ctx.request_repaint();
         }
     }
 
@@ -213,7 +214,7 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        self.frame(ui);
+        super::timings::measure("frame", || self.frame(ui));
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {

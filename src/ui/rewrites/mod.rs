@@ -51,7 +51,7 @@ impl Rewrites {
         self.start(RuleKind::Image, ImageRef::split(image).name);
     }
 
-    fn start(&mut self, kind: RuleKind, first: &str) {
+    pub fn start(&mut self, kind: RuleKind, first: &str) {
         let known =
             self.drafts.iter().find(|draft| draft.kind == kind && draft.fields[0] == first).map(|draft| draft.id);
         let id = known.unwrap_or_else(|| {

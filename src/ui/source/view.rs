@@ -18,6 +18,7 @@ use crate::ui::background::Background;
 use crate::ui::command::Command;
 use crate::ui::editor::{Action, Buffer, Editor, Language, Side};
 use crate::ui::scene::{Model, Scene, Selection};
+use crate::ui::timings;
 
 /// An object counts as this much text when judging whether a reading is quick.
 const BYTES_PER_OBJECT: usize = 64;
@@ -32,6 +33,8 @@ struct Inputs {
 
 pub struct SourceView {
     pub editor: Editor,
+    /// Previewed instead of the scene's model while a large build catches up with the recipe.
+    pub glimpse: Option<Arc<Model>>,
     file: FileId,
     reader: Background<Reading>,
     asked_for: Option<Inputs>,
@@ -50,6 +53,7 @@ impl SourceView {
         let buffer = if read_only { Buffer::new(text).read_only() } else { Buffer::new(text) };
         Self {
             editor: Editor::new(buffer, Language::of(file.path())),
+            glimpse: None,
             file,
             reader: Background::default(),
             asked_for: None,
@@ -65,7 +69,7 @@ impl SourceView {
 
     /// Fills the space that is left.
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        self.ask_for_reading(scene.model);
+        self.ask_for_reading(&self.glimpse.clone().unwrap_or_else(|| scene.model.clone()));
         self.receive_reading(ui.ctx());
         self.references.take_if(|references| !references.show(ui, scene));
         let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
@@ -94,7 +98,9 @@ impl SourceView {
         {
             let bytes = source.text.len() + model.built.build.objects.len() * BYTES_PER_OBJECT;
             let model = model.clone();
-            self.reader.request(bytes, move || Reading::new(model, source, inputs.buffer, inputs.exact));
+            self.reader.request(bytes, move || {
+                timings::measure("preview", || Reading::new(model, source, inputs.buffer, inputs.exact))
+            });
         }
     }
 

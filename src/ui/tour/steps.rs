@@ -15,8 +15,8 @@ pub struct Step {
     tab: Tab,
 }
 
-const ARENA: &str = "registry.example.com/games/arena";
-const MIGRATE: &str = "registry.example.com/games/migrate";
+const ARENA: &str = "example.com/games/arena";
+const MIGRATE: &str = "example.com/games/migrate";
 const NEW_TAG: &str = ":2.0.0";
 
 pub const STEPS: [Step; 5] = [

@@ -16,7 +16,7 @@ spec:
         - name: vendor-login
       containers:
         - name: chat
-          image: vendor.example.com/chat/server:5.2.1
+          image: example.net/chat/server:5.2.1
 ---
 apiVersion: batch/v1
 kind: CronJob
@@ -31,11 +31,11 @@ spec:
           restartPolicy: OnFailure
           containers:
             - name: archive
-              image: vendor.example.com/Chat/archive:5.2.1
+              image: example.net/Chat/archive:5.2.1
 ---
 apiVersion: v1
 kind: Secret
 metadata:
   name: vendor-login
 stringData:
-  .dockerconfigjson: '{"auths": {"vendor.example.com": {"username": "demo", "password": "not-a-real-password"}}}'
+  .dockerconfigjson: '{"auths": {"example.net": {"username": "demo", "password": "not-a-real-password"}}}'

@@ -5,9 +5,9 @@ resources:
   - ../../base
   - chat.yaml
 images:
-  - name: registry.example.com/games/arena
+  - name: example.com/games/arena
     newTag: 1.5.0
-  - name: registry.example.com/games/referee
+  - name: example.com/games/referee
     newTag: 1.0.0
 patches:
   - path: capacity.yaml

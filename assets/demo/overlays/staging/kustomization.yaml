@@ -4,5 +4,5 @@ namespace: games-staging
 resources:
   - ../../base
 images:
-  - name: registry.example.com/games/arena
+  - name: example.com/games/arena
     newTag: 1.6.0-rc.1

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::files::{Compare, Freshness};
+use super::knowledge::CRD_KIND;
 use super::survey::survey;
 use super::watch::Suspicion;
-use super::{Settings, Workspace};
+use super::{Settings, Snapshot, Workspace};
 use crate::source::{FileId, SourceText, Sources};
+use crate::tools::rebuild;
 
 /// How much of the last snapshot no longer holds.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,7 +55,7 @@ impl Workspace {
         for (freshness, path) in changed {
             self.note(FileId::of(&path), freshness);
         }
-        let is_same = |last: &super::Snapshot| *last.survey == survey(&self.settings, &last.root, &self.files);
+        let is_same = |last: &Snapshot| *last.survey == survey(&self.settings, &last.root, &self.files);
         if suspicion.needs_search
             && self.staleness != Staleness::Everything
             && self.last.as_ref().is_some_and(|last| !is_same(last))
@@ -72,6 +74,22 @@ impl Workspace {
         }
     }
 
+    /// The next snapshot from the last, redoing only the objects of these files. `None` if more may have changed.
+    pub(super) fn amend(&self, last: &Snapshot, edited: &[FileId]) -> Option<Snapshot> {
+        let [built] = &last.built[..] else { return None };
+        let mut next = Snapshot { files: self.files.clone(), ..last.clone() };
+        let mut built = built.clone();
+        for &file in edited {
+            let defines_kinds =
+                |snapshot: &Snapshot| snapshot.text(file).is_none_or(|source| source.text.contains(CRD_KIND));
+            (!defines_kinds(last) && !defines_kinds(&next)).then_some(())?;
+            let build = rebuild(&built.build, &next.request_of(&built), file.path())?;
+            built = Arc::new(built.amended(build, file));
+        }
+        next.built = vec![built];
+        Some(next)
+    }
+
     pub(super) fn take_new_paths(&mut self) -> bool {
         std::mem::take(&mut self.has_new_paths)
     }
@@ -80,3 +98,6 @@ impl Workspace {
         self.last.as_ref().map_or(&[], |last| &last.survey.folders)
     }
 }
+
+#[cfg(test)]
+mod tests;
