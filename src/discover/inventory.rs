@@ -198,11 +198,6 @@ impl Inventory {
         found.map(|&(from, position)| (from, &self.sites(from).fields[position])).collect()
     }
 
-    /// The objects whose pods a selector of `from` matches.
-    pub fn selected(&self, from: ObjectIndex, selector: &SelectorSite) -> Vec<ObjectIndex> {
-        self.matching(from, selector).collect()
-    }
-
     /// The pod templates that `selector` matches in `namespace`, or in any when there is none.
     pub fn pods_matching(&self, namespace: Option<&str>, selector: &Selector) -> Vec<(ObjectIndex, &PodSite)> {
         let candidates = self.index.pods(selector, namespace).into_iter().flatten();
@@ -210,7 +205,7 @@ impl Inventory {
         pods.filter(|&(index, pod)| pod.is_matched_by(selector, self.object(index).root())).collect()
     }
 
-    /// Whether `to` is among [`Inventory::selected`].
+    /// Whether `to` is among [`Inventory::matching`].
     pub fn selects(&self, from: ObjectIndex, site: &SelectorSite, to: ObjectIndex) -> bool {
         let is_in_reach = match (site.role, self.namespace(from), self.namespace(to)) {
             (SelectorRole::OwnPods, ..) => from == to,
@@ -224,7 +219,7 @@ impl Inventory {
         self.sites(index).pods.iter().any(|pod| pod.is_matched_by(selector, self.object(index).root()))
     }
 
-    /// [`Inventory::selected`], one at a time.
+    /// The objects whose pods a selector of `from` matches.
     pub fn matching(&self, from: ObjectIndex, site: &SelectorSite) -> impl Iterator<Item = ObjectIndex> {
         let selector = site.read(self.object(from).root());
         let namespace = self.namespace(from).filter(|_| site.role != SelectorRole::PodsElsewhere);

@@ -16,6 +16,8 @@ const BY_RULE: Evidence = Evidence::certain("a built-in rule for this kind");
 const BY_POD: Evidence = Evidence::certain("a field of a pod spec");
 const BY_CONTAINER: Evidence = Evidence::certain("a container of a pod spec");
 const BY_IDIOM: Evidence = Evidence::likely("a field that Kubernetes names this way");
+/// A larger map is a table of data, and looking at the neighbours of each entry would take quadratic time.
+const MOST_FIELDS: usize = 256;
 
 /// A value with what the walk knows on arriving there.
 #[derive(Clone, Copy)]
@@ -245,7 +247,7 @@ fn record_reference(field: &Field<'_>, rule: &ReferenceRule, evidence: Evidence,
 }
 
 fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
-    if zone == Zone::Closed {
+    if zone == Zone::Closed || field.parent.entries().len() > MOST_FIELDS {
         return;
     }
     let image = guess_image::guess(field, zone, nouns.own_kind).map(|evidence| field.site(Role::Image, evidence));

@@ -1,7 +1,8 @@
 //! The checks behind `check` and the Problems tab, a file each.
 //!
-//! A check judges one object. Besides that object it may read the identities and pod labels of all others, and
-//! the content of those within two references of it. After an edit, that is what says which objects to judge again.
+//! A check judges one object. Besides that object it may read the identities and pod labels of all others, what
+//! their controllers make, and the content of those within two references of it.
+//! After an edit, that is what says which objects to judge again.
 
 pub mod dangling_reference;
 mod duplicate_object;

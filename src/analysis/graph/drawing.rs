@@ -162,6 +162,11 @@ fn arrow(from: Frame, route: &[Frame], to: Frame) -> Arrow {
     let crossings = route.iter().flat_map(|frame| frame.sides());
     let mut points: Vec<_> = [left.sides()[1]].into_iter().chain(crossings).chain([right.sides()[0]]).collect();
     if !is_forward {
+        // Off the middle, or it could not be told from an arrow that runs the other way between the same boxes.
+        let last = points.len() - 1;
+        for (end, next) in [(0, 1), (last, last - 1)] {
+            points[end].y += (Drawing::BOX_HEIGHT / 3.5).copysign(points[next].y - points[end].y);
+        }
         points.reverse();
     }
     let tip = points.pop().unwrap_or_default();
@@ -174,6 +179,6 @@ fn arrow(from: Frame, route: &[Frame], to: Frame) -> Arrow {
     Arrow {
         curves: points.windows(2).map(curve).collect(),
         head: [tip, Point { y: tip.y + HEAD / 2.0, ..neck }, Point { y: tip.y - HEAD / 2.0, ..neck }],
-        label: Frame { height: Drawing::LABEL_HEIGHT, ..route.first().copied().unwrap_or_default() },
+        label: Frame { height: Drawing::LABEL_HEIGHT - 3.0, ..route.first().copied().unwrap_or_default() },
     }
 }

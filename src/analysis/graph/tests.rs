@@ -87,7 +87,10 @@ fn nothing_overlaps_and_each_arrow_ends_at_its_target_even_with_cycles() {
         }
         for (link, arrow) in graph.links.iter().zip(&drawing.arrows) {
             let (target, tip) = (drawing.boxes[link.to], arrow.head[0]);
-            assert!([target.x, target.x + target.width].contains(&tip.x) && tip.y == target.y + target.height / 2.0);
+            assert!(
+                [target.x, target.x + target.width].contains(&tip.x)
+                    && (target.y..target.y + target.height).contains(&tip.y)
+            );
         }
     }
 }

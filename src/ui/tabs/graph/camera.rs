@@ -6,6 +6,8 @@ use egui::{Pos2, Rect, Response, Ui, Vec2};
 const ZOOMS: std::ops::RangeInclusive<f32> = 0.05..=3.0;
 /// A drawing is not shrunk below this unless the user asks.
 const LEGIBLE: f32 = 0.75;
+/// Nor is it enlarged beyond this.
+const ROOMY: f32 = 1.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -37,7 +39,7 @@ impl Camera {
 
     /// Applies this frame's dragging, scrolling and pinching, and returns the way from drawing to screen.
     pub fn update(&mut self, ui: &Ui, canvas: &Response, drawing: Vec2, focus: Pos2) -> TSTransform {
-        let fitting = (canvas.rect.size() / drawing).min_elem().clamp(*ZOOMS.start(), 1.0);
+        let fitting = (canvas.rect.size() / drawing).min_elem().clamp(*ZOOMS.start(), ROOMY);
         let before = match *self {
             Self::Automatic(_) => View::showing(focus, fitting.max(LEGIBLE), canvas.rect, drawing),
             Self::Fitted => View::showing(focus, fitting, canvas.rect, drawing),

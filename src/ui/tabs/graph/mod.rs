@@ -3,6 +3,8 @@
 mod camera;
 mod canvas;
 mod picture;
+#[cfg(test)]
+mod tests;
 
 use egui::{Align, Layout, RichText, Ui};
 
@@ -108,11 +110,12 @@ fn summary(ui: &mut Ui, picture: &Picture) {
     let links = |health| graph.links.iter().filter(|link| link.health == health).count();
     let mut note = |text: String, color| ui.label(RichText::new(text).font(font::small()).color(color));
     note(count(graph.links.len(), "link"), colors.text_quiet);
-    for (number, word, color) in
-        [(links(Health::Missed), "missed", colors.error), (links(Health::Dangling), "dangling", colors.warning)]
-    {
+    for (number, noun, color) in [
+        (links(Health::Missed), "missed link", colors.error),
+        (links(Health::Dangling), "dangling link", colors.warning),
+    ] {
         if number > 0 {
-            note(format!("{number} {word}"), color);
+            note(count(number, noun), color);
         }
     }
     if graph.left_out > 0 {

@@ -1,0 +1,41 @@
+use crate::ui::command::Command;
+use crate::ui::harness::Window;
+use crate::ui::tabs::Tab;
+
+const SHOP: &str = "\
+#- kustomization.yaml
+namePrefix: prod-
+resources: [widget.yaml, settings.yaml]
+#- widget.yaml
+apiVersion: example.com/v1
+kind: Widget
+metadata: {name: cart}
+spec: {image: shop/cart, configMapRef: {name: settings}}
+#- settings.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+";
+
+fn graph() -> Window {
+    let mut window = Window::open(SHOP);
+    window.send(Command::ShowTab(Tab::Graph));
+    window
+}
+
+#[test]
+fn a_missed_link_is_whole_before_the_rewrite() {
+    let mut window = graph();
+    window.find("ConfigMap prod-settings");
+    let counts_a_miss = |window: &Window| window.shows("1 missed link");
+    assert!(counts_a_miss(&window));
+    window.click("Before rewrite");
+    assert!(window.shows("ConfigMap settings") && !counts_a_miss(&window));
+}
+
+#[test]
+fn a_click_selects_the_object() {
+    let mut window = graph();
+    window.click("ConfigMap prod-settings");
+    assert!(window.source().contains("kind: ConfigMap"), "{}", window.source());
+}
