@@ -33,6 +33,13 @@ struct Segment {
     is_list: bool,
 }
 
+impl Segment {
+    /// kustomize takes a number or `[name=x]` for a step into a list, which it never makes here.
+    fn is_key(&self) -> bool {
+        !self.key.starts_with('[') && !self.key.bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
 /// The fields that name objects of one kind.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NameReference {
@@ -179,7 +186,7 @@ impl<'a> Walk<'a> {
                     self.descend(Turn::Index(index), item, segments);
                 }
             }
-            Value::Map(map) if !segment.key.is_empty() => match map.get(&segment.key) {
+            Value::Map(map) if segment.is_key() => match map.get(&segment.key) {
                 Some(child) if child.is_null() && segment.is_list => {
                     self.reach.leftovers.push((self.path(&segments[..1]), Node::list([])));
                 }

@@ -153,8 +153,12 @@ impl Builder {
             let key = to_key(key)?;
             if is_merge && self.merge_keys == MergeKeys::Apply {
                 map.merge(&value, self.dialect)?;
-            } else if let Some(first) = map.write(Entry { key: key.clone(), value }) {
-                let message = format!("the key `{}` is set twice; only the last value counts", key.text);
+            } else if let Some(first) = map.write(Entry { key: key.clone(), value }, self.dialect) {
+                let outcome = match self.dialect {
+                    Dialect::Kubectl => "only the last value counts",
+                    Dialect::Kustomize => "kustomize refuses that",
+                };
+                let message = format!("the key `{}` is set twice; {outcome}", key.text);
                 self.findings
                     .push(Finding::new(Code::DuplicateKey, key.span, message).with_related(first, "first set here"));
             }
@@ -207,13 +211,17 @@ impl MapBuilder {
     }
 
     /// Returns the place of the key that this one repeats.
-    fn write(&mut self, entry: Entry) -> Option<Span> {
+    fn write(&mut self, entry: Entry, dialect: Dialect) -> Option<Span> {
         let Some(position) = self.position(&entry.key.text) else {
             self.append(entry);
             return None;
         };
-        let former = std::mem::replace(&mut self.entries[position], entry);
-        (!self.merged.remove(&position)).then_some(former.key.span)
+        let repeated = (!self.merged.remove(&position)).then_some(self.entries[position].key.span);
+        // In a patch kustomize lets a repeat pass, and sees the first value.
+        if repeated.is_none() || dialect == Dialect::Kubectl {
+            self.entries[position] = entry;
+        }
+        repeated
     }
 
     fn merge(&mut self, value: &Node, dialect: Dialect) -> Result<(), Fault> {

@@ -70,13 +70,7 @@ impl Reader<'_> {
             let style_of = |is_flow: bool| if is_flow { Style::Flow } else { Style::Block };
             match event.data {
                 EventData::Scalar { anchor, tag, value, style, .. } => {
-                    // kustomize adds no line end, so a block scalar on an unfinished last line has none.
-                    let is_cut_short = builder.dialect == Dialect::Kustomize
-                        && matches!(style, ScalarStyle::Literal | ScalarStyle::Folded)
-                        && event.end_mark.index > text.len() as u64
-                        && !text.trim_end_matches(' ').ends_with('\n');
-                    let value = value.strip_suffix('\n').filter(|_| is_cut_short).unwrap_or(&value);
-                    let node = self.scalar(value, style, tag.as_deref(), span, builder.dialect)?;
+                    let node = self.scalar(&value, style, tag.as_deref(), span, builder.dialect)?;
                     builder.scalar(node, anchor);
                 }
                 EventData::Alias { anchor } => builder.alias(&anchor, span)?,

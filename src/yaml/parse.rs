@@ -56,7 +56,9 @@ pub fn parse(source: Arc<SourceText>, dialect: Dialect) -> ParsedFile {
     let mut documents = Vec::with_capacity(ranges.len());
     for range in ranges {
         match read_document(&source, range.clone(), syntax, &mut builder) {
-            Ok(Some(root)) => match content_on_separator(&source, &range, &root) {
+            Ok(Some(root)) => match content_on_separator(&source, &range, &root)
+                .filter(|_| dialect == Dialect::Kubectl || !source.text.starts_with("---") || range.start > 0)
+            {
                 Some(fault) => builder.findings.push(*fault),
                 None => documents.push(Document { root, range }),
             },

@@ -5,6 +5,7 @@ mod convert;
 mod explain;
 mod export;
 mod helm;
+mod kustomize;
 #[path = "../cli/project.rs"]
 #[allow(dead_code, reason = "shared with the command tests, which use the rest")]
 mod project;

@@ -11,7 +11,7 @@ use super::{Input, Outcome, Result, refusal};
 use crate::manifest::Object;
 use crate::source::Span;
 use crate::tools::{Invocation, Program, ProgramError, Programs};
-use crate::yaml::{Dialect, Documents, FieldPath, Node, parse};
+use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse};
 
 /// An entry that needs the network or another program.
 pub struct Foreign {
@@ -94,6 +94,6 @@ fn invocation(folder: &Path, attempt: &Attempt) -> Invocation {
     Invocation { program: Program::Kustomize, arguments, inputs }
 }
 
-fn read_output(output: &crate::yaml::ParsedFile) -> Result<Vec<Arc<Object>>> {
+fn read_output(output: &ParsedFile) -> Result<Vec<Arc<Object>>> {
     Ok(object_roots(output)?.into_iter().map(|root| Arc::new(Object::written(root))).collect())
 }

@@ -12,11 +12,11 @@ use super::load::Folder;
 use super::provenance::ORIGIN;
 use super::resource::Resource;
 use super::set::ResourceSet;
-use super::tree::{set_entries, text_entries};
+use super::tree::{map_scalars, set_entries, string_at, text_entries};
 use super::{Result, refusal};
 use crate::manifest::{Cause, Object};
 use crate::source::{FileId, Span};
-use crate::yaml::{Entry, Node, Record};
+use crate::yaml::{Dialect, Entry, FieldPath, Node, Record, ScalarKind};
 
 pub const OPTION_KEYS: &str = "labels annotations disableNameSuffixHash immutable";
 const BASE64_LINE: usize = 70;
@@ -88,7 +88,9 @@ impl Generator<'_> {
             _ => Behavior::Create,
         };
         let cause = Cause::written(label, entry.span("name"));
-        Ok(Generated { root: Node::map(fields), behavior, needs_hash: !is_set("disableNameSuffixHash")?, cause })
+        let mut root = Node::map(fields);
+        unquote_keys(&mut root);
+        Ok(Generated { root, behavior, needs_hash: !is_set("disableNameSuffixHash")?, cause })
     }
 
     fn metadata(&self, options: &[Record<'_>]) -> Result<Node> {
@@ -130,6 +132,15 @@ impl Generator<'_> {
         }
         let maps = [("data", text), ("binaryData", binary)].into_iter().filter(|(_, pairs)| !pairs.is_empty());
         Ok(maps.map(|(key, pairs)| (key, Node::map(pairs))).collect())
+    }
+}
+
+/// kustomize writes a generator's keys without quotes, and so cannot print a key such as `8080`.
+fn unquote_keys(root: &mut Node) {
+    let fields = root.as_map_mut().into_iter().flat_map(|root| &mut root.entries);
+    let maps = fields.filter(|field| matches!(field.key.text.as_str(), "data" | "binaryData"));
+    for Entry { key, value } in maps.filter_map(|field| field.value.as_map_mut()).flat_map(|map| &mut map.entries) {
+        (key.kind, key.span) = (ScalarKind::of_plain(&key.text, Dialect::Kustomize), key.span.or(value.span));
     }
 }
 
@@ -215,7 +226,11 @@ impl Generated {
         let is_merge = self.behavior == Behavior::Merge;
         let mut root = self.root;
         for key in ["data", "binaryData"].into_iter().filter(|_| is_merge) {
-            let entries = overlaid(old.root().get(key), root.get(key), None);
+            let blanked = old
+                .root()
+                .get(key)
+                .and_then(|data| map_scalars(data, &|value, _| value.is_null().then(|| string_at("", value))));
+            let entries = overlaid(blanked.as_ref().or(old.root().get(key)), root.get(key), None);
             set_entries(&mut root, key, entries);
         }
         let old_field = |key| old.root().dig(&["metadata", key]);
@@ -229,9 +244,11 @@ impl Generated {
             set_entries(&mut metadata, key, entries);
         }
         root.as_map_mut().map(|root| root.insert("metadata", metadata));
+        unquote_keys(&mut root);
         old.object.replace(root, &self.cause);
         old.history.needs_hash &= self.needs_hash;
         old.source = None;
+        old.twins.part(&FieldPath::ROOT);
     }
 }
 

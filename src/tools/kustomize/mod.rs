@@ -24,6 +24,7 @@ mod set;
 mod tests;
 mod transform;
 mod tree;
+mod twins;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::api::Api;
 use super::config::add_specs;
 use super::load::Folder;
@@ -121,10 +123,10 @@ impl Plan<'_> {
     pub fn pairs(&self, owner: &Record<'_>, key: &str, path: &FieldPath, specs: Vec<FieldSpec>) -> Result<Entries> {
         let field = path.last_key().unwrap_or(key);
         let pairs = owner.pairs(key)?.into_iter().map(|(name, value)| {
-            let written =
-                || Cause::written(format!("{field}: {name}={}", value.text().unwrap_or_default()), value.span);
+            let text = SmolStr::from(value.text().unwrap_or_default());
+            let written = || Cause::written(format!("{field}: {name}={text}"), value.span);
             let cause = self.recipe_cause(&path.child(key).child(name.clone())).unwrap_or_else(written);
-            (name, value, cause)
+            (name, text, cause)
         });
         Ok(Entries { pairs: pairs.collect(), specs })
     }

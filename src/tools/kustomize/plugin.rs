@@ -10,13 +10,14 @@ use super::transform::{Affix, End, HashSuffix, Images, Namespace, Replicas, Subj
 use super::{Result, refusal};
 use crate::discover::FieldSpec;
 use crate::manifest::Cause;
+use crate::source::Finding;
 use crate::yaml::{FieldPath, Node, Record, Rigor};
 
 pub fn is_built_in(plugin: &Resource) -> bool {
     plugin.object.api_version() == "builtin" && plugin.id.gvk.kind != "HelmChartInflationGenerator"
 }
 
-fn unknown_kind(plugin: &Resource, role: &str) -> Box<crate::source::Finding> {
+fn unknown_kind(plugin: &Resource, role: &str) -> Box<Finding> {
     plugin.refusal(
         &FieldPath::of_keys(&["kind"]),
         format!("kustomize has no built-in {role} named {}", plugin.id.gvk.kind),

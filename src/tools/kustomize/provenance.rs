@@ -20,6 +20,8 @@ pub struct BuildMetadata {
     pub origins: bool,
     pub transformations: bool,
     pub managed_by: bool,
+    /// Any option turns both annotations on for the length of the build.
+    pub is_tracking: bool,
     span: Span,
 }
 
@@ -31,12 +33,9 @@ impl BuildMetadata {
             origins: has("originAnnotations"),
             transformations: has("transformerAnnotations"),
             managed_by: has("managedByLabel"),
+            is_tracking: !options.is_empty(),
             span: kustomization.span("buildMetadata"),
         })
-    }
-
-    pub fn is_tracking(&self) -> bool {
-        self.origins || self.transformations
     }
 
     pub fn cause(&self) -> Arc<Cause> {
@@ -102,6 +101,7 @@ impl Transform for Stamp {
         let so_far = resource.root().at(&path).and_then(Node::text).unwrap_or_default();
         let list = Node::string([so_far, &self.item].concat());
         resource.object.set(&path, list, &self.cause);
+        resource.rewrite_annotations();
         Ok(false)
     }
 }

@@ -7,7 +7,10 @@ use smol_str::SmolStr;
 
 use super::Result;
 use super::api::Api;
+use super::provenance::annotation;
 use super::transform::Layer;
+use super::tree::stringify_annotations;
+use super::twins::Twins;
 use crate::discover::FieldSpec;
 use crate::manifest::{Cause, Gvk, Object};
 use crate::rewrite::ImagePass;
@@ -16,6 +19,9 @@ use crate::yaml::{FieldPath, Node};
 
 /// What kustomize takes for the namespace of a cluster-scoped object. Patterns are matched against it too.
 const NO_NAMESPACE: &str = "_non_namespaceable_";
+
+/// Stands in for the annotations in which kustomize keeps an object's history.
+const HISTORY_MARK: &str = "internal.config.kubernetes.io/previousNames";
 
 /// Unlike a cluster, kustomize tells versions apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +87,7 @@ pub struct Resource {
     /// The vars that take their value from it.
     pub vars: Vec<SmolStr>,
     pub image_passes: Vec<ImagePass>,
+    pub twins: Twins,
     pub is_deleted: bool,
     /// None once other objects depend on its content, so that it cannot be rebuilt alone.
     pub source: Option<Source>,
@@ -93,8 +100,8 @@ pub struct Resource {
 impl Resource {
     pub fn new(object: Object, source: Option<Source>, api: &Api) -> Self {
         let id = Id::of(object.root(), api);
-        let (history, vars, image_passes, layers) = Default::default();
-        Self { object, id, history, vars, image_passes, is_deleted: false, source, layers, trace: 0 }
+        let (history, vars, image_passes, twins, layers) = Default::default();
+        Self { object, id, history, vars, image_passes, twins, is_deleted: false, source, layers, trace: 0 }
     }
 
     pub fn root(&self) -> &Node {
@@ -113,6 +120,12 @@ impl Resource {
     /// Keeps the present id, so that patches and references can still use it after a change.
     pub fn remember_id(&mut self) {
         self.history.former.push(self.id.clone());
+        self.rewrite_annotations();
+    }
+
+    /// kustomize writes all of an object's annotations anew whenever it notes something among them.
+    pub fn rewrite_annotations(&mut self) {
+        self.twins.part(&FieldPath::of_keys(&["metadata", "annotations"]));
     }
 
     /// Reads the id again. Only kinds, names and namespaces are remembered, so former ids follow a new `apiVersion`.
@@ -122,6 +135,29 @@ impl Resource {
             former.gvk.group.clone_from(&self.id.gvk.group);
             former.gvk.version.clone_from(&self.id.gvk.version);
         }
+    }
+
+    /// The tree as patches and replacements meet it: an object with a history always has annotations.
+    pub fn marked_root(&self) -> Node {
+        let mut root = self.root().clone();
+        self.mark(&mut root);
+        root
+    }
+
+    pub fn mark(&self, root: &mut Node) {
+        if self.history != History::default() {
+            stringify_annotations(root);
+            root.make(&annotation(HISTORY_MARK)).into_iter().for_each(|mark| *mark = Node::string(""));
+        }
+    }
+
+    /// Takes a tree that came from [`Resource::marked_root`]. If it has lost the mark, the history is lost too.
+    pub fn take_marked(&mut self, mut root: Node, cause: &Arc<Cause>) {
+        match root.remove(&annotation(HISTORY_MARK)) {
+            Some(_) => stringify_annotations(&mut root),
+            None => self.history = History::default(),
+        }
+        self.object.replace(root, cause);
     }
 
     /// The fields that `spec` leads to, if it is for this kind.

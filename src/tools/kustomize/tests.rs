@@ -1,1 +1,204 @@
+//! What the real program cannot vouch for: places, causes, limits, delegation and replay.
+//! Equal output is checked in `tests/real_tools/kustomize`.
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::builder::Job;
+use super::external::build_or_delegate;
+use super::{Input, Outcome, print, references};
+use crate::source::{Code, FileId, MemorySources, SourceText, Sources, Span};
+use crate::tools::{Invocation, ProgramError, Programs};
+use crate::yaml::fixture::path;
+use crate::yaml::{Dialect, Documents};
+
+/// Prints this text, or is not allowed to run.
+struct Installed(Option<&'static str>);
+
+impl Programs for Installed {
+    fn run(&self, _: &Invocation) -> Result<Arc<SourceText>, ProgramError> {
+        self.0.map(|text| Arc::new(SourceText::new(FileId::STDIN, text.into()))).ok_or(ProgramError::NotAllowed)
+    }
+}
+
+fn build_with(files: &str, installed: &Installed) -> Outcome {
+    let job = Job { input: Input::Folder(Path::new("/top")), overlay: None, configurations: &[] };
+    build_or_delegate(job, &MemorySources::new(files), installed)
+}
+
+fn build(files: &str) -> Outcome {
+    build_with(files, &Installed(None))
+}
+
+/// `file:line`.
+fn place(files: &str, span: Span) -> String {
+    let source = MemorySources::new(files).text(span.file.path()).unwrap();
+    format!("{}:{}", span.file.path().display(), source.position(span.start as usize).line)
+}
+
+const PROJECT: &str = "\
+#- /top/kustomization.yaml
+resources: [../base]
+namePrefix: prod-
+images: [{name: web, newTag: '2'}]
+patches:
+- target: {labelSelector: tier=front}
+  patch: |
+    - op: add
+      path: /spec/hostname
+      value: front
+#- /base/kustomization.yaml
+resources: [pod.yaml, service.yaml]
+commonLabels: {app: shop}
+configMapGenerator: [{name: settings, literals: [a=b]}]
+replacements:
+- source: {kind: Service, fieldPath: spec.ports.0.port}
+  targets: [{select: {kind: Pod}, fieldPaths: [spec.containers.0.ports.0.containerPort]}]
+#- /base/service.yaml
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}
+#- /base/pod.yaml
+apiVersion: v1
+kind: Pod
+metadata: {name: web, labels: {tier: front}}
+spec:
+  containers:
+  - {name: app, image: 'web:1', ports: [{containerPort: 1}], envFrom: [{configMapRef: {name: settings}}]}
+";
+
+#[test]
+fn an_overlay_renames_hashes_and_repairs_references() {
+    let output = print(&build(PROJECT).objects);
+    assert!(output.starts_with("apiVersion: v1\ndata:\n  a: b\nkind: ConfigMap\n"), "{output}");
+    assert_eq!(output.matches("name: prod-settings-4h2mbtbbt6\n").count(), 2);
+    assert!(output.contains("image: web:2\n") && output.contains("containerPort: 80\n"));
+}
+
+#[test]
+fn every_value_knows_the_line_that_set_it() {
+    let outcome = build(PROJECT);
+    let pod = &outcome.objects[2];
+    let fields = [
+        "metadata.name",
+        "metadata.labels.app",
+        "spec.hostname",
+        "spec.containers[0].image",
+        "spec.containers[0].name",
+    ];
+    assert_eq!(
+        fields.map(|field| place(PROJECT, pod.locate(&path(field)))),
+        [
+            "/top/kustomization.yaml:2",
+            "/base/kustomization.yaml:2",
+            "/top/kustomization.yaml:9",
+            "/top/kustomization.yaml:3",
+            "/base/pod.yaml:6"
+        ]
+    );
+    let causes: Vec<_> = pod.changes_at(&path("metadata.name")).map(|change| change.cause.label.clone()).collect();
+    assert_eq!(causes, ["namePrefix: prod-"]);
+}
+
+#[test]
+fn a_refusal_names_its_line_and_cause_and_spares_the_rest() {
+    for (old, new, at, cause) in [
+        ("namePrefix", "namePrefx", "/top/kustomization.yaml:2", "unknown field `namePrefx`"),
+        ("'2'", "2", "/top/kustomization.yaml:3", "`newTag` takes a string"),
+        ("/spec/hostname", "/spec/a/b", "/top/kustomization.yaml:8", "`add /spec/a/b` leads through a field"),
+        ("[../base]", "[../base/pod.yaml]", "/top/kustomization.yaml:1", "outside this kustomization's folder"),
+        ("service.yaml]", "service.yaml, gone.yaml]", "/base/kustomization.yaml:1", "cannot read `gone.yaml`"),
+        ("service.yaml]", "service.yaml, ../top]", "/base/kustomization.yaml:1", "a cycle"),
+        ("kind: Service, fieldPath", "kind: Job, fieldPath", "/base/kustomization.yaml:5", "selects no object"),
+        ("a=b", "hunter2", "/base/kustomization.yaml:3", "a literal must have the form KEY=VALUE"),
+    ] {
+        let files = PROJECT.replace(old, new);
+        let Outcome { findings, objects, .. } = build(&files);
+        assert_eq!(
+            (findings.len(), findings[0].code, place(&files, findings[0].span).as_str()),
+            (1, Code::BuildFailed, at)
+        );
+        assert!(findings[0].message.contains(cause), "{findings:?}");
+        assert_eq!(objects.is_empty(), matches!(old, "namePrefix" | "[../base]"));
+    }
+}
+
+#[test]
+fn a_target_that_matches_nothing_is_a_remark() {
+    let outcome = build(&PROJECT.replace("tier=front", "tier=back"));
+    assert_eq!((outcome.findings.len(), outcome.remarks[0].code), (0, Code::UnusedRule));
+}
+
+#[test]
+fn growth_without_end_stops_at_a_limit() {
+    let chain = (0..70).map(|n| format!("#- /d{n}/kustomization.yaml\nresources: [../d{}]\n", n + 1));
+    let deep = chain.fold("#- /top/kustomization.yaml\nresources: [../d0]\n".to_owned(), |all, file| all + &file);
+    let copies = (0..40).map(|n| format!("    - {{op: copy, from: /spec, path: /spec/c{n}}}\n")).collect::<String>();
+    let doubling = PROJECT.replace("    - op: add\n", &(copies + "    - op: add\n"));
+    for files in [deep, doubling] {
+        assert_eq!(build(&files).findings[0].code, Code::LimitExceeded);
+    }
+}
+
+#[test]
+fn what_needs_another_program_is_named_or_handed_over() {
+    let files = "#- /top/kustomization.yaml\nresources: ['https://token@git.test/shop']\nhelmCharts: [{name: redis}]\n\
+                 transformers: ['{apiVersion: tools.test/v1, kind: Stamp, metadata: {name: s}}']";
+    let messages: Vec<_> = build(files).findings.into_iter().map(|finding| finding.message).collect();
+    assert_eq!(
+        messages,
+        [
+            "`https://git.test/shop` must be fetched from the network, so it is left out",
+            "the chart `redis` needs Helm, so it is left out",
+            "tools.test/v1 Stamp s is a plugin, which runs a program, so it is left out",
+        ]
+    );
+    let delegated = build_with(files, &Installed(Some("{kind: Pod, metadata: {name: fetched}}")));
+    assert_eq!((delegated.findings.len(), delegated.objects[0].name()), (0, "fetched"));
+}
+
+#[test]
+fn references_are_the_local_paths() {
+    let files = "#- /top/kustomization.yaml\nresources: [../base, 'https://git.test/a']\npatches: [{path: p.yaml}]\n\
+                 secretGenerator: [{files: [key=tls/key.pem]}]";
+    assert_eq!(
+        references(Path::new("/top"), &MemorySources::new(files)),
+        ["/base", "/top/p.yaml", "/top/tls/key.pem"].map(PathBuf::from)
+    );
+}
+
+/// Whether the edits could be replayed. If so, the result is held to a fresh build, places and causes included.
+fn replays(before: &Outcome, files: &str, file: &str) -> bool {
+    let edited = MemorySources::new(files).parsed(Path::new(file), Dialect::Kustomize).unwrap();
+    let Some(rebuilt) = before.replay.as_ref().unwrap().file(&edited) else { return false };
+    let mut objects = before.objects.clone();
+    rebuilt.into_iter().for_each(|rebuilt| objects[rebuilt.position] = rebuilt.object);
+    let fresh = build(files);
+    assert_eq!((objects, Vec::new(), &before.remarks), (fresh.objects, fresh.findings, &fresh.remarks), "{files}");
+    true
+}
+
+#[test]
+fn a_replay_declines_edits_that_reach_other_objects() {
+    let before = build(PROJECT);
+    let edit = |old, new, file| replays(&before, &PROJECT.replace(old, new), file);
+    assert!(
+        edit("'web:1'", "'db:1'", "/base/pod.yaml") && edit("{name: settings}}", "{name: other}}", "/base/pod.yaml")
+    );
+    assert!(!edit("{name: web, labels", "{name: shop, labels", "/base/pod.yaml"));
+    assert!(!edit("{tier: front}", "{tier: back}", "/base/pod.yaml"));
+    assert!(!edit("port: 80", "port: 81", "/base/service.yaml"));
+}
+
+#[test]
+fn a_replay_equals_a_fresh_build_after_any_keystroke() {
+    let sides = "#- /top/kustomization.yaml\nresources: [../a, ../b]\n#- /b/kustomization.yaml\nresources: [../base]\nnamespace: b\n";
+    let project = PROJECT.replace("#- /top/", &format!("{sides}#- /a/"));
+    let (before, start) = (build(&project), project.find("apiVersion: v1\nkind: Pod").unwrap());
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut replayed = 0;
+    for _ in 0..300 {
+        let (mut files, at) = (project.clone(), rng.usize(start..project.len()));
+        files.replace_range(at..at + rng.usize(..2), rng.choice(["", "x", "1", " ", "\n", "#"]).unwrap());
+        replayed += usize::from(replays(&before, &files, "/base/pod.yaml"));
+    }
+    assert!((50..250).contains(&replayed), "{replayed}");
+}

@@ -6,7 +6,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use super::Result;
 use crate::source::{Code, Finding, Span, limits};
-use crate::yaml::{Entry, Node, ScalarKind, Style, Value, rfc3339};
+use crate::yaml::{Dialect, Entry, Key, Map, Node, ScalarKind, Style, Value, rfc3339};
 
 /// A scalar's text, `null` included; nothing for a collection.
 pub fn raw_text(node: &Node) -> &str {
@@ -19,19 +19,25 @@ pub fn string_at(text: impl Into<SmolStr>, place: &Node) -> Node {
 }
 
 /// `node` with the scalars that `change` has a new value for. None if there is none, so that trees stay shared.
-pub fn map_scalars(node: &Node, change: &impl Fn(&Node) -> Option<Node>) -> Option<Node> {
+/// `change` is also told whether the scalar is inside `[]` or `{}`.
+pub fn map_scalars(node: &Node, change: &impl Fn(&Node, bool) -> Option<Node>) -> Option<Node> {
+    map_scalars_within(node, false, change)
+}
+
+fn map_scalars_within(node: &Node, in_flow: bool, change: &impl Fn(&Node, bool) -> Option<Node>) -> Option<Node> {
+    let in_flow = in_flow || node.style == Style::Flow;
     let mut copy = None;
     match &node.value {
-        Value::Scalar(_) => return change(node),
+        Value::Scalar(_) => return change(node, in_flow),
         Value::List(items) => {
             for (index, item) in items.iter().enumerate() {
-                let Some(new) = map_scalars(item, change) else { continue };
+                let Some(new) = map_scalars_within(item, in_flow, change) else { continue };
                 copy.get_or_insert_with(|| node.clone()).as_list_mut()?[index] = new;
             }
         }
         Value::Map(map) => {
             for (index, entry) in map.entries.iter().enumerate() {
-                let Some(new) = map_scalars(&entry.value, change) else { continue };
+                let Some(new) = map_scalars_within(&entry.value, in_flow, change) else { continue };
                 copy.get_or_insert_with(|| node.clone()).as_map_mut()?.entries[index].value = new;
             }
         }
@@ -39,35 +45,42 @@ pub fn map_scalars(node: &Node, change: &impl Fn(&Node) -> Option<Node>) -> Opti
     copy
 }
 
-/// An unquoted date as the time that it becomes in JSON.
-pub fn date_as_time(node: &Node) -> Option<Node> {
-    node.as_str().filter(|_| node.style == Style::Plain).and_then(rfc3339).map(|time| string_at(time, node))
+/// kustomize gets JSON by printing YAML and reading it again. A date becomes a time, unless the printer has to
+/// quote it, and a blank inside `[]` or `{}` becomes an empty string.
+pub fn reread(node: &Node, in_flow: bool) -> Option<Node> {
+    let text = raw_text(node);
+    if node.style != Style::Plain || (in_flow && text.contains(':')) {
+        return None;
+    }
+    let new = if in_flow && text.is_empty() { Some(String::new()) } else { rfc3339(text) };
+    new.map(|text| string_at(text, node))
 }
 
 /// The tree after a trip through JSON, which forgets quotes and spellings and keeps 53 bits of a number.
 pub fn through_json(root: &Node) -> Node {
-    let change = |node: &Node| {
+    let respelled = |node: &Node| {
         let scalar = node.as_scalar()?;
         let (kind, text) = match scalar.kind {
-            ScalarKind::String if node.style == Style::Plain => return date_as_time(node),
-            ScalarKind::String => return (node.style != Style::Made).then(|| string_at(scalar.text.clone(), node)),
+            ScalarKind::String if matches!(node.style, Style::Plain | Style::Made) => return None,
+            ScalarKind::String => return Some(string_at(scalar.text.clone(), node)),
             ScalarKind::Null | ScalarKind::Bool => (scalar.kind, scalar.to_json().to_smolstr()),
             ScalarKind::Int | ScalarKind::Float => {
                 let text = scalar.as_f64()?.to_smolstr();
-                (ScalarKind::of_plain(&text, crate::yaml::Dialect::Kustomize), text)
+                (ScalarKind::of_plain(&text, Dialect::Kustomize), text)
             }
         };
         (text != scalar.text).then(|| Node::scalar(kind, text).with_span(node.span))
     };
-    map_scalars(root, &change).unwrap_or_else(|| root.clone())
+    map_scalars(root, &|node, in_flow| reread(node, in_flow).or_else(|| respelled(node)))
+        .unwrap_or_else(|| root.clone())
 }
 
 /// The entries of a map with every value as its text, which is how kustomize rewrites labels and annotations.
 pub fn text_entries(map: Option<&Node>) -> Vec<Entry> {
     let as_text = |Entry { key, value }: &Entry| Entry {
-        key: crate::yaml::Key { kind: ScalarKind::String, ..key.clone() },
+        key: Key { kind: ScalarKind::String, ..key.clone() },
         value: match value.as_str() {
-            Some(_) if date_as_time(value).is_none() => value.clone(),
+            Some(_) if reread(value, false).is_none() => value.clone(),
             _ => string_at(raw_text(value), value),
         },
     };
@@ -82,15 +95,15 @@ pub fn set_entries(parent: &mut Node, key: &str, entries: Vec<Entry>) {
         return;
     }
     let mut map = parent.get(key).filter(|map| map.as_map().is_some()).cloned().unwrap_or_else(Node::empty_map);
-    map.value = Value::Map(crate::yaml::Map { entries }.into());
+    map.value = Value::Map(Map { entries }.into());
     parent.insert(key, map);
 }
 
-/// Turns the values of `metadata.labels` or `metadata.annotations` into strings.
-pub fn stringify_metadata(root: &mut Node, key: &str) {
-    let Some(entries) = root.dig(&["metadata", key]).map(|map| text_entries(Some(map))) else { return };
+/// Turns the annotations' values into strings, and removes the map if it is empty.
+pub fn stringify_annotations(root: &mut Node) {
+    let Some(entries) = root.dig(&["metadata", "annotations"]).map(|map| text_entries(Some(map))) else { return };
     if let Some(metadata) = root.get_mut("metadata") {
-        set_entries(metadata, key, entries);
+        set_entries(metadata, "annotations", entries);
     }
 }
 

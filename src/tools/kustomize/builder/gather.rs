@@ -58,7 +58,7 @@ impl Builder {
         for (ordinal, root) in roots.into_iter().enumerate() {
             let mut resource =
                 Resource::new(Object::written(root), file.map(|file| Source { file, ordinal }), &self.api);
-            if self.metadata.is_tracking() {
+            if self.metadata.is_tracking {
                 resource.object.set(
                     &annotation(ORIGIN),
                     file_origin(&onward(level.way, entry)),

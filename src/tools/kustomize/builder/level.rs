@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::gather::Entry;
 use super::{Builder, Gathering, SchemaState};
 use crate::discover::TransformerConfig;
 use crate::rewrite::RecipeOverlay;
@@ -16,7 +17,7 @@ use crate::tools::kustomize::plan::Plan;
 use crate::tools::kustomize::provenance::{Maker, ORIGIN, annotation, onward};
 use crate::tools::kustomize::transform::Var;
 use crate::tools::kustomize::{Result, plugin, refusal};
-use crate::yaml::Record;
+use crate::yaml::{FieldPath, Node, Record};
 
 pub struct Level<'a> {
     pub folder: &'a Folder<'a>,
@@ -30,6 +31,15 @@ impl Level<'_> {
     pub fn file(&self) -> PathBuf {
         onward(self.way, self.kustomization.file_name)
     }
+}
+
+/// The object without the label that a validator may sign it with.
+fn unsigned(root: &Node) -> Node {
+    let mut root = root.clone();
+    root.make(&FieldPath::of_keys(&["metadata", "labels", "validated-by"]))
+        .into_iter()
+        .for_each(|label| *label = Node::null());
+    root
 }
 
 type Stage = fn(&mut Builder, &Level<'_>, &Record<'_>, &mut Gathering) -> Result<()>;
@@ -127,7 +137,7 @@ impl Builder {
 
     fn add_generated(&mut self, generated: Result<Generated>, maker: &Maker, gathering: &mut Gathering) {
         let outcome = generated.and_then(|mut generated| {
-            if self.metadata.is_tracking() {
+            if self.metadata.is_tracking {
                 generated.root.make(&annotation(ORIGIN)).into_iter().for_each(|origin| *origin = maker.origin());
             }
             generated.join(&mut gathering.set, &self.api)
@@ -156,13 +166,12 @@ impl Builder {
         &mut self,
         level: &Level<'_>,
         fields: Option<&Record<'_>>,
-        plugins: &[super::gather::Entry],
+        plugins: &[Entry],
         gathering: &mut Gathering,
     ) {
         let plugins = self.plugins(level, plugins);
         let (api, config) = (self.api.clone(), gathering.config.get().clone());
-        let credits =
-            (self.metadata.transformations && fields.is_some()).then(|| (level.file(), self.metadata.cause()));
+        let credits = (self.metadata.is_tracking && fields.is_some()).then(|| (level.file(), self.metadata.cause()));
         let mut plan = Plan {
             folder: level.folder,
             api: &api,
@@ -187,7 +196,7 @@ impl Builder {
             return Ok(());
         }
         let roots =
-            |gathering: &Gathering| gathering.set.iter().map(|resource| resource.root().clone()).collect::<Vec<_>>();
+            |gathering: &Gathering| gathering.set.iter().map(|resource| unsigned(resource.root())).collect::<Vec<_>>();
         let before = roots(gathering);
         self.transform(level, None, &validators, gathering);
         gathering.set.iter_mut().for_each(|resource| resource.source = None);

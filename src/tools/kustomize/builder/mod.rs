@@ -174,7 +174,7 @@ impl Builder {
         let api = self.api.clone();
         for (step, transform) in transforms.iter_mut().enumerate() {
             let selected = transform.prepare(set, &api).and_then(|()| set.run(transform.as_ref(), step, &api));
-            self.note(selected.and_then(|selected| transform.conclude(selected)));
+            self.note(selected.and_then(|selected| transform.conclude(selected, set)));
         }
         let layer = Arc::new(Layer { transforms, api });
         set.iter_mut().for_each(|resource| resource.layers.push(layer.clone()));
@@ -193,7 +193,7 @@ impl Builder {
         let mut resources: Vec<Resource> = set.into_resources().collect();
         self.order.sort(&mut resources);
         let is_whole = self.findings.is_empty() && self.foreign.is_empty();
-        let replay = (is_whole && !self.metadata.is_tracking())
+        let replay = (is_whole && !self.metadata.is_tracking)
             .then(|| Replay::new(&mut resources, self.files, &auxiliary.to_set()));
         let (objects, image_passes) =
             resources.into_iter().map(|resource| (Arc::new(resource.object), resource.image_passes)).unzip();

@@ -1,6 +1,6 @@
 //! YAML that a kustomization holds in a string, with places that point into the kustomization.
 
-use crate::source::{Code, Span};
+use crate::source::{Finding, Span};
 use crate::tools::kustomize::Result;
 use crate::yaml::{Dialect, Documents, Node, parse_str};
 
@@ -9,13 +9,8 @@ pub fn parse_inline(text: &str, span: Span, dialect: Dialect, documents: &dyn Do
     let host = (!span.is_none()).then(|| documents.text(span.file.path()).ok()).flatten();
     let places =
         Places::new(text, span, host.as_ref().and_then(|host| host.text.get(span.range())).unwrap_or_default());
-    let parsed = parse_str(text, dialect);
-    if let Some(mut fault) = parsed.findings.into_iter().find(|finding| finding.code != Code::DuplicateKey) {
-        fault.span = places.translate(fault.span);
-        fault.related.clear();
-        return Err(Box::new(fault));
-    }
-    let mut roots: Vec<Node> = parsed.documents.into_iter().map(|document| document.root).collect();
+    let mut roots = super::roots(&parse_str(text, dialect))
+        .map_err(|fault| Box::new(Finding { span: places.translate(fault.span), related: Vec::new(), ..*fault }))?;
     roots.iter_mut().for_each(|root| places.relocate(root));
     Ok(roots)
 }

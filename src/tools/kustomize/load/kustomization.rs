@@ -84,13 +84,13 @@ impl Kustomization {
             return Err(refusal(start, format!("this {file_name} is empty")));
         }
         if let Some(metadata) = record.record("metadata", "name namespace labels annotations")? {
-            (
-                metadata.text("name")?,
-                metadata.text("namespace")?,
-                metadata.pairs("labels")?,
-                metadata.pairs("annotations")?,
-            );
+            ["name", "namespace"].iter().try_for_each(|key| metadata.text(key).map(drop))?;
+            ["labels", "annotations"].iter().try_for_each(|key| metadata.pairs(key).map(drop))?;
         }
+        // These count only at the top, and must be well-formed everywhere.
+        record.record("sortOptions", "order legacySortOptions")?;
+        record.texts("buildMetadata")?;
+        record.record("helmGlobals", "chartHome configHome")?;
         Ok(Self { file_name, kind: kind_of(&record)?, root })
     }
 

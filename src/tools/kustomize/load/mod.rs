@@ -12,9 +12,10 @@ pub use inline::parse_inline;
 pub use kustomization::{Kind, Kustomization, file_in, is_kustomization_file, references};
 use rustc_hash::FxHashSet;
 
+use super::tree::{map_scalars, string_at};
 use super::{Result, refusal};
 use crate::source::{Code, EntryKind, FileId, Finding, ReadError, Span, normalize_path};
-use crate::yaml::{Dialect, Documents, Node, ParsedFile};
+use crate::yaml::{Dialect, Documents, Node, ParsedFile, Style};
 
 /// The files that a build has read as anything but resources.
 #[derive(Default)]
@@ -103,8 +104,23 @@ pub fn unreadable(entry: &str, span: Span, error: &ReadError) -> Box<Finding> {
 pub fn roots(file: &ParsedFile) -> Result<Vec<Node>> {
     match file.findings.iter().find(|finding| finding.code != Code::DuplicateKey) {
         Some(fault) => Err(Box::new(fault.clone())),
-        None => Ok(file.documents.iter().map(|document| document.root.clone()).collect()),
+        None => {
+            // Of JSON values in a row, kustomize reads only the first.
+            let documents = file.documents.iter().take(if file.is_json() { 1 } else { usize::MAX });
+            Ok(documents.map(|document| without_added_line_end(&document.root, &file.source.text)).collect())
+        }
     }
+}
+
+/// The parser ends an unfinished last line as kubectl does. kustomize does not, which shows in a block scalar.
+fn without_added_line_end(root: &Node, text: &str) -> Node {
+    let is_unfinished = root.span.end as usize == text.len() && !text.trim_end_matches(' ').ends_with('\n');
+    let shortened = |node: &Node, _| {
+        let is_last_block = matches!(node.style, Style::Literal | Style::Folded) && node.span.end == root.span.end;
+        let value = node.as_str().filter(|_| is_last_block)?.strip_suffix('\n')?;
+        Some(Node { style: node.style, ..string_at(value, node) })
+    };
+    is_unfinished.then(|| map_scalars(root, &shortened)).flatten().unwrap_or_else(|| root.clone())
 }
 
 pub fn first_root(file: &ParsedFile) -> Result<Node> {

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use crate::source::Finding;
 use crate::tools::kustomize::tree::{check_size, through_json};
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Node, Value};
+use crate::yaml::{Node, ScalarKind, Style, Value};
 
 pub struct JsonPatch {
     operations: Vec<Node>,
@@ -28,7 +28,11 @@ impl JsonPatch {
             Some(stray) => {
                 Err(refusal(stray.span, "a JSON patch is a list of mappings, each with an `op` and a `path`"))
             }
-            None => Ok(Self { operations: through_json(list).items().to_vec() }),
+            None => {
+                let mut list = list.clone();
+                forget_yaml(&mut list);
+                Ok(Self { operations: through_json(&list).items().to_vec() })
+            }
         }
     }
 
@@ -39,6 +43,16 @@ impl JsonPatch {
     /// On a fault, `root` holds what the operations before it did.
     pub fn apply(&self, root: &mut Node) -> Result<()> {
         self.operations.iter().try_for_each(|operation| Operation(operation).apply(root))
+    }
+}
+
+/// A patch is turned into JSON by another library than objects are, which takes any key and leaves dates alone.
+fn forget_yaml(node: &mut Node) {
+    node.style = Style::Made;
+    node.as_list_mut().into_iter().flatten().for_each(forget_yaml);
+    for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
+        entry.key.kind = ScalarKind::String;
+        forget_yaml(&mut entry.value);
     }
 }
 

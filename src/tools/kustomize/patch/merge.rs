@@ -8,7 +8,7 @@ use crate::yaml::{Entry, Node, Style, Value, is_mistakable};
 const DIRECTIVE: &str = "$patch";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Directive {
+enum Directive {
     Merge,
     Replace,
     Delete,
@@ -16,6 +16,10 @@ pub enum Directive {
 
 /// `object` with `patch` merged in; None if the patch deletes it.
 pub fn merge(object: &Node, patch: &Node, api: &Api) -> Result<Option<Node>> {
+    // kustomize merges in place, so a replacement for the whole object is lost.
+    if patch.text_of(DIRECTIVE) == Some("replace") {
+        return Ok(Some(object.clone()));
+    }
     Merger { api }.value(Some(object), Some(patch), None)
 }
 
@@ -33,20 +37,41 @@ fn is_unchanged(old: &Node, new: &Node) -> bool {
 }
 
 /// The `$patch` of a map or of a list, and the patch without it.
-pub fn split_directive(patch: &Node) -> Result<(Directive, Node)> {
+fn split_directive(patch: &Node) -> Result<(Directive, Node)> {
     let mut rest = patch.clone();
-    let is_directive_item = |item: &Node| item.entries().len() == 1 && item.get(DIRECTIVE).is_some();
-    let written = match patch.items().iter().position(is_directive_item) {
-        Some(index) => rest.as_list_mut().and_then(|items| items.remove(index).get(DIRECTIVE).cloned()),
-        None => patch.get(DIRECTIVE).and_then(|_| rest.as_map_mut()?.remove(DIRECTIVE)),
-    };
-    let directive = match written.as_ref().map(|value| (raw_text(value), value.span)) {
+    let is_directive_item = |item: &&Node| item.entries().len() == 1 && item.get(DIRECTIVE).is_some();
+    let written = patch.items().iter().find(is_directive_item).unwrap_or(patch).get(DIRECTIVE);
+    if written.is_some() {
+        // Items that carry the same directive go with it.
+        rest.as_list_mut().into_iter().for_each(|items| items.retain(|item| item.get(DIRECTIVE) != written));
+        rest.as_map_mut().map(|map| map.remove(DIRECTIVE));
+    }
+    let directive = match written.map(|value| (raw_text(value), value.span)) {
         None | Some(("merge", _)) => Directive::Merge,
         Some(("replace", _)) => Directive::Replace,
         Some(("delete", _)) => Directive::Delete,
         Some((_, span)) => return Err(refusal(span, "`$patch` must be merge, replace or delete")),
     };
     Ok((directive, rest))
+}
+
+pub fn without_directive(patch: &Node) -> Result<Node> {
+    split_directive(patch).map(|(_, rest)| rest)
+}
+
+/// The collection to start from and the patch to merge into it; None if it is deleted.
+/// A patch that adds or replaces is merged into itself, which removes the nulls and directives inside it.
+pub fn sides(old: Option<&Node>, patch: Option<&Node>) -> Result<Option<(Node, Option<Node>)>> {
+    let Some(patch) = patch else { return Ok(old.map(|old| (old.clone(), None))) };
+    if old.is_none() && patch.as_list().is_some() {
+        // In a list that the object lacks, a directive is taken for an item.
+        return Ok(Some((patch.clone(), Some(patch.clone()))));
+    }
+    Ok(match (split_directive(patch)?, old.filter(|old| !old.shares(patch))) {
+        ((Directive::Delete, _), _) => None,
+        ((Directive::Merge, rest), Some(old)) => Some((old.clone(), Some(rest))),
+        ((_, rest), _) => Some((rest.clone(), Some(rest))),
+    })
 }
 
 pub struct Merger<'a> {
@@ -83,15 +108,11 @@ impl Merger<'_> {
 
     fn map(&self, old: Option<&Node>, patch: Option<&Node>, declared: Option<&Type>) -> Result<Option<Node>> {
         let shape = declared.or_else(|| old.into_iter().chain(patch).find_map(|map| self.api.type_of_object(map)));
-        let (directive, patch) = patch.map(split_directive).transpose()?.unzip();
-        let start = match directive {
-            Some(Directive::Delete) => return Ok(None),
-            Some(Directive::Replace) => patch.as_ref(),
-            _ => old.or(patch.as_ref()),
-        };
-        let Some(start) = start else { return Ok(None) };
+        let Some((start, patch)) = sides(old, patch)? else { return Ok(None) };
         let field = |entry: &Entry| shape.and_then(|shape| shape.field(&entry.key.text));
         let mut merged = start.clone();
+        // An empty map takes the patch's style, which decides how blanks inside it are read.
+        merged.style = patch.as_ref().filter(|_| start.entries().is_empty()).unwrap_or(&start).style;
         for (index, entry) in start.entries().iter().enumerate() {
             let patching = patch.as_ref().and_then(|patch| patch.as_map()?.get_near(&entry.key.text, index));
             match self.value(Some(&entry.value), patching, field(entry))? {

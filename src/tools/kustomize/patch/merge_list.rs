@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::merge::{Directive, Merger, split_directive};
+use super::merge::{Merger, sides, without_directive};
 use crate::tools::kustomize::api::Field;
 use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, refusal};
@@ -60,6 +60,19 @@ impl Sought<'_> {
     }
 }
 
+struct Lists {
+    old: Vec<Node>,
+    /// Empty when the old list is its own patch.
+    patch: Vec<Node>,
+    is_own_patch: bool,
+}
+
+impl Lists {
+    fn items(&self) -> impl Iterator<Item = &Node> {
+        self.patch.iter().chain(&self.old)
+    }
+}
+
 fn is_blank(item: &Node) -> bool {
     item.is_null() || item.as_map().is_some_and(|map| map.entries.is_empty())
 }
@@ -72,39 +85,30 @@ impl Merger<'_> {
         keys: &[SmolStr],
         field: Option<&Field>,
     ) -> Result<Option<Node>> {
-        let (directive, patch) = patch.map(split_directive).transpose()?.unzip();
-        let start = match directive {
-            Some(Directive::Delete) => return Ok(None),
-            Some(Directive::Replace) => patch.as_ref(),
-            _ => old.or(patch.as_ref()),
-        };
-        let Some(start) = start else { return Ok(None) };
-        let patching = patch.as_ref().map_or(&[][..], Node::items);
-        let is_own_patch = old.is_none() || directive == Some(Directive::Replace);
+        let Some((start, patch)) = sides(old, patch)? else { return Ok(None) };
+        let is_own_patch = patch.as_ref().is_some_and(|patch| patch.shares(&start));
+        let patching = patch.as_ref().filter(|_| !is_own_patch).map_or(&[][..], Node::items);
         let items = match keys {
             [] => merge_scalars(start.items(), patching),
-            _ => self.merge_items(start.items().to_vec(), patching, is_own_patch, keys, field)?,
+            _ => self.merge_items(
+                Lists { old: start.items().to_vec(), patch: patching.to_vec(), is_own_patch },
+                keys,
+                field,
+            )?,
         };
         let is_same =
             items.len() == start.items().len() && items.iter().zip(start.items()).all(|(new, old)| new.shares(old));
         Ok(Some(if is_same { start.clone() } else { Node { value: Value::List(items.into()), ..start.clone() } }))
     }
 
-    fn merge_items(
-        &self,
-        mut old: Vec<Node>,
-        patching: &[Node],
-        is_own_patch: bool,
-        keys: &[SmolStr],
-        field: Option<&Field>,
-    ) -> Result<Vec<Node>> {
-        if let Some(stray) = old.iter().chain(patching).find(|item| item.as_map().is_none() && !item.is_null()) {
+    fn merge_items(&self, mut lists: Lists, keys: &[SmolStr], field: Option<&Field>) -> Result<Vec<Node>> {
+        if let Some(stray) = lists.items().find(|item| item.as_map().is_none() && !item.is_null()) {
             return Err(refusal(
                 stray.span,
                 format!("this list merges by `{}`, so its items must be mappings", keys[0]),
             ));
         }
-        let identities = identities(patching.iter().chain(&old), keys);
+        let identities = identities(lists.items(), keys);
         let is_used = |index: &usize| identities.iter().any(|identity| !identity[*index].is_empty());
         let mut used: Vec<usize> = (0..keys.len()).filter(is_used).collect();
         if used.is_empty() {
@@ -113,22 +117,30 @@ impl Merger<'_> {
         let mut merged = Vec::with_capacity(identities.len());
         for identity in &identities {
             let sought = Sought(used.iter().map(|&index| (&keys[index], identity[index].as_str())).collect());
-            let (position, patch) =
-                (old.iter().position(|item| sought.finds(item)), patching.iter().find(|item| sought.finds(item)));
-            let Some(item) = self.value(position.map(|at| &old[at]), patch, field)?.filter(|item| !is_blank(item))
-            else {
-                old.retain(|item| !is_blank(item) && !sought.displaces(item));
-                continue;
-            };
-            // A replacing item is merged apart from the old one, which then wins.
-            let is_apart = !is_own_patch && patch.and_then(|patch| patch.text_of("$patch")) == Some("replace");
-            if let Some(at) = position.filter(|_| !is_apart) {
-                old[at] = item.clone();
+            match self.merge_item(&mut lists, &sought, field)?.filter(|item| !is_blank(item)) {
+                Some(item) => sought.put(&mut merged, &item),
+                None => lists.old.retain(|item| !is_blank(item) && !sought.displaces(item)),
             }
-            sought.put(&mut merged, &item);
         }
         let keys: Vec<&SmolStr> = used.iter().map(|&index| &keys[index]).collect();
-        old.iter().for_each(|item| settle(&mut merged, item, &keys));
+        lists.old.iter().filter(|item| !is_blank(item)).for_each(|item| settle(&mut merged, item, &keys));
+        Ok(merged)
+    }
+
+    /// Both lists are changed in place, which shows when two identities lead to the same items.
+    fn merge_item(&self, lists: &mut Lists, sought: &Sought<'_>, field: Option<&Field>) -> Result<Option<Node>> {
+        let mut old = lists.old.iter_mut().find(|item| sought.finds(item));
+        let mut patch =
+            if lists.is_own_patch { old.take() } else { lists.patch.iter_mut().find(|item| sought.finds(item)) };
+        let merged = self.value(old.as_deref(), patch.as_deref(), field)?;
+        // A replacing item is merged apart from the old one, which then wins.
+        let is_apart = patch.as_deref().and_then(|patch| patch.text_of("$patch")) == Some("replace");
+        if let Some(patch) = &mut patch {
+            **patch = without_directive(patch)?;
+        }
+        if let Some((home, merged)) = old.filter(|_| !is_apart).or(patch).zip(merged.clone()) {
+            *home = merged;
+        }
         Ok(merged)
     }
 }
@@ -137,7 +149,9 @@ impl Merger<'_> {
 fn settle(merged: &mut Vec<Node>, item: &Node, keys: &[&SmolStr]) {
     let values: Vec<&str> = keys.iter().filter_map(|key| item.get(key)).map(raw_text).collect();
     if values.is_empty() {
-        return merged.extend((!is_blank(item)).then(|| item.clone()));
+        // An item without a key displaces all before it.
+        *merged = vec![item.clone()];
+        return;
     }
     let sought = Sought(keys.iter().copied().zip(values).collect());
     if keys.len() > 1 {

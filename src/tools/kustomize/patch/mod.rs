@@ -12,17 +12,15 @@ pub use merge::is_quoted;
 pub use read::{PATCH_KEYS, read_json_entry, read_merge_entries, read_patch_entry};
 
 use super::api::Api;
-use super::resource::{History, Id, Resource};
+use super::resource::{Id, Resource};
 use super::select::Target;
+use super::set::ResourceSet;
 use super::transform::Transform;
-use super::tree::{set_entries, stringify_metadata, text_entries, through_json};
+use super::tree::{set_entries, text_entries, through_json};
 use super::{Result, refusal};
 use crate::manifest::Cause;
 use crate::source::{Code, Finding, Span};
 use crate::yaml::{FieldPath, Node};
-
-/// Stands in for the annotations in which kustomize keeps an object's history while a patch runs.
-const HISTORY_MARK: &str = "internal.config.kubernetes.io/previousNames";
 
 enum Aim {
     Target(Target),
@@ -51,29 +49,6 @@ pub struct Patch {
     aim_span: Span,
 }
 
-fn history_mark() -> FieldPath {
-    FieldPath::of_keys(&["metadata", "annotations", HISTORY_MARK])
-}
-
-/// The tree as a patch meets it: an object with a history always has annotations.
-fn marked(resource: &Resource) -> Node {
-    let mut root = resource.root().clone();
-    if resource.history != History::default() {
-        stringify_metadata(&mut root, "annotations");
-        root.make(&history_mark()).into_iter().for_each(|mark| *mark = Node::string(""));
-    }
-    root
-}
-
-/// Returns whether the mark was still there.
-fn unmark(root: &mut Node) -> bool {
-    let was_marked = root.remove(&history_mark()).is_some();
-    if was_marked && root.dig(&["metadata", "annotations"]).is_some_and(|rest| rest.entries().is_empty()) {
-        root.remove(&FieldPath::of_keys(&["metadata", "annotations"]));
-    }
-    was_marked
-}
-
 fn copy_field(from: &Node, to: &mut Node, keys: &[&str]) {
     let path = FieldPath::of_keys(keys);
     match from.at(&path).filter(|value| value.text().is_some_and(|text| !text.is_empty())) {
@@ -94,7 +69,7 @@ fn adapted(patch: &Node, object: &Node) -> Node {
 
 impl Patch {
     fn merged(resource: &Resource, patch: &Node, allowed: Allowed, api: &Api) -> Result<Option<Node>> {
-        let Some(mut root) = merge::merge(&marked(resource), patch, api)? else { return Ok(None) };
+        let Some(mut root) = merge::merge(&resource.marked_root(), patch, api)? else { return Ok(None) };
         let protected: [(&[&str], bool); 3] = [
             (&["kind"], allowed.kind_change),
             (&["metadata", "name"], allowed.name_change),
@@ -113,15 +88,20 @@ impl Patch {
                     resource.remember_id();
                 }
                 let patch = if *is_adapted { adapted(patch, resource.root()) } else { patch.clone() };
-                Self::merged(resource, &patch, *allowed, api)
+                let mut merged = Self::merged(resource, &patch, *allowed, api)?;
+                // An object without an `apiVersion` is left with a null one.
+                if let Some(root) = merged.as_mut().filter(|_| *is_adapted) {
+                    root.make(&FieldPath::of_keys(&["apiVersion"]));
+                }
+                Ok(merged)
             }
             Body::Json { patch, remembers_id } => {
                 if *remembers_id {
                     resource.remember_id();
                 }
-                let mut root = through_json(&marked(resource));
+                let mut root = through_json(&resource.marked_root());
                 patch.apply(&mut root)?;
-                stringify_metadata(&mut root, "annotations");
+                resource.twins.part(&FieldPath::ROOT);
                 Ok(Some(root))
             }
         }
@@ -155,14 +135,14 @@ impl Transform for Patch {
             return Ok(true);
         };
         // After a JSON patch, kustomize puts its own annotations back.
-        if !unmark(&mut root) && matches!(self.body, Body::Merge { .. }) {
-            resource.history = History::default();
+        if matches!(self.body, Body::Json { .. }) {
+            resource.mark(&mut root);
         }
-        resource.object.replace(root, &self.cause);
+        resource.take_marked(root, &self.cause);
         Ok(true)
     }
 
-    fn conclude(&self, selected: usize) -> Result<()> {
+    fn conclude(&self, selected: usize, _: &ResourceSet) -> Result<()> {
         match (&self.aim, selected) {
             (Aim::Target(_), 0) => {
                 let message =

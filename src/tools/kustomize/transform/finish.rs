@@ -6,7 +6,7 @@ use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::load::check_identity;
 use crate::tools::kustomize::provenance::{BuildMetadata, ORIGIN, TRANSFORMATIONS};
 use crate::tools::kustomize::resource::Resource;
-use crate::tools::kustomize::tree::{date_as_time, map_scalars, set_entries, string_at, text_entries};
+use crate::tools::kustomize::tree::{map_scalars, reread, set_entries, string_at, text_entries};
 use crate::yaml::{Dialect, FieldPath, Key, Node, ScalarKind};
 
 const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
@@ -35,14 +35,18 @@ impl Finish {
     }
 
     fn tidy(&self, root: &mut Node) {
-        if let Some(annotations) = root.dig(&["metadata", "annotations"]) {
-            let mut entries = text_entries(Some(annotations));
-            entries.retain(|entry| self.is_kept(&entry.key.text));
-            root.get_mut("metadata")
-                .into_iter()
-                .for_each(|metadata| set_entries(metadata, "annotations", entries.clone()));
+        let entries = root.dig(&["metadata", "annotations"]).map(|annotations| text_entries(Some(annotations)));
+        let needs_metadata = entries.is_some() || root.get("metadata").is_none();
+        if let Some(metadata) = needs_metadata.then(|| root.make(&FieldPath::of_keys(&["metadata"]))).flatten() {
+            if metadata.is_null() {
+                *metadata = Node::empty_map();
+            }
+            let kept = entries.into_iter().flatten().filter(|entry| self.is_kept(&entry.key.text));
+            set_entries(metadata, "annotations", kept.collect());
         }
-        if let Some(retyped) = map_scalars(root, &|node| date_as_time(node).or_else(|| word_as_string(node))) {
+        if let Some(retyped) =
+            map_scalars(root, &|node, in_flow| reread(node, in_flow).or_else(|| word_as_string(node)))
+        {
             *root = retyped;
         }
     }
@@ -79,7 +83,7 @@ impl Transform for Finish {
         let Some(key) = first_odd_key(resource.root()) else { return Ok(false) };
         let mut fault = resource
             .refusal(&FieldPath::ROOT, format!("kustomize cannot print the key `{}`, which is not a string", key.text));
-        (fault.span, fault.help) = (key.span, Some("put it in quotes".into()));
+        (fault.span, fault.help) = (key.span, Some("put it in quotes; a generator cannot have such a key".into()));
         Err(fault)
     }
 }

@@ -1,7 +1,7 @@
 //! The dotted paths of replacements and vars, such as `spec.containers.[name=app].env.0.value`.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use regex::Regex;
 use smol_str::SmolStr;
@@ -10,7 +10,7 @@ use crate::discover::split_escaped;
 use crate::source::{Finding, Span};
 use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, pattern, refusal};
-use crate::yaml::{Dialect, Node, ScalarKind};
+use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Value};
 
 pub struct Locator {
     written: SmolStr,
@@ -138,50 +138,52 @@ impl Locator {
             *node = write(Some(node))?;
             return Ok(1);
         };
-        let made = || match rest.first() {
-            None => write(None).map(|value| (value, 1)),
-            Some(next) => {
-                let mut holder = next.empty_holder();
-                self.descend(&mut holder, rest, create, write).map(|count| (holder, count))
+        let mut count = 0;
+        for step in self.matches(node, part)? {
+            let child = node.at_mut(&FieldPath::from_iter([step]));
+            count += child.map_or(Ok(0), |child| self.descend(child, rest, create, write))?;
+        }
+        if count > 0 || !create { Ok(count) } else { self.create(node, part, rest, write) }
+    }
+
+    fn matches(&self, node: &Node, part: &Part) -> Result<Vec<Step>> {
+        Ok(match (part, &node.value) {
+            _ if node.is_null() => Vec::new(),
+            (Part::Key(key), Value::Map(_)) => vec![key.clone().into()],
+            (Part::Index(index), Value::List(items)) if *index <= items.len() => vec![(*index).into()],
+            (Part::Every, Value::List(items)) => (0..items.len()).map(Step::Index).collect(),
+            (Part::Where { key, value, as_pattern }, Value::List(items)) => {
+                let mut steps = Vec::new();
+                for (index, text) in
+                    items.iter().enumerate().filter_map(|(index, item)| Some((index, tested(item, key)?)))
+                {
+                    steps.extend(self.is_found(text, value, as_pattern)?.then_some(Step::Index(index)));
+                }
+                steps
             }
+            _ => return Err(self.misfit(node)),
+        })
+    }
+
+    /// Adds to `node` what `part` did not find, with the `rest` of the path inside it.
+    fn create(&self, node: &mut Node, part: &Part, rest: &[Part], write: &Write<'_>) -> Result<usize> {
+        let start = match part {
+            Part::Key(key) if node.get(key).is_none() => rest.first().map(Part::empty_holder),
+            Part::Index(index) if *index == node.items().len() => rest.first().map(Part::empty_holder),
+            Part::Where { key, .. } if key.is_empty() => None,
+            Part::Where { key, value, .. } => Some(Node::map([(key.clone(), untyped(value))])),
+            _ => return Ok(0),
         };
-        if node.is_null() {
-            // kustomize creates the field inside the null, where it is never printed.
-            return Ok(usize::from(create && !matches!(part, Part::Every)));
+        let (count, child) = match start {
+            Some(mut child) => (self.descend(&mut child, rest, true, write)?, child),
+            None => (1, write(None)?),
+        };
+        match (part, &mut node.value) {
+            (Part::Key(key), Value::Map(map)) => drop(Arc::make_mut(map).insert(key, child)),
+            (_, Value::List(items)) => Arc::make_mut(items).push(child),
+            _ => return Err(self.misfit(node)),
         }
-        let misfit = self.misfit(node);
-        if let Part::Key(key) = part {
-            let map = node.as_map_mut().ok_or(misfit)?;
-            return match map.get_mut(key) {
-                Some(child) => self.descend(child, rest, create, write),
-                None if create => made().map(|(value, count)| (map.insert(key, value), count).1),
-                None => Ok(0),
-            };
-        }
-        let Some(items) = node.as_list_mut() else { return Err(misfit) };
-        match part {
-            Part::Index(index) if *index < items.len() => self.descend(&mut items[*index], rest, create, write),
-            Part::Index(index) if *index == items.len() && create => {
-                made().map(|(value, count)| (items.push(value), count).1)
-            }
-            Part::Every => items.iter_mut().map(|item| self.descend(item, rest, create, write)).sum(),
-            Part::Where { key, value, as_pattern } => {
-                let mut count = 0;
-                for item in items.iter_mut() {
-                    if tested(item, key).map_or(Ok(false), |text| self.is_found(text, value, as_pattern))? {
-                        count += self.descend(item, rest, create, write)?;
-                    }
-                }
-                if count == 0 && create {
-                    let mut item =
-                        if key.is_empty() { untyped(value) } else { Node::map([(key.clone(), untyped(value))]) };
-                    count = self.descend(&mut item, rest, create, write)?;
-                    items.push(item);
-                }
-                Ok(count)
-            }
-            _ => Err(misfit),
-        }
+        Ok(count)
     }
 
     fn is_found(&self, text: &str, wanted: &str, compiled: &OnceLock<Result<Regex>>) -> Result<bool> {

@@ -9,29 +9,44 @@ use crate::discover::FieldSpec;
 use crate::manifest::Cause;
 use crate::rewrite::{Existing, Missing, add_affixes, add_entry, set_replicas};
 use crate::tools::kustomize::api::Api;
+use crate::tools::kustomize::patch::is_quoted;
 use crate::tools::kustomize::resource::Resource;
+use crate::tools::kustomize::set::ResourceSet;
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Node, Record};
+use crate::yaml::{FieldPath, Node, Record};
 
 /// Labels or annotations.
 pub struct Entries {
-    pub pairs: Vec<(SmolStr, Node, Arc<Cause>)>,
+    pub pairs: Vec<(SmolStr, SmolStr, Arc<Cause>)>,
     pub specs: Vec<FieldSpec>,
+}
+
+impl Entries {
+    /// Returns the paths that did not have the key before.
+    fn add(&self, resource: &mut Resource, pair: (&str, &str), cause: &Arc<Cause>) -> Result<Vec<FieldPath>> {
+        let mut added = Vec::new();
+        for spec in &self.specs {
+            let policy = (if spec.create { Missing::Create } else { Missing::Skip }, Existing::Replace);
+            for path in resource.reach(spec, cause)? {
+                let map = resource.root().at(&path);
+                if map.is_some_and(|map| map.as_map().is_none() && !map.is_null()) {
+                    return Err(resource.mistyped(&path, "a mapping", cause));
+                }
+                let is_new = map.and_then(|map| map.get(pair.0)).is_none();
+                if add_entry(&mut resource.object, &path, pair, policy, cause) && is_new {
+                    added.push(path.child(pair.0));
+                }
+            }
+        }
+        Ok(added)
+    }
 }
 
 impl Transform for Entries {
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
-        let Some((_, _, first_cause)) = self.pairs.first() else { return Ok(false) };
-        for spec in &self.specs {
-            let policy = (if spec.create { Missing::Create } else { Missing::Skip }, Existing::Replace);
-            for path in resource.reach(spec, first_cause)? {
-                if resource.root().at(&path).is_some_and(|map| map.as_map().is_none() && !map.is_null()) {
-                    return Err(resource.mistyped(&path, "a mapping", first_cause));
-                }
-                for (key, value, cause) in &self.pairs {
-                    add_entry(&mut resource.object, &path, (key, value.text().unwrap_or_default()), policy, cause);
-                }
-            }
+        for (key, value, cause) in &self.pairs {
+            let added = self.add(resource, (key, value), cause)?;
+            resource.twins.add(added);
         }
         Ok(false)
     }
@@ -111,7 +126,7 @@ impl Transform for Replicas {
             for path in resource.reach(spec, &self.cause)? {
                 resource.scalar_at(&path, &self.cause)?;
                 // The count inherits the quotes of what it replaces.
-                match resource.root().at(&path).is_some_and(crate::tools::kustomize::patch::is_quoted) {
+                match resource.root().at(&path).is_some_and(is_quoted) {
                     true => resource.object.set(&path, Node::string(self.count.to_string()), &self.cause),
                     false => set_replicas(&mut resource.object, &path, self.count, &self.cause),
                 };
@@ -120,7 +135,7 @@ impl Transform for Replicas {
         Ok(is_selected)
     }
 
-    fn conclude(&self, selected: usize) -> Result<()> {
+    fn conclude(&self, selected: usize, _: &ResourceSet) -> Result<()> {
         if selected > 0 {
             return Ok(());
         }

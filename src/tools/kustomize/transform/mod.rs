@@ -45,8 +45,8 @@ pub trait Transform: Send + Sync {
     /// Returns whether the object was selected. One that may change an id must say so.
     fn apply(&self, resource: &mut Resource, api: &Api) -> Result<bool>;
 
-    /// Judges how many objects were selected. The finding may be a mere warning.
-    fn conclude(&self, _selected: usize) -> Result<()> {
+    /// Judges the result, given how many objects were selected. The finding may be a mere warning.
+    fn conclude(&self, _selected: usize, _set: &ResourceSet) -> Result<()> {
         Ok(())
     }
 }
@@ -59,7 +59,9 @@ pub struct Layer {
 
 /// Runs the `step`th transform of a layer over one object.
 pub fn apply(transform: &dyn Transform, step: usize, resource: &mut Resource, api: &Api) -> Result<bool> {
+    let earlier_changes = resource.object.changes().len();
     let is_selected = !resource.is_deleted && transform.apply(resource, api)?;
+    resource.twins.follow(&mut resource.object, earlier_changes);
     if is_selected {
         resource.refresh_id(api);
         resource.trace =

@@ -10,6 +10,7 @@ use crate::manifest::Cause;
 use crate::tools::kustomize::Result;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::Resource;
+use crate::tools::kustomize::set::ResourceSet;
 use crate::yaml::{FieldPath, Node};
 
 /// Which subjects of a role binding move along.
@@ -95,5 +96,10 @@ impl Transform for Namespace {
         }
         resource.remember_id();
         self.place(resource).map(|()| true)
+    }
+
+    fn conclude(&self, _: usize, set: &ResourceSet) -> Result<()> {
+        set.check_distinct()
+            .map_err(|fault| Box::new(fault.with_related(self.cause.span, "once both are in this namespace")))
     }
 }

@@ -226,7 +226,7 @@ impl Transform for Replacement {
             if !destination.selects(resource) {
                 continue;
             }
-            let mut root = resource.root().clone();
+            let mut root = resource.marked_root();
             for field in &destination.fields {
                 if destination.write(&mut root, field, &self.value)? == 0 {
                     let fault =
@@ -235,7 +235,7 @@ impl Transform for Replacement {
                 }
                 check_size(&root, destination.span)?;
             }
-            resource.object.replace(root, &self.cause);
+            resource.take_marked(root, &self.cause);
             resource.refresh_id(api);
             is_selected = true;
         }
