@@ -1,1 +1,46 @@
+//! The tour, walked in the real window.
 
+use egui::{Key, Modifiers};
+
+use crate::ui::harness::Window;
+
+#[test]
+fn each_step_does_what_it_says() {
+    let mut window = Window::demo();
+    assert!(window.shows("Find the image") && window.source().contains("kind: Fleet"));
+
+    window.click("Next");
+    window.wait_until(|window| window.preview().contains("games/arena:2.0.0"));
+
+    window.click("Next");
+    assert!(window.source().contains("kind: Tournament") && window.shows("missed-image Tournament"));
+
+    window.click("Next");
+    window.wait_until(|window| window.shows("replace Job") && window.shows("update Fleet"));
+
+    window.click("Next");
+    window.wait_until(|window| window.shows("template Object pod template") && window.shows("kustomize and Skaffold reach it"));
+
+    window.click("Finish");
+    assert!(!window.shows("Read the CRD"));
+}
+
+#[test]
+fn going_back_undoes_a_step() {
+    let mut window = Window::demo();
+    window.click("Next");
+    window.click("Previous");
+    assert!(window.shows("Find the image") && window.session().settings.recipe.is_empty());
+}
+
+#[test]
+fn a_skipped_tour_starts_again_from_the_palette() {
+    let mut window = Window::demo();
+    window.click("Next");
+    window.click("Skip the tour");
+    assert!(!window.shows("of 5"));
+    window.press(Modifiers::COMMAND, Key::K);
+    window.type_text("take the tour");
+    window.press(Modifiers::NONE, Key::Enter);
+    assert!(window.shows("1 of 5"));
+}
