@@ -26,10 +26,6 @@ impl Tour {
         self.go_to(Some(0));
     }
 
-    pub fn stop(&mut self) {
-        self.go_to(None);
-    }
-
     fn go_to(&mut self, step: Option<usize>) {
         *self = Self { step: step.filter(|&step| step < STEPS.len()), has_acted: false };
     }
@@ -60,7 +56,7 @@ impl Tour {
         let is_last = step + 1 == STEPS.len();
         ui.horizontal(|ui| {
             if !is_last && widgets::flat_button(ui, "Skip the tour").clicked() {
-                self.stop();
+                self.go_to(None);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if widgets::primary_button(ui, if is_last { "Finish" } else { "Next" }).clicked() {

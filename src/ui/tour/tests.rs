@@ -19,7 +19,7 @@ fn each_step_does_what_it_says() {
     window.wait_until(|window| window.shows("replace Job") && window.shows("update Fleet"));
 
     window.click("Next");
-    window.wait_until(|window| window.shows("template Object pod template") && window.shows("kustomize and Skaffold reach it"));
+    window.wait_until(|window| window.shows("containers []Object") && window.shows("kustomize and Skaffold reach it"));
 
     window.click("Finish");
     assert!(!window.shows("Read the CRD"));

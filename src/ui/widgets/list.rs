@@ -65,7 +65,9 @@ impl<'a> RowList<'a> {
                     }
                     let Some(current) = self.current else { return };
                     if was_current != self.current {
-                        ui.scroll_to_rect(rect_of(current), None);
+                        // After a jump the row's surroundings matter; after a step, a steady view does.
+                        let is_near = ui.clip_rect().expand(size::ROW).intersects(rect_of(current));
+                        ui.scroll_to_rect(rect_of(current), (!is_near).then_some(egui::Align::Center));
                     }
                     if whole.has_focus() {
                         let stroke = Stroke::new(size::HAIRLINE, theme::colors(ui.ctx()).accent);

@@ -1,6 +1,7 @@
 //! All that is known of the current field, and of its kind.
 
-use egui::{Label, RichText, ScrollArea, Ui};
+use egui::text::LayoutJob;
+use egui::{Align, Label, RichText, ScrollArea, TextFormat, Ui};
 
 use crate::analysis::explain::{Explanation, Fact, Field, Holds, Mark, inline};
 use crate::manifest::Object;
@@ -100,10 +101,10 @@ fn reflow(text: &str) -> String {
 fn show_facts(ui: &mut Ui, facts: &[Fact]) {
     let colors = theme::colors(ui.ctx());
     for fact in facts {
-        ui.horizontal_wrapped(|ui| {
-            widgets::section_title(ui, fact.label);
-            ui.add(Label::new(RichText::new(printable(&fact.text)).color(colors.text)).wrap().selectable(true));
-        });
+        let format = |font, color| TextFormat { valign: Align::Center, ..TextFormat::simple(font, color) };
+        let mut line = LayoutJob::single_section(fact.label.into(), format(font::small_strong(), colors.text_quiet));
+        line.append(&printable(&fact.text), space::MEDIUM, format(font::body(), colors.text));
+        ui.add(Label::new(line).wrap().selectable(true));
     }
 }
 

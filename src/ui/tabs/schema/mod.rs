@@ -5,6 +5,7 @@ mod details;
 mod example;
 mod page;
 mod pickers;
+mod row;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -21,8 +22,9 @@ use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{Icon, size};
 use crate::ui::widgets;
 
-/// The share of the tab's width that the details take at first.
+/// The share of the tab's width that the details take at first, and at most.
 const DETAILS_SHARE: f32 = 0.4;
+const WIDTH_FOR_ONE_TOOLBAR: f32 = size::TOOLTIP * 1.4;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum View {
@@ -56,7 +58,7 @@ impl SchemaTab {
             Some(Ok(Some(page))) => page,
             other => return self.show_absence(ui, other),
         };
-        widgets::toolbar(ui, |ui| self.show_toolbar(ui, scene, &page));
+        self.show_toolbars(ui, scene, &page);
         match self.view {
             View::Fields => self.show_fields(ui, scene, &page),
             View::Changes => self.changes.show(ui, &page),
@@ -118,7 +120,20 @@ impl SchemaTab {
         self.page = page;
     }
 
-    fn show_toolbar(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+    fn show_toolbars(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+        let fits_one_line = ui.available_width() >= WIDTH_FOR_ONE_TOOLBAR;
+        widgets::toolbar(ui, |ui| {
+            self.show_pickers(ui, page);
+            if fits_one_line {
+                self.show_view_controls(ui, scene, page);
+            }
+        });
+        if !fits_one_line {
+            widgets::toolbar(ui, |ui| self.show_view_controls(ui, scene, page));
+        }
+    }
+
+    fn show_pickers(&mut self, ui: &mut Ui, page: &Page) {
         let gvk = &page.explanation.gvk;
         if let Some(kind) = self.kind_picker.show(ui, page) {
             self.topic = Topic::of(kind);
@@ -126,6 +141,10 @@ impl SchemaTab {
         if let Some(version) = pickers::version(ui, "Version", &gvk.version, &page.versions) {
             self.topic = Topic { version: Some(version), ..Topic::of(gvk.group_kind()) };
         }
+    }
+
+    fn show_view_controls(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+        let gvk = &page.explanation.gvk;
         let views = [(View::Fields, "Fields"), (View::Changes, "Compare"), (View::Example, "New example")];
         widgets::segmented(ui, &mut self.view, &views);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| match (self.view, &page.comparison) {
@@ -148,7 +167,7 @@ impl SchemaTab {
         self.tree.refresh(explanation);
         let width = ui.available_width();
         let details = Panel::right("schema details").frame(Frame::NONE).default_size(width * DETAILS_SHARE);
-        details.size_range(size::ROW * 6.0..=(width / 2.0).max(size::ROW * 6.0)).show(ui, |ui| {
+        details.size_range(size::ROW * 6.0..=(width * DETAILS_SHARE).max(size::ROW * 6.0)).show(ui, |ui| {
             details::show(ui, scene, explanation, self.tree.current(), object);
         });
         self.tree.show(ui, explanation, object);

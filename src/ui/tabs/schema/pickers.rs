@@ -1,6 +1,7 @@
 //! Choosing a kind and a version.
 
-use egui::{ComboBox, Key, Popup, PopupCloseBehavior, RichText, Ui};
+use egui::containers::menu::MenuButton;
+use egui::{Key, Popup, PopupCloseBehavior, RichText, Ui};
 use smol_str::SmolStr;
 
 use super::page::Page;
@@ -66,11 +67,11 @@ impl KindPicker {
 /// Returns the version that was just chosen.
 pub fn version(ui: &mut Ui, name: &str, current: &SmolStr, versions: &[SmolStr]) -> Option<SmolStr> {
     let mut chosen = current;
-    let combo = ComboBox::from_id_salt(name).width(0.0).selected_text(current.as_str()).show_ui(ui, |ui| {
+    let (button, _) = MenuButton::new((current.as_str(), theme::icon(Icon::ChevronDown))).ui(ui, |ui| {
         for version in versions {
             ui.selectable_value(&mut chosen, version, version.as_str());
         }
     });
-    combo.response.accessible_name(name);
+    button.accessible_name(name);
     (chosen != current).then(|| chosen.clone())
 }

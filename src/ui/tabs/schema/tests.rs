@@ -55,12 +55,18 @@ fn a_kind_is_picked_by_its_short_name_then_compared_and_exemplified() {
 
 #[test]
 fn an_inferred_structure_says_so() {
-    let window = with_cursor_at("#- a.yaml\n{apiVersion: a.io/v1, kind: Note, metadata: {name: a}, spec: {pages: 3}}\n", "spec.pages");
+    let window = with_cursor_at(
+        "#- a.yaml\n{apiVersion: a.io/v1, kind: Note, metadata: {name: a}, spec: {pages: 3}}\n",
+        "spec.pages",
+    );
     assert!(window.shows("pages integer = 3") && window.shows("inferred, not declared"));
 }
 
 #[test]
 fn the_data_of_a_secret_is_masked() {
-    let window = with_cursor_at("#- a.yaml\n{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {key: hunter2}}\n", "stringData.key");
+    let window = with_cursor_at(
+        "#- a.yaml\n{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {key: hunter2}}\n",
+        "stringData.key",
+    );
     assert!(window.shows("stringData map[string]string = ••••••") && !window.shows("hunter2"));
 }

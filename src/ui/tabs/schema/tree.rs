@@ -3,16 +3,12 @@
 use egui::Ui;
 use rustc_hash::FxHashSet;
 
-use super::details::{mark_icon, values};
-use crate::analysis::explain::{self, Explanation, Field, Filter, Mark};
+use super::row::field_row;
+use crate::analysis::explain::{self, Explanation, Field, Filter};
 use crate::manifest::{Gvk, Object};
-use crate::ui::theme::{self, Colors, Icon, size};
-use crate::ui::widgets::{self, ListEvent, Piece, Row, RowList};
+use crate::ui::theme::{Icon, size};
+use crate::ui::widgets::{self, ListEvent, RowList};
 use crate::yaml::FieldPath;
-
-/// In a narrower tree, which tool reaches a field is left to the details.
-const WIDTH_FOR_REACH: f32 = size::TOOLTIP * 1.25;
-const MOST_VALUES: usize = 3;
 
 #[derive(Default)]
 pub struct Tree {
@@ -20,6 +16,8 @@ pub struct Tree {
     /// The kind that `open` and `current` belong to.
     gvk: Option<Gvk>,
     open: FxHashSet<FieldPath>,
+    /// While a filter is on, rows are open unless they are in here.
+    closed: FxHashSet<FieldPath>,
     current: Option<Field>,
     /// A path in an object, to show once its kind has been read.
     wanted: Option<(Gvk, FieldPath)>,
@@ -46,7 +44,10 @@ impl Tree {
         let toggle = widgets::toggle_button(ui, &mut self.filter.marked_only, Icon::Funnel, name);
         let search =
             widgets::text_field(ui, &mut self.filter.text, "Search fields", "Search fields", size::TOOLTIP / 2.0);
-        self.are_rows_fresh &= !toggle.changed() && !search.changed();
+        if toggle.changed() || search.changed() {
+            self.closed.clear();
+            self.invalidate();
+        }
     }
 
     pub fn refresh(&mut self, explanation: &Explanation) {
@@ -54,6 +55,7 @@ impl Tree {
         if self.gvk.as_ref() != Some(&explanation.gvk) {
             self.gvk = Some(explanation.gvk.clone());
             self.open = FxHashSet::from_iter([FieldPath::of_keys(&["spec"])]);
+            self.closed.clear();
             self.current = None;
         }
         if let Some((_, path)) = self.wanted.take_if(|(gvk, _)| *gvk == explanation.gvk) {
@@ -68,8 +70,12 @@ impl Tree {
         self.current = self.current.take().map(|it| root.follow(it.path.steps()).0).filter(|it| !it.path.is_root());
         self.rows = match self.filter.is_empty() {
             true => explain::rows(root, &|field| self.open.contains(&field.path)),
-            false => self.filter.rows(root, &explanation.marks),
+            false => without_closed(self.filter.rows(root, &explanation.marks), &self.closed),
         };
+        let is_current = |row: &explain::Row| self.current.as_ref().is_some_and(|it| it.path == row.field.path);
+        if !self.filter.is_empty() && !self.rows.iter().any(is_current) {
+            self.current = self.rows.iter().find(|row| row.is_match).map(|row| row.field.clone());
+        }
     }
 
     /// Also opens the way to it, so that it stays in view when a search is cleared.
@@ -90,15 +96,8 @@ impl Tree {
             return;
         }
         let current = self.current.as_ref().and_then(|it| self.rows.iter().position(|row| row.field.path == it.path));
-        let (colors, is_wide) = (theme::colors(ui.ctx()), ui.available_width() >= WIDTH_FOR_REACH);
         let event = RowList::new("Fields of the kind", self.rows.len(), current).show(ui, |ui, index| {
-            let field = &self.rows[index].field;
-            let mut row = field_row(&self.rows[index], explanation, &colors).selected(Some(index) == current);
-            row = row.with(object.and_then(|object| value_piece(object, field, &colors)));
-            if let Some(mark) = explanation.marks.at(&field.path) {
-                row = with_mark(row, mark, is_wide, &colors);
-            }
-            row.show(ui)
+            field_row(ui, &self.rows[index], explanation, object).selected(Some(index) == current).show(ui)
         });
         if let Some(event) = event {
             self.handle(event);
@@ -117,49 +116,20 @@ impl Tree {
             ListEvent::Folded { row, open } => (row, open),
         };
         let explain::Row { field, is_open, .. } = self.rows[index].clone();
-        if open != is_open && self.filter.is_empty() {
-            _ = if open { self.open.insert(field.path.clone()) } else { self.open.remove(&field.path) };
+        if open != is_open && field.has_children() {
+            let exceptions = if self.filter.is_empty() { &mut self.open } else { &mut self.closed };
+            if !exceptions.remove(&field.path) {
+                exceptions.insert(field.path.clone());
+            }
             self.invalidate();
         }
         self.select(field);
     }
 }
 
-fn field_row(row: &explain::Row, explanation: &Explanation, colors: &Colors) -> Row {
-    let field = &row.field;
-    let note = |applies: bool, text, color| applies.then(|| Piece::small(text, color));
-    let start = if field.has_children() {
-        Row::new().depth(row.depth).fold(row.is_open)
-    } else {
-        Row::new().depth(row.depth).leaf()
-    };
-    start
-        .with(Piece::strong(field.name(), if row.is_match { colors.text_strong } else { colors.text_quiet }))
-        .with(Piece::code(field.type_label(), colors.text_quiet))
-        .with(field.shape.map(|shape| Piece::small(shape.label(), colors.code_keyword)))
-        .with(note(field.required, "required", colors.warning))
-        .with(note(field.is_immutable(), "immutable", colors.warning))
-        .with(note(field.inferred && explanation.kind.is_some(), "inferred", colors.text_quiet))
-}
-
-fn value_piece(object: &Object, field: &Field, colors: &Colors) -> Option<Piece> {
-    let mut texts = values(object, field).map(|(_, text)| text).peekable();
-    texts.peek()?;
-    if field.has_children() {
-        return Some(Piece::icon(Icon::Check, colors.code_string, "set"));
-    }
-    let shown: Vec<_> = texts.by_ref().take(MOST_VALUES).collect();
-    let more = if texts.next().is_some() { ", …" } else { "" };
-    Some(Piece::code(format!("= {}{more}", shown.join(", ")), colors.code_string))
-}
-
-fn with_mark(row: Row, mark: &Mark, is_wide: bool, colors: &Colors) -> Row {
-    let row = row.trailing(Piece::icon(mark_icon(mark), colors.accent, "holds"));
-    let tool = |name: &str, reaches: bool| {
-        let (sign, color) = if reaches { ("✓", colors.success) } else { ("✕", colors.text_quiet) };
-        is_wide.then(|| Piece::small(format!("{sign} {name}"), color))
-    };
-    row.trailing(Piece::small(mark.target.as_ref().map_or_else(|| mark.label(), ToString::to_string), colors.accent))
-        .trailing(tool("kustomize", mark.kustomize))
-        .trailing(tool("Skaffold", mark.skaffold))
+/// Hides what lies below the rows that were closed by hand.
+fn without_closed(mut rows: Vec<explain::Row>, closed: &FxHashSet<FieldPath>) -> Vec<explain::Row> {
+    rows.retain(|row| !closed.iter().any(|closed| *closed != row.field.path && closed.covers(&row.field.path)));
+    rows.iter_mut().for_each(|row| row.is_open &= !closed.contains(&row.field.path));
+    rows
 }
