@@ -18,6 +18,10 @@ impl Field {
     pub fn facts(&self) -> Vec<Fact> {
         let mut facts = Facts::default();
         facts.add("immutable", self.is_immutable().then(|| "cannot change once it is set".to_owned()));
+        // The API server publishes Go's zero values as the defaults of its own fields.
+        let is_zero = |value: &Node| matches!(value.text(), Some("" | "0")) || *value == Node::empty_map();
+        let default = self.schema.default.as_ref().filter(|value| !(self.is_built_in() && is_zero(value)));
+        facts.add("default", default.map(inline));
         facts.of(&self.schema);
         if self.levels() > 0 {
             facts.of(self.element());
@@ -50,9 +54,6 @@ impl Facts {
     }
 
     fn of(&mut self, schema: &Schema) {
-        // The API server publishes `{}` and `""` as the defaults of Go's plain structs and strings.
-        let says_something = |value: &&Node| value.as_str() != Some("") && **value != Node::empty_map();
-        self.add("default", schema.default.as_ref().filter(says_something).map(inline));
         self.add("allowed", Some(schema.allowed_values.iter().map(inline).collect::<Vec<_>>().join(", ")));
         self.add("format", schema.format.as_ref().map(ToString::to_string));
         match &schema.list_type {
@@ -114,6 +115,7 @@ mod tests {
             facts("{type: integer, default: 3, minimum: 0, exclusiveMinimum: true, maximum: 9}"),
             ["default: 3", "limits: more than 0, at most 9"]
         );
+        assert_eq!(facts("{type: integer, default: 0}"), ["default: 0"]);
         assert_eq!(
             facts("{type: array, minItems: 1, maxItems: 4, items: {type: string, enum: [TCP, UDP]}}"),
             ["limits: 1 to 4 items", "allowed: TCP, UDP"]

@@ -147,6 +147,10 @@ impl Field {
         type_label(&self.schema)
     }
 
+    pub(super) fn is_built_in(&self) -> bool {
+        self.built_in.as_ref().is_some_and(|built_in| Arc::ptr_eq(built_in, &self.schema))
+    }
+
     fn is_header(&self, name: &str) -> bool {
         self.path.is_root() && HEADER.contains(&name)
     }

@@ -16,7 +16,8 @@ fn each_step_does_what_it_says() {
     assert!(window.source().contains("kind: Tournament") && window.shows("missed-image Tournament"));
 
     window.click("Next");
-    window.wait_until(|window| window.shows("replace Job") && window.shows("update Fleet"));
+    window.wait_until(|window| window.shows("Job migrate affects running pods replace"));
+    assert!(window.shows("Fleet arena affects running pods update"));
 
     window.click("Next");
     window.wait_until(|window| window.shows("containers []Object") && window.shows("kustomize and Skaffold reach it"));
