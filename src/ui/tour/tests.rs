@@ -20,7 +20,10 @@ fn each_step_does_what_it_says() {
     assert!(window.shows("Fleet arena affects running pods update"));
 
     window.click("Next");
-    window.wait_until(|window| window.shows("containers []Object") && window.shows("kustomize and Skaffold reach it"));
+    window.wait_until(|window| {
+        window.shows("image string = registry.example.com/games/arena:2.0.0")
+            && window.shows("kustomize and Skaffold reach it")
+    });
 
     window.click("Finish");
     assert!(!window.shows("Read the CRD"));
