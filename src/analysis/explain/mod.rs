@@ -19,7 +19,6 @@ pub use example::Example;
 pub use explainer::{Explainer, Explanation};
 pub use facts::{Fact, inline, one_line};
 pub use field::Field;
-pub use lookup::LookupError;
 pub use marks::{Holds, Mark, Marks};
 pub use rows::{Filter, Row, rows};
 pub use shape::Shape;
