@@ -55,7 +55,7 @@ pub struct Planned {
     pub pods: Option<PodEffect>,
     /// What would be lost.
     pub data_at_stake: Option<&'static str>,
-    /// The former name of a ConfigMap or Secret whose hash has changed; `fields` then compares the two.
+    /// The former name of an object that was rehashed, renamed or moved; `fields` then compares the two.
     pub predecessor: Option<String>,
     pub notes: Vec<String>,
 }
@@ -116,12 +116,20 @@ impl Planned {
 fn added(new: &Object, predecessor: Option<&Object>, schemas: &Schemas) -> Planned {
     let mut planned = Planned::validated(new, Action::Create, schemas);
     if let Some(old) = predecessor {
-        planned.predecessor = Some(old.name().to_owned());
+        planned.predecessor = Some(name_beside(old, new));
         planned.fields = fields::compare(&as_created(old, schemas), &as_created(new, schemas), new);
         let identity = [["metadata", "name"], ["metadata", "namespace"]].map(|keys| FieldPath::of_keys(&keys));
         planned.fields.retain(|field| !identity.contains(&field.path));
     }
     planned
+}
+
+/// With the namespace only where it is not that of `other`.
+fn name_beside(object: &Object, other: &Object) -> String {
+    match object.namespace().filter(|_| object.namespace() != other.namespace()) {
+        Some(namespace) => format!("{namespace}/{}", object.name()),
+        None => object.name().to_owned(),
+    }
 }
 
 fn gone(old: &Object, successor: Option<&Object>) -> Planned {
@@ -133,7 +141,7 @@ fn gone(old: &Object, successor: Option<&Object>) -> Planned {
         span: Span::NONE,
         pods: effects::on_removal(old),
         data_at_stake: effects::lost_with(old),
-        notes: successor.map(|new| format!("gives way to {}", new.name())).into_iter().collect(),
+        notes: successor.map(|new| format!("gives way to {}", name_beside(new, old))).into_iter().collect(),
         ..Planned::new(old, Action::Delete)
     }
 }

@@ -41,12 +41,19 @@ impl<'a> Keys<'a> {
         Key { group, kind, namespace, name: object.display_name() }
     }
 
-    /// The key without the hash that kustomize's generators add to a name.
-    fn unhashed(&self, object: &'a Object) -> Option<Key<'a>> {
-        let (name, hash) = object.name().rsplit_once('-')?;
-        let is_hash = hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
-        (is_hash && (object.is("", "ConfigMap") || object.is("", "Secret"))).then(|| Key { name, ..self.of(object) })
+    /// What stays of the key when a generator's hash changes; and then when a tool renames or moves the object.
+    fn lineage(&self, object: &'a Object) -> [Key<'a>; 2] {
+        let key = Key { name: unhashed_name(object), ..self.of(object) };
+        let written = object.as_written().and_then(|root| root.dig(&["metadata", "name"])?.text());
+        [key, Key { namespace: "", name: written.filter(|&name| name != object.name()).unwrap_or(key.name), ..key }]
     }
+}
+
+fn unhashed_name(object: &Object) -> &str {
+    let is_generated = object.is("", "ConfigMap") || object.is("", "Secret");
+    let is_hash = |text: &str| text.len() == 10 && text.chars().all(|c| "2456789bcdfghkmt".contains(c));
+    let parts = object.name().rsplit_once('-').filter(|(_, suffix)| is_generated && is_hash(suffix));
+    parts.map_or(object.display_name(), |(name, _)| name)
 }
 
 pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: &'a Schemas) -> Vec<Pair<'a>> {
@@ -59,7 +66,13 @@ pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: 
         !new_keys.contains(&key) && by_key.get(&key).is_some_and(|latest| Arc::ptr_eq(latest, object))
     };
     let gone: Vec<_> = old.iter().filter(is_gone).collect();
-    let predecessors: FxHashMap<_, &Object> = gone.iter().filter_map(|&it| Some((keys.unhashed(it)?, &**it))).collect();
+    // A key that several objects share names no predecessor.
+    let mut predecessors = FxHashMap::<_, Option<&Object>>::default();
+    for &object in &gone {
+        for key in keys.lineage(object).into_iter().enumerate() {
+            predecessors.entry(key).and_modify(|shared| *shared = None).or_insert(Some(object));
+        }
+    }
 
     let mut successors = FxHashMap::default();
     let mut pairs = Vec::with_capacity(new.len() + gone.len());
@@ -68,7 +81,7 @@ pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: 
             pairs.push(Pair::Kept { old, new });
             continue;
         }
-        let predecessor = keys.unhashed(new).and_then(|key| predecessors.get(&key)).copied();
+        let predecessor = keys.lineage(new).into_iter().enumerate().find_map(|key| *predecessors.get(&key)?);
         successors.extend(predecessor.map(|old| (keys.of(old), &**new)));
         pairs.push(Pair::Added { new, predecessor });
     }

@@ -154,6 +154,16 @@ fn a_headless_service_that_gains_a_selector_must_give_up_its_second_family() {
 }
 
 #[test]
+fn an_object_in_another_namespace_is_new_and_is_compared_with_the_one_it_follows() {
+    let placed = |namespace: &str| DEPLOYMENT.replace("name: web}", &format!("name: web, namespace: {namespace}}}"));
+    let [new, old] = plan_of(&placed("test"), &placed("live").replace("web:1", "web:2")).try_into().unwrap();
+    assert_eq!((new.action, old.action), (Action::Create, Action::Delete));
+    assert_eq!((new.predecessor.as_deref(), new.fields.len(), new.has_patch()), (Some("test/web"), 1, false));
+    let of_two = plan_of(&format!("{}---{}", placed("a"), placed("b")), &placed("c"));
+    assert_eq!(of_two[0].predecessor, None);
+}
+
+#[test]
 fn line_breaks_in_base64_are_no_change() {
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: \"YWJjZGVm\"}}";
     assert_eq!(edited(secret, "YWJj", "YWJj\\n").action, Action::None);

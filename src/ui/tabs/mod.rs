@@ -47,10 +47,6 @@ pub struct Tabs {
 }
 
 impl Tabs {
-    pub fn compare_with(&mut self, target: &std::path::Path) {
-        self.plan.compare_with(target);
-    }
-
     pub fn show(&mut self, tab: Tab, ui: &mut Ui, scene: &mut Scene<'_>) {
         match tab {
             Tab::Problems => self.problems.show(ui, scene),

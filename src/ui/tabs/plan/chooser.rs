@@ -43,10 +43,6 @@ impl Choice {
 }
 
 impl Chooser {
-    pub fn choose_target(&mut self, target: &Path) {
-        self.choice = Choice::Target(target.to_owned());
-    }
-
     pub fn choose_last_commit(&mut self) {
         self.choice = Choice::LastCommit;
     }

@@ -4,7 +4,7 @@ use egui::{Align, Layout, RichText, Ui};
 
 use super::look;
 use crate::analysis::plan::{Action, FieldChange, Planned, Remark, RemarkKind};
-use crate::source::{Span, printable};
+use crate::source::printable;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, Colors, Icon, font};
@@ -52,7 +52,7 @@ impl Detail {
         if let Some(ListEvent::Moved(index) | ListEvent::Activated(index)) = event {
             self.current = Some(index);
             let span = remarks.get(index).map_or_else(|| field(index).span, |remark| remark.span);
-            if span != Span::NONE {
+            if !span.is_none() {
                 scene.send(Command::GoTo(span));
             }
         }

@@ -3,8 +3,8 @@
 mod chooser;
 mod detail;
 mod planner;
-
-use std::path::Path;
+#[cfg(test)]
+mod tests;
 
 use egui::{Align, Color32, Frame, Layout, Panel, RichText, Ui};
 
@@ -34,10 +34,6 @@ pub struct PlanTab {
 }
 
 impl PlanTab {
-    pub fn compare_with(&mut self, target: &Path) {
-        self.chooser.choose_target(target);
-    }
-
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         let baseline = self.chooser.baseline(&scene.model.snapshot);
         let outcome = baseline.as_ref().and_then(|baseline| self.planner.latest(ui.ctx(), scene.model, baseline));

@@ -1,0 +1,28 @@
+use egui::accesskit::Role;
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use crate::ui::harness::Window;
+
+const JOB: &str = "\
+apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: task, image: 'task:1'}]}}}
+";
+
+#[test]
+fn a_typed_baseline_gives_the_action_its_cause_and_the_patch() {
+    let mut window = Window::open(&format!("#- job.yaml\n{JOB}#- ../old.yaml\n{}", JOB.replace("task:1", "task:0")));
+    window.press(Modifiers::COMMAND, Key::Num2);
+    window.wait_until(|window| window.shows("No rewrites to plan"));
+    window.harness.get_by_role_and_label(Role::ComboBox, "Compare with").click();
+    window.settle();
+    window.click("A folder or an export…");
+    window.type_text("../old.yaml");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.wait_until(|window| window.shows("1 to replace"));
+    assert!(window.shows("forced by spec.template.spec.containers[0].image"));
+    window.click("Patch");
+    assert!(window.shows(r#"{"op":"replace","path":"/spec/template/spec/containers/0/image","value":"task:1"}"#));
+}
