@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Planned, summary};
+use super::{Planned, RemarkKind, summary};
 use crate::source::printable;
 
 /// `target` tells apart several plans in one comment.
@@ -25,7 +25,9 @@ fn write_object(out: &mut String, planned: &Planned) -> std::fmt::Result {
         writeln!(out)?;
     }
     for remark in remarks {
-        writeln!(out, "- {}: {}", remark.kind.label(), code(&remark.to_string()))?;
+        let is_our_own_text = matches!(remark.kind, RemarkKind::AppliesOverOld | RemarkKind::Data | RemarkKind::Pods);
+        let text = if is_our_own_text { remark.to_string() } else { code(&remark.to_string()) };
+        writeln!(out, "- {}: {text}", remark.kind.label())?;
     }
     let mut diff = String::new();
     for field in &planned.fields {
