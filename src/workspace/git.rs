@@ -164,7 +164,7 @@ impl Objects {
         let words: Vec<_> = header.split_whitespace().collect();
         let [id, kind, size] = words[..] else { return Ok(None) };
         let Ok(size) = size.parse::<u64>() else { return Ok(None) };
-        let mut content = (size <= limits::FILE_BYTES as u64).then(Vec::new);
+        let mut content = (size <= limits::FILE_BYTES).then(Vec::new);
         let mut body = self.replies.by_ref().take(size);
         match &mut content {
             Some(bytes) => drop(body.read_to_end(bytes)?),
