@@ -4,12 +4,15 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Frame, Key, Label, Popup, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::geometry::Grid;
+use super::text::documents_around;
 use super::{Editor, Host, Place, Suggestion, Suggestions};
 use crate::ui::theme::{self, font, radius, size, space};
 
 const WIDTH: f32 = 380.0;
 const VISIBLE_ITEMS: usize = 8;
 const DESCRIPTION_LINES: usize = 4;
+/// Suggesting reads the whole document, which beyond this many bytes would slow down typing.
+const LARGEST_UNASKED_DOCUMENT: usize = 128 * 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Trigger {
@@ -100,6 +103,7 @@ impl Editor {
             return;
         };
         let text = self.buffer().text();
+ if trigger == Trigger::Typed && documents_around(text, cursor.offset..cursor.offset).len() > LARGEST_UNASKED_DOCUMENT && !self.completion.is_open() { return; }
         // Unasked, it waits for a first letter and leaves a finished word alone, so that Enter still starts a line.
         let is_welcome = |suggestions: &Suggestions| {
             let typed = text.get(suggestions.range.start..cursor.offset).unwrap_or_default();

@@ -15,6 +15,6 @@ mod words;
 pub use alignment::{Alignment, Difference, Side};
 pub use buffer::{Buffer, Selection};
 pub use change::Change;
-pub use motion::Motion;
+pub use motion::{Motion, documents_around};
 pub use secrets::Secrets;
 pub use typing::indentation;

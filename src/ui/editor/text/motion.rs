@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::words::Class;
 use super::{Buffer, Selection, cells, indentation};
 
@@ -96,6 +98,12 @@ impl Buffer {
     fn goal(&self) -> usize {
         self.goal_column.unwrap_or_else(|| self.column_of(self.cursor()))
     }
+}
+
+/// From the `---` before a range to the one after it. Costs no more than those documents are long.
+pub fn documents_around(text: &str, range: Range<usize>) -> Range<usize> {
+    let start = memmem::rfind(&text.as_bytes()[..range.start], b"\n---").map_or(0, |at| at + 1);
+    start..memmem::find(&text.as_bytes()[range.end..], b"\n---").map_or(text.len(), |at| range.end + at)
 }
 
 /// The bytes of any spaces and the run of one class that follows them.

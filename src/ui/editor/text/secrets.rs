@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use memchr::memmem;
+
 use regex::Regex;
 
-use super::{Buffer, indentation};
+use super::{Buffer, documents_around, indentation};
 use crate::manifest::secret_ranges;
 use crate::yaml::{Dialect, parse_str};
 
@@ -82,11 +82,6 @@ fn find_within(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
         next = document.end.min(range.end);
     }
     found
-}
-
-fn documents_around(text: &str, range: Range<usize>) -> Range<usize> {
-    let start = memmem::rfind(&text.as_bytes()[..range.start], b"\n---").map_or(0, |at| at + 1);
-    start..memmem::find(&text.as_bytes()[range.end..], b"\n---").map_or(text.len(), |at| range.end + at)
 }
 
 fn in_document(text: &str) -> Vec<Range<usize>> {
