@@ -103,7 +103,12 @@ impl Editor {
             return;
         };
         let text = self.buffer().text();
- if trigger == Trigger::Typed && documents_around(text, cursor.offset..cursor.offset).len() > LARGEST_UNASKED_DOCUMENT && !self.completion.is_open() { return; }
+        if trigger == Trigger::Typed
+            && documents_around(text, cursor.offset..cursor.offset).len() > LARGEST_UNASKED_DOCUMENT
+            && !self.completion.is_open()
+        {
+            return;
+        }
         // Unasked, it waits for a first letter and leaves a finished word alone, so that Enter still starts a line.
         let is_welcome = |suggestions: &Suggestions| {
             let typed = text.get(suggestions.range.start..cursor.offset).unwrap_or_default();

@@ -24,9 +24,8 @@ impl Editor {
                 Event::Cut => self.cut(ctx),
                 Event::Paste(text) => self.with_buffer(|buffer| buffer.paste(&text)),
                 Event::Key { key, modifiers, pressed: true, .. } if self.composition.is_empty() => {
-                    if self.press_key(key, modifiers, ctx.os().is_mac()) {
-                        ctx.input_mut(|input| input.consume_key(modifiers, key));
-                    }
+                    let is_taken = self.press_key(key, modifiers, ctx.os().is_mac());
+                    ctx.input_mut(|input| is_taken && input.consume_key(modifiers, key));
                 }
                 _ => {}
             }

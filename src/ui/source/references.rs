@@ -10,6 +10,8 @@ use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::{self, ListEvent, Piece, Row, RowList};
 
+/// egui makes no scroll area lower than this.
+const FEWEST_VISIBLE_ROWS: usize = 3;
 const MOST_VISIBLE_ROWS: usize = 6;
 
 /// Kept by identity, so that the list follows edits.
@@ -39,7 +41,8 @@ impl References {
                 .trailing(Piece::code(model.snapshot.label(object.file().path()), colors.text_quiet))
                 .show(ui)
         };
-        let height = size::BAR + referrers.len().min(MOST_VISIBLE_ROWS) as f32 * size::ROW + space::SMALL;
+        let height =
+            size::BAR + referrers.len().clamp(FEWEST_VISIBLE_ROWS, MOST_VISIBLE_ROWS) as f32 * size::ROW + space::SMALL;
         let frame = Frame::new().fill(theme::colors(ui.ctx()).panel);
         let shown = Panel::bottom("references").frame(frame).resizable(false).exact_size(height).show(ui, |ui| {
             let stays_open = widgets::toolbar(ui, |ui| show_title(ui, title));
