@@ -203,8 +203,7 @@ impl Build {
     fn repair(&mut self, discovery: &Discovery) {
         let inventory = Inventory::new(self.objects.clone(), discovery);
         // Backwards, so that no edit moves a part of a text that is still to come.
-        for miss in Review::new(self, &inventory).all_misses(self, &inventory).iter().rev().filter(|miss| miss.is_sure)
-        {
+        for miss in Review::new(&inventory).all_misses(self, &inventory).iter().rev().filter(|miss| miss.is_sure) {
             miss.repair(Arc::make_mut(&mut self.objects[miss.object.0]));
         }
     }

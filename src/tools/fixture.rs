@@ -82,14 +82,14 @@ impl Fixture {
     pub fn misses(&self) -> Vec<Miss> {
         let build = self.build();
         let inventory = Inventory::new(build.objects.clone(), &self.discovery);
-        Review::new(&build, &inventory).all_misses(&build, &inventory)
+        Review::new(&inventory).all_misses(&build, &inventory)
     }
 
     /// Every finding, as `severity code: message (help)`.
     pub fn report(&self) -> Vec<String> {
         let build = self.build();
         let inventory = Inventory::new(build.objects.clone(), &self.discovery);
-        let remarks = Review::new(&build, &inventory).remarks(&build, &inventory);
+        let remarks = Review::new(&inventory).remarks(&build, &inventory);
         let findings =
             build.findings.into_iter().chain(self.misses().into_iter().map(|miss| miss.finding)).chain(remarks);
         findings

@@ -49,7 +49,7 @@ impl Built {
     }
 
     fn review(&self) -> &Arc<Review> {
-        once(&self.review, || Arc::new(Review::new(&self.build, self.inventory())))
+        once(&self.review, || Arc::new(Review::new(self.inventory())))
     }
 
     /// The fields that a rewrite should have changed and did not, in the order of the objects.

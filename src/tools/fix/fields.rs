@@ -30,24 +30,16 @@ pub fn transformer_configuration<'a>(misses: impl IntoIterator<Item = &'a Miss>)
             Some(Remedy::SkaffoldImage) | None => continue,
         };
     }
-    let references =
-        references.into_iter().map(|(target, specs)| entry(target, [("fieldSpecs", spec_list(specs, false))]));
-    let sections = [
-        ("images", spec_list(images, false)),
-        ("nameReference", Node::list(references)),
-        ("commonLabels", spec_list(labels, true)),
-    ];
+    let references = references.into_iter().map(|(target, specs)| entry(target, [("fieldSpecs", spec_list(specs))]));
+    let sections =
+        [("images", spec_list(images)), ("nameReference", Node::list(references)), ("commonLabels", spec_list(labels))];
     let configuration = Node::map(sections.into_iter().filter(|(_, list)| !list.items().is_empty()));
     (!configuration.entries().is_empty()).then_some(configuration)
 }
 
-fn spec_list(specs: Specs, create: bool) -> Node {
-    let create = create.then(|| ("create", Node::bool(true)));
-    Node::list(
-        specs
-            .into_iter()
-            .map(|(kind, path)| entry(&kind, [("path", Node::string(path))].into_iter().chain(create.clone()))),
-    )
+/// Never with `create`, which would give a template to an object that must have none, as a Rollout with a `workloadRef`.
+fn spec_list(specs: Specs) -> Node {
+    Node::list(specs.into_iter().map(|(kind, path)| entry(&kind, [("path", Node::string(path))])))
 }
 
 /// With no version, so that the entry outlives an upgrade of the kind.

@@ -34,6 +34,15 @@ fn each_configuration_goes_where_its_rule_runs() {
 }
 
 #[test]
+fn a_label_path_is_not_created_in_objects_that_lack_it() {
+    let workload = farm("template: {metadata: {labels: {app: web}}, spec: {containers: [{name: a, image: web}]}}");
+    let service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}}}\n";
+    let fixture =
+        overlay("commonLabels: {ring: blue}\n", &[&workload, service, &farm("").replace("farm", "bare")].concat(), "");
+    assert_eq!(fixture.after(&fix(&fixture).unwrap()).values("spec.template.metadata.labels.ring"), ["blue"]);
+}
+
+#[test]
 fn a_selector_entry_repeats_what_it_replaces() {
     let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {agentImage: 'hub.test/web:1'}}";
     let config = |version| {

@@ -13,21 +13,19 @@ use rustc_hash::FxHashSet;
 
 use self::labels::LostLabels;
 pub use self::miss::{Miss, Remedy};
-use self::references::FormerNames;
 use super::Build;
 use crate::discover::{Inventory, ObjectIndex, Role};
 use crate::source::{Code, Finding};
 
-/// Indexes over a build and the inventory of its objects. They stay valid across a [`rebuild`](super::rebuild).
+/// Made from the inventory of a build's objects. It stays valid across a [`rebuild`](super::rebuild).
 #[derive(Debug, Default)]
 pub struct Review {
-    former_names: FormerNames,
     lost_labels: LostLabels,
 }
 
 impl Review {
-    pub fn new(build: &Build, inventory: &Inventory) -> Self {
-        Self { former_names: FormerNames::new(&build.objects), lost_labels: LostLabels::new(inventory) }
+    pub fn new(inventory: &Inventory) -> Self {
+        Self { lost_labels: LostLabels::new(inventory) }
     }
 
     pub fn misses(&self, build: &Build, inventory: &Inventory, index: ObjectIndex) -> Vec<Miss> {
@@ -35,9 +33,7 @@ impl Review {
         for site in inventory.sites(index).fields.iter().filter(|site| !miss::is_denied(site)) {
             match &site.role {
                 Role::Image => misses.extend(images::miss(build, index, site)),
-                Role::Reference(referent) => {
-                    misses.extend(self.former_names.misses(build, inventory, index, site, referent))
-                }
+                Role::Reference(referent) => misses.extend(references::misses(build, inventory, index, site, referent)),
             }
         }
         misses.extend(self.lost_labels.misses(build, index));

@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
-
 use super::miss::{Gap, Miss, Reason, Remedy, ran_as_complete};
 use crate::discover::{Inventory, ObjectIndex, Referent, Site};
 use crate::manifest::{Cause, Change, Object};
@@ -13,10 +10,6 @@ use crate::schema::{Schemas, Scope};
 use crate::source::Code;
 use crate::tools::Build;
 use crate::yaml::{FieldPath, Node};
-
-/// The objects that were renamed or moved, under each name that they have had.
-#[derive(Debug, Default)]
-pub(super) struct FormerNames(FxHashMap<SmolStr, Vec<ObjectIndex>>);
 
 /// A reference, and the object that it named before the rewrites.
 struct Stale<'a> {
@@ -28,44 +21,33 @@ struct Stale<'a> {
     target: ObjectIndex,
 }
 
-impl FormerNames {
-    pub fn new(objects: &[Arc<Object>]) -> Self {
-        let mut index = FxHashMap::<_, Vec<_>>::default();
-        for (position, object) in objects.iter().enumerate() {
-            let moved = object.metadata_changes("namespace").next().map(|_| object.name());
-            for name in object.metadata_changes("name").filter_map(Change::old_text).chain(moved) {
-                index.entry(name.into()).or_default().push(ObjectIndex(position));
-            }
-        }
-        Self(index)
+pub(super) fn misses(
+    build: &Build,
+    inventory: &Inventory,
+    from: ObjectIndex,
+    site: &Site,
+    referent: &Referent,
+) -> Vec<Miss> {
+    let candidates = inventory.formerly_named(&site.value);
+    if candidates.is_empty() {
+        return Vec::new();
     }
-
-    pub fn misses(
-        &self,
-        build: &Build,
-        inventory: &Inventory,
-        from: ObjectIndex,
-        site: &Site,
-        referent: &Referent,
-    ) -> Vec<Miss> {
-        let Some(candidates) = self.0.get(&site.value) else { return Vec::new() };
-        let (referrer, resolved) = (inventory.object(from), inventory.resolve(from, site));
-        let kinship = |other: ObjectIndex| shared_renames(referrer, inventory.object(other));
-        let was_written = || referrer.changes().iter().any(|change| change.path.covers(&site.path));
-        if resolved.is_some_and(|_| was_written()) {
-            return Vec::new();
-        }
-        let stale = candidates
-            .iter()
-            .filter(|&&target| inventory.fits(from, referent, target))
-            .map(|&target| Stale { build, inventory, from, site, referent, target })
-            .filter(|stale| stale.is_in_reach() || stale.left_namespace().is_some())
-            .max_by_key(|stale| kinship(stale.target));
-        // A name that still resolves is wrong only if it has come to mean an object of another overlay.
-        let stale = stale.filter(|stale| resolved.is_none_or(|found| kinship(found) < kinship(stale.target)));
-        let misses = stale.into_iter().flat_map(|stale| [stale.namespace_miss(), stale.name_miss()]).flatten();
-        misses.map(|miss| Miss { symptoms: vec![(referrer.subject(), site.path.to_string())], ..miss }).collect()
+    let (referrer, resolved) = (inventory.object(from), inventory.resolve(from, site));
+    let kinship = |other: ObjectIndex| shared_renames(referrer, inventory.object(other));
+    let was_written = || referrer.changes().iter().any(|change| change.path.covers(&site.path));
+    if resolved.is_some_and(|_| was_written()) {
+        return Vec::new();
     }
+    let stale = candidates
+        .iter()
+        .filter(|&&target| inventory.fits(from, referent, target))
+        .map(|&target| Stale { build, inventory, from, site, referent, target })
+        .filter(|stale| stale.is_in_reach() || stale.left_namespace().is_some())
+        .max_by_key(|stale| kinship(stale.target));
+    // A name that still resolves is wrong only if it has come to mean an object of another overlay.
+    let stale = stale.filter(|stale| resolved.is_none_or(|found| kinship(found) < kinship(stale.target)));
+    let misses = stale.into_iter().flat_map(|stale| [stale.namespace_miss(), stale.name_miss()]).flatten();
+    misses.map(|miss| Miss { symptoms: vec![(referrer.subject(), site.path.to_string())], ..miss }).collect()
 }
 
 /// How many of the same prefixes and suffixes two objects went through.

@@ -201,7 +201,10 @@ impl<'a> Reader<'a> {
             // The oldest schemas say `imageName`.
             let key = if artifact.get("imageName").is_some() { "imageName" } else { "image" };
             self.project.used_elsewhere.extend(artifact.records("requires", "", |base| base.text("image"))?);
-            Ok(Artifact { name: artifact.text(key)?, span: artifact.span(key) })
+            match (artifact.text(key)?, artifact.span(key)) {
+                (name, span) if name.is_empty() => Err(failure(span, "this artifact has no `image`".into())),
+                (name, span) => Ok(Artifact { name, span }),
+            }
         })?;
         self.project.artifacts.extend(artifacts);
         let steps = [config.get("verify"), config.get("customActions"), config.node.dig(&["deploy", "docker"])];

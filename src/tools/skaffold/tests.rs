@@ -66,6 +66,18 @@ fn required_configs_come_first_share_artifacts_and_may_form_a_circle() {
 }
 
 #[test]
+fn a_faulty_config_says_what_is_wrong() {
+    for (config, fault) in [
+        ("build: {artifacts: [{context: web}]}", "has no `image`"),
+        ("manifests: {rawYaml: k8s}", "`rawYaml` takes a list"),
+        ("manifests: {kustomize: {paths: [gone]}}", "`gone` is not a folder"),
+        ("requires: [{configs: [db]}]", "no config named `db`"),
+    ] {
+        Fixture::new(&format!("#- /skaffold.yaml\napiVersion: skaffold/v3\n{config}"), "").assert_reports(&[fault]);
+    }
+}
+
+#[test]
 fn labels_keep_existing_keys_and_spare_a_jobs_pods() {
     let job =
         "{apiVersion: batch/v1, kind: Job, metadata: {name: j, labels: {team: a}}, spec: {template: {metadata: {}}}}";
