@@ -156,7 +156,7 @@ impl<'a> Images<'a> {
             "value": diagnosis.value,
             "resolved": diagnosis.resolved,
             "verdict": diagnosis.verdict(),
-            "code": cause.and_then(|cause| cause.code),
+            "code": cause.and_then(Remark::code),
             "cause": cause.map(|cause| &cause.text),
             "fix": cause.and_then(|cause| cause.fix.as_ref()),
             "digest": diagnosis.digest,
@@ -226,7 +226,7 @@ fn row(label: &str, painted: String) -> String {
 }
 
 fn code(remark: &Remark) -> String {
-    remark.code.map_or(String::new(), |code| format!(" [{code}]"))
+    remark.code().map_or(String::new(), |code| format!(" [{code}]"))
 }
 
 fn fix_row(remark: &Remark) -> String {

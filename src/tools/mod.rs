@@ -23,5 +23,5 @@ pub use programs::{Invocation, Program, ProgramError, Programs};
 pub use reach::Reach;
 pub use rebuild::rebuild;
 pub use review::{Miss, Remedy, Review, drop_symptoms};
-pub use skaffold::skaffold_inputs;
+pub use skaffold::{PLACEHOLDER_TAG, skaffold_inputs};
 pub use target::{Mode, Target, TargetKind};

@@ -36,6 +36,8 @@ pub use home::Home;
 pub use load::{OpenError, Workspace};
 pub use progress::Progress;
 pub use recovery::{Journal, Rescue, UnsavedEdit};
+#[cfg(all(test, feature = "window"))]
+pub use registry::stub;
 pub use registry::{RegistryCheck, RegistryOptions};
 pub use rendering::as_one_stream;
 pub use save::{Readers, SaveError, save, write_atomically};

@@ -48,7 +48,8 @@ pub struct Remark {
     pub fix: Option<String>,
     /// The place to look at, where that is not the image itself.
     pub span: Span,
-    pub code: Option<Code>,
+    /// What `check` says of it.
+    pub finding: Option<Box<Finding>>,
     /// What is left of the doubt once the registry has served the image.
     once_served: Status,
 }
@@ -119,13 +120,17 @@ impl Stage {
 }
 
 impl Remark {
+    pub fn code(&self) -> Option<Code> {
+        self.finding.as_ref().map(|finding| finding.code)
+    }
+
     /// The fix, while there is something to fix.
     pub fn pending_fix(&self) -> Option<&str> {
         self.fix.as_deref().filter(|_| self.status <= Status::Suspect)
     }
 
     pub(super) fn new(status: Status, text: impl Into<String>) -> Self {
-        Self { status, text: text.into(), fix: None, span: Span::NONE, code: None, once_served: Status::Passed }
+        Self { status, text: text.into(), fix: None, span: Span::NONE, finding: None, once_served: Status::Passed }
     }
 
     pub(super) fn failed(text: impl Into<String>) -> Self {
@@ -166,7 +171,7 @@ impl From<&Finding> for Remark {
     fn from(finding: &Finding) -> Self {
         let status = if finding.is_error() { Status::Failed } else { Status::Suspect };
         let remark = Self::new(status, &finding.message).at(finding.span);
-        Self { fix: finding.help.clone(), code: Some(finding.code), ..remark }
+        Self { fix: finding.help.clone(), finding: Some(Box::new(finding.clone())), ..remark }
     }
 }
 
@@ -234,12 +239,6 @@ impl Diagnosis {
     pub fn cause(&self) -> Option<&Remark> {
         let remarks = self.steps.iter().flat_map(|step| &step.remarks);
         remarks.filter(|remark| remark.status <= Status::Suspect).min_by_key(|remark| remark.status)
-    }
-
-    /// The cause, or else the last thing that was learned.
-    pub fn headline(&self) -> Option<&Remark> {
-        let deciding = |step: &&Step| step.stage == Stage::Registry || step.status() == Status::Unknown;
-        self.cause().or_else(|| self.steps.iter().rfind(deciding)?.remarks.first())
     }
 
     /// The rewrite that holds this image to the digest that the registry gave.

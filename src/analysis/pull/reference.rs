@@ -7,6 +7,7 @@ use super::diagnosis::resolved;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageFault, ImageRef, Object, Placeholder};
 use crate::source::{Code, Finding, Fix, Severity, Span};
+use crate::tools::PLACEHOLDER_TAG;
 use crate::yaml::{FieldPath, Node, ScalarKind, Style};
 
 /// Custom resources such as Istio's and KubeVirt's name an image by URL.
@@ -80,6 +81,7 @@ impl<'a> ImageUse<'a> {
         };
         match self.text.trim() {
             "auto" => Some("Istio's injector"),
+            text if ImageRef::split(text).tag == Some(PLACEHOLDER_TAG) => Some("Skaffold's build"),
             "" if has_trigger() => Some("an OpenShift image trigger"),
             text => {
                 let placeholder = Placeholder::find(text)?;

@@ -14,7 +14,7 @@ use crate::tools::ToolOptions;
 use crate::yaml::{Dialect, Documents, Record, Rigor};
 
 /// Stands for the tag that only a real build can tell.
-const PLACEHOLDER_TAG: &str = "skaffold-tag";
+pub const PLACEHOLDER_TAG: &str = "skaffold-tag";
 const MAX_NAME_LENGTH: usize = 255;
 
 /// What Skaffold compares: the name without `ko://` or a tag, in lower case.

@@ -9,7 +9,7 @@ mod selector;
 #[cfg(test)]
 mod tests;
 
-pub use artifacts::bare_name;
+pub use artifacts::{PLACEHOLDER_TAG, bare_name};
 pub use config::{Manifests, Project, is_config, skaffold_inputs};
 pub use rewrite::Rewriter;
 pub use selector::{EVERY_PATH, Filter, ResourceSelector, spell};

@@ -6,7 +6,7 @@ mod http;
 mod manifest;
 mod session;
 #[cfg(test)]
-mod stub;
+pub mod stub;
 mod tags;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
+pub const DIGEST: &str = "sha256:0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f";
 const TLS_HANDSHAKE: u8 = 0x16;
 
 pub struct Stub {
@@ -31,6 +32,10 @@ pub enum Say {
 
 pub fn reply(status: u16, headers: &[&str], body: &str) -> Say {
     Say::Reply { status, headers: headers.iter().map(ToString::to_string).collect(), body: body.into() }
+}
+
+pub fn found(body: &str) -> Say {
+    reply(200, &[&format!("docker-content-digest: {DIGEST}")], body)
 }
 
 impl Stub {

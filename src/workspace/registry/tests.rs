@@ -1,14 +1,8 @@
 //! The client against servers of our own, on loopback.
 
-use super::stub::{Asked, Say, Stub, reply};
+use super::stub::{Asked, Say, Stub, reply, found, DIGEST};
 use super::*;
 use crate::analysis::pull::fixture::{diagnoses, pod};
-
-const DIGEST: &str = "sha256:0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f";
-
-fn found(body: &str) -> Say {
-    reply(200, &[&format!("docker-content-digest: {DIGEST}")], body)
-}
 
 fn served() -> Outcome {
     Outcome::Served { digest: DIGEST.into(), platform: None }

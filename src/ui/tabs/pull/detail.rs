@@ -21,7 +21,14 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
         ui.add(egui::Label::new(RichText::new(value).font(font::code()).color(colors.text_strong)).selectable(true));
     });
     if let Some(remark) = diagnosis.cause() {
-        cause(ui, remark, |ui| place(ui, scene, report, remark.span.or(diagnosis.span)));
+        cause(ui, remark, |ui| {
+            place(ui, scene, report, remark.span.or(diagnosis.span));
+            if let Some(finding) = remark.finding.as_ref().filter(|finding| finding.fix.is_some())
+                && ui.button("Preview the fix").clicked()
+            {
+                scene.send(Command::Fix(finding.clone()));
+            }
+        });
     } else if verdict == Verdict::Unverified && diagnosis.request.is_some() {
         prose(ui, "The files show nothing wrong. Only its registry can tell that it pulls.", colors.text_quiet);
     }

@@ -4,6 +4,8 @@ mod detail;
 mod event;
 mod online;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,55 @@
+//! The tab in the whole window. Only tests whose every image is on a server of their own check registries.
+
+use crate::analysis::pull::fixture::pod;
+use crate::ui::harness::Window;
+use crate::workspace::stub::{DIGEST, Say, Stub, found};
+
+fn pull_tab(images: &[&str]) -> Window {
+    let mut window = Window::open(&format!("#- pod.yaml\n{}", pod("", images)));
+    window.click("Pull");
+    window
+}
+
+#[test]
+fn each_failure_of_the_demo_is_explained_within_two_clicks() {
+    let mut window = Window::demo();
+    window.click("Pull");
+    for (row, cause) in [
+        ("fails registry.example.com/games/referee", "kustomize looks only under"),
+        ("fails vendor.example.com/Chat/archive", "must be lowercase"),
+        ("fails vendor.example.com/chat/server", "has the type Opaque"),
+    ] {
+        window.wait_until(|window| window.shows(row));
+        window.click(row);
+        assert!(window.shows(cause), "{row}");
+    }
+}
+
+#[test]
+fn only_a_click_goes_online_and_a_served_image_can_be_pinned() {
+    let registry = Stub::start(|_| found(""));
+    let mut window = pull_tab(&[&format!("{}/cart:1", registry.address)]);
+    assert_eq!(registry.asked().len(), 0);
+    window.click("Check registries");
+    window.wait_until(|window| window.shows("1 pullable"));
+    window.click("Pin to this digest");
+    window.wait_until(|window| window.shows(&format!("cart:1@{DIGEST}")));
+}
+
+#[test]
+fn a_check_that_hangs_can_be_cancelled() {
+    let registry = Stub::start(|_| Say::Nothing);
+    let mut window = pull_tab(&[&format!("{}/cart:1", registry.address)]);
+    window.click("Check registries");
+    assert!(window.shows("0 of 1"));
+    window.click("Cancel");
+    assert!(window.shows("Check registries") && window.shows("has not been asked"));
+}
+
+#[test]
+fn a_pasted_event_selects_its_image() {
+    let mut window = pull_tab(&["a:", "cart:1"]);
+    window.click("Paste an event");
+    window.type_text("Failed to pull image \"cart:1\": manifest unknown");
+    window.wait_until(|window| window.shows("has no such tag or digest") && window.shows("What did the cluster say?"));
+}
