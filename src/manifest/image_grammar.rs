@@ -18,6 +18,8 @@ pub enum ImageFault {
     Whitespace,
     #[error("it starts with `{0}://`, and an image has no URL scheme")]
     Scheme(String),
+    #[error("it has a user before its host, as a URL might")]
+    User,
     #[error("it holds {0:?} (U+{code:04X}), which no image can", code = u32::from(*.0))]
     Character(char),
     #[error("a repository name must be lowercase")]
@@ -92,6 +94,7 @@ impl ImageFault {
             Self::Placeholder(_) => "fill it in before deploying; Kubernetes does not expand variables in an image",
             Self::NumericTag(_) => "put the tag in quotes where it is set, so that it stays text",
             Self::EmptyTag | Self::EmptyPart | Self::NoName => "set the missing part where the image is put together",
+            Self::User => "take it out; a login belongs in a pull secret",
             Self::TwoTags => "keep one tag; a rule that adds a tag needs a name without one",
             Self::Tag(_) => "use the tag that was pushed; tools commonly turn `+` and `/` into `_` or `-`",
             Self::ImageId => "push the image and name it by its repository, with a tag or a digest",
@@ -103,6 +106,9 @@ impl ImageFault {
 fn check_characters(text: &str) -> Result<(), ImageFault> {
     if let Some((scheme, _)) = text.split_once("://").filter(|(scheme, _)| scheme.chars().all(char::is_alphanumeric)) {
         return Err(ImageFault::Scheme(scheme.to_owned()));
+    }
+    if text.split_once('@').is_some_and(|(user, rest)| !user.contains('/') && rest.contains('/')) {
+        return Err(ImageFault::User);
     }
     match text.chars().find(|&c| !c.is_ascii_alphanumeric() && !"._-/:@+[]".contains(c)) {
         Some(c) if c.is_whitespace() => Err(ImageFault::Whitespace),
@@ -226,6 +232,7 @@ mod tests {
             ("app:${TAG}", Placeholder("${TAG}".into())),
             ("app:1.0\n", Whitespace),
             ("https://depot.test/app", Scheme("https".into())),
+            ("me@depot.test/app", User),
             ("my–app", Character('–')),
             ("depot.test/Shop/app", Capitals),
             ("Acme/app", Capitals),

@@ -13,7 +13,7 @@ use crate::manifest::ImageRef;
 /// The kubelet's messages about one image. Quotes are escaped in JSON and in logs.
 static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
     let starts = "failed to (?:pull|inspect|pull and unpack) image|back-off pulling image|default image tag";
-    Regex::new(&format!(r#"(?i)(?:{starts})\s+\\*"([^"\\]+)|image\s+\\*"([^"\\]+)\\*"\s+is not present"#))
+    Regex::new(&format!(r#"(?i)(?:{starts})\s+\\*"([^"\\]+)\\*"|image\s+\\*"([^"\\]+)\\*"\s+is not present"#))
         .expect("the pattern is valid")
 });
 

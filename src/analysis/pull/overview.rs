@@ -5,12 +5,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Diagnosis, Verdict};
 
-/// Positions in `diagnoses`, the worst first. Uses of one image of which all the same is said form one group.
+/// Positions in `diagnoses`, the worst first. Uses of one image with one verdict and cause form one group.
 pub fn group(diagnoses: &[Diagnosis]) -> Vec<Vec<usize>> {
     let mut groups: IndexMap<_, Vec<usize>, FxBuildHasher> = IndexMap::default();
     for (position, diagnosis) in diagnoses.iter().enumerate() {
-        let said: Vec<_> = diagnosis.steps.iter().flat_map(|step| &step.remarks).map(|remark| &remark.text).collect();
-        groups.entry((diagnosis.verdict(), &diagnosis.value, said)).or_default().push(position);
+        let cause = diagnosis.cause().map(|cause| &cause.text);
+        groups.entry((diagnosis.verdict(), &diagnosis.value, cause)).or_default().push(position);
     }
     groups.sort_by(|(verdict, value, _), _, (other_verdict, other_value, _), _| {
         (verdict, value).cmp(&(other_verdict, other_value))

@@ -1,6 +1,6 @@
 //! The client against servers of our own, on loopback.
 
-use super::stub::{Asked, Say, Stub, reply, found, DIGEST};
+use super::stub::{Asked, DIGEST, Say, Stub, found, reply};
 use super::*;
 use crate::analysis::pull::fixture::{diagnoses, pod};
 

@@ -13,37 +13,40 @@ use crate::ui::widgets::{link, prose, section_title};
 
 const USES_SHOWN: usize = 20;
 
-pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
-    let (colors, diagnosis, verdict) = (theme::colors(ui.ctx()), report.first_of(group), report.verdicts[group]);
+pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize, diagnosis: &Diagnosis) {
+    let (colors, verdict) = (theme::colors(ui.ctx()), report.verdicts[group]);
     ui.horizontal_wrapped(|ui| {
         ui.label(RichText::new(title(verdict)).font(font::strong()).color(look(ui, verdict).1));
         let value = diagnosis.value.escape_debug().to_string();
         ui.add(egui::Label::new(RichText::new(value).font(font::code()).color(colors.text_strong)).selectable(true));
+        remedies(ui, scene, diagnosis);
     });
     if let Some(remark) = diagnosis.cause() {
-        cause(ui, remark, |ui| {
-            place(ui, scene, report, remark.span.or(diagnosis.span));
-            if let Some(finding) = remark.finding.as_ref().filter(|finding| finding.fix.is_some())
-                && ui.button("Preview the fix").clicked()
-            {
-                scene.send(Command::Fix(finding.clone()));
-            }
-        });
+        cause(ui, remark, |ui| place(ui, scene, report, remark.span.or(diagnosis.span)));
     } else if verdict == Verdict::Unverified && diagnosis.request.is_some() {
         prose(ui, "The files show nothing wrong. Only its registry can tell that it pulls.", colors.text_quiet);
     }
-    if let Some(rule) = diagnosis.pin() {
-        let name = "Pin to this digest";
-        if ui.button((theme::icon(Icon::Pin), name)).accessible_name(name).on_hover_text(rule.to_string()).clicked() {
-            scene.send(Command::AddRule(rule));
-        }
-    }
-    ui.add_space(space::SMALL);
     for shown in &diagnosis.steps {
+        ui.add_space(space::SMALL);
         step(ui, scene, report, diagnosis, shown);
     }
     ui.add_space(space::SMALL);
     uses(ui, scene, report, group);
+}
+
+fn remedies(ui: &mut Ui, scene: &mut Scene<'_>, diagnosis: &Diagnosis) {
+    let button = |ui: &mut Ui, icon, name: &str| ui.button((theme::icon(icon), name)).accessible_name(name);
+    let finding = diagnosis.cause().and_then(|cause| cause.finding.as_ref());
+    if let Some(finding) = finding.filter(|finding| finding.fix.is_some())
+        && button(ui, Icon::Wrench, "Preview the fix").clicked()
+    {
+        scene.send(Command::Fix(finding.clone()));
+    }
+    if let Some(rule) = diagnosis.pin()
+        && button(ui, Icon::Pin, "Pin to this digest").on_hover_text(rule.to_string()).clicked()
+    {
+        scene.send(Command::AddRule(rule));
+    }
 }
 
 fn title(verdict: Verdict) -> &'static str {
@@ -65,7 +68,7 @@ pub fn cause(ui: &mut Ui, remark: &Remark, more: impl FnOnce(&mut Ui)) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 0.0;
             if let Some(fix) = &remark.fix {
-                prose(ui, &format!("Fix: {fix}."), colors.text);
+                prose(ui, &fix_sentence(fix), colors.text);
             }
             more(ui);
         });
@@ -85,7 +88,7 @@ fn step(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, diagnosis: &Diagnos
             ui.label(RichText::new(step.stage.question()).color(colors.text_strong));
             for remark in &step.remarks {
                 let fix = remark.pending_fix().filter(|_| diagnosis.cause() != Some(remark));
-                let text = sentence(&remark.text) + &fix.map_or(String::new(), |fix| format!(" Fix: {fix}."));
+                let text = sentence(&remark.text) + &fix.map_or(String::new(), |fix| format!(" {}", fix_sentence(fix)));
                 ui.horizontal_wrapped(|ui| {
                     prose(ui, &text, colors.text_quiet);
                     place(ui, scene, report, remark.span);
@@ -133,6 +136,10 @@ fn status_look(ui: &Ui, status: Status) -> (Icon, Color32) {
         Status::Passed => Verdict::Pullable,
     };
     look(ui, like)
+}
+
+fn fix_sentence(fix: &str) -> String {
+    format!("Fix: {fix}{}", if fix.ends_with('?') { "" } else { "." })
 }
 
 /// Adds a full stop, and a capital unless the first word is a name such as `ghcr.io` or `imagePullPolicy`.

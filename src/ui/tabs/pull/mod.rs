@@ -68,12 +68,13 @@ impl PullTab {
         }
         self.follow(&report, scene);
         toolbar(ui, |ui| self.toolbar(ui, scene, &report));
-        let current = self.chosen.as_ref().and_then(|chosen| report.group_of(chosen)).unwrap_or(0);
+        let chosen = self.chosen.as_ref().and_then(|chosen| report.find(chosen));
+        let (current, diagnosis) = chosen.unwrap_or((0, report.first_of(0)));
         let list = Panel::left("pull images").frame(egui::Frame::NONE).default_size(ui.available_width() * LIST_SHARE);
         list.show(ui, |ui| self.list(ui, scene, &report, current));
         ScrollArea::vertical().id_salt(("pull page", self.page as u8, current)).auto_shrink(false).show(ui, |ui| {
             padded(ui, |ui| match self.page {
-                Page::Image => detail::show(ui, scene, &report, current),
+                Page::Image => detail::show(ui, scene, &report, current, diagnosis),
                 Page::Options => self.online.options(ui),
                 Page::Event if self.event.show(ui, &report.strays) => {
                     self.reporter.invalidate();
@@ -86,7 +87,7 @@ impl PullTab {
     }
 
     fn follow(&mut self, report: &Report, scene: &mut Scene<'_>) {
-        if let Some(selection) = scene.selection.filter(|selection| report.group_of(selection).is_some()) {
+        if let Some(selection) = scene.selection.filter(|selection| report.find(selection).is_some()) {
             self.chosen = Some(selection.clone());
         }
         if self.reporter.is_current()

@@ -28,7 +28,8 @@ pub struct Report {
     pub registries: BTreeSet<SmolStr>,
     /// Events that fit no image.
     pub strays: Vec<Event>,
-    group_by_field: FxHashMap<(ObjectIndex, FieldPath), usize>,
+    /// The group and the position of each image field.
+    by_field: FxHashMap<(ObjectIndex, FieldPath), (usize, usize)>,
 }
 
 impl Report {
@@ -40,7 +41,7 @@ impl Report {
         let field = |position: usize| (diagnoses[position].object, diagnoses[position].path.clone());
         let members = groups.iter().enumerate().flat_map(|(row, group)| group.iter().map(move |&at| (at, row)));
         Self {
-            group_by_field: members.map(|(position, row)| (field(position), row)).collect(),
+            by_field: members.map(|(position, row)| (field(position), (row, position))).collect(),
             verdicts: groups.iter().map(|group| diagnoses[group[0]].verdict()).collect(),
             registries: diagnoses.iter().filter_map(|image| Some(image.request.as_ref()?.registry.clone())).collect(),
             model,
@@ -54,8 +55,10 @@ impl Report {
         &self.diagnoses[self.groups[group][0]]
     }
 
-    pub fn group_of(&self, selection: &Selection) -> Option<usize> {
-        self.group_by_field.get(&(selection.object, selection.path.clone())).copied()
+    /// The group and the diagnosis of a selected image field.
+    pub fn find(&self, selection: &Selection) -> Option<(usize, &Diagnosis)> {
+        let &(group, position) = self.by_field.get(&(selection.object, selection.path.clone()))?;
+        Some((group, &self.diagnoses[position]))
     }
 }
 

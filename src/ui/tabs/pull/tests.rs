@@ -6,18 +6,18 @@ use crate::workspace::stub::{DIGEST, Say, Stub, found};
 
 fn pull_tab(images: &[&str]) -> Window {
     let mut window = Window::open(&format!("#- pod.yaml\n{}", pod("", images)));
-    window.click("Pull");
+    window.click("Pull tab");
     window
 }
 
 #[test]
 fn each_failure_of_the_demo_is_explained_within_two_clicks() {
     let mut window = Window::demo();
-    window.click("Pull");
+    window.click("Pull tab");
     for (row, cause) in [
-        ("fails registry.example.com/games/referee", "kustomize looks only under"),
-        ("fails vendor.example.com/Chat/archive", "must be lowercase"),
-        ("fails vendor.example.com/chat/server", "has the type Opaque"),
+        ("fails example.com/games/referee", "should become"),
+        ("fails example.net/Chat/archive", "must be lowercase"),
+        ("fails example.net/chat/server", "has the type Opaque"),
     ] {
         window.wait_until(|window| window.shows(row));
         window.click(row);
