@@ -21,8 +21,7 @@ fn each_step_does_what_it_says() {
 
     window.click("Next");
     window.wait_until(|window| {
-        window.shows("image string = registry.example.com/games/arena:2.0.0")
-            && window.shows("kustomize and Skaffold reach it")
+        window.shows("image string = example.com/games/arena:2.0.0") && window.shows("kustomize and Skaffold reach it")
     });
 
     window.click("Finish");
