@@ -132,7 +132,7 @@ impl Reader<'_> {
                 }
                 "required" => schema.required = texts(Some(value)),
                 "items" => schema.items = Some(self.schema(value)),
-                "additionalProperties" if is_true(value) => schema.additional_properties = Some(Schema::open().into()),
+                "additionalProperties" if is_true(value) => schema.additional_properties = Some(Arc::default()),
                 "additionalProperties" => schema.additional_properties = value.as_map().map(|_| self.schema(value)),
                 "default" if !value.is_null() => schema.default = Some(value.clone()),
                 "enum" => schema.allowed_values = value.items().to_vec(),

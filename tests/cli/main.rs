@@ -8,3 +8,4 @@ mod project;
 mod pull;
 mod reading;
 mod rewriting;
+mod validation;

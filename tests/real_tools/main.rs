@@ -2,10 +2,12 @@
 
 mod apiserver;
 mod convert;
+mod create;
 mod explain;
 mod export;
 mod helm;
 mod kustomize;
+mod mutate;
 #[path = "../cli/project.rs"]
 #[allow(dead_code, reason = "shared with the command tests, which use the rest")]
 mod project;
@@ -25,4 +27,7 @@ fn run_tool(project: &Project, line: &str) -> String {
     let run = Run::from(command.output().unwrap_or_else(|error| panic!("{} must be on PATH: {error}", words[0])));
     assert_eq!(run.status, 0, "{line}: {run:?}");
     run.stdout.trim().to_owned()
+/// A number from the environment, for a longer or another run of a seeded test.
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }

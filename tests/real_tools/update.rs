@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::apiserver::ApiServer;
+use crate::setting;
 
 struct Case {
     name: String,
@@ -25,10 +26,6 @@ struct Bench {
     server: ApiServer,
     folder: TempDir,
     definition: PathBuf,
-}
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
 fn pool() -> Value {

@@ -28,12 +28,13 @@ fn may_be_absent(r#type: &str, key: &str) -> bool {
     )
 }
 
-/// Dropped before validation: what the server sets itself, and what is behind a feature gate that is off.
+/// Dropped before validation: what the server sets itself or cannot use, and what is behind a gate that is off.
 fn is_dropped(r#type: &str, key: &str) -> bool {
     key == "status" && r#type != "PodFailurePolicyOnPodConditionsPattern"
         || matches!(
             (r#type, key),
             ("Lifecycle", "stopSignal")
+                | ("PersistentVolumeClaimSpec", "dataSource")
                 | ("Container", "restartPolicyRules")
                 | ("EnvVarSource", "fileKeyRef")
                 | ("VolumeProjection", "clusterTrustBundle" | "podCertificate")

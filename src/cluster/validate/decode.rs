@@ -8,10 +8,14 @@ use crate::cluster::Quantity;
 use crate::schema::{Schema, Type, builtin_type};
 use crate::yaml::{Dialect, Node, ScalarKind, Value};
 
+const CRD_SCHEMA: &str = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decoding {
     /// Into Go structs, where null is every type's empty value.
     Native,
+    /// As `Native`, but unknown fields are passed over.
+    Lenient,
     /// A custom resource.
     Custom,
     /// A status that is pruned and then thrown away unjudged.
@@ -41,16 +45,33 @@ impl<'a> Decoder<'a> {
                 .into_iter()
                 .for_each(|full| self.decode(field, &full));
         }
-        if self.decoding != Decoding::Discarded && !has_type(node, schema.r#type) {
+        // Go takes a list of numbers for bytes.
+        let is_byte_list = || {
+            schema.format.as_deref() == Some("byte")
+                && node.as_list().is_some_and(|bytes| bytes.iter().all(|byte| byte.as_i64().is_some()))
+        };
+        if self.decoding != Decoding::Discarded && !has_type(node, schema.r#type) && !is_byte_list() {
             return wrong_type(field, node, schema);
+        }
+        if schema.type_name.as_deref().is_some_and(|name| name.contains(".JSONSchemaPropsOr")) {
+            return self.nested_crd_schema(field, node);
         }
         match &node.value {
             Value::Map(_) => self.fields(field, schema),
+            Value::List(_)
+                if schema.preserves_unknown_fields || (schema.items.is_none() && schema.r#type != Type::Any) => {}
             Value::List(_) => {
-                schema.items.iter().for_each(|items| field.items().for_each(|item| self.decode(item, items)));
+                field.items().for_each(|item| self.decode(item, schema.items.as_deref().unwrap_or(schema)));
             }
             Value::Scalar(_) if self.decoding == Decoding::Native => native_scalar(field, node, schema),
             Value::Scalar(_) => {}
+        }
+    }
+
+    /// Go decodes the `items` of a CRD's schema by code of its own, which minds types but not unknown fields.
+    fn nested_crd_schema(self, field: Field<'_>, node: &Node) {
+        if let Some(schema) = builtin_type(CRD_SCHEMA).filter(|_| node.as_map().is_some()) {
+            Self { decoding: Decoding::Lenient, ..self }.decode(field, &schema);
         }
     }
 
@@ -64,7 +85,7 @@ impl<'a> Decoder<'a> {
             };
             match schema.field(key) {
                 Some(known) => Self { decoding, ..self }.decode(field, known),
-                None if schema.preserves_unknown_fields => {}
+                None if schema.preserves_unknown_fields || self.decoding == Decoding::Lenient => {}
                 None => unknown::report(map, key, schema, self.root),
             }
         }

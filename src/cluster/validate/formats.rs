@@ -1,12 +1,12 @@
 //! The string formats of OpenAPI that the server enforces. It ignores any other.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv6Addr;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::pattern::matches;
-use crate::manifest::syntax::{CIDR, DNS_LABEL, SUBDOMAIN, Syntax, ip};
+use crate::manifest::syntax::{CIDR, Syntax, ip};
 
 pub const BASE64: Syntax = Syntax { description: "base64, with its `=` padding", test: |text| base64(text).is_some() };
 
@@ -21,11 +21,10 @@ pub const DATE_TIME: Syntax = Syntax {
 pub fn named(format: &str) -> Option<Syntax> {
     let syntax = |description, test| Some(Syntax { description, test });
     match format.replace('-', "").as_str() {
-        "byte" => Some(BASE64),
+        "byte" => syntax(BASE64.description, |text| !text.is_empty() && !text.contains('\n') && (BASE64.test)(text)),
         "datetime" => Some(DATE_TIME),
         "cidr" => Some(CIDR),
-        "k8sshortname" => Some(DNS_LABEL),
-        "k8slongname" => Some(SUBDOMAIN),
+
         "date" => syntax("a date such as `2030-01-31`", is_date),
         "duration" => syntax("a duration such as `1h30m`", is_duration),
         "ipv4" => syntax("an IPv4 address", |text| ip(text).is_some() && text.contains('.')),
@@ -34,7 +33,10 @@ pub fn named(format: &str) -> Option<Syntax> {
         "email" => syntax("an email address", |text| is_like(r"^([^@]*<)?[^@\s]+@[^@\s]+( *\(.*\))?$", text.trim())),
         "hostname" => syntax("a host name", is_hostname),
         "mac" => syntax("a MAC address", |text| is_like(MAC, text)),
-        "uuid" | "uuid3" | "uuid4" | "uuid5" => syntax("a UUID", |text| is_like(UUID, text)),
+        "uuid" => syntax("a UUID", |text| uuid_version(text).is_some()),
+        "uuid3" => syntax("a version 3 UUID", |text| uuid_version(text) == Some('3')),
+        "uuid4" => syntax("a version 4 UUID", |text| uuid_version(text) == Some('4')),
+        "uuid5" => syntax("a version 5 UUID", |text| uuid_version(text) == Some('5')),
         "bsonobjectid" => syntax("24 hexadecimal digits", |text| is_like("^[[:xdigit:]]{24}$", text)),
         "hexcolor" => syntax("a colour such as `#ff8800`", |text| is_like("^#?([[:xdigit:]]{3}){1,2}$", text)),
         _ => None,
@@ -67,12 +69,18 @@ fn is_duration(text: &str) -> bool {
         || is_like(r"(?i)\d\s*((ns|us|µs|ms|s|m|h|hr|d|w|wk)([^a-z]|$)|nano|micro|milli|sec|min|hour|day|week)", text)
 }
 
+fn uuid_version(text: &str) -> Option<char> {
+    text.chars().filter(|&c| c != '-').nth(12).filter(|_| is_like(UUID, text))
+}
+
 fn is_hostname(text: &str) -> bool {
     let is_label = |label: &str| {
         (1..=63).contains(&label.len())
             && label.chars().all(|c| !c.is_ascii() || c.is_alphanumeric() || "-+$<=>^`|~".contains(c))
     };
-    text.len() <= 255 && !text.starts_with('-') && text.parse::<Ipv4Addr>().is_err() && text.split('.').all(is_label)
+    let has_top_level =
+        text.rsplit_once('.').is_none_or(|(_, last)| last.len() > 1 && last.chars().all(char::is_alphabetic));
+    text.len() <= 255 && !text.starts_with('-') && has_top_level && text.split('.').all(is_label)
 }
 
 fn is_date(text: &str) -> bool {

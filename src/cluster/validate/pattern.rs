@@ -24,7 +24,9 @@ pub fn refusal(pattern: &str) -> Option<&'static str> {
     ];
     // Only the syntax matters, and a size limit of nothing stops the work right after it is read.
     let error = regex::RegexBuilder::new(&translate(pattern)).size_limit(0).build().err()?.to_string();
-    CAUSES.into_iter().find(|cause| error.contains(cause))
+    // To Go, three digits are a character in octal.
+    let is_octal = |cause: &str| cause == "backreferences" && matches(r"\\(0|[1-7][0-7])", pattern) == Some(true);
+    CAUSES.into_iter().find(|cause| error.contains(cause) && !is_octal(cause))
 }
 
 /// Go's classes are ASCII, and it takes as plain text some characters that the regex crate gives a meaning to.

@@ -9,7 +9,7 @@ use kube_cel::cel::Value;
 use kube_cel::cel::objects::OptionalValue;
 use program::{Failure, compiled};
 use rustc_hash::FxHashMap;
-pub use typing::refusal;
+pub use typing::{Setting, UNBOUNDED_ITEMS, refusal};
 use value::{Order, to_value};
 
 use super::custom::identity;
@@ -83,7 +83,7 @@ fn judge(field: Field<'_>, rule: &CelRule, this: &Value, old: Option<&Value>) {
             let target = rule.field_path.as_deref().and_then(relative_path).map_or(field, |path| field.at(&path));
             (target, Flaw::Invalid, format!("breaks a rule of its CRD: {}", message.trim()))
         }
-        Err(Failure::NoSuchKey(key)) => (field, Flaw::Invalid, format!("lacks `{key}`, which a rule of its CRD reads")),
+        Err(Failure::Fails(why)) => (field, Flaw::Invalid, format!("breaks a rule of its CRD: {why}")),
         Err(Failure::Unsupported(why)) => (field, Flaw::Unchecked, format!("has a rule that was not evaluated: {why}")),
         Ok(_) => (field, Flaw::Unchecked, "has a rule that was not evaluated: it gives no true or false".into()),
     };

@@ -33,8 +33,8 @@ pub enum Program {
 }
 
 pub enum Failure {
-    /// The server fails the rule too.
-    NoSuchKey(String),
+    /// The server fails the rule too, for this reason.
+    Fails(String),
     Unsupported(String),
 }
 
@@ -72,16 +72,34 @@ fn parse(rule: &str) -> Program {
 impl Program {
     pub fn run(&self, this: &Value, old: Option<&Value>) -> Result<Value, Failure> {
         let unsupported = |why: &str| Err(Failure::Unsupported(why.into()));
+        let fails = |why: &str| Err(Failure::Fails(why.into()));
         let Self::Parsed { runnable, .. } = self else { return unsupported("it could not be parsed") };
         let result = contained(AssertUnwindSafe(|| runtime::evaluate(runnable, this, old)));
         match result {
             _ if runtime::is_spent() => unsupported("the object's rules take too many steps"),
             Ok(Ok(value)) => Ok(value),
-            Ok(Err(ExecutionError::NoSuchKey(key))) => Err(Failure::NoSuchKey(key.to_string())),
+            Ok(Err(ExecutionError::NoSuchKey(key))) => fails(&format!("it reads `{key}`, which is not set")),
+            Ok(Err(ExecutionError::IndexOutOfBounds(_))) => fails("it reads past the end of a list"),
+            Ok(Err(ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_))) => {
+                fails("it divides by zero")
+            }
+            Ok(Err(ExecutionError::FunctionError { function, message })) if is_bad_input(&function, &message) => {
+                fails(&format!("`{function}` cannot read the value"))
+            }
             Ok(Err(ExecutionError::UndeclaredReference(name))) => unsupported(&format!("`{name}` is not supported")),
             Ok(Err(ExecutionError::FunctionError { function, .. })) => unsupported(&format!("`{function}` failed")),
             _ => unsupported("it uses an operation that is not supported on these values"),
         }
+    }
+}
+
+/// Whether a function's error is one that the server's function would give too.
+fn is_bad_input(function: &str, message: &str) -> bool {
+    match function {
+        "int" | "uint" | "double" => message.contains("parse"),
+        "duration" => message == runtime::NOT_A_DURATION,
+        "ip" | "cidr" | "quantity" => !message.contains("expected") && !message.contains("argument"),
+        _ => false,
     }
 }
 

@@ -7,17 +7,20 @@ use kube_cel::KubeCelExt;
 use kube_cel::cel::extractors::This;
 use kube_cel::cel::{Context, ExecutionError, FunctionContext, IdedExpr, Value};
 
+use crate::cluster::validate::formats::is_go_duration;
 use crate::cluster::validate::pattern;
 
 /// Returns its argument, and takes its size from the budget. No rule can spell this name.
 pub const CHARGE: &str = "@charge";
+
+pub const NOT_A_DURATION: &str = "not a duration";
 
 /// For all the rules of one object. A step is one turn of a loop, or a few bytes of a value made.
 const STEPS: usize = 200_000;
 const BYTES_IN_A_STEP: usize = 16;
 
 /// `type(x)` gives one of these, as a string.
-const TYPE_NAMES: [&str; 9] = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type"];
+pub const TYPE_NAMES: [&str; 9] = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type"];
 
 thread_local! {
     static STEPS_LEFT: Cell<usize> = const { Cell::new(STEPS) };
@@ -28,6 +31,7 @@ static LIBRARY: LazyLock<Context<'static>> = LazyLock::new(|| {
     context.add_function(CHARGE, charge);
     context.add_function("size", size);
     context.add_function("matches", matches);
+    context.add_function("duration", duration);
     context.add_function("type", type_name);
     context.add_function("dyn", |value: Value| Ok::<_, ExecutionError>(value));
     context.add_function("lists.range", range);
@@ -87,6 +91,15 @@ fn matches(
     regex: Arc<String>,
 ) -> Result<bool, ExecutionError> {
     pattern::matches(&regex, &text).ok_or_else(|| call.error("unsupported pattern"))
+}
+
+/// The crate's own stops at the first character that it does not know.
+fn duration(call: &FunctionContext<'_, '_>, value: Value) -> Result<Value, ExecutionError> {
+    match value {
+        Value::String(text) if is_go_duration(&text) => kube_cel::cel::functions::duration(text),
+        Value::String(_) => Err(call.error(NOT_A_DURATION)),
+        already => Ok(already),
+    }
 }
 
 fn type_name(call: &FunctionContext<'_, '_>, value: Value) -> Result<Value, ExecutionError> {

@@ -1,11 +1,51 @@
-//! The sure reasons for which the server would not compile a rule. This is no full type check.
+//! The sure reasons for which the server would not compile an expression. This is no full type check.
 
 use kube_cel::cel::IdedExpr;
-use kube_cel::cel::common::ast::{CallExpr, Expr, LiteralValue, operators};
+use kube_cel::cel::common::ast::{CallExpr, ComprehensionExpr, Expr, LiteralValue, operators};
 
 use super::program::{Program, compiled, unescape};
+use super::runtime::TYPE_NAMES;
 use crate::cluster::validate::decode::type_phrase;
 use crate::schema::{Schema, Type};
+
+/// The server's limit on a rule's worst case. We count less than it does, so what is over here is over there.
+const COST_LIMIT: f64 = 1e7;
+/// Fewer items than the server assumes of a list without `maxItems`, and as many bytes as it assumes of a string.
+pub const UNBOUNDED_ITEMS: usize = 10_000;
+const UNBOUNDED_LENGTH: usize = 3 << 20;
+
+const ADMISSION_VARIABLES: [&str; 7] =
+    ["object", "oldObject", "request", "params", "namespaceObject", "variables", "authorizer"];
+
+/// Libraries, and the first parts of the names of types.
+const NAMESPACES: [&str; 16] = [
+    "base64",
+    "cel",
+    "dyn",
+    "format",
+    "google",
+    "ip",
+    "jsonpatch",
+    "kubernetes",
+    "lists",
+    "math",
+    "net",
+    "optional",
+    "optional_type",
+    "sets",
+    "strings",
+    "type",
+];
+
+#[derive(Clone, Copy)]
+pub enum Setting<'a> {
+    /// A rule of a CRD, on each of so many values of this schema.
+    Crd {
+        schema: &'a Schema,
+        values: f64,
+    },
+    Admission,
+}
 
 /// What is known of an expression's value.
 #[derive(Clone, Copy)]
@@ -17,16 +57,38 @@ enum Known<'a> {
 
 type Checked<'a> = Result<Known<'a>, String>;
 
-/// Why the server refuses `rule`, which must give a `wanted` value. `schema` is that of `self`, if known.
-pub fn refusal(rule: &str, schema: Option<&Schema>, wanted: Type) -> Option<String> {
-    match &*compiled(rule) {
-        Program::Malformed(why) => Some(why.clone()),
-        Program::Unwieldy => None,
-        Program::Parsed { as_written, .. } => match check(as_written, &mut vec![("self", Known::Schema(schema?))]) {
-            Ok(known) => (known.r#type().filter(|&given| given != wanted))
-                .map(|given| format!("it gives {}, not {}", type_phrase(given), type_phrase(wanted))),
-            Err(why) => Some(why),
-        },
+struct Checker<'a> {
+    variables: Vec<(&'a str, Known<'a>)>,
+    /// How often the expression at hand may run.
+    turns: f64,
+    cost: f64,
+}
+
+/// Why the server refuses `source`, which must give a `wanted` value.
+pub fn refusal(source: &str, setting: Setting<'_>, wanted: Type) -> Option<String> {
+    let program = compiled(source);
+    let expression = match &*program {
+        Program::Parsed { as_written, .. } => as_written,
+        Program::Malformed(why) => return Some(why.clone()),
+        Program::Unwieldy => return None,
+    };
+    let (variables, turns) = match setting {
+        Setting::Crd { schema, values } => {
+            // `optionalOldSelf` may wrap the old value, which shows in the calls that unwrap it.
+            let is_wrapped = ["value(", "Value(", "?", ".opt", ".or("].iter().any(|sign| source.contains(sign));
+            let old = if is_wrapped { Known::Nothing } else { Known::Schema(schema) };
+            (vec![("self", Known::Schema(schema)), ("oldSelf", old)], values)
+        }
+        Setting::Admission => (ADMISSION_VARIABLES.map(|name| (name, Known::Nothing)).into(), 1.0),
+    };
+    let mut checker = Checker { variables, turns, cost: 0.0 };
+    match checker.check(expression).map(Known::r#type) {
+        Err(why) => Some(why),
+        Ok(Some(given)) if given != wanted && wanted != Type::Any => {
+            Some(format!("it gives {}, not {}", type_phrase(given), type_phrase(wanted)))
+        }
+        Ok(_) => (checker.cost > COST_LIMIT)
+            .then(|| "it may cost too much; set `maxItems` and `maxLength` on what it reads".into()),
     }
 }
 
@@ -40,60 +102,98 @@ impl Known<'_> {
         };
         matches!(r#type, Type::String | Type::Integer | Type::Number | Type::Boolean).then_some(r#type)
     }
-}
 
-fn check<'a>(node: &'a IdedExpr, scope: &mut Vec<(&'a str, Known<'a>)>) -> Checked<'a> {
-    Ok(match &node.expr {
-        Expr::Literal(LiteralValue::String(_)) => Known::Type(Type::String),
-        Expr::Literal(LiteralValue::Int(_)) => Known::Type(Type::Integer),
-        Expr::Literal(LiteralValue::Double(_)) => Known::Type(Type::Number),
-        Expr::Ident(name) => scope.iter().rfind(|(known, _)| known == name).map_or(Known::Nothing, |&(_, known)| known),
-        Expr::Select(select) => {
-            let field = select_field(check(&select.operand, scope)?, &unescape(&select.field))?;
-            if select.test { Known::Type(Type::Boolean) } else { field }
-        }
-        Expr::Call(call) => check_call(call, scope)?,
-        Expr::Comprehension(each) => {
-            let item = match check(&each.iter_range, scope)? {
-                Known::Schema(Schema { items: Some(items), .. }) => Known::Schema(items),
-                _ => Known::Nothing,
-            };
-            scope.push((&each.iter_var, item));
-            check(&each.loop_step, scope)?;
-            scope.pop();
-            Known::Nothing
-        }
-        _ => Known::Nothing,
-    })
-}
+    /// The most items or characters that it can have, or 1 where that is not known.
+    fn largest_size(self) -> f64 {
+        let Self::Schema(schema) = self else { return 1.0 };
+        let limits = schema.constraints.as_deref();
+        let size = match schema.r#type {
+            Type::Array => limits.and_then(|limits| limits.max_items).unwrap_or(UNBOUNDED_ITEMS),
+            Type::String if schema.allowed_values.is_empty() => {
+                limits.and_then(|limits| limits.max_length).unwrap_or(UNBOUNDED_LENGTH)
+            }
+            _ => 1,
+        };
+        size as f64
+    }
 
-fn select_field<'a>(operand: Known<'a>, name: &str) -> Checked<'a> {
-    let Known::Schema(schema) = operand else { return Ok(Known::Nothing) };
-    match schema.field(name) {
-        Some(field) => Ok(Known::Schema(field)),
-        None if matches!(schema.r#type, Type::Any | Type::IntOrString) || schema.is_embedded_resource => {
-            Ok(Known::Nothing)
+    fn field(self, name: &str) -> Result<Self, String> {
+        let Self::Schema(schema) = self else { return Ok(Self::Nothing) };
+        match schema.field(name) {
+            Some(field) => Ok(Self::Schema(field)),
+            None if matches!(schema.r#type, Type::Any | Type::IntOrString) || schema.is_embedded_resource => {
+                Ok(Self::Nothing)
+            }
+            None => Err(format!("the schema has no field `{name}`")),
         }
-        None => Err(format!("the schema has no field `{name}`")),
     }
 }
 
-fn check_call<'a>(call: &'a CallExpr, scope: &mut Vec<(&'a str, Known<'a>)>) -> Checked<'a> {
-    use operators::{EQUALS, GREATER, GREATER_EQUALS, LESS, LESS_EQUALS, NOT_EQUALS};
-    if let Some(target) = &call.target {
-        check(target, scope)?;
+impl<'a> Checker<'a> {
+    fn check(&mut self, node: &'a IdedExpr) -> Checked<'a> {
+        Ok(match &node.expr {
+            Expr::Literal(LiteralValue::String(_)) => Known::Type(Type::String),
+            Expr::Literal(LiteralValue::Int(_)) => Known::Type(Type::Integer),
+            Expr::Literal(LiteralValue::Double(_)) => Known::Type(Type::Number),
+            Expr::Ident(name) => self.variable(name)?,
+            Expr::Select(select) => {
+                let field = self.check(&select.operand)?.field(&unescape(&select.field))?;
+                if select.test { Known::Type(Type::Boolean) } else { field }
+            }
+            Expr::Call(call) => self.call(call)?,
+            Expr::Comprehension(each) => self.comprehension(each)?,
+            _ => Known::Nothing,
+        })
     }
-    // A method's arguments may bind names of their own, as in `all(key, value, …)`.
-    let arguments = call.args.iter().filter(|_| call.target.is_none());
-    let types = arguments.map(|argument| Ok(check(argument, scope)?.r#type())).collect::<Result<Vec<_>, String>>()?;
-    let is_number = |r#type| matches!(r#type, Type::Integer | Type::Number);
-    match (call.func_name.as_str(), types.as_slice()) {
-        (LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if is_number(a) && is_number(b) => {}
-        (EQUALS | NOT_EQUALS | LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if a != b => {
-            return Err(format!("it compares {} with {}", type_phrase(a), type_phrase(b)));
+
+    fn variable(&self, name: &str) -> Checked<'a> {
+        match self.variables.iter().rfind(|(known, _)| *known == name) {
+            Some(&(_, known)) => Ok(known),
+            None if NAMESPACES.contains(&name) || TYPE_NAMES.contains(&name) => Ok(Known::Nothing),
+            None => Err(format!("there is no variable `{name}`")),
         }
-        ("size", _) => return Ok(Known::Type(Type::Integer)),
-        _ => {}
     }
-    Ok(Known::Nothing)
+
+    fn comprehension(&mut self, each: &'a ComprehensionExpr) -> Checked<'a> {
+        let range = self.check(&each.iter_range)?;
+        let item = match range {
+            Known::Schema(Schema { items: Some(items), .. }) => Known::Schema(items),
+            _ => Known::Nothing,
+        };
+        let (depth, turns) = (self.variables.len(), self.turns);
+        self.variables.extend([(&*each.iter_var, item), (&*each.accu_var, Known::Nothing)]);
+        self.turns *= range.largest_size();
+        self.cost = self.cost.max(self.turns);
+        self.check(&each.loop_step)?;
+        self.variables.truncate(depth);
+        self.turns = turns;
+        Ok(Known::Nothing)
+    }
+
+    fn call(&mut self, call: &'a CallExpr) -> Checked<'a> {
+        use operators::{EQUALS, GREATER, GREATER_EQUALS, LESS, LESS_EQUALS, NOT_EQUALS};
+        if let Some(target) = &call.target {
+            let size = self.check(target)?.largest_size();
+            if matches!(call.func_name.as_str(), "matches" | "contains") {
+                self.cost = self.cost.max(self.turns * size / 10.0);
+            }
+        }
+        // A method's arguments may bind names of their own, as in `all(key, value, …)`.
+        let arguments = call.args.iter().filter(|_| call.target.is_none());
+        let types = arguments.map(|argument| Ok(self.check(argument)?.r#type())).collect::<Result<Vec<_>, String>>()?;
+        let is_number = |r#type| matches!(r#type, Type::Integer | Type::Number);
+        match (call.func_name.as_str(), types.as_slice()) {
+            (LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if is_number(a) && is_number(b) => {}
+            (EQUALS | NOT_EQUALS | LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if a != b => {
+                return Err(format!("it compares {} with {}", type_phrase(a), type_phrase(b)));
+            }
+            (operators::ADD, &[Some(a), Some(b)]) if a != b => {
+                return Err(format!("it adds {} to {}", type_phrase(b), type_phrase(a)));
+            }
+            (operators::ADD, &[Some(a), Some(_)]) => return Ok(Known::Type(a)),
+            ("size", _) => return Ok(Known::Type(Type::Integer)),
+            _ => {}
+        }
+        Ok(Known::Nothing)
+    }
 }

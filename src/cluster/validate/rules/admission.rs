@@ -1,11 +1,13 @@
 //! Admission webhooks and policies.
 
-use super::metadata::label_selector;
-use crate::cluster::validate::cel;
+use super::metadata::{kind_name, label_selector};
+use crate::cluster::validate::cel::{self, Setting};
 use crate::cluster::validate::field::{Field, distinct_texts};
 use crate::cluster::validate::verdict::Flaw;
-use crate::manifest::syntax::{ABSOLUTE_PATH, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN, Syntax, is_made_of};
-use crate::schema::{Schema, Type};
+use crate::manifest::syntax::{
+    ABSOLUTE_PATH, LETTER_FIRST_LABEL, PATH_SEGMENT, QUALIFIED_NAME, SUBDOMAIN, Syntax, is_made_of,
+};
+use crate::schema::Type;
 
 const WEBHOOK_NAME: Syntax = Syntax {
     description: "a lower-case domain of three or more parts, such as `pods.example.com`",
@@ -78,13 +80,13 @@ fn matching(holder: Field<'_>) {
 fn match_conditions(holder: Field<'_>) {
     for condition in holder.get("matchConditions").at_most_items(64).unique("name").items() {
         condition.get("name").is(&QUALIFIED_NAME);
-        expression(condition.get("expression"), None, Type::Boolean);
+        expression(condition.get("expression"), Setting::Admission, Type::Boolean);
     }
 }
 
-/// CEL that must give a `wanted` value. `schema` is that of `self`.
-pub fn expression(field: Field<'_>, schema: Option<&Schema>, wanted: Type) {
-    if let Some(why) = field.is_given().then(|| cel::refusal(field.str(), schema, wanted)).flatten() {
+/// CEL that must give a `wanted` value.
+pub fn expression(field: Field<'_>, setting: Setting<'_>, wanted: Type) {
+    if let Some(why) = field.is_given().then(|| cel::refusal(field.str(), setting, wanted)).flatten() {
         field.say(Flaw::Invalid, format_args!("does not compile: {why}"));
     }
 }
@@ -95,14 +97,20 @@ pub fn policy(root: Field<'_>) {
     constraints.get("resourceRules").required();
     matching(constraints);
     match_conditions(spec);
-    spec.find("paramKind").into_iter().for_each(|kind| kind.each_required(&["apiVersion", "kind"]));
+    if let Some(parameters) = spec.find("paramKind") {
+        let api_version = parameters.get("apiVersion").required();
+        let (group, version) = api_version.str().split_once('/').unwrap_or(("core", api_version.str()));
+        api_version
+            .must((SUBDOMAIN.test)(group) && (LETTER_FIRST_LABEL.test)(version), "be `version` or `group/version`");
+        kind_name(parameters.get("kind").required());
+    }
     for variable in spec.get("variables").items() {
         variable.get("name").is(&IDENTIFIER);
-        expression(variable.get("expression"), None, Type::Any);
+        expression(variable.get("expression"), Setting::Admission, Type::Any);
     }
     for validation in spec.get("validations").items() {
-        expression(validation.get("expression"), None, Type::Boolean);
-        expression(validation.get("messageExpression"), None, Type::String);
+        expression(validation.get("expression"), Setting::Admission, Type::Boolean);
+        expression(validation.get("messageExpression"), Setting::Admission, Type::String);
         one_line(validation.get("message"));
         validation.get("reason").not_empty().one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
     }
@@ -110,7 +118,8 @@ pub fn policy(root: Field<'_>) {
 }
 
 pub fn one_line(message: Field<'_>) {
-    message.fail_if(message.str().trim().contains(['\n', '\r']), "must be one line");
+    let text = message.str().trim();
+    message.fail_if(message.is_given() && (text.is_empty() || text.contains(['\n', '\r'])), "must be one line of text");
 }
 
 pub fn policy_binding(root: Field<'_>) {
@@ -122,6 +131,7 @@ pub fn policy_binding(root: Field<'_>) {
     matching(spec.get("matchResources"));
     if let Some(parameters) = spec.find("paramRef") {
         label_selector(parameters.exactly_one(&["name", "selector"]).get("selector"));
+        parameters.get("name").is(&PATH_SEGMENT);
         parameters.get("parameterNotFoundAction").required().one_of(&["Allow", "Deny"]);
     }
 }

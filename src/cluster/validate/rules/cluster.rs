@@ -32,7 +32,10 @@ pub fn runtime_class(root: Field<'_>) {
     root.get("handler").is(&DNS_LABEL);
     resources::amounts(root.get("overhead").get("podFixed"), &resources::CONTAINER_RESOURCE);
     metadata::labels(root.get("scheduling").get("nodeSelector"));
-    root.get("scheduling").get("tolerations").items().for_each(scheduling::toleration);
+    let tolerations = root.get("scheduling").get("tolerations").items();
+    tolerations.clone().for_each(scheduling::toleration);
+    let identities = tolerations.map(|it| (["key", "operator", "value", "effect"].map(|key| it.get(key).str()), it));
+    distinct(identities, "repeats an earlier one");
 }
 
 pub fn lease(root: Field<'_>) {

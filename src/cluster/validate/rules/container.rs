@@ -30,9 +30,6 @@ pub fn check(container: Field<'_>, role: Role, pod: Pod<'_>) {
     mounts(container, pod);
     devices(container, pod);
     resize_policy(container.get("resizePolicy"), role, pod);
-    if let Some(policy) = container.find("restartPolicy") {
-        policy.forbidden_if(role == Role::Main, "except on an init container").not_empty().one_of(&["Always"]);
-    }
     if role == Role::Init {
         let extras = container.each(&PROBES).chain(container.find("lifecycle"));
         return extras

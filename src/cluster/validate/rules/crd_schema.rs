@@ -1,5 +1,7 @@
 //! The schema inside a CRD, which must be structural: every field has a type, and junctors only narrow values.
 
+use std::sync::Arc;
+
 use super::admission::{expression, one_line};
 use crate::cluster::validate::decode::{Decoder, Decoding};
 use crate::cluster::validate::field::{Field, distinct_texts};
@@ -7,6 +9,7 @@ use crate::cluster::validate::verdict::{Flaw, Problem, Verdict};
 use crate::cluster::validate::{cel, custom, pattern};
 use crate::cluster::with_schema_defaults;
 use crate::schema::{Schema, Type, read_resource};
+use crate::yaml::Node;
 
 const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 const EMBEDDED: &str = "x-kubernetes-embedded-resource";
@@ -19,11 +22,13 @@ const RULES: &str = "x-kubernetes-validations";
 const UNSUPPORTED: [&str; 7] =
     ["$ref", "$schema", "id", "definitions", "dependencies", "patternProperties", "additionalItems"];
 
-/// Whether an update can tell which old value a new one was.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Lineage {
-    Traceable,
-    InUnkeyedList,
+/// What the lists around a schema mean for its rules.
+#[derive(Clone, Copy)]
+struct Nesting {
+    /// Whether an update can tell which old value a new one was.
+    is_traceable: bool,
+    /// How many values one object may have here.
+    values: f64,
 }
 
 pub fn root(written: Field<'_>, has_status_subresource: bool) {
@@ -44,7 +49,28 @@ pub fn root(written: Field<'_>, has_status_subresource: bool) {
         .chain(fields)
         .for_each(|(_, field)| _ = field.forbidden_if(true, "here: of `metadata`, a CRD may only narrow the name"));
     standard_fields(written);
-    structural(written, &read_resource(node), Lineage::Traceable);
+    metadata
+        .get("properties")
+        .entries()
+        .for_each(|(_, name)| _ = name.get("default").forbidden_if(true, "in `metadata`"));
+    for branch in written.each(&["allOf", "anyOf", "oneOf"]).flat_map(Field::items) {
+        for (key, field) in branch.get("properties").entries() {
+            field.lacks_if(
+                !written.get("properties").step(key).is_set(),
+                "must be among the schema's own `properties` too",
+            );
+        }
+    }
+    structural(written, &visible_to_rules(node), Nesting { is_traceable: true, values: 1.0 });
+}
+
+/// Of `metadata`, rules see only the name.
+fn visible_to_rules(root: &Node) -> Schema {
+    let mut schema = Arc::unwrap_or_clone(read_resource(root));
+    if let Some(metadata) = schema.properties.get_mut("metadata") {
+        Arc::make_mut(metadata).properties.retain(|key, _| matches!(key.as_str(), "name" | "generateName"));
+    }
+    schema
 }
 
 fn standard_fields(resource: Field<'_>) {
@@ -53,22 +79,28 @@ fn standard_fields(resource: Field<'_>) {
     }
 }
 
-fn structural(written: Field<'_>, schema: &Schema, lineage: Lineage) {
+fn structural(written: Field<'_>, schema: &Schema, nesting: Nesting) {
     own_type(written);
     keywords(written);
     list_type(written);
-    junctors(written, written.get(INT_OR_STRING).is_true());
+    junctors(written);
     default(written.get("default"), schema);
-    written.get(RULES).items().for_each(|each| rule(each, schema, lineage));
+    written.get(RULES).items().for_each(|each| rule(each, schema, nesting));
     for (key, field) in written.get("properties").entries() {
-        schema.properties.get(key).into_iter().for_each(|known| structural(field, known, lineage));
+        schema.properties.get(key).into_iter().for_each(|known| structural(field, known, nesting));
     }
     if let Some((values, known)) = subschema(written, "additionalProperties").zip(schema.additional_properties.as_ref())
     {
-        structural(values, known, lineage);
+        structural(values, known, nesting);
     }
     if let Some((items, known)) = subschema(written, "items").zip(schema.items.as_ref()) {
-        structural(items, known, if written.get(LIST_TYPE).str() == "map" { lineage } else { Lineage::InUnkeyedList });
+        let is_traceable = nesting.is_traceable && written.get(LIST_TYPE).str() == "map";
+        // The size of a request bounds the items of all unbounded lists together.
+        let values = match written.get("maxItems").int() {
+            Some(most) if nesting.values < cel::UNBOUNDED_ITEMS as f64 => nesting.values * most as f64,
+            _ => cel::UNBOUNDED_ITEMS as f64,
+        };
+        structural(items, known, Nesting { is_traceable, values });
     }
 }
 
@@ -80,7 +112,12 @@ fn own_type(written: Field<'_>) {
     let is_open = written.get(PRESERVES).is_true();
     let r#type = written.get("type").one_of(&["object", "array", "string", "integer", "number", "boolean"]);
     r#type.required_if(!is_open && !written.get(INT_OR_STRING).is_true(), "in every schema of a CRD");
-    written.get("items").required_if(r#type.str() == "array", "when `type` is `array`");
+    let lacks_items = r#type.str() == "array" && subschema(written, "items").is_none();
+    written.get("items").lacks_if(lacks_items, "must be one schema when `type` is `array`");
+    written.get(PRESERVES).fail_if(
+        is_open && written.get(INT_OR_STRING).is_true(),
+        format_args!("cannot be true with `{INT_OR_STRING}`"),
+    );
     written
         .get(MAP_TYPE)
         .one_of(&["atomic", "granular"])
@@ -102,10 +139,6 @@ fn keywords(written: Field<'_>) {
             .must(!written.get("uniqueItems").is_true(), format_args!("be false; use `{LIST_TYPE}: set`"));
     }
     written.find(PRESERVES).into_iter().for_each(|switch| _ = switch.must(switch.is_true(), "be true, or left out"));
-    written
-        .find("items")
-        .into_iter()
-        .for_each(|items| _ = items.must(items.items().next().is_none(), "be one schema, not a list"));
     if let Some(others) = written.find("additionalProperties").filter(|others| !others.is_true()) {
         others.forbidden_if(written.get("properties").count() > 0, "together with `properties`");
     }
@@ -145,26 +178,26 @@ fn list_type(list: Field<'_>) {
     }
 }
 
-fn junctors(written: Field<'_>, is_int_or_string: bool) {
-    for branch in written.each(&["allOf", "anyOf", "oneOf"]).flat_map(Field::items).chain(written.find("not")) {
-        narrowing(branch, is_int_or_string);
-    }
+fn junctors(written: Field<'_>) {
+    let lists = written.each(&["allOf", "anyOf", "oneOf"]).filter(|&list| !spells_int_or_string(list));
+    lists.flat_map(Field::items).chain(written.find("not")).for_each(narrowing);
 }
 
-fn narrowing(branch: Field<'_>, is_int_or_string: bool) {
+/// The one junctor that may name types.
+fn spells_int_or_string(list: Field<'_>) -> bool {
+    list.items().map(|branch| (branch.count(), branch.get("type").str())).eq([(1, "integer"), (1, "string")])
+}
+
+fn narrowing(branch: Field<'_>) {
     keywords(branch);
     let structure =
-        branch.each(&["description", "title", "default", "additionalProperties", LIST_TYPE, MAP_TYPE, RULES]);
+        branch.each(&["type", "description", "title", "default", "additionalProperties", LIST_TYPE, MAP_TYPE, RULES]);
     let switches = branch.each(&["nullable", PRESERVES, EMBEDDED, INT_OR_STRING]).filter(|switch| switch.is_true());
-    let r#type =
-        branch.find("type").filter(|r#type| !is_int_or_string || !matches!(r#type.str(), "integer" | "string"));
     structure
         .chain(switches)
-        .chain(r#type)
         .for_each(|keyword| _ = keyword.forbidden_if(true, "inside `allOf`, `anyOf`, `oneOf` or `not`"));
-    junctors(branch, is_int_or_string);
-    let below = branch.get("properties").entries().map(|(_, field)| field).chain(subschema(branch, "items"));
-    below.for_each(|field| narrowing(field, false));
+    junctors(branch);
+    branch.get("properties").entries().map(|(_, field)| field).chain(subschema(branch, "items")).for_each(narrowing);
 }
 
 fn default(default: Field<'_>, schema: &Schema) {
@@ -178,14 +211,15 @@ fn default(default: Field<'_>, schema: &Schema) {
     }
 }
 
-fn rule(rule: Field<'_>, schema: &Schema, lineage: Lineage) {
+fn rule(rule: Field<'_>, schema: &Schema, nesting: Nesting) {
     let source = rule.get("rule").required();
-    expression(source, Some(schema), Type::Boolean);
-    expression(rule.get("messageExpression"), Some(schema), Type::String);
+    expression(source, cel::Setting::Crd { schema, values: nesting.values }, Type::Boolean);
+    expression(rule.get("messageExpression"), cel::Setting::Crd { schema, values: 1.0 }, Type::String);
     one_line(rule.get("message"));
+    rule.get("message").required_if(source.str().trim().contains('\n'), "when the rule has several lines");
     let looks_back = source.str().contains("oldSelf");
     source.fail_if(
-        looks_back && lineage == Lineage::InUnkeyedList,
+        looks_back && !nesting.is_traceable,
         format_args!("can use `oldSelf` inside a list only with `{LIST_TYPE}: map`"),
     );
     rule.get("optionalOldSelf").forbidden_if(!looks_back, "on a rule that does not use `oldSelf`");

@@ -31,7 +31,7 @@ pub fn container(container: Field<'_>) {
         variable.get("name").is(&VARIABLE_NAME);
         let Some(source) = variable.find("valueFrom") else { continue };
         variable.at_most_one(&["value", "valueFrom"]);
-        source.exactly_one(&["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"]);
+        source.exactly_one(&["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"]);
         downward(source, &VARIABLE_FIELDS);
         for reference in source.each(&["configMapKeyRef", "secretKeyRef"]) {
             reference.get("name").required().is(&SUBDOMAIN);

@@ -114,7 +114,7 @@ fn failure_rule(rule: Field<'_>, job: Field<'_>) {
 fn success_rule(rule: Field<'_>, completions: i64) {
     let listed = rule.at_least_one(&["succeededIndexes", "succeededCount"]).get("succeededIndexes");
     let mut most = completions;
-    if listed.is_given() {
+    if listed.is_set() {
         let count = count_indexes(listed.str(), completions);
         listed.must(count.is_some(), "be rising indexes below `completions`, such as `0,2-4`");
         most = count.unwrap_or(most);
@@ -124,7 +124,7 @@ fn success_rule(rule: Field<'_>, completions: i64) {
 
 fn count_indexes(text: &str, completions: i64) -> Option<i64> {
     let (mut count, mut previous) = (0, -1);
-    for range in text.split(',') {
+    for range in text.split(',').filter(|_| !text.is_empty()) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         let (first, last): (i64, i64) = (first.parse().ok()?, last.parse().ok()?);
         (previous < first && first <= last && last < completions).then_some(())?;

@@ -10,9 +10,13 @@ const ANNOTATION_BYTES: usize = 256 << 10;
 /// The server keeps this much of a `generateName`, and adds five characters.
 const GENERATED_STEM: usize = 58;
 
+pub fn has_name(metadata: Field<'_>) {
+    metadata.get("name").required_if(!metadata.has("generateName"), "unless there is a `generateName`");
+}
+
 pub fn object(metadata: Field<'_>, name_syntax: &Syntax, scope: Scope) {
     let (name, stem) = (metadata.get("name"), metadata.get("generateName"));
-    name.required_if(!stem.is_given(), "unless there is a `generateName`").is(name_syntax);
+    name.is(name_syntax);
     if stem.is_given() {
         let generated: String = stem.str().chars().take(GENERATED_STEM).chain(['x']).collect();
         let whole = stem.str().strip_suffix('-').map_or(stem.str().into(), |rest| format!("{rest}x"));
@@ -35,7 +39,7 @@ pub fn object(metadata: Field<'_>, name_syntax: &Syntax, scope: Scope) {
     }
 }
 
-/// Kinds of the core group take no finalizer without a domain but their own.
+/// Most built-in kinds take no finalizer without a domain but the server's own.
 pub fn core_finalizers(finalizers: Field<'_>) {
     for finalizer in finalizers.items() {
         let is_known = matches!(finalizer.str(), "kubernetes" | "orphan" | "foregroundDeletion");

@@ -31,7 +31,7 @@ pub use metadata::{embedded_resource, labels_and_annotations};
 pub use pod::spec as pod_spec;
 
 use super::field::Field;
-use crate::manifest::syntax::{DNS_LABEL, DRIVER_NAME, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{DNS_LABEL, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
 use crate::schema::{KindSchema, Scope};
 
 pub fn built_in(root: Field<'_>, kind: &KindSchema) {
@@ -59,7 +59,7 @@ pub fn built_in(root: Field<'_>, kind: &KindSchema) {
         "PersistentVolume" => (&SUBDOMAIN, storage::persistent_volume),
         "StorageClass" => (&SUBDOMAIN, storage::storage_class),
         "VolumeAttributesClass" => (&SUBDOMAIN, storage::attributes_class),
-        "CSIDriver" => (&DRIVER_NAME, storage::csi_driver),
+        "CSIDriver" => (&SUBDOMAIN, storage::csi_driver),
         "Role" | "ClusterRole" => (&PATH_SEGMENT, rbac::role),
         "RoleBinding" | "ClusterRoleBinding" => (&PATH_SEGMENT, rbac::binding),
         "ResourceQuota" => (&SUBDOMAIN, quota::resource_quota),
@@ -80,13 +80,18 @@ pub fn built_in(root: Field<'_>, kind: &KindSchema) {
         review if review.ends_with("Review") => return,
         _ => (&SUBDOMAIN, |_| {}),
     };
+    // The server makes up a name for a LimitRange that has none.
+    if kind.id.kind != "LimitRange" {
+        metadata::has_name(root.get("metadata"));
+    }
     metadata::object(root.get("metadata"), name, kind.scope);
-    if kind.id.group.is_empty() || matches!(kind.id.group.as_str(), "apps" | "batch") {
+    if !["admissionregistration.", "api", "policy"].iter().any(|start| kind.id.group.starts_with(start)) {
         metadata::core_finalizers(root.get("metadata").get("finalizers"));
     }
     rules(root);
 }
 
 pub fn custom_resource(root: Field<'_>, scope: Scope) {
+    metadata::has_name(root.get("metadata"));
     metadata::object(root.get("metadata"), &SUBDOMAIN, scope);
 }

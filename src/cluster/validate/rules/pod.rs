@@ -78,7 +78,7 @@ fn check(pod: Pod<'_>) {
     scheduling::pod(spec);
     security::pod(pod);
     resources::pod(pod);
-    names(spec);
+    names(pod);
     dns(spec);
     spec.get("activeDeadlineSeconds").within(1..=i32::MAX.into());
     for claim in spec.get("resourceClaims").unique("name").items() {
@@ -89,11 +89,15 @@ fn check(pod: Pod<'_>) {
     }
 }
 
-fn names(spec: Field<'_>) {
+fn names(pod: Pod<'_>) {
+    let spec = pod.spec;
     let account = if spec.has("serviceAccountName") { "serviceAccountName" } else { "serviceAccount" };
     spec.each(&[account, "nodeName", "priorityClassName", "runtimeClassName"]).for_each(|name| _ = name.is(&SUBDOMAIN));
     spec.get("runtimeClassName").not_empty();
-    spec.each(&["hostname", "subdomain"]).for_each(|name| _ = name.is(&DNS_LABEL));
+    // A StatefulSet, the one owner with claim templates, gives each of its pods both of these.
+    if pod.claim_templates.is_none() {
+        spec.each(&["hostname", "subdomain"]).for_each(|name| _ = name.is(&DNS_LABEL));
+    }
     spec.get("readinessGates").items().for_each(|gate| _ = gate.get("conditionType").is(&QUALIFIED_NAME));
     spec.get("schedulingGates").unique("name").items().for_each(|gate| _ = gate.get("name").is(&QUALIFIED_NAME));
 }

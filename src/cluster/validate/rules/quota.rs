@@ -106,6 +106,10 @@ fn order(limit: Field<'_>) {
             }
         }
     }
+    for (name, request) in limit.get("defaultRequest").entries().filter(|(name, _)| !resources::can_overcommit(name)) {
+        let default = amount(limit.get("default").step(name));
+        request.must(default.is_none() || default == amount(request), "equal the one under `default`");
+    }
     for (name, ratio) in limit.get("maxLimitRequestRatio").entries() {
         ratio.must(amount(ratio) >= Quantity::parse("1"), "be at least 1");
         let nanos = |field| amount(field).map(|amount| amount.nanos() as f64);

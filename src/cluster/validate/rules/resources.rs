@@ -55,11 +55,13 @@ pub fn pod(pod: Pod<'_>) {
     let of_containers = |bound: &'static str, name| {
         pod.spec.get("containers").items().map(move |container| container.get("resources").get(bound).step(name))
     };
+    let requested = |name| of_containers("requests", name).filter_map(amount).fold(Quantity::ZERO, |a, b| a + b);
     for (name, request) in resources.get("requests").entries() {
-        let sum = of_containers("requests", name).filter_map(Field::quantity).fold(Quantity::ZERO, |a, b| a + b);
-        request.must(request.quantity().is_none_or(|total| total >= sum), "cover what the containers request together");
+        let sum = requested(name);
+        request.must(amount(request).is_none_or(|total| total >= sum), "cover what the containers request together");
     }
     for (name, limit) in resources.get("limits").entries().filter(|(_, limit)| limit.quantity().is_some()) {
+        limit.must(amount(limit) >= Some(requested(name)), "cover what the containers request together");
         for own in of_containers("limits", name) {
             own.must(own.quantity() <= limit.quantity(), "not be above the limit of the whole pod");
         }
@@ -88,14 +90,17 @@ fn requirements(resources: Field<'_>, names: &Syntax) {
     );
 }
 
-/// In a list of resources, null is zero.
+/// In a list of resources, null is zero and the smallest step is a thousandth.
 pub fn amount(field: Field<'_>) -> Option<Quantity> {
-    field.written.and_then(|node| if node.is_null() { Some(Quantity::ZERO) } else { Quantity::of(node) })
+    field
+        .written
+        .and_then(|node| if node.is_null() { Some(Quantity::ZERO) } else { Quantity::of(node) })
+        .map(Quantity::rounded_up_to_milli)
 }
 
 pub fn amounts(list: Field<'_>, names: &Syntax) {
     for (name, field) in list.entries() {
-        let Some(amount) = field.key_is(name, names).quantity() else { continue };
+        let Some(amount) = amount(field.key_is(name, names)) else { continue };
         not_negative(field).must(!is_extended(name) || amount.is_whole(), "be a whole number");
         if let Some(page) = name.strip_prefix("hugepages-") {
             field.must(

@@ -3,7 +3,7 @@
 use super::pod::Pod;
 use crate::cluster::validate::field::Field;
 use crate::cluster::validate::formats::is_like;
-use crate::manifest::syntax::{DESCENDING_PATH, Syntax, TRIMMED};
+use crate::manifest::syntax::{DESCENDING_PATH, SUBDOMAIN, Syntax, TRIMMED};
 
 const SYSCTL_NAME: Syntax = Syntax {
     description: "a sysctl name such as `net.core.somaxconn`",
@@ -95,6 +95,7 @@ fn shared(context: Field<'_>, pod: Pod<'_>) {
     windows
         .each(&["runAsUserName", "gmsaCredentialSpec", "gmsaCredentialSpecName"])
         .for_each(|text| _ = text.not_empty());
+    windows.get("gmsaCredentialSpecName").is(&SUBDOMAIN);
     match pod.spec.get("os").get("name").str() {
         "linux" => _ = windows.forbidden_if(true, "in a Linux pod"),
         "windows" => context.each(&LINUX_ONLY).for_each(|field| _ = field.forbidden_if(true, "in a Windows pod")),
@@ -110,6 +111,11 @@ fn host_processes(pod: Pod<'_>) {
     let setting =
         |holder: Field<'_>| holder.written?.dig(&["securityContext", "windowsOptions", "hostProcess"])?.as_bool();
     let is_host_process = |container: Field<'_>| setting(container).or(setting(pod.spec)) == Some(true);
+    for container in
+        pod.containers().filter(|&container| setting(container).zip(setting(pod.spec)).is_some_and(|(a, b)| a != b))
+    {
+        container.get("securityContext").get("windowsOptions").get("hostProcess").must(false, "agree with the pod's");
+    }
     if pod.containers().any(is_host_process) {
         pod.spec.fail_if(!pod.containers().all(is_host_process), "must have only host-process containers, or none");
         let network = pod.spec.get("hostNetwork");

@@ -2,7 +2,7 @@
 
 use super::{endpoints, metadata};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
-use crate::manifest::syntax::{CIDR, DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{CIDR, DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, ip};
 
 const EXTERNAL_NAME: Syntax =
     Syntax { test: |text| (SUBDOMAIN.test)(text.strip_suffix('.').unwrap_or(text)), ..SUBDOMAIN };
@@ -75,6 +75,9 @@ fn addresses(spec: Field<'_>, r#type: &str) {
     }
     let families = spec.get("ipFamilies");
     distinct_texts(families.items());
+    if let Some((address, family)) = ip(first.str()).zip(families.items().next()) {
+        family.must(address.is_ipv4() == (family.str() == "IPv4"), "be the family of `clusterIP`");
+    }
     let is_single = spec.get("ipFamilyPolicy").str() == "SingleStack";
     spec.get("ipFamilyPolicy")
         .fail_if(is_single && families.count().max(all.count()) > 1, "cannot be `SingleStack` with two IP families");

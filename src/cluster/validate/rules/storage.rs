@@ -30,6 +30,10 @@ pub fn claim_spec(spec: Field<'_>) {
             "be `PersistentVolumeClaim` without an `apiGroup`",
         );
     }
+    source.get("name").required_if(
+        matches!(source.get("kind").str(), "PersistentVolumeClaim" | "VolumeSnapshot"),
+        "in a `dataSource`",
+    );
     let differs = ["apiGroup", "kind", "name"].into_iter().any(|key| source.get(key).str() != reference.get(key).str());
     source.fail_if(source.is_set() && reference.is_set() && differs, "must name the same object as `dataSourceRef`");
 }
@@ -94,6 +98,7 @@ fn parameters(parameters: Field<'_>) {
 }
 
 pub fn csi_driver(root: Field<'_>) {
+    root.get("metadata").get("name").is(&DRIVER_NAME);
     let spec = root.get("spec");
     spec.get("fsGroupPolicy").not_empty().one_of(&["ReadWriteOnceWithFSType", "File", "None"]);
     spec.get("volumeLifecycleModes").each_one_of(&["Persistent", "Ephemeral"]);

@@ -71,6 +71,12 @@ pub fn shared_source(kind: &str, source: Field<'_>) {
             source.exactly_one(&["targetWWNs", "wwids"]);
             source.get("lun").required_if(source.has("targetWWNs"), "with `targetWWNs`").within(0..=255);
         }
+        "azureDisk" => {
+            let start = if source.get("kind").str() == "Managed" { "/subscriptions/" } else { "https://" };
+            let uri = source.get("diskURI");
+            uri.must(uri.str().starts_with(start), format_args!("start with `{start}` for this `kind` of disk"));
+        }
+        "storageos" => _ = source.get("volumeName").required().is(&DNS_LABEL),
         "flocker" => _ = source.exactly_one(&["datasetName", "datasetUUID"]),
         "csi" => {
             source.get("driver").is(&DRIVER_NAME);
