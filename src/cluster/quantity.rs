@@ -53,12 +53,12 @@ impl Quantity {
     }
 
     pub fn rounded_up_to_milli(self) -> Self {
-const MILLI: u128 = 1_000_000;
-let magnitude = i128::try_from(self.nanos.unsigned_abs().next_multiple_of(MILLI)).unwrap_or(i128::MAX);
-Self { nanos: magnitude * self.nanos.signum() }
-}
+        const MILLI: u128 = 1_000_000;
+        let magnitude = i128::try_from(self.nanos.unsigned_abs().next_multiple_of(MILLI)).unwrap_or(i128::MAX);
+        Self { nanos: magnitude * self.nanos.signum() }
+    }
 
-pub fn nanos(self) -> i128 {
+    pub fn nanos(self) -> i128 {
         self.nanos
     }
 }

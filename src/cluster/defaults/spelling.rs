@@ -4,7 +4,6 @@ use crate::cluster::Quantity;
 use crate::yaml::Node;
 
 const ONE: i128 = 1_000_000_000;
-const MILLI: i128 = 1_000_000;
 const BINARY: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 
@@ -17,10 +16,8 @@ pub(in crate::cluster) enum Rounding {
 
 /// Leaves what is no quantity as it is.
 pub(in crate::cluster) fn respell(node: &mut Node, rounding: Rounding) {
-    let Some(mut nanos) = Quantity::of(node).map(Quantity::nanos) else { return };
-    if rounding == Rounding::UpToMilli && nanos % MILLI != 0 {
-        nanos = (nanos / MILLI + nanos.signum()).saturating_mul(MILLI);
-    }
+    let Some(quantity) = Quantity::of(node) else { return };
+    let nanos = if rounding == Rounding::UpToMilli { quantity.rounded_up_to_milli() } else { quantity }.nanos();
     *node = Node::string(spell(nanos, node.as_str().unwrap_or_default().trim())).with_span(node.span);
 }
 

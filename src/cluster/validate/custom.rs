@@ -93,12 +93,17 @@ fn limits(field: Field<'_>, node: &Node, limits: &Constraints) {
 fn bounds(field: Field<'_>, number: f64, limits: &Constraints) {
     match (limits.minimum, limits.exclusive_minimum) {
         (Some(least), true) => _ = field.must(number > least, format_args!("be more than {least}")),
-        (Some(least), false) => _ = field.must(number >= least, format_args!("be at least {least}")),
+        // The server compares a whole number with the whole part of a bound.
+        (Some(least), false) => {
+            _ = field.must(number >= least || number == least.trunc(), format_args!("be at least {least}"))
+        }
         (None, _) => {}
     }
     match (limits.maximum, limits.exclusive_maximum) {
         (Some(most), true) => _ = field.must(number < most, format_args!("be less than {most}")),
-        (Some(most), false) => _ = field.must(number <= most, format_args!("be at most {most}")),
+        (Some(most), false) => {
+            _ = field.must(number <= most || number == most.trunc(), format_args!("be at most {most}"))
+        }
         (None, _) => {}
     }
     if let Some(unit) = limits.multiple_of.filter(|&unit| unit > 0.0) {

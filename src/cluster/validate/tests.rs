@@ -157,6 +157,8 @@ fn rules_run_as_they_do_in_kubernetes() {
         ("type: string", "duration(self) < duration('2h')", "1h", "1hx"),
         ("type: number", "self / 2.0 > 0.25", "1", "0"),
         ("x-kubernetes-int-or-string: true", "type(self) == int", "1", "a"),
+        (fields, "has(self.?a.b)", "{a: {b: c}}", "{}"),
+        ("type: array, x-kubernetes-list-type: set, items: {type: integer}", "self == [1, 2]", "[2, 1]", "[1]"),
         (fields, "self.max__dash__age > 0", "{max-age: 1}", "{}"),
         (fields, "self.?a.b.orValue('x') == 'x'", "{}", "{a: {b: c}}"),
     ];

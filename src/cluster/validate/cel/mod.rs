@@ -42,12 +42,15 @@ fn walk(field: Field<'_>, old: Option<&Node>, schema: &Schema, occasion: Occasio
     for rule in schema.rules() {
         let is_transition = rule.rule.contains("oldSelf");
         if is_transition && (old.is_some() || rule.optional_old_self) {
-            // Sets and keyed lists are equal in any order.
             let before = old.map(|old| to_value(old, schema, Order::Sorted));
             let before = if rule.optional_old_self { Some(optional(before)) } else { before };
             judge(field, rule, &to_value(node, schema, Order::Sorted), before.as_ref());
         } else if !is_transition && occasion == Occasion::Create {
-            judge(field, rule, this.get_or_insert_with(|| to_value(node, schema, Order::AsWritten)), None);
+            let this = this.get_or_insert_with(|| to_value(node, schema, Order::AsWritten));
+            let holds = |this: &Value| matches!(compiled(&rule.rule).run(this, None), Ok(Value::Bool(true)));
+            if !holds(this) && !(rule.rule.contains("==") && holds(&to_value(node, schema, Order::Sorted))) {
+                judge(field, rule, this, None);
+            }
         }
     }
     for (key, child) in field.entries() {

@@ -128,6 +128,11 @@ fn reshape(node: &mut IdedExpr) {
     let name = |field: &str| IdedExpr { id: 0, expr: Expr::Literal(LiteralValue::String(unescape(field).into())) };
     let is_accumulator = |argument: &IdedExpr| matches!(&argument.expr, Expr::Ident(name) if name.starts_with('@'));
     node.expr = match std::mem::take(&mut node.expr) {
+        Expr::Select(select) if select.test && is_optional(&select.operand) => {
+            let field =
+                IdedExpr { id: 0, expr: call(operators::OPT_INDEX, vec![*select.operand, name(&select.field)]) };
+            Expr::Call(CallExpr { func_name: "hasValue".into(), target: Some(Box::new(field)), args: Vec::new() })
+        }
         Expr::Select(mut select) if select.test => {
             select.field = unescape(&select.field);
             Expr::Select(select)
@@ -150,6 +155,13 @@ fn reshape(node: &mut IdedExpr) {
         }
         other => other,
     };
+}
+
+/// Whether a reshaped chain of selections has a `?` in it.
+fn is_optional(node: &IdedExpr) -> bool {
+    let Expr::Call(call) = &node.expr else { return false };
+    call.func_name == operators::OPT_INDEX
+        || (call.func_name == operators::INDEX && call.args.first().is_some_and(is_optional))
 }
 
 fn call(function: &str, args: Vec<IdedExpr>) -> Expr {

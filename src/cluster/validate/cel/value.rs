@@ -14,7 +14,7 @@ use crate::yaml::{self, Node, ScalarKind};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
     AsWritten,
-    /// Lists whose order has no meaning are sorted.
+    /// For comparing, since sets and keyed lists are equal in any order.
     Sorted,
 }
 

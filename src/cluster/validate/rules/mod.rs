@@ -34,6 +34,10 @@ use super::field::Field;
 use crate::manifest::syntax::{DNS_LABEL, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
 use crate::schema::{KindSchema, Scope};
 
+/// By the first word of the group's name.
+const WITH_STRICT_FINALIZERS: [&str; 9] =
+    ["", "apps", "autoscaling", "batch", "networking", "rbac", "resource", "scheduling", "storage"];
+
 pub fn built_in(root: Field<'_>, kind: &KindSchema) {
     let (name, rules): (&Syntax, fn(Field<'_>)) = match kind.id.kind.as_str() {
         "Pod" => (&SUBDOMAIN, pod::pod),
@@ -85,7 +89,7 @@ pub fn built_in(root: Field<'_>, kind: &KindSchema) {
         metadata::has_name(root.get("metadata"));
     }
     metadata::object(root.get("metadata"), name, kind.scope);
-    if !["admissionregistration.", "api", "policy"].iter().any(|start| kind.id.group.starts_with(start)) {
+    if WITH_STRICT_FINALIZERS.contains(&kind.id.group.split('.').next().unwrap_or_default()) {
         metadata::core_finalizers(root.get("metadata").get("finalizers"));
     }
     rules(root);

@@ -135,6 +135,15 @@ pub fn annotation(key: &str, value: Field<'_>, pod: Pod<'_>) {
             is_among(&["", "runtime/default", "unconfined"]),
             "be `runtime/default`, `unconfined` or `localhost/NAME`",
         );
+        let declared = pod
+            .spec
+            .get("containers")
+            .item_named(name)
+            .map(|it| it.get("securityContext").get("appArmorProfile").get("type"));
+        if let Some(declared) = declared.filter(|declared| declared.is_given()) {
+            let agrees = value.str().replace('/', "").starts_with(&declared.str().to_lowercase());
+            declared.must(agrees, "agree with the pod's AppArmor annotation");
+        }
     } else if key == "seccomp.security.alpha.kubernetes.io/pod"
         || key.starts_with("container.seccomp.security.alpha.kubernetes.io/")
     {
