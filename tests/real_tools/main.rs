@@ -27,6 +27,8 @@ fn run_tool(project: &Project, line: &str) -> String {
     let run = Run::from(command.output().unwrap_or_else(|error| panic!("{} must be on PATH: {error}", words[0])));
     assert_eq!(run.status, 0, "{line}: {run:?}");
     run.stdout.trim().to_owned()
+}
+
 /// A number from the environment, for a longer or another run of a seeded test.
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())

@@ -98,6 +98,7 @@ fn a_misplaced_field_is_told_where_it_belongs() {
     assert_eq!(help("securityContext: {fsGroup: 1}"), "it belongs under `spec.securityContext`");
     assert_eq!(help("limits: {cpu: 1}"), "it belongs under `spec.containers[0].resources`");
     assert_eq!(help("volumes: []"), "it belongs under `spec`");
+    assert_eq!(help("resources: {memory: 1Gi}"), "it may belong under `limits` or `requests`");
     assert!(help("warpDrive: true").contains("--openapi"));
 }
 

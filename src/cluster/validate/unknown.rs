@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::decode::has_type;
-use super::field::Field;
+use super::field::{Field, alternatives};
 use super::verdict::{Flaw, Problem};
 use crate::schema::Schema;
 use crate::source::{Fix, nearest};
@@ -32,9 +32,20 @@ pub fn report(map: Field<'_>, key: &str, schema: &Schema, root: &Schema) {
             fault.help = Some(format!("it belongs {place}"));
             map.verdict.excuse(home.child(key));
         }
-        _ => {}
+        _ => {
+            let maps = field.written.map(|value| maps_that_take(value, schema)).unwrap_or_default();
+            maps.iter().for_each(|&name| map.verdict.excuse(map.path().child(name)));
+            fault.help = (!maps.is_empty()).then(|| format!("it may belong under {}", alternatives(&maps)));
+        }
     }
     map.verdict.add(fault);
+}
+
+/// A type that is little but a holder of maps, as a selector is of `matchLabels`, often gets their entries itself.
+fn maps_that_take<'a>(value: &Node, holder: &'a Schema) -> Vec<&'a str> {
+    let takes_it = |map: &Schema| map.additional_properties.as_ref().is_some_and(|entry| has_type(value, entry.r#type));
+    let fields = holder.properties.iter().filter(|_| holder.properties.len() <= 3);
+    fields.filter(|(_, field)| takes_it(field)).map(|(name, _)| name.as_str()).collect()
 }
 
 /// The nearest mapping that takes this field, and how many levels away it is.
