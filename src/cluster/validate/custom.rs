@@ -12,7 +12,8 @@ use crate::yaml::Node;
 
 pub fn check(field: Field<'_>, schema: &Schema) {
     let Some(node) = field.written.filter(|_| !field.verdict.is_full()) else { return };
-    if !has_type(node, schema.r#type) && !(node.is_null() && schema.nullable) {
+    let is_allowed_null = node.is_null() && schema.nullable;
+    if !has_type(node, schema.r#type) && !is_allowed_null {
         let problem = format!("is {}, but must be {}", node.type_name(), type_phrase(schema.r#type));
         return field.say(Flaw::WrongType, problem);
     }

@@ -94,7 +94,8 @@ impl Verdict {
         let explains = |meant: &FieldPath| meant.covers(&fault.path) || meant.parent().as_ref() == Some(&fault.path);
         let mut faults = self.faults.borrow_mut();
         let is_repeat = fault.flaw == Flaw::Invalid && faults.iter().any(|known| known.repeats(&fault));
-        if !is_repeat && !(fault.flaw == Flaw::Missing && self.excused.borrow().iter().any(explains)) {
+        let is_excused = fault.flaw == Flaw::Missing && self.excused.borrow().iter().any(explains);
+        if !is_repeat && !is_excused {
             faults.push(fault);
         }
     }

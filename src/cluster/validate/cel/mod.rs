@@ -48,7 +48,8 @@ fn walk(field: Field<'_>, old: Option<&Node>, schema: &Schema, occasion: Occasio
         } else if !is_transition && occasion == Occasion::Create {
             let this = this.get_or_insert_with(|| to_value(node, schema, Order::AsWritten));
             let holds = |this: &Value| matches!(compiled(&rule.rule).run(this, None), Ok(Value::Bool(true)));
-            if !holds(this) && !(rule.rule.contains("==") && holds(&to_value(node, schema, Order::Sorted))) {
+            let passes = holds(this) || (rule.rule.contains("==") && holds(&to_value(node, schema, Order::Sorted)));
+            if !passes {
                 judge(field, rule, this, None);
             }
         }
