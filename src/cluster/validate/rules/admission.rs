@@ -99,9 +99,11 @@ pub fn policy(root: Field<'_>) {
     match_conditions(spec);
     if let Some(parameters) = spec.find("paramKind") {
         let api_version = parameters.get("apiVersion").required();
-        let (group, version) = api_version.str().split_once('/').unwrap_or(("core", api_version.str()));
-        api_version
-            .must((SUBDOMAIN.test)(group) && (LETTER_FIRST_LABEL.test)(version), "be `version` or `group/version`");
+        let (group, version) = api_version.str().split_once('/').unwrap_or(("", api_version.str()));
+        api_version.must(
+            (group.is_empty() || (SUBDOMAIN.test)(group)) && (LETTER_FIRST_LABEL.test)(version),
+            "be `version` or `group/version`",
+        );
         kind_name(parameters.get("kind").required());
     }
     for variable in spec.get("variables").items() {

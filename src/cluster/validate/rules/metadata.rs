@@ -35,7 +35,9 @@ pub fn object(metadata: Field<'_>, name_syntax: &Syntax, scope: Scope) {
     if let Some(owners) = metadata.find("ownerReferences") {
         owners.items().for_each(|owner| owner.each_required(&["apiVersion", "kind", "name", "uid"]));
         let controllers = owners.items().filter(|owner| owner.get("controller").is_true());
-        owners.fail_if(controllers.count() > 1, "may have only one controller");
+        // The server drops an owner that is listed twice.
+        let uids: Vec<_> = controllers.map(|owner| owner.get("uid").str()).collect();
+        owners.fail_if(uids.iter().any(|uid| Some(uid) != uids.first()), "may have only one controller");
     }
 }
 

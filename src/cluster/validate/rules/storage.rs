@@ -84,7 +84,7 @@ pub fn storage_class(root: Field<'_>) {
 }
 
 pub fn attributes_class(root: Field<'_>) {
-    root.get("driverName").is(&DRIVER_NAME);
+    root.get("driverName").is(&ANY_CASE_QUALIFIED_NAME);
     let all = root.get("parameters");
     all.lacks_if(all.count() == 0, "is required");
     all.entries().for_each(|(_, value)| _ = value.required());
