@@ -195,8 +195,8 @@ pub fn project(rng: &mut Rng) -> String {
 /// Many workloads, each with two merge patches of its own.
 pub fn merge_project(rng: &mut Rng) -> String {
     let (mut objects, mut patches) = (String::new(), String::new());
-    for index in 0..6 {
-        let (kind, identity) = (KINDS[index], format!("name: n{index}"));
+    for (index, kind) in KINDS.into_iter().take(6).enumerate() {
+        let identity = format!("name: n{index}");
         writeln!(objects, "---\n{}", object(rng, kind, &identity, false)).unwrap();
         writeln!(patches, "---\n{}\n---\n{}", object(rng, kind, &identity, true), object(rng, kind, &identity, true))
             .unwrap();
