@@ -7,6 +7,10 @@ mod analysis;
 mod cli;
 mod cluster;
 mod discover;
+#[cfg(fuzzing)]
+pub mod fuzz;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzz;
 mod manifest;
 mod rewrite;
 mod schema;

@@ -2,6 +2,7 @@
 
 mod commands;
 #[path = "../support/desktop.rs"]
+#[allow(dead_code, reason = "shared with the tests of the real window, which use the rest")]
 mod desktop;
 mod window;
 mod workload;

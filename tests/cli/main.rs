@@ -3,9 +3,11 @@
 mod convert;
 mod explain;
 mod list;
+mod manual;
 mod plan;
 mod project;
 mod pull;
 mod reading;
 mod rewriting;
 mod validation;
+mod untidy;

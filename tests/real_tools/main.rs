@@ -3,6 +3,10 @@
 mod apiserver;
 mod convert;
 mod create;
+#[cfg(feature = "window")]
+#[path = "../support/desktop.rs"]
+#[allow(dead_code, reason = "shared with the benchmark, which uses the rest")]
+mod desktop;
 mod explain;
 mod export;
 mod helm;
@@ -14,6 +18,8 @@ mod project;
 mod registry;
 mod schema_table;
 mod update;
+#[cfg(feature = "window")]
+mod window;
 
 use std::process::Command;
 

@@ -31,9 +31,9 @@ pub struct Desktop {
     pub window: Process,
     pub started: Duration,
     pub timings: Receiver<Timing>,
+    pub home: tempfile::TempDir,
     display: String,
     _server: Process,
-    _home: tempfile::TempDir,
 }
 
 pub fn now() -> Duration {
@@ -58,7 +58,7 @@ impl Desktop {
         let (sender, timings) = mpsc::channel();
         let lines = BufReader::new(window.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         std::thread::spawn(move || lines.filter_map(|line| parse(&line)).try_for_each(|timing| sender.send(timing)));
-        Self { window, started, timings, display, _server: server, _home: home }
+        Self { window, started, timings, display, _server: server, home }
     }
 
     pub fn xdotool(&self, arguments: &[&str]) {

@@ -144,7 +144,7 @@ impl Rewrites {
                 .ui(ui, |ui| {
                     for &kind in kinds {
                         if ui.button(form(kind).title).on_hover_text(kind.purpose()).clicked() {
-                            self.start(kind, "");
+                            scene.send(Action::AddRule(kind));
                         }
                     }
                 });

@@ -1,0 +1,77 @@
+//! What must hold for any input. `tests/fuzz` explores these, and the inputs that once broke one are tested below.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::manifest::ImageRef;
+use crate::source::{FileId, SourceText};
+use crate::workspace::{Settings, Workspace};
+use crate::yaml::{Dialect, FieldPath, Node, parse_str, splice, to_yaml};
+
+/// Any text is read or refused. What is read survives being written, and a splice gives the tree or an error.
+pub fn yaml_splice(text: &str) {
+    let file = parse_str(text, Dialect::Kubectl);
+    let Some(written) = file.documents.first().map(|document| &document.root) else { return };
+    let mut paths = Vec::new();
+    written.walk(&mut |path, node| {
+        assert!(text.get(node.span.range()).is_some(), "{path} is outside the text");
+        paths.push(path.clone());
+    });
+    let has_long_key = paths.iter().any(|path| path.last_key().is_some_and(|key| key.len() > 100));
+    if written.as_map().is_some() && !has_long_key {
+        assert_eq!(parse_str(&to_yaml(written), Dialect::Kubectl).documents[0].root, *written);
+    }
+    let path = &paths[text.len() % paths.len()];
+    for value in [Some(Node::string("yes")), Some(Node::map([("new", Node::string("a\nb\n"))])), None] {
+        let mut changed = written.clone();
+        match (value, changed.at_mut(path)) {
+            (Some(value), Some(slot)) => *slot = value,
+            _ => _ = changed.remove(path),
+        }
+        if let Ok(result) = splice(&file, [(written, &changed)]) {
+            assert_eq!(parse_str(&result, Dialect::Kubectl).documents[0].root, changed);
+        }
+    }
+}
+
+pub fn image_reference(text: &str) {
+    assert_eq!(ImageRef::split(text).to_string(), text);
+    if let Ok(image) = ImageRef::parse(text) {
+        assert_eq!(ImageRef::split(&image.full_name()).full_name(), image.full_name());
+    }
+}
+
+pub fn field_path(text: &str) {
+    if let Ok(path) = text.parse::<FieldPath>() {
+        assert_eq!(path.to_string().parse(), Ok(path));
+    }
+}
+
+/// The text is a resource, a line of `===`, and a patch. Building, checking and printing them never panics.
+pub fn patches(text: &str) {
+    const KUSTOMIZATION: &str = "resources: [a.yaml]\nnamePrefix: p-\npatches: [{path: b.yaml, target: {name: '.*'}}]";
+    static FOLDER: LazyLock<std::path::PathBuf> = LazyLock::new(|| crate::workspace::absolute(&std::env::temp_dir()));
+    let Some((resource, patch)) = text.split_once("===\n") else { return };
+    let mut workspace = Workspace::new(Settings { paths: vec![FOLDER.clone()], ..Settings::default() });
+    for (name, text) in [("kustomization.yaml", KUSTOMIZATION), ("a.yaml", resource), ("b.yaml", patch)] {
+        let file = FileId::of(&FOLDER.join(name));
+        workspace.set_buffer(file, Some(Arc::new(SourceText::new(file, text.to_owned()))));
+    }
+    let snapshot = workspace.snapshot().expect("the folder exists");
+    assert!(snapshot.findings().iter().all(|finding| !finding.message.is_empty()));
+    assert!(snapshot.output(&snapshot.built[0]).is_ok());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_properties_hold_for_known_inputs() {
+        ["a: &x [1, {b: c}]\nd: *x\n"].into_iter().for_each(yaml_splice);
+        ["host:5000/a/b:1@sha256:ab"].into_iter().for_each(image_reference);
+        [r#"a["b.c"][*].d"#].into_iter().for_each(field_path);
+        ["{apiVersion: v1, kind: Pod, metadata: {name: a}}\n===\n- {op: add, path: /spec, value: 1}"]
+            .into_iter()
+            .for_each(patches);
+    }
+}
