@@ -1,7 +1,7 @@
 //! kubeloupe inspects Kubernetes manifests: every image and name reference, and what a deploy tool will miss.
 //!
 //! The product is the `kubeloupe` program. This library only lets another binary start it.
-#![allow(dead_code, unused_imports)]
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports, reason = "much serves the window alone"))]
 
 mod analysis;
 mod cli;

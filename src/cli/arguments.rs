@@ -1,15 +1,17 @@
 //! The flags that commands share, and opening what they name.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::output::Failure;
+use super::progress;
 use crate::rewrite::{Recipe, Rule, RuleKind};
 use crate::schema::KubeVersion;
+use crate::source::count;
 use crate::tools::{Mode, ToolOptions};
-use crate::workspace::{Built, Coverage, Settings, Snapshot, Workspace, absolute, relative};
+use crate::workspace::{Built, Coverage, Progress, Settings, Snapshot, Workspace, absolute, relative};
 
 // `PATH...` with every shared flag. A doc comment here would replace the help of the command that takes it.
 #[derive(Args)]
@@ -144,7 +146,11 @@ impl WorkspaceFlags {
 
 /// The snapshot is never freed: the process is about to end, and freeing a large one only delays that.
 pub fn open(settings: Settings) -> Result<&'static Snapshot, Failure> {
-    Ok(Box::leak(Box::new(Workspace::new(settings).snapshot()?)))
+    let read = Arc::new(Progress::default());
+    let mut workspace = Workspace::with_progress(settings, read.clone());
+    let snapshot =
+        progress::during(|| format!("Building: {} read", count(read.files_read(), "file")), || workspace.snapshot())?;
+    Ok(Box::leak(Box::new(snapshot)))
 }
 
 /// For commands whose result makes sense for one target only.

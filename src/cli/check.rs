@@ -37,7 +37,7 @@ enum Format {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.open()?;
-    let findings = snapshot.findings();
+    let findings = super::progress::during(|| "Checking".to_owned(), || snapshot.findings());
     let least_failing = if arguments.strict { Severity::Warning } else { Severity::Error };
     let status = Status::faulty_if(findings.iter().any(|finding| finding.severity <= least_failing));
     match arguments.output {

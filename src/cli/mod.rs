@@ -8,6 +8,7 @@ mod export;
 mod list;
 mod output;
 mod plan;
+mod progress;
 mod pull;
 mod render;
 mod report;

@@ -1,6 +1,6 @@
 //! `kubeloupe pull`
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::arguments::{Input, shown};
 use super::output::{self, ACCENT, BAD, Failure, Format, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
-use super::report;
+use super::{progress, report};
 use crate::analysis::pull::{self, Answers, Diagnosis, Event, Remark, Verdict};
 use crate::source::{Code, Span, count};
 use crate::workspace::{RegistryCheck, RegistryOptions, Snapshot};
@@ -16,7 +16,6 @@ use crate::workspace::{RegistryCheck, RegistryOptions, Snapshot};
 /// With more images than this, those that are in order get a line each.
 const SHORT_LIST: usize = 3;
 const PLACES_NAMED: usize = 5;
-const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Find out why an image will not pull
 #[derive(clap::Args)]
@@ -94,17 +93,12 @@ fn read_events(file: &Path, input: &Input) -> Result<Vec<Event>, Failure> {
 
 fn ask_registries(diagnoses: &mut [Diagnosis], options: &RegistryOptions) -> Result<(), Failure> {
     let check = RegistryCheck::start(diagnoses, options, || ())?;
-    let show = |progress: &str| {
-        if io::stderr().is_terminal() {
-            output::tell(&format!("{CLEAR_LINE}{progress}"));
-        }
-    };
     let mut answers = Answers::default();
     while answers.len() < check.total() {
-        show(&format!("Asking registries: {} of {}", answers.len(), check.total()));
+        progress::show(&format!("Asking registries: {} of {}", answers.len(), check.total()));
         answers.extend([check.answers().recv()?]);
     }
-    show("");
+    progress::show("");
     diagnoses.iter_mut().for_each(|diagnosis| diagnosis.hear(&answers));
     Ok(())
 }

@@ -15,6 +15,7 @@ use crate::yaml::{Dialect, Documents};
 
 /// Places named for a finding that repeats, before the rest are only counted.
 const REPEATS_NAMED: usize = 5;
+const FLOOD: usize = 12;
 const LONGEST_EXCERPT: usize = 2000;
 
 /// Prints what went wrong in reading and building, as every command but `check` does before its result.
@@ -28,14 +29,23 @@ pub fn findings(snapshot: &Snapshot, findings: &[&Finding]) -> Status {
     Status::faulty_if(findings.iter().any(|finding| finding.is_error()))
 }
 
-/// Findings that say the same are shown once, with their other places.
+/// Findings that say the same are shown once, with their other places. So is a flood that has one cause.
 pub fn text(snapshot: &Snapshot, findings: &[&Finding]) -> String {
-    let mut alike: indexmap::IndexMap<_, Vec<&Finding>> = indexmap::IndexMap::new();
-    for &finding in findings {
-        alike.entry((finding.code, finding.severity, &finding.message)).or_default().push(finding);
-    }
+    let groups = grouped(findings, Finding::cause).into_iter().flat_map(|of_one_cause| match of_one_cause.len() {
+        ..FLOOD => grouped(&of_one_cause, |finding| finding.message.clone()),
+        _ => vec![of_one_cause],
+    });
     let mut reporter = Reporter { snapshot, secrets: FxHashMap::default() };
-    alike.values().map(|alike| Renderer::styled().render(&[reporter.group(alike[0], &alike[1..])]) + "\n\n").collect()
+    groups.map(|alike| Renderer::styled().render(&[reporter.group(alike[0], &alike[1..])]) + "\n\n").collect()
+}
+
+fn grouped<'a, K: std::hash::Hash + Eq>(
+    findings: &[&'a Finding],
+    key: impl Fn(&Finding) -> K,
+) -> Vec<Vec<&'a Finding>> {
+    let mut groups: indexmap::IndexMap<K, Vec<_>> = indexmap::IndexMap::new();
+    findings.iter().for_each(|&finding| groups.entry(key(finding)).or_default().push(finding));
+    groups.into_values().collect()
 }
 
 /// `2 errors, 1 warning`; empty when there is nothing.
@@ -100,7 +110,8 @@ impl Reporter<'_> {
             group = self.add_place(group, related.span, AnnotationKind::Context, safe(&related.label));
         }
         let also = |repeat: &&Finding| format!("also at {} {}", self.place(repeat.span), field_of(repeat));
-        let rest = (repeats.len() > REPEATS_NAMED).then(|| format!("and {} more", repeats.len() - REPEATS_NAMED));
+        let rest = (repeats.len() > REPEATS_NAMED)
+            .then(|| format!("and {} more like it; `-o json` lists each", repeats.len() - REPEATS_NAMED));
         let notes = repeats.iter().take(REPEATS_NAMED).map(also).chain(rest);
         group = group.elements(notes.map(|note| Level::NOTE.message(safe(note.trim_end()))).collect::<Vec<_>>());
         group.elements(finding.help.as_deref().map(|help| Level::HELP.message(safe(help))))

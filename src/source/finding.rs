@@ -48,6 +48,8 @@ pub enum Fix {
     },
     /// Teach the target's deploy tool the paths that it misses.
     ConfigureTool,
+    /// Record that this `Kind/name` exists elsewhere.
+    MarkExternal(String),
 }
 
 impl Fix {
@@ -59,6 +61,7 @@ impl Fix {
                 first.to_uppercase() + &rest.replace('`', "")
             }
             Self::Convert { to } => format!("Convert to {to}"),
+            Self::MarkExternal(_) => "It exists elsewhere".to_owned(),
             Self::ConfigureTool => "Teach the tool this path".to_owned(),
         }
     }
@@ -97,6 +100,12 @@ impl Finding {
             self.related.push(Related { span, label: label.into() });
         }
         self
+    }
+
+    /// Equal for findings of one cause, which differ only in the names that they quote.
+    pub fn cause(&self) -> (Severity, Code, String) {
+        let wording = self.message.split('`').step_by(2).filter(|_| self.severity != Severity::Note).collect();
+        (self.severity, self.code, wording)
     }
 
     pub fn is_error(&self) -> bool {

@@ -65,9 +65,11 @@ impl<'a> Scene<'a> {
         self.commands.push(command.into());
     }
 
+    /// The selected image, or else the selected object's first.
     pub fn selected_image(&self) -> Option<&'a Site> {
         let selection = self.selection?;
-        self.model.inventory().sites(selection.object).images().find(|site| site.path == selection.path)
+        let images = || self.model.inventory().sites(selection.object).images();
+        images().find(|site| site.path == selection.path).or_else(|| images().find(|site| site.allowed))
     }
 
     pub fn selected_object(&self) -> Option<&'a Arc<Object>> {

@@ -1,6 +1,6 @@
 //! A finding's quick fix, as the files that it would change.
 
-use super::{Built, Snapshot};
+use super::{Built, Config, Snapshot};
 use crate::analysis::convert::fixed_text;
 use crate::source::{FileUpdate, Finding, Fix, TextEdit, apply_edits};
 use crate::tools::configure_tool;
@@ -30,6 +30,11 @@ impl Snapshot {
                 let (fixed, losses) = fixed_text(&file, object, to, self.schemas())?;
                 let caveats = losses.into_iter().map(|loss| loss.message).collect();
                 Ok(Remedy { updates: vec![FileUpdate::edit(&file.source, fixed)], caveats })
+            }
+            Fix::MarkExternal(object) => {
+                let update =
+                    Config::with_external(&self.config_path, &self.files, object).map_err(|fault| fault.message)?;
+                Ok(Remedy { updates: vec![update], caveats: Vec::new() })
             }
             Fix::ConfigureTool => self.remedy_for_misses(built),
         }

@@ -63,6 +63,7 @@ impl Reader<'_> {
         let mut parser = Parser::new();
         parser.set_input(std::io::Read::chain(text.as_bytes(), padding));
         parser.set_encoding(Encoding::Utf8);
+        let mut has_document = false;
         loop {
             let event = parser.parse().map_err(|error| self.explain(&error))?;
             self.reached = event.end_mark.index;
@@ -82,6 +83,13 @@ impl Reader<'_> {
                 }
                 EventData::SequenceEnd => builder.close(self.only_if("]", span))?,
                 EventData::MappingEnd => builder.close(self.only_if("}", span))?,
+                EventData::DocumentStart { .. } if std::mem::replace(&mut has_document, true) => {
+                    let mut fault =
+                        syntax_fault(span, "kubectl does not see this `---`, and would drop all that follows it");
+                    fault.help =
+                        Some("the line before it ends in a lone CR; save the file with LF or CRLF line ends".into());
+                    return Err(fault);
+                }
                 EventData::StreamStart { .. } | EventData::DocumentStart { .. } | EventData::DocumentEnd { .. } => {}
                 EventData::StreamEnd => return Ok(()),
             }
@@ -148,7 +156,8 @@ impl Reader<'_> {
         let mut fault = syntax_fault(span, [error.problem()].into_iter().chain(context).collect::<Vec<_>>().join(" "));
         let text = &self.source.text;
         let line_start = text[..span.start as usize].rfind('\n').map_or(0, |at| at + 1);
-        fault.help = advice(error.problem(), text[line_start..].lines().next().unwrap_or_default()).map(str::to_owned);
+        fault.help = advice(error.problem(), text[line_start..].lines().next().unwrap_or_default(), self.text())
+            .map(str::to_owned);
         match error.context_mark().filter(|mark| context.is_some() && mark.index < at) {
             Some(mark) => Box::new(fault.with_related(self.span(mark.index, mark.index + 1), "which starts here")),
             None => fault,
@@ -156,12 +165,16 @@ impl Reader<'_> {
     }
 }
 
-fn advice(problem: &str, line: &str) -> Option<&'static str> {
+fn advice(problem: &str, line: &str, document: &str) -> Option<&'static str> {
     let indentation = &line[..line.len() - line.trim_start().len()];
     if indentation.contains('\t') {
         Some("YAML is indented with spaces, never tabs")
-    } else if line.contains('\u{a0}') {
-        Some("this line holds a no-break space, which YAML does not take for a space")
+    } else if document.contains(":\u{a0}") || indentation.contains('\u{a0}') {
+        Some("this document holds a no-break space, as text copied from a web page does; YAML needs a plain one")
+    } else if line.starts_with("```") {
+        Some("this is a Markdown fence; delete the line")
+    } else if line.trim_start().starts_with("//") || document.trim_start().starts_with("//") {
+        Some("kubectl takes no `//` comments")
     } else if line.contains("{{") {
         Some("`{{ … }}` is template syntax: render the template first, or quote the value")
     } else if problem.contains("mapping values are not allowed") {

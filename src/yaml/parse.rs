@@ -186,7 +186,14 @@ mod tests {
     }
 
     #[test]
+    fn documents_between_lone_carriage_returns_are_not_lost_in_silence() {
+        assert!(faults("a: 1\r---\rb: 2\r")[0].2.contains("would drop"));
+    }
+
+    #[test]
     fn causes_are_named() {
+        let help = |text| parse_str(text, Dialect::Kubectl).findings[0].help.clone().unwrap();
+        assert!(help("a:\u{a0}1\nb: 2\n").contains("no-break space") && help("```yaml\na: 1\n").contains("Markdown"));
         assert!(faults("a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n")[0].2.contains("merge conflict"));
         assert!(faults("a: &x [*x]")[0].2.contains("inside the value"));
         assert_eq!(faults("a: 1\nb: x\u{1b}\n")[0].1, 2);

@@ -83,7 +83,8 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     let meant = nearest(name, similar.iter().map(|other| other.name()));
     let Some(meant) = similar.iter().find(|other| Some(other.name()) == meant) else {
         return finding
-            .with_help(format!("if it exists already, list `{kind}/{name}` under `external` in .kubeloupe.yaml"));
+            .with_help(format!("if it exists already, list `{kind}/{name}` under `external` in .kubeloupe.yaml"))
+            .with_fix(Fix::MarkExternal(format!("{kind}/{name}")));
     };
     let text = meant.name();
     let finding =

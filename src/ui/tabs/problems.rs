@@ -81,12 +81,7 @@ impl ProblemsTab {
         }
         self.causes.clear();
         for (index, finding) in model.findings.iter().enumerate() {
-            let wording = if finding.severity == Severity::Note {
-                String::new()
-            } else {
-                finding.message.split('`').step_by(2).collect()
-            };
-            self.causes.entry((finding.severity, finding.code, wording)).or_default().push(index);
+            self.causes.entry(finding.cause()).or_default().push(index);
         }
         self.list_entries();
     }
@@ -173,7 +168,8 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
     let colors = theme::colors(ui.ctx());
     ui.label(RichText::new(finding.code.name()).font(font::small_code()).color(colors.severity(finding.severity)));
     prose(ui, &finding.message, colors.text_strong);
-    if let Some(help) = &finding.help {
+    // That help names the command which does what the button below does.
+    if let Some(help) = finding.help.as_ref().filter(|_| finding.fix != Some(crate::source::Fix::ConfigureTool)) {
         prose(ui, help, colors.text);
     }
     ui.add_space(space::SMALL);

@@ -76,6 +76,13 @@ pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, choices: &[(T
     *chosen != before
 }
 
+/// A drop-down list whose arrow is of our icon family.
+pub fn drop_down(name: &str) -> egui::ComboBox {
+    egui::ComboBox::from_id_salt(name).icon(|ui, rect, visuals, _| {
+        theme::paint_icon(ui.painter(), rect.center(), Icon::ChevronDown, visuals.text_color());
+    })
+}
+
 pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str, width: f32) -> Response {
     let field = TextEdit::singleline(text).hint_text(hint).align(Align2::LEFT_CENTER);
     let field = field.margin(Margin::symmetric(space::MEDIUM as i8, space::TINY as i8));

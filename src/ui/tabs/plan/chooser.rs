@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{ComboBox, RichText, Ui};
+use egui::{RichText, Ui};
 
 use crate::source::normalize_path;
 use crate::ui::theme::{self, Icon, size};
-use crate::ui::widgets::{icon_button, text_field};
+use crate::ui::widgets::{drop_down, icon_button, text_field};
 use crate::workspace::{Baseline, Snapshot};
 
 const FIELD_WIDTH: f32 = size::TOOLTIP / 2.0;
@@ -72,7 +72,7 @@ impl Chooser {
     pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
         let caption = ui.label(RichText::new("Compare with").color(theme::colors(ui.ctx()).text_quiet));
         let before = self.choice.clone();
-        let menu = ComboBox::from_id_salt("baseline").selected_text(before.label(snapshot)).show_ui(ui, |ui| {
+        let menu = drop_down("baseline").selected_text(before.label(snapshot)).show_ui(ui, |ui| {
             let is_shown = |path: &Path| snapshot.built.iter().any(|built| built.target.path == path);
             let others = snapshot.targets().iter().filter(|target| !is_shown(&target.path));
             let fixed = [Choice::BeforeRecipe, Choice::LastCommit, Choice::Revision, Choice::Path];
