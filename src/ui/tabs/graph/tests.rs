@@ -1,3 +1,5 @@
+use egui::{Event, vec2};
+
 use crate::ui::command::Command;
 use crate::ui::harness::Window;
 use crate::ui::tabs::Tab;
@@ -38,4 +40,23 @@ fn a_click_selects_the_object() {
     let mut window = graph();
     window.click("ConfigMap prod-settings");
     assert!(window.source().contains("kind: ConfigMap"), "{}", window.source());
+}
+
+#[test]
+fn hovering_an_arrow_shows_its_path() {
+    let mut window = graph();
+    let on_the_arrow = window.find("ConfigMap prod-settings").rect().left_center() - vec2(60.0, 0.0);
+    window.harness.event(Event::PointerMoved(on_the_arrow));
+    window.wait_until(|window| window.shows("changed one end of this link"));
+    window.find("spec.configMapRef.name");
+}
+
+#[test]
+fn zooming_grows_the_boxes_and_fitting_undoes_it() {
+    let mut window = graph();
+    let widths = ["Fit the graph", "Zoom in", "Fit the graph"].map(|button| {
+        window.click(button);
+        window.find("ConfigMap prod-settings").rect().width()
+    });
+    assert!(widths[0] < widths[1] && widths[0] == widths[2], "{widths:?}");
 }
