@@ -69,6 +69,14 @@ pub fn normalize_path(path: &Path) -> PathBuf {
     clean
 }
 
+/// `path` as seen from `base`, with forward slashes. Both are absolute.
+pub fn relative_path(path: &Path, base: &Path) -> String {
+    let shared = path.iter().zip(base).take_while(|(a, b)| a == b).count();
+    let ups = base.iter().skip(shared).map(|_| "..".into());
+    let parts: Vec<_> = ups.chain(path.iter().skip(shared).map(|part| part.to_string_lossy())).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,7 +15,7 @@ mod wording;
 
 pub use code::{Code, Severity};
 pub use contain::contained;
-pub use file::{FileId, normalize_path};
+pub use file::{FileId, normalize_path, relative_path};
 pub use finding::{Finding, Fix, Related, Subject};
 #[cfg(test)]
 pub use memory::MemorySources;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::rewrite::Recipe;
 use crate::schema::KubeVersion;
-use crate::source::{FileId, normalize_path};
+use crate::source::{FileId, normalize_path, relative_path};
 use crate::tools::{Mode, ToolOptions};
 
 /// All paths but `target` are absolute; see [`absolute`].
@@ -41,14 +41,8 @@ pub fn absolute(path: &Path) -> PathBuf {
     normalize_path(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 
-/// `path` as seen from `base`, with forward slashes.
+/// For people: relative to `base`, unless the two have only the file system's root in common.
 pub fn relative(path: &Path, base: &Path) -> String {
-    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
-    // With only the file system's root in common, the absolute path is the clearer one.
-    if shared == 0 || (shared == 1 && base.parent().is_some()) {
-        return path.display().to_string();
-    }
-    let ups = base.components().skip(shared).map(|_| "..".into());
-    let parts: Vec<_> = ups.chain(path.iter().skip(shared).map(|part| part.to_string_lossy())).collect();
-    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+    let is_near = path.iter().zip(base).take(2).all(|(a, b)| a == b);
+    if is_near { relative_path(path, base) } else { path.display().to_string() }
 }

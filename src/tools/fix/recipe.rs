@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Refusal, edited, list_in, read, spliced};
 use crate::manifest::Object;
 use crate::rewrite::{Recipe, RecipeOverlay, RuleKind};
-use crate::source::{EntryKind, FileId, FileUpdate, ReadError, SourceText, Sources};
+use crate::source::{EntryKind, FileId, FileUpdate, ReadError, SourceText, Sources, relative_path};
 use crate::tools::build::overlay_for;
 use crate::tools::files::Loaded;
 use crate::tools::kustomize::{self, Input};
@@ -163,17 +163,11 @@ pub fn recipe_as_kustomization(request: &BuildRequest<'_>, folder: &Path) -> Res
     let head = [
         ("apiVersion", Node::string("kustomize.config.k8s.io/v1beta1")),
         ("kind", Node::string("Kustomization")),
-        ("resources", Node::list(resources.iter().map(|path| Node::string(relative(path, folder))))),
+        ("resources", Node::list(resources.iter().map(|path| Node::string(relative_path(path, folder))))),
     ];
     let mut root = Node::map(head);
     overlay(request)?.fields.entries().iter().for_each(|field| merge(&mut root, field, ImageEntries::Append));
     Ok(to_yaml(&root))
-}
-
-fn relative(path: &Path, folder: &Path) -> String {
-    let shared = path.iter().zip(folder).take_while(|(a, b)| a == b).count();
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    up.chain(path.iter().skip(shared).map(|part| part.to_string_lossy())).collect::<Vec<_>>().join("/")
 }
 
 /// The files as they would be with one of them changed.

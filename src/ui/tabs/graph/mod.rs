@@ -86,10 +86,10 @@ impl GraphTab {
         let Some(picture) = &self.picture else { return };
         summary(ui, picture);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if flat_button(ui, (theme::icon(Icon::Copy), "Copy Mermaid")).clicked() {
+            if flat_button(ui, (theme::icon(Icon::Copy), "Copy Mermaid")).accessible_name("Copy Mermaid").clicked() {
                 scene.send(Command::Copy { what: "Mermaid", text: picture.graph.to_mermaid() });
             }
-            if flat_button(ui, (theme::icon(Icon::Download), "Export SVG")).clicked() {
+            if flat_button(ui, (theme::icon(Icon::Download), "Export SVG")).accessible_name("Export SVG").clicked() {
                 scene.send(Command::Export { file_name: "graph.svg".into(), bytes: picture.graph.to_svg().into() });
             }
             ui.separator();
