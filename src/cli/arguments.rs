@@ -47,7 +47,7 @@ pub struct WorkspaceFlags {
     /// Activate a Skaffold profile
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     profile: Vec<String>,
-    /// Take Skaffold's tags from the output of `skaffold build --file-output`
+    /// Take Skaffold's tags from the JSON file that `skaffold build` writes
     #[arg(long, value_name = "FILE")]
     build_artifacts: Option<PathBuf>,
     /// Skaffold's default repository

@@ -21,7 +21,7 @@ mod user;
 mod walk;
 mod words;
 
-pub use field_spec::{FieldSpec, GvkPattern, NameReference, Reach, TransformerConfig, split_escaped};
+pub use field_spec::{FieldSpec, GvkPattern, NameReference, TransformerConfig, split_escaped};
 pub use inventory::{Inventory, ObjectIndex};
 pub use rules::is_built_in;
 pub use scan::Discovery;

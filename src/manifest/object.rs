@@ -14,7 +14,7 @@ pub struct Object {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
+enum Origin {
     /// The tree as its file has it: a document, or an item of a `List`.
     Written(Node),
     /// Made by the generator or program that is configured at this place.
@@ -32,10 +32,6 @@ impl Object {
 
     pub fn root(&self) -> &Node {
         &self.root
-    }
-
-    pub fn origin(&self) -> &Origin {
-        &self.origin
     }
 
     /// The tree before any rewrite, if a file holds it.
@@ -153,13 +149,6 @@ impl Object {
         let span = value.span.or(cause.span).or(slot.span);
         *slot = value.with_span(span);
         self.changes.push(Change { path: path.clone(), old, new: Some(slot.clone()), cause: cause.clone() });
-        true
-    }
-
-    /// Returns whether there was anything to remove.
-    pub fn remove(&mut self, path: &FieldPath, cause: &Arc<Cause>) -> bool {
-        let Some(old) = self.root.remove(path) else { return false };
-        self.changes.push(Change { path: path.clone(), old: Some(old), new: None, cause: cause.clone() });
         true
     }
 

@@ -102,7 +102,7 @@ impl Schemas {
         self.lazy(id).map(LazyKind::get)
     }
 
-    /// Reads every schema; [`Schemas::outlines`] is enough to look for a name.
+    #[cfg(test)]
     pub fn kinds(&self) -> impl Iterator<Item = &Arc<KindSchema>> {
         self.all().map(LazyKind::get)
     }

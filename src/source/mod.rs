@@ -16,7 +16,7 @@ mod wording;
 pub use code::{Code, Severity};
 pub use contain::contained;
 pub use file::{FileId, normalize_path, relative_path};
-pub use finding::{Finding, Fix, Related, Subject};
+pub use finding::{Finding, Fix, Subject};
 #[cfg(test)]
 pub use memory::MemorySources;
 pub use sources::{EntryKind, ReadError, Sources};

@@ -35,11 +35,6 @@ pub enum Command {
     SetPathRule(Verdict, PathRule),
     /// Previews the finding's quick fix.
     Fix(Box<Finding>),
-    /// Shows the diff of these files, and saves them if the user agrees.
-    Propose {
-        title: String,
-        updates: Vec<FileUpdate>,
-    },
     /// Asks where to save this.
     Export {
         file_name: String,

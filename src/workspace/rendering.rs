@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{Built, Snapshot};
 use crate::manifest::Object;
-use crate::source::{FileId, FileUpdate, Finding};
+use crate::source::{FileId, Finding};
 use crate::yaml::{Dialect, Documents, ParsedFile, parse_str, splice};
 
 impl Snapshot {

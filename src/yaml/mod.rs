@@ -16,7 +16,9 @@ mod scalar;
 mod splice;
 mod write;
 
-pub use diff::{Difference, differences};
+#[cfg(test)]
+pub use diff::Difference;
+pub use diff::differences;
 pub use documents::Documents;
 pub use emit::{emit, is_mistakable, quoted_if_needed, rfc3339};
 pub use node::{Entry, Key, Map, Node, Style, Value};

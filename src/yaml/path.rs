@@ -96,11 +96,6 @@ impl FieldPath {
     pub fn covers(&self, path: &Self) -> bool {
         self.0.len() <= path.0.len() && self.0.iter().zip(&path.0).all(|(own, other)| *own == Step::Any || own == other)
     }
-
-    /// Whether `path` is this path, which may be a pattern.
-    pub fn matches(&self, path: &Self) -> bool {
-        self.0.len() == path.0.len() && self.covers(path)
-    }
 }
 
 impl FromIterator<Step> for FieldPath {

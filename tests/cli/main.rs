@@ -9,5 +9,5 @@ mod project;
 mod pull;
 mod reading;
 mod rewriting;
-mod validation;
 mod untidy;
+mod validation;

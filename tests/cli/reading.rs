@@ -27,7 +27,7 @@ fn a_folder_passes_over_ignored_files_and_leftovers() {
 
 #[test]
 fn a_broken_document_is_placed_and_nothing_is_rendered() {
-    let project = Project::new(&format!("#- a.yaml\n{MAP}---\ndata: a: b\n"));
+    let project = Project::new(&format!("#- a.yaml\n{}---\ndata: a: b\n", config_map("a")));
     let finding = &project.run("check a.yaml -o json").json()["findings"][0];
     assert_eq!(
         json!([finding["code"], finding["file"], finding["line"], finding["column"]]),

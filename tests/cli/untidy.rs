@@ -69,7 +69,7 @@ data:
 sops: {{version: 3.9.0, mac: 'ENC[AES256_GCM,data:x,type:str]'}}
 #- template.yaml
 {}",
-        POD.replace("nginx:1.27", "${REGISTRY}/web:${TAG}")
+        POD.replace("name: web\nspec", "name: web-${STAGE}\nspec").replace("1.27", "${TAG:-1.27}")
     ));
     let run = project.run("check .");
     assert_eq!(run.status, 0, "{}", run.stdout);

@@ -33,7 +33,7 @@ pub use config::default_config;
 pub use load::{file_in, is_kustomization_file, references};
 pub use patch::JsonPatch;
 use rayon::prelude::*;
-pub use replay::{Rebuilt, Replay};
+pub use replay::Replay;
 
 use super::BuildRequest;
 use crate::discover::TransformerConfig;

@@ -46,9 +46,6 @@ impl App {
             Command::AddRule(rule) => self.rewrites().add_rule(&rule),
             Command::RewriteImage(image) => self.rewrites().start_image_rule(&image),
             Command::SetRecipe(recipe) => self.rewrites().set_recipe(&recipe),
-            Command::Propose { title, updates } => {
-                self.propose(title, Remedy { updates, caveats: Vec::new() }, false)?
-            }
             Command::Export { file_name, bytes } => {
                 dialogs::pick_destination(Export::Bytes { file_name, bytes }, self.folder(), &self.outbox)
             }

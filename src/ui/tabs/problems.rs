@@ -4,7 +4,7 @@ use egui::{Frame, Panel, RichText, ScrollArea, Ui};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::source::{Code, Finding, Severity, Span, count};
+use crate::source::{Code, Finding, Fix, Severity, Span, count};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene};
 use crate::ui::theme::{self, Colors, Icon, font, space};
@@ -169,14 +169,12 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
     ui.label(RichText::new(finding.code.name()).font(font::small_code()).color(colors.severity(finding.severity)));
     prose(ui, &finding.message, colors.text_strong);
     // That help names the command which does what the button below does.
-    if let Some(help) = finding.help.as_ref().filter(|_| finding.fix != Some(crate::source::Fix::ConfigureTool)) {
+    if let Some(help) = finding.help.as_ref().filter(|_| finding.fix != Some(Fix::ConfigureTool)) {
         prose(ui, help, colors.text);
     }
     ui.add_space(space::SMALL);
-    if let Some(fix) = &finding.fix {
-        if primary_button(ui, &format!("{}…", fix.title())).clicked() {
-            scene.send(Command::Fix(Box::new(finding.clone())));
-        }
+    if finding.fix.as_ref().is_some_and(|fix| primary_button(ui, &format!("{}…", fix.title())).clicked()) {
+        scene.send(Command::Fix(Box::new(finding.clone())));
     }
     let own = (finding.span, finding.path.as_deref().unwrap_or_default());
     let places =

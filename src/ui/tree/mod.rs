@@ -36,6 +36,7 @@ pub struct Tree {
 }
 
 impl Tree {
+    #[cfg(test)]
     pub fn is_busy(&self) -> bool {
         self.background.is_busy()
     }
@@ -142,7 +143,7 @@ impl Tree {
             let below = line.end - position - 1;
             let mut row =
                 rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
-            row = if below > 0 { row.fold(self.is_open(line)) } else { row.depth(line.depth + 1) };
+            row = if below > 0 { row.fold(self.is_open(line)) } else { row.leaf() };
             if below == 0 || !self.is_open(line) {
                 row = rows::problem(line, colors).into_iter().fold(row, |row, piece| row.trailing(piece));
             }

@@ -206,7 +206,7 @@ impl<'a> Builder<'a> {
         }
         let gvk = model.inventory().object(objects[0]).gvk();
         let possible =
-            self.query.shows_unused.then(|| model.snapshot.discovery().possible_sites(&gvk)).unwrap_or_default();
+            if self.query.shows_unused { model.snapshot.discovery().possible_sites(&gvk) } else { Default::default() };
         for site in possible.fields.iter().filter(|site| self.matches(|| format!("{kind} {}", site.path))) {
             paths.entry(site.path.pattern()).or_insert((site, Vec::new()));
         }

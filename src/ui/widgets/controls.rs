@@ -77,7 +77,7 @@ pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, choices: &[(T
 }
 
 /// A drop-down list whose arrow is of our icon family.
-pub fn drop_down(name: &str) -> egui::ComboBox {
+pub fn drop_down(name: &str) -> egui::ComboBox<'_> {
     egui::ComboBox::from_id_salt(name).icon(|ui, rect, visuals, _| {
         theme::paint_icon(ui.painter(), rect.center(), Icon::ChevronDown, visuals.text_color());
     })

@@ -36,8 +36,8 @@ pub fn field_row(ui: &Ui, listed: &explain::Row, explanation: &Explanation, obje
         .with(note(field.required, "required", colors.warning))
         .with(note(field.is_immutable(), "immutable", colors.warning))
         .with(note(field.inferred && explanation.kind.is_some(), "inferred", colors.text_quiet))
-        .with(object.and_then(|object| value_piece(object, field, &colors)));
-    let marks = explanation.marks.at(&field.path).map(|mark| mark_pieces(mark, room, &colors));
+        .with(object.and_then(|object| value_piece(object, field, colors)));
+    let marks = explanation.marks.at(&field.path).map(|mark| mark_pieces(mark, room, colors));
     marks.into_iter().flatten().fold(row, Row::trailing)
 }
 
