@@ -51,7 +51,7 @@ impl Watcher {
         Ok(Self { inner: inner.map_err(|error| explain(&error))?, watched, wanted, open_folders })
     }
 
-    /// Returns whether a folder is newly watched, in which case a change may have slipped in just before.
+    /// Returns whether to look again: a change may have slipped in just before a folder came to be watched.
     pub fn follow(&mut self, files: &Files, opened: &[PathBuf], searched: &[PathBuf]) -> Result<bool, String> {
         self.wanted =
             files.paths().into_iter().chain(opened.iter().filter(|path| path.is_absolute()).cloned()).collect();
@@ -71,18 +71,18 @@ impl Watcher {
             _ = self.inner.unwatch(stale);
         }
         self.watched.retain(|folder| needed.contains(folder));
-        let before = self.watched.len();
+        let mut must_look_again = false;
         for folder in needed {
             if !self.watched.contains(&folder) {
-                match self.inner.watch(&folder, RecursiveMode::NonRecursive) {
-                    Ok(()) => _ = self.watched.insert(folder),
+                must_look_again |= match self.inner.watch(&folder, RecursiveMode::NonRecursive) {
+                    Ok(()) => self.watched.insert(folder),
                     Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => return Err(explain(&error)),
-                    // Gone again, or not ours to read, as an ancestor may be; reading reports what matters.
-                    Err(_) => {}
-                }
+                    // It is gone again, or else not ours to read, as an ancestor may be.
+                    Err(error) => matches!(error.kind, ErrorKind::PathNotFound) || !folder.exists(),
+                };
             }
         }
-        Ok(self.watched.len() > before)
+        Ok(must_look_again)
     }
 
     /// Returns false if events were lost, in which case everything is suspect.
@@ -94,26 +94,25 @@ impl Watcher {
         let is_write = matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Metadata(_)));
         for path in event.paths {
             let is_in_open_folder = path.parent().is_some_and(|parent| self.open_folders.contains(parent));
-            let is_above_watched = || !path.is_file() && self.watched.iter().any(|folder| folder.starts_with(&path));
             let is_wanted = self.wanted.contains(&path);
-            if !is_write && (self.watched.contains(&path) || is_wanted) && is_above_watched() {
+            if !is_write && self.is_folder_on_the_way(&path) {
                 self.drop_watches_below(&path);
                 suspicion.needs_search = true;
             }
             let is_known_file = is_wanted && files.kind(&path) == Some(EntryKind::File);
             let may_be_new =
-                !is_write && !is_known_file && (path.is_dir() || (is_candidate(&path) && !is_leftover(&path)));
+                !is_write && !is_known_file && !is_leftover(&path) && (path.is_dir() || is_candidate(&path));
             suspicion.needs_search |= is_in_open_folder && (may_be_new || path.ends_with(".gitignore"));
-            if is_wanted || (is_in_open_folder && !is_write) || (!is_write && self.leads_to_wanted(&path)) {
+            if is_wanted || (is_in_open_folder && !is_write) {
                 suspicion.named.insert(path);
             }
         }
         true
     }
 
-    /// A folder that is made on the way to a path that was looked for.
-    fn leads_to_wanted(&self, path: &Path) -> bool {
-        path.is_dir() && self.wanted.iter().any(|wanted| wanted.starts_with(path))
+    /// A watched folder, or one that has appeared on the way to a path that was looked for.
+    fn is_folder_on_the_way(&self, path: &Path) -> bool {
+        self.watched.contains(path) || (path.is_dir() && self.wanted.iter().any(|wanted| wanted.starts_with(path)))
     }
 
     /// A watch follows the folder that it was put on, not its name.

@@ -68,10 +68,10 @@ fn a_recreated_folder_is_watched_again() {
     write(&file, "first");
     let watched = Watched::open(file.parent().unwrap());
     watched.comes_to_hold(&["first"]);
-    for name in ["second", "third"] {
+    for name in (0..20).map(|round| format!("round-{round}")) {
         fs::remove_dir_all(folder.path().join("out")).unwrap();
-        write(&file, name);
-        watched.comes_to_hold(&[name]);
+        write(&file, &name);
+        watched.comes_to_hold(&[&name]);
     }
     write(&file, "fourth");
     watched.comes_to_hold(&["fourth"]);
