@@ -4,6 +4,7 @@ use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::editor;
 use super::tabs::Tab;
+use super::widgets::shortcut_text;
 use crate::rewrite::RuleKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +99,7 @@ pub const MENUS: [Menu; 5] = [
             &[(Action::Edit(editor::Action::Undo), "Undo", None), (Action::Edit(editor::Action::Redo), "Redo", None)],
             &[
                 (Action::Edit(editor::Action::Find), "Find", None),
+                (Action::Edit(editor::Action::Replace), "Find and replace", None),
                 (Action::Edit(editor::Action::ToggleComment), "Toggle comment", None),
                 (Action::Edit(editor::Action::Suggest), "Suggest", None),
                 (Action::Edit(editor::Action::Explain), "Explain this field", None),
@@ -196,7 +198,7 @@ impl Action {
         entries()
             .find(|entry| entry.0 == self)
             .and_then(|entry| entry.2)
-            .map(|keys| ctx.format_shortcut(&keys))
+            .map(|keys| shortcut_text(ctx, keys))
             .unwrap_or_default()
     }
 
@@ -229,6 +231,6 @@ mod tests {
             }
         })
         .drop_without_applying_deltas();
-        assert!(seen.contains("Ctrl+K"));
+        assert!(seen.contains("Ctrl+K") && seen.contains("Ctrl+="));
     }
 }

@@ -142,6 +142,13 @@ impl Window {
         self.settle();
     }
 
+    /// Takes the palette's first answer.
+    pub fn search(&mut self, query: &str) {
+        self.press(Modifiers::COMMAND, Key::K);
+        self.type_text(query);
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
     pub fn send(&mut self, command: impl Into<Command>) {
         self.app().outbox.send(command.into());
         self.settle();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::editor::EVEN_SPLIT;
 use super::tabs::Tab;
 use super::tree::Grouping;
 use crate::workspace::Home;
@@ -24,6 +25,8 @@ pub struct Preferences {
     pub tree: PanelState,
     pub rewrites: PanelState,
     pub tabs: PanelState,
+    /// The share of the editor's width that the source takes.
+    pub split: f32,
     pub tab: Tab,
     pub grouping: Grouping,
 }
@@ -57,9 +60,10 @@ impl Default for Preferences {
             theme: Theme::System,
             zoom: 1.0,
             window_size: [1600.0, 940.0],
-            tree: open(340.0),
-            rewrites: open(260.0),
+            tree: open(380.0),
+            rewrites: open(240.0),
             tabs: open(280.0),
+            split: EVEN_SPLIT,
             tab: Tab::default(),
             grouping: Grouping::default(),
         }
@@ -111,7 +115,7 @@ mod tests {
         let stored = serde_json::json!({
             "version": 1, "recent": [{"paths": ["/k8s"], "target": "/k8s/prod"}], "theme": "light", "zoom": 2.0,
             "windowSize": [1024.0, 640.0], "tree": {"size": 300.0, "open": false}, "rewrites": {"size": 250.0, "open": true},
-            "tabs": {"size": 200.0, "open": true}, "tab": "schema", "grouping": "image",
+            "tabs": {"size": 200.0, "open": true}, "split": 0.25, "tab": "schema", "grouping": "image",
         });
         let preferences: Preferences = serde_json::from_value(stored.clone()).unwrap();
         assert_eq!(serde_json::to_value(preferences).unwrap(), stored);

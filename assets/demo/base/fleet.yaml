@@ -1,4 +1,4 @@
-# The game servers. Their pod sits two templates deep.
+# Game servers, whose pod is two templates deep.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:

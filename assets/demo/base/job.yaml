@@ -1,4 +1,4 @@
-# A Job's pod template cannot change, so a new image means a new Job.
+# A Job's pod cannot change: new image, new Job.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -2,14 +2,15 @@
 
 use egui::{Context, ViewportCommand};
 
-use super::App;
 use super::commands::Outcome;
+use super::{App, Panels};
 use crate::tools::write_recipe;
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Pick};
+use crate::ui::editor::Editor;
 use crate::ui::preferences::Theme;
-use crate::ui::scene::Scene;
+use crate::ui::scene::{Model, Scene};
 use crate::ui::tabs::Tab;
 use crate::ui::widgets::RowList;
 use crate::workspace::{Remedy, Request, Settings, Watching, open_in_editor};
@@ -19,6 +20,8 @@ const NO_REWRITES: &str = "There are no rewrites yet. Add one in the Rewrites pa
 
 impl App {
     pub(super) fn perform(&mut self, ctx: &Context, action: Action) -> Outcome {
+        let has_recipe = self.session.as_ref().is_some_and(|session| !session.settings.recipe.is_empty());
+        let is_busy = self.session.as_ref().is_some_and(|session| session.busy_since.is_some());
         let preferences = &mut self.preferences;
         let zoom = preferences.zoom;
         match action {
@@ -55,87 +58,97 @@ impl App {
             Action::ResetZoom => self.set_zoom(ctx, 1.0),
             Action::AddRule(kind) => self.rewrites().start(kind, ""),
             Action::ClearRewrites => self.panels.rewrites.set_recipe(&Default::default()),
-            action => return self.perform_in_session(ctx, action),
-        }
-        Ok(())
-    }
-
-    fn perform_in_session(&mut self, ctx: &Context, action: Action) -> Outcome {
-        let ready = self.session.as_mut().and_then(|session| Some((session.model.clone()?, session)));
-        let (model, session) = ready.ok_or("Open a folder first.")?;
-        let (snapshot, built) = (&model.snapshot, &model.built);
-        let (selection, mut commands) = (session.selection.clone(), Vec::new());
-        let mut scene = Scene { model: &model, selection: selection.as_ref(), commands: &mut commands };
-        match action {
-            Action::Save | Action::SaveAll => {
-                let current = session.documents.current().map(|document| document.file());
-                let files = session.documents.dirty().map(|document| document.file());
-                let files: Vec<_> = files.filter(|&file| action == Action::SaveAll || current == Some(file)).collect();
-                // With nothing typed, what there is to save is the rewrite in the preview.
-                let is_rewrite = files.is_empty() && !session.settings.recipe.is_empty();
-                if is_rewrite { scene.send(Action::ApplyRewrites) } else { self.save_files(&files)? }
-            }
+            Action::Save | Action::SaveAll => self.save(ctx, action)?,
             Action::OpenInEditor => {
-                let document = session.documents.current().ok_or("No file is open.")?;
+                let document = self.session()?.documents.current().ok_or("No file is open.")?;
                 let before_cursor = &document.text()[..document.view.editor.buffer().cursor()];
                 open_in_editor(document.file().path(), before_cursor.matches('\n').count() + 1)?;
             }
-            Action::Reload => _ = session.send(Request::Refresh(snapshot.files.paths())),
-            Action::TogglePolling => _ = session.send(Request::Poll(!matches!(session.watching, Watching::Polling(_)))),
-            Action::Edit(edit) => session.documents.current_mut().into_iter().for_each(|document| {
-                document.view.editor.focus();
-                document.view.editor.perform(edit);
-            }),
-            Action::FocusEditor => {
-                session.documents.current_mut().into_iter().for_each(|document| document.view.editor.focus())
+            Action::Reload => {
+                let paths = self.model()?.snapshot.files.paths();
+                self.session()?.send(Request::Refresh(paths));
             }
-            Action::Back => session.go_back(),
+            Action::TogglePolling => {
+                let session = self.session()?;
+                session.send(Request::Poll(!matches!(session.watching, Watching::Polling(_))));
+            }
+            Action::Edit(edit) => self.focused_editor()?.perform(edit),
+            Action::FocusEditor => _ = self.focused_editor()?,
+            Action::Back => self.session()?.go_back(),
             Action::NextProblem => {
-                scene.send(Command::ShowTab(Tab::Problems));
-                self.panels.tabs.problems.next(&mut scene);
+                self.run(ctx, Command::ShowTab(Tab::Problems));
+                self.with_scene(ctx, |panels, scene| panels.tabs.problems.next(scene))?;
             }
-            Action::AddImageRule => {
-                self.rewrites().start_image_rule(scene.selected_image().map_or("", |site| &site.value))
-            }
-            Action::ApplyRewrites | Action::SaveRecipe | Action::ExportKustomization
-                if session.settings.recipe.is_empty() =>
-            {
+            Action::AddImageRule => self.with_scene(ctx, |_, scene| {
+                let image = scene.selected_image().map(|site| site.value.to_string());
+                scene.send(Command::RewriteImage(image.unwrap_or_default()));
+            })?,
+            Action::ApplyRewrites | Action::SaveRecipe | Action::ExportKustomization if !has_recipe => {
                 return Err(NO_REWRITES.into());
             }
             // What is applied must be what the panel says, so this waits for the build to catch up.
-            Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput if session.busy_since.is_some() => {
+            Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput if is_busy => {
                 self.postponed = Some(action);
             }
             Action::ApplyRewrites => {
+                let Model { snapshot, built, .. } = &*self.model()?;
                 let updates = write_recipe(&snapshot.request_of(built), &built.build)?;
                 self.propose("Apply rewrites to files".into(), Remedy { updates, caveats: Vec::new() }, true)?;
             }
             Action::SaveRecipe => self.dialog = Some(Dialog::save_recipe()),
             Action::CopyCommandLine => {
-                scene.send(Command::Copy { what: "the command line", text: snapshot.command_line(built) })
+                let Model { snapshot, built, .. } = &*self.model()?;
+                self.run(ctx, Command::Copy { what: "the command line", text: snapshot.command_line(built) });
             }
             Action::ExportOutput => {
+                let Model { snapshot, built, .. } = &*self.model()?;
                 if snapshot.reading_findings().iter().any(|finding| finding.is_error()) {
                     return Err("The target does not build, so its output would be incomplete. See Problems.".into());
                 }
-                scene.send(Command::Export {
-                    file_name: "rendered.yaml".into(),
-                    bytes: snapshot.output(built).map_err(|fault| fault.message)?,
-                });
+                let bytes = snapshot.output(built).map_err(|fault| fault.message)?;
+                self.run(ctx, Command::Export { file_name: "rendered.yaml".into(), bytes });
             }
             Action::ExportKustomization => {
                 dialogs::pick_destination(Export::Kustomization, self.folder(), &self.outbox)
             }
             Action::ConfigureTool => {
-                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?, false)?
+                let Model { snapshot, built, .. } = &*self.model()?;
+                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?, false)?;
             }
             Action::ToolSettings => {
-                self.dialog =
-                    Some(Dialog::Settings(Box::new(dialogs::SettingsForm::new(&session.settings, &snapshot.root))))
+                let root = self.model()?.snapshot.root.clone();
+                let form = dialogs::SettingsForm::new(&self.session()?.settings, &root);
+                self.dialog = Some(Dialog::Settings(Box::new(form)));
             }
-            Action::AllowPrograms => session.configure(|settings| settings.allow_exec = true),
-            _ => {}
+            Action::AllowPrograms => self.session()?.configure(|settings| settings.allow_exec = true),
         }
+        Ok(())
+    }
+
+    /// With nothing typed, what there is to save is the rewrite in the preview.
+    fn save(&mut self, ctx: &Context, action: Action) -> Outcome {
+        let mut files = self.unsaved_files();
+        let session = self.session()?;
+        let current = session.documents.current().map(|document| document.file());
+        files.retain(|&file| action == Action::SaveAll || current == Some(file));
+        match files.is_empty() && !session.settings.recipe.is_empty() {
+            true => self.perform(ctx, Action::ApplyRewrites),
+            false => self.save_files(&files),
+        }
+    }
+
+    /// Brought into view, since maximised tabs hide it.
+    fn focused_editor(&mut self) -> Result<&mut Editor, &'static str> {
+        self.are_tabs_maximized = false;
+        let editor = &mut self.session()?.documents.current_mut().ok_or("No file is open.")?.view.editor;
+        editor.focus();
+        Ok(editor)
+    }
+
+    /// Lets a panel act between frames, and runs what it sends.
+    fn with_scene(&mut self, ctx: &Context, act: impl FnOnce(&mut Panels, &mut Scene<'_>)) -> Outcome {
+        let (model, selection, mut commands) = (self.model()?, self.session()?.selection.clone(), Vec::new());
+        act(&mut self.panels, &mut Scene { model: &model, selection: selection.as_ref(), commands: &mut commands });
         commands.into_iter().for_each(|command| self.run(ctx, command));
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::ui::scene::{Model, Scene};
 use crate::ui::session::Session;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::{self, Icon, font, size, space};
-use crate::ui::widgets::{Piece, elided, flat_button, icon_button, toolbar};
+use crate::ui::widgets::{Cut, Piece, elided, flat_button, icon_button, toolbar};
 use crate::workspace::Watching;
 
 /// Work that ends sooner than this is not worth a flicker.
@@ -92,7 +92,7 @@ fn recent_menu(ui: &mut Ui, preferences: &Preferences, commands: &mut Vec<Comman
 
 fn picker(ui: &mut Ui, caption: &str, value: &str, is_roomy: bool, content: impl FnOnce(&mut Ui)) {
     let colors = theme::colors(ui.ctx());
-    let shown = elided(ui.painter(), &Piece::strong(value, colors.text_strong), LONGEST_TARGET_NAME);
+    let shown = elided(ui.painter(), &Piece::strong(value, colors.text_strong).cut(Cut::Segments), LONGEST_TARGET_NAME);
     let lead = RichText::new(if is_roomy { caption } else { "" }).color(colors.text_quiet);
     let (button, _) = MenuButton::new((lead, shown, theme::icon(Icon::ChevronDown))).ui(ui, content);
     button.accessible_name(format!("{caption}: {value}"));

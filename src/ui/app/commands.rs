@@ -1,6 +1,7 @@
 //! Carries out the commands that take an argument.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::Context;
 
@@ -11,16 +12,18 @@ use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Review};
 use crate::ui::documents::Conflict;
+use crate::ui::scene::Model;
 use crate::ui::session::Session;
-use crate::workspace::{Config, Readers, Remedy, Settings, absolute, write_atomically};
+use crate::workspace::{Config, Readers, Remedy, Settings, Snapshot, absolute, write_atomically};
 
 /// The error is shown to the user.
 pub type Outcome = Result<(), String>;
 
+const NOTHING_OPEN: &str = "Open a folder first.";
+
 impl App {
     pub(super) fn run(&mut self, ctx: &Context, command: Command) {
-        let unsaved: Vec<_> =
-            self.session.iter().flat_map(|session| session.documents.dirty()).map(|document| document.file()).collect();
+        let unsaved = self.unsaved_files();
         let leaves_workspace =
             matches!(command, Command::Open(_) | Command::Do(Action::Quit | Action::OpenDemo | Action::Tour));
         if leaves_workspace && !unsaved.is_empty() {
@@ -58,53 +61,36 @@ impl App {
             Command::Notify(Severity::Error, text) => return Err(text),
             Command::Notify(severity, text) => self.notice = Some((severity, text)),
             Command::DiscardRescuedEdits => self.rescue.take().into_iter().for_each(|rescue| rescue.forget()),
-            command => return self.run_in_session(ctx, command),
-        }
-        Ok(())
-    }
-
-    fn run_in_session(&mut self, ctx: &Context, command: Command) -> Outcome {
-        let Some((model, session)) = self.session.as_mut().and_then(|session| Some((session.model.clone()?, session)))
-        else {
-            return Ok(());
-        };
-        let snapshot = &model.snapshot;
-        match command {
             Command::SetTarget(path) => {
-                session.configure(|settings| (settings.target, settings.mode) = (Some(path), None))
+                self.session()?.configure(|settings| (settings.target, settings.mode) = (Some(path), None))
             }
-            Command::SetMode(mode) => session.configure(|settings| settings.mode = Some(mode)),
-            Command::Configure(new) => session.configure(|settings| *settings = *new),
-            Command::Select(selection) => session.select(selection),
-            Command::FollowCursor(selection) if selection.object.0 < model.inventory().objects().len() => {
-                session.selection = Some(selection)
+            Command::SetMode(mode) => self.session()?.configure(|settings| settings.mode = Some(mode)),
+            Command::Configure(new) => self.session()?.configure(|settings| *settings = *new),
+            Command::Select(selection) => self.session()?.select(selection),
+            Command::FollowCursor(selection) => {
+                if self.model().is_ok_and(|model| selection.object.0 < model.inventory().objects().len()) {
+                    self.session()?.selection = Some(selection);
+                }
             }
             Command::GoTo(span) => {
-                session.go_to(span).unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause)))
+                self.session()?.go_to(span).unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause)))
             }
-            Command::ShowFile(file) => session.open_file(file)?,
+            Command::ShowFile(file) => self.session()?.open_file(file)?,
             Command::Edited(file) => {
-                session.note_edit(file);
+                self.session()?.note_edit(file);
                 self.notice = None;
             }
-            Command::Revert(file) => session.revert(file),
-            Command::KeepMine(file) => session.keep_mine(file),
+            Command::Revert(file) => self.session()?.revert(file),
+            Command::KeepMine(file) => self.session()?.keep_mine(file),
             Command::CompareWithDisk(file) => self.compare_with_disk(file),
-            Command::RestoreEdits => {
-                let Some(rescue) = self.rescue.take() else { return Ok(()) };
-                rescue.edits.iter().for_each(|edit| session.restore(edit));
-                rescue.forget();
-            }
+            Command::RestoreEdits => self.restore_edits(),
             Command::Settle { save, then } => {
-                let files: Vec<_> = session.documents.dirty().map(|document| document.file()).collect();
-                match save {
-                    true => self.save_files(&files)?,
-                    false => files.into_iter().for_each(|file| session.revert(file)),
-                }
+                self.settle_edits(save)?;
                 self.run(ctx, *then);
             }
             Command::Fix(finding) => {
-                self.propose(format!("Fix {}", finding.code), snapshot.remedy(&model.built, &finding)?, false)?
+                let model = self.model()?;
+                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(&model.built, &finding)?, false)?
             }
             Command::Write { updates, clears_recipe } => {
                 self.write(&updates)?;
@@ -113,18 +99,51 @@ impl App {
                 }
             }
             Command::SetPathRule(verdict, rule) => {
-                self.write_config(Config::with_rule(&snapshot.config_path, &snapshot.files, verdict, &rule))?
+                self.write_config(|snapshot| Config::with_rule(&snapshot.config_path, &snapshot.files, verdict, &rule))?
             }
-            Command::SaveRecipe(name) => {
-                self.write_config(Config::with_recipe(&snapshot.config_path, &snapshot.files, &name, &snapshot.recipe))?
-            }
+            Command::SaveRecipe(name) => self.write_config(|snapshot| {
+                Config::with_recipe(&snapshot.config_path, &snapshot.files, &name, &snapshot.recipe)
+            })?,
             Command::WriteExport { path, content } => self.write_export(&absolute(&path), content)?,
-            Command::CompareWithTarget(path) => self.outbox.send_when_done(move || {
-                Some(compare_targets(&model, &path).unwrap_or_else(|cause| Command::Notify(Severity::Error, cause)))
-            }),
-            _ => {}
+            Command::CompareWithTarget(path) => {
+                let model = self.model()?;
+                self.outbox.send_when_done(move || {
+                    Some(compare_targets(&model, &path).unwrap_or_else(|cause| Command::Notify(Severity::Error, cause)))
+                })
+            }
         }
         Ok(())
+    }
+
+    pub(super) fn session(&mut self) -> Result<&mut Session, &'static str> {
+        self.session.as_mut().ok_or(NOTHING_OPEN)
+    }
+
+    pub(super) fn model(&self) -> Result<Arc<Model>, &'static str> {
+        self.session.as_ref().and_then(|session| session.model.clone()).ok_or(NOTHING_OPEN)
+    }
+
+    pub(super) fn unsaved_files(&self) -> Vec<FileId> {
+        self.session.iter().flat_map(|session| session.documents.dirty()).map(|document| document.file()).collect()
+    }
+
+    fn settle_edits(&mut self, save: bool) -> Outcome {
+        let files = self.unsaved_files();
+        if save {
+            return self.save_files(&files);
+        }
+        let session = self.session()?;
+        files.into_iter().for_each(|file| session.revert(file));
+        Ok(())
+    }
+
+    fn restore_edits(&mut self) {
+        if let Some(session) = &mut self.session
+            && let Some(rescue) = self.rescue.take()
+        {
+            rescue.edits.iter().for_each(|edit| session.restore(edit));
+            rescue.forget();
+        }
     }
 
     pub(super) fn open(&mut self, ctx: &Context, settings: Settings) {
@@ -170,8 +189,7 @@ impl App {
 
     /// Where file dialogs start.
     pub(super) fn folder(&self) -> PathBuf {
-        let model = self.session.as_ref().and_then(|session| session.model.as_ref());
-        model.map_or_else(|| absolute(".".as_ref()), |model| model.snapshot.root.clone())
+        self.model().map_or_else(|_| absolute(".".as_ref()), |model| model.snapshot.root.clone())
     }
 
     pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, clears_recipe: bool) -> Outcome {
@@ -179,8 +197,8 @@ impl App {
         if remedy.updates.is_empty() {
             return Err("No file would change.".into());
         }
-        let mut unsaved = self.session.iter().flat_map(|session| session.documents.dirty());
-        if unsaved.any(|document| remedy.updates.iter().any(|update| update.file() == document.file())) {
+        let unsaved = self.unsaved_files();
+        if remedy.updates.iter().any(|update| unsaved.contains(&update.file())) {
             remedy.caveats.push("Your unsaved edits to these files are saved along with this.".into());
         }
         self.dialog = Some(Dialog::Review(Box::new(Review::new(title, remedy, clears_recipe))));
@@ -206,12 +224,13 @@ impl App {
         Ok(())
     }
 
-    fn write_config(&mut self, update: Result<FileUpdate, Box<Finding>>) -> Outcome {
+    fn write_config(&mut self, change: impl FnOnce(&Snapshot) -> Result<FileUpdate, Box<Finding>>) -> Outcome {
+        let update = change(&self.model()?.snapshot);
         self.write(&[update.map_err(|fault| format!("The configuration cannot be changed: {}", fault.message))?])
     }
 
     fn write_export(&mut self, path: &Path, content: Export) -> Outcome {
-        let model = self.session.as_ref().and_then(|session| session.model.as_ref()).ok_or("Nothing is open.")?;
+        let model = self.model()?;
         let bytes = match content {
             Export::Bytes { bytes, .. } => bytes,
             Export::Kustomization => {
@@ -236,7 +255,7 @@ impl App {
     }
 }
 
-fn compare_targets(model: &crate::ui::scene::Model, path: &Path) -> Result<Command, String> {
+fn compare_targets(model: &Model, path: &Path) -> Result<Command, String> {
     let snapshot = &model.snapshot;
     let target = snapshot.targets().iter().find(|target| target.path == path).ok_or("That target is gone.")?;
     let other = snapshot.build(target, target.kind.default_mode(), &Default::default());

@@ -11,6 +11,10 @@ use crate::ui::theme::{self, size};
 
 const NARROWEST: f32 = 190.0;
 const LOWEST: f32 = 120.0;
+const LOWEST_EDITOR: f32 = 260.0;
+/// In a narrower window the rewrites go below the tree, so that source and preview stay readable side by side.
+const WIDTH_FOR_THREE_COLUMNS: f32 = 1400.0;
+const STACKED_REWRITES_SHARE: f32 = 0.5;
 
 impl App {
     pub(super) fn show_panels(&mut self, ui: &mut Ui, commands: &mut Vec<Command>) {
@@ -36,11 +40,18 @@ impl App {
         };
         let scene = &mut Scene { model: &model, selection: selection.as_ref(), commands };
         let (panels, preferences) = (&mut self.panels, &mut self.preferences);
+        panels.tour.show(ui, scene);
         let room = ui.available_size();
-        panels.tour.show(ui.ctx(), scene);
+        let stacks_rewrites = room.x < WIDTH_FOR_THREE_COLUMNS && preferences.tree.open;
 
         let tree = Panel::left("tree").frame(panel);
         resizable(ui, tree, &mut preferences.tree, NARROWEST..=room.x * 0.3, |ui| {
+            if stacks_rewrites && preferences.rewrites.open && !self.are_tabs_maximized {
+                let height = if panels.rewrites.is_empty() { LOWEST } else { room.y * STACKED_REWRITES_SHARE };
+                bar(Panel::bottom("stacked rewrites"), height)
+                    .show_separator_line(true)
+                    .show(ui, |ui| confined(ui, |ui| panels.rewrites.show(ui, scene)));
+            }
             panels.tree.show(ui, &mut preferences.grouping, scene);
         });
         let show_tabs = |ui: &mut Ui, tabs: &mut Tabs, scene: &mut Scene<'_>, shown: Option<Tab>| {
@@ -54,7 +65,7 @@ impl App {
             return;
         }
         let tabs = Panel::bottom("tabs").frame(panel);
-        resizable(ui, tabs, &mut preferences.tabs, LOWEST..=room.y * 0.7, |ui| {
+        resizable(ui, tabs, &mut preferences.tabs, LOWEST..=room.y - LOWEST_EDITOR, |ui| {
             show_tabs(ui, &mut panels.tabs, scene, Some(preferences.tab))
         });
         if !preferences.tabs.open {
@@ -62,10 +73,12 @@ impl App {
                 .show_separator_line(true)
                 .show(ui, |ui| show_tabs(ui, &mut panels.tabs, scene, None));
         }
-        let rewrites = Panel::right("rewrites").frame(panel);
-        resizable(ui, rewrites, &mut preferences.rewrites, NARROWEST..=room.x * 0.22, |ui| {
-            panels.rewrites.show(ui, scene)
-        });
+        if !stacks_rewrites {
+            let rewrites = Panel::right("rewrites").frame(panel);
+            resizable(ui, rewrites, &mut preferences.rewrites, NARROWEST..=room.x * 0.22, |ui| {
+                panels.rewrites.show(ui, scene)
+            });
+        }
         CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
             centre::banners(ui, session, self.rescue.as_ref(), scene);
             centre::documents(ui, session, scene);
@@ -90,14 +103,16 @@ fn resizable(
     let room = ui.available_size();
     let panel =
         panel.resizable(true).default_size(state.size).size_range(*range.start()..=range.end().max(*range.start()));
-    let shown = panel.show(ui, |ui| {
-        // Content that is too large is cut off; it must not push the panel open.
-        let rect = ui.available_rect_before_wrap();
-        content(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
-        ui.take_available_space();
-    });
+    let shown = panel.show(ui, |ui| confined(ui, content));
     if ui.ctx().dragged_id().is_some() {
         let size = shown.response.rect.size();
         state.size = if size.y + size::HAIRLINE < room.y { size.y } else { size.x }.round();
     }
+}
+
+/// Content that is too large is cut off; it must not push its panel open.
+fn confined(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let rect = ui.available_rect_before_wrap();
+    content(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
+    ui.take_available_space();
 }

@@ -16,6 +16,7 @@ use egui::{Context, Ui, ViewportCommand};
 use super::action::Action;
 use super::command::Command;
 use super::dialogs::Dialog;
+use super::editor;
 use super::preferences::{Preferences, Recent};
 use super::rewrites::Rewrites;
 use super::session::Session;
@@ -109,6 +110,7 @@ impl App {
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
         ctx.set_theme(app.preferences.theme);
         app.set_zoom(ctx, app.preferences.zoom);
+        editor::set_split(ctx, app.preferences.split);
         if let Some(last) = app.preferences.recent.first().filter(|_| settings.paths.is_empty()) {
             settings =
                 Settings { paths: last.paths.clone(), target: settings.target.or(last.target.clone()), ..settings };
@@ -202,6 +204,7 @@ impl App {
     /// Not during a drag, and not for the window's size alone, which is stored on exit.
     fn store_preferences(&mut self, ctx: &Context) {
         self.preferences.window_size = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();
+        self.preferences.split = editor::split(ctx);
         self.stored.window_size = self.preferences.window_size;
         if self.stored != self.preferences && !ctx.input(|input| input.pointer.any_down()) {
             self.stored = self.preferences.clone();

@@ -3,6 +3,7 @@ use std::fs;
 use egui::{Key, Modifiers};
 
 use crate::ui::action::Action;
+use crate::ui::editor;
 use crate::ui::harness::Window;
 
 const FLEET: &str = "\
@@ -144,11 +145,8 @@ fn the_demo_s_misses_are_fixed_with_one_quick_fix() {
 #[test]
 fn the_palette_reaches_targets_and_objects() {
     let mut window = Window::demo();
-    for query in ["staging target", "job migrate"] {
-        window.press(Modifiers::COMMAND, Key::K);
-        window.type_text(query);
-        window.press(Modifiers::NONE, Key::Enter);
-    }
+    window.search("staging target");
+    window.search("job migrate");
     assert!(window.session().model.as_ref().unwrap().built.target.path.ends_with("staging"));
     assert!(window.source().contains("kind: Job"));
 }
@@ -160,4 +158,56 @@ fn a_panic_in_background_work_becomes_a_message() {
     window.wait_until(|window| window.shows("out of its depth"));
     window.click("OK");
     assert!(window.shows(IMAGE_PATH));
+}
+
+#[test]
+fn the_tree_reveals_an_object_that_the_palette_chose() {
+    let mut window = Window::demo();
+    assert!(!window.shows("winter-cup games"));
+    window.search("tournament winter-cup");
+    assert!(window.shows("winter-cup games"));
+}
+
+#[test]
+fn a_tag_typed_without_its_colon_is_pointed_out() {
+    let mut window = fleet();
+    window.click("Rewrite the selected image");
+    window.type_text("2.0");
+    window.click("Use the tag :2.0");
+    window.wait_until(|window| window.preview() == FLEET.replace(":1.0", ":2.0"));
+}
+
+#[test]
+fn the_divider_is_remembered() {
+    let mut window = fleet();
+    editor::set_split(&window.harness.ctx, 0.25);
+    window.settle();
+    assert_eq!(editor::split(&window.restart().harness.ctx), 0.25);
+}
+
+#[test]
+fn a_small_window_gives_the_editor_the_width_of_the_rewrites() {
+    let mut window = fleet();
+    window.harness.set_size([1024.0, 640.0].into());
+    window.settle();
+    assert!(window.find("Rewrite the selected image").rect().right() < window.find("Source").rect().left());
+}
+
+#[test]
+fn matches_are_replaced_one_by_one_or_all_in_one_step() {
+    let mut window = fleet();
+    window.press(Modifiers::NONE, Key::F6);
+    window.press(Modifiers::COMMAND, Key::Home);
+    window.press(Modifiers::CTRL, Key::H);
+    window.type_text("spec");
+    window.press(Modifiers::NONE, Key::Tab);
+    window.type_text("inspect");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.press(Modifiers::NONE, Key::Enter);
+    let twice = FLEET.replacen("spec", "inspect", 2);
+    assert_eq!(window.source(), twice);
+    window.click("Replace all");
+    assert_eq!(window.source(), twice.replace("spec", "inspect"));
+    window.send(Action::Edit(editor::Action::Undo));
+    assert_eq!(window.source(), twice);
 }

@@ -8,10 +8,8 @@ use super::{Answer, buttons, cancel, heading, is_entered};
 use crate::source::normalize_path;
 use crate::ui::command::Command;
 use crate::ui::theme::{self, space};
-use crate::ui::widgets::{primary_button, prose, text_field};
+use crate::ui::widgets::{checkbox, primary_button, prose, text_field};
 use crate::workspace::{Settings, relative};
-
-const FIELD_WIDTH: f32 = 340.0;
 
 /// Each field's name and hint, in the order of [`SettingsForm::texts`].
 const FIELDS: [(&str, &str); 8] = [
@@ -72,14 +70,14 @@ impl SettingsForm {
     pub(super) fn show(&mut self, ui: &mut Ui) -> Answer {
         let colors = theme::colors(ui.ctx());
         heading(ui, "Profiles, values and CRDs");
-        Grid::new("settings").spacing([space::LARGE, space::SMALL]).show(ui, |ui| {
+        Grid::new("settings").num_columns(2).spacing([space::LARGE, space::SMALL]).show(ui, |ui| {
             for ((name, hint), text) in FIELDS.iter().zip(&mut self.texts) {
                 ui.label(*name);
-                ui.allocate_ui([FIELD_WIDTH, 0.0].into(), |ui| text_field(ui, text, name, hint, FIELD_WIDTH));
+                text_field(ui, text, name, hint, f32::INFINITY);
                 ui.end_row();
             }
         });
-        ui.checkbox(&mut self.settings.allow_exec, "Run the installed helm and kustomize where they are needed");
+        checkbox(ui, &mut self.settings.allow_exec, "Run the installed helm and kustomize where they are needed");
         let settings = self.read();
         match &settings {
             Ok(_) => prose(ui, "Paths start at the opened folder. Separate several with commas.", colors.text_quiet),

@@ -8,6 +8,7 @@ use super::completion::Trigger;
 use super::scroll::Reveal;
 use super::text::{Motion, Selection};
 use super::{Buffer, Editor, Language, Side};
+use crate::ui::widgets::shortcut_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -16,6 +17,7 @@ pub enum Action {
     SelectAll,
     ToggleComment,
     Find,
+    Replace,
     NextMatch,
     PreviousMatch,
     NextChange,
@@ -28,13 +30,15 @@ pub enum Action {
 }
 
 impl Action {
-    const KEYS: [(Self, Modifiers, Key); 15] = [
+    const KEYS: [(Self, Modifiers, Key); 16] = [
         (Self::Undo, Modifiers::COMMAND, Key::Z),
         (Self::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
         (Self::Redo, Modifiers::COMMAND, Key::Y),
         (Self::SelectAll, Modifiers::COMMAND, Key::A),
         (Self::ToggleComment, Modifiers::COMMAND, Key::Slash),
         (Self::Find, Modifiers::COMMAND, Key::F),
+        // Cmd+H hides a window on macOS.
+        (Self::Replace, Modifiers::CTRL, Key::H),
         (Self::NextMatch, Modifiers::NONE, Key::F3),
         (Self::PreviousMatch, Modifiers::SHIFT, Key::F3),
         (Self::NextChange, Modifiers::NONE, Key::F7),
@@ -57,9 +61,7 @@ impl Action {
     /// As this system writes it.
     pub fn shortcut_text(self, ctx: &Context) -> String {
         let binding = Self::KEYS.into_iter().find(|&(action, ..)| action == self);
-        binding
-            .map(|(_, modifiers, key)| ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)))
-            .unwrap_or_default()
+        binding.map(|(_, modifiers, key)| shortcut_text(ctx, KeyboardShortcut::new(modifiers, key))).unwrap_or_default()
     }
 }
 
@@ -72,6 +74,7 @@ impl Editor {
             Action::ToggleComment if self.language == Language::Json => {}
             Action::ToggleComment => self.with_buffer(Buffer::toggle_comment),
             Action::Find => self.open_find(),
+            Action::Replace => self.open_replace(),
             Action::NextMatch => self.step_to_match(Direction::Next),
             Action::PreviousMatch => self.step_to_match(Direction::Previous),
             Action::NextChange => self.step_to_change(Direction::Next),

@@ -1,9 +1,9 @@
-//! The find bar.
+//! The bar for finding and replacing.
 
 use std::ops::Range;
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Frame, Key, Layout, Rect, RichText, Sense, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align, Frame, Id, Key, Layout, Rect, RichText, Sense, TextEdit, Ui, UiBuilder, vec2};
 use regex::RegexBuilder;
 
 use super::action::Direction;
@@ -21,6 +21,8 @@ pub struct Find {
     query: String,
     /// `None` until searched, and again when the text has changed.
     matches: Option<Vec<Range<usize>>>,
+    /// `None` while the bar only finds.
+    replacement: Option<String>,
     wants_focus: bool,
 }
 
@@ -60,7 +62,44 @@ impl Editor {
         let selected = pane.shown(pane.buffer.selection().range());
         let earlier = self.find.take().map(|find| find.query).unwrap_or_default();
         let query = if selected.is_empty() || selected.contains('\n') { earlier } else { selected.into_owned() };
-        self.find = Some(Find { side: self.active, query, matches: None, wants_focus: true });
+        self.find = Some(Find { side: self.active, query, matches: None, replacement: None, wants_focus: true });
+    }
+
+    /// Only the source can be changed, so that is the side searched.
+    pub(super) fn open_replace(&mut self) {
+        self.active = Side::Left;
+        self.open_find();
+        let is_editable = self.is_editable();
+        if let Some(find) = &mut self.find {
+            find.replacement = is_editable.then(String::new);
+        }
+    }
+
+    /// Replaces the selection if it is a match, and goes to the next match.
+    fn replace_match(&mut self) {
+        let selected = self.buffer().selection().range();
+        let Some(find) = &mut self.find else { return };
+        let is_on_match = find.search(&self.panes).contains(&selected);
+        self.active = Side::Left;
+        if let Some(replacement) = find.replacement.clone().filter(|_| is_on_match) {
+            self.with_buffer(|buffer| buffer.paste_over(selected, &replacement));
+        }
+        self.select_match_from(self.buffer().cursor());
+    }
+
+    /// One step to undo.
+    fn replace_every_match(&mut self) {
+        let Some(find) = &mut self.find else { return };
+        let Some(replacement) = find.replacement.clone() else { return };
+        let text = self.panes[Side::Left].buffer.text();
+        let (mut replaced, mut copied_to) = (String::with_capacity(text.len()), 0);
+        for found in find.search(&self.panes) {
+            replaced.extend([&text[copied_to..found.start], &replacement]);
+            copied_to = found.end;
+        }
+        replaced.push_str(&text[copied_to..]);
+        self.active = Side::Left;
+        self.with_buffer(|buffer| buffer.replace_all(&replaced));
     }
 
     pub(super) fn forget_matches(&mut self) {
@@ -85,13 +124,33 @@ impl Editor {
 
     pub(super) fn show_find(&mut self, ui: &mut Ui, areas: [Rect; 2]) {
         let Some(find) = &self.find else { return };
-        let area = areas[find.side].shrink(space::MEDIUM);
+        let (area, replaces) = (areas[find.side].shrink(space::MEDIUM), find.replacement.is_some());
         let rect = area.with_min_x((area.right() - WIDTH).max(area.left())).with_max_y(area.top() + size::BAR);
-        let layout = Layout::right_to_left(Align::Center);
-        let mut ui = ui.new_child(
-            UiBuilder::new().id_salt("find").max_rect(rect).layout(layout).sense(Sense::CLICK | Sense::DRAG),
-        );
-        Frame::popup(ui.style()).inner_margin(space::SMALL).show(&mut ui, |ui| self.show_find_controls(ui));
+        let bar = UiBuilder::new().id_salt("find").max_rect(rect).sense(Sense::CLICK | Sense::DRAG);
+        let mut ui = ui.new_child(bar.layout(Layout::top_down(Align::Min)));
+        Frame::popup(ui.style()).inner_margin(space::SMALL).show(&mut ui, |ui| {
+            let (row, layout) = (vec2(ui.available_width(), size::ROW), Layout::right_to_left(Align::Center));
+            ui.allocate_ui_with_layout(row, layout, |ui| self.show_find_controls(ui));
+            if replaces {
+                ui.allocate_ui_with_layout(row, layout, |ui| self.show_replace_controls(ui));
+            }
+        });
+    }
+
+    fn show_replace_controls(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing = vec2(space::TINY, 0.0);
+        if icon_button(ui, Icon::ReplaceAll, "Replace all").clicked() {
+            self.replace_every_match();
+        }
+        let is_clicked = icon_button(ui, Icon::Replace, "Replace this match").clicked();
+        let Some(replacement) = self.find.as_mut().and_then(|find| find.replacement.as_mut()) else { return };
+        let response = field(ui, replacement, self.id.with("replacement"), "Replace with").show(ui).response;
+        let pressed = |key| ui.input(|input| input.key_pressed(key));
+        if is_clicked || (response.has_focus() && pressed(Key::Enter)) {
+            self.replace_match();
+        } else if response.lost_focus() && pressed(Key::Escape) {
+            self.close_find();
+        }
     }
 
     fn show_find_controls(&mut self, ui: &mut Ui) {
@@ -100,12 +159,10 @@ impl Editor {
         self.action_button(ui, Icon::ChevronDown, "Next match", Action::NextMatch);
         self.action_button(ui, Icon::ChevronUp, "Previous match", Action::PreviousMatch);
         let Some(find) = &mut self.find else { return };
+        let replaces = find.replacement.is_some();
         ui.add_space(space::SMALL);
         ui.label(RichText::new(find.status(&self.panes)).font(font::small()).weak());
-        let field =
-            TextEdit::singleline(&mut find.query).id(self.id.with("query")).hint_text("Find").font(font::code());
-        let frame = Frame::new().inner_margin(space::SMALL);
-        let mut output = field.frame(frame).return_key(None).desired_width(ui.available_width()).show(ui);
+        let mut output = field(ui, &mut find.query, self.id.with("query"), "Find").lock_focus(replaces).show(ui);
         let response = &output.response;
         if std::mem::take(&mut find.wants_focus) {
             response.request_focus();
@@ -116,7 +173,7 @@ impl Editor {
         if response.changed() {
             find.matches = None;
             let start = self.panes[find.side].buffer.selection().range().start;
-            self.select_match(|matches| matches.iter().find(|found| found.start >= start).or(matches.first()));
+            self.select_match_from(start);
         }
         let pressed = |key| ui.input(|input| input.key_pressed(key));
         if response.has_focus() && (pressed(Key::Enter) || pressed(Key::F3)) {
@@ -126,11 +183,23 @@ impl Editor {
                 Direction::Next
             });
         }
+        // The next control is a button, and whoever has typed what to find wants to type what replaces it.
+        if replaces && response.has_focus() && pressed(Key::Tab) {
+            ui.memory_mut(|memory| memory.request_focus(self.id.with("replacement")));
+        }
         closes |= response.lost_focus() && pressed(Key::Escape);
         if closes {
-            self.find = None;
-            self.focus();
+            self.close_find();
         }
+    }
+
+    fn close_find(&mut self) {
+        self.find = None;
+        self.focus();
+    }
+
+    fn select_match_from(&mut self, start: usize) {
+        self.select_match(|matches| matches.iter().find(|found| found.start >= start).or(matches.first()));
     }
 
     fn select_match(&mut self, pick: impl FnOnce(&[Range<usize>]) -> Option<&Range<usize>>) {
@@ -141,4 +210,10 @@ impl Editor {
             self.scroll.reveal = Some(Reveal::Centered(0));
         }
     }
+}
+
+/// Fills what is left of a row of the bar. Enter does not take the keyboard from it.
+fn field<'a>(ui: &Ui, text: &'a mut String, id: Id, name: &'a str) -> TextEdit<'a> {
+    let field = TextEdit::singleline(text).id(id).hint_text(name).font(font::code()).return_key(None);
+    field.frame(Frame::new().inner_margin(space::SMALL)).desired_width(ui.available_width())
 }

@@ -3,6 +3,7 @@
 mod action;
 mod comparison;
 mod completion;
+mod divider;
 mod find;
 mod geometry;
 mod highlight;
@@ -23,6 +24,7 @@ mod view;
 
 pub use action::Action;
 pub use comparison::Comparison;
+pub use divider::{EVEN_SPLIT, set_split, split};
 pub use highlight::Language;
 pub use host::{Events, Host, Place, Suggestion, Suggestions};
 pub use mark::Mark;

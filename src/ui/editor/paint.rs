@@ -29,6 +29,7 @@ pub struct PanePainter<'a> {
     /// The row of the cursor, whichever side it is on.
     pub current_row: usize,
     pub is_active: bool,
+    pub has_keyboard: bool,
     pub is_stale: bool,
     pub matches: &'a [Range<usize>],
     pub link: Option<Range<usize>>,
@@ -204,8 +205,8 @@ impl PanePainter<'_> {
         let (galley, ground) =
             if let Some((note, mark)) = marks.iter().find_map(|mark| Some((mark.note.clone()?, mark))) {
                 (self.painter.layout_no_wrap(note, font::small_strong(), self.colors.severity(mark.severity)), wash)
-            } else if let Some(words) = self.words_cut_off(line) {
-                (self.painter.layout_no_wrap(words, font::code(), self.colors.text_strong), self.word_wash())
+            } else if let Some((words, ground)) = self.end_cut_off(line) {
+                (self.painter.layout_no_wrap(words, font::code(), self.colors.text_strong), ground)
             } else {
                 return;
             };
@@ -220,18 +221,25 @@ impl PanePainter<'_> {
         self.text_painter.galley(rect.center() - galley.size() / 2.0, galley, self.colors.text);
     }
 
-    /// The end of the line's last change, if that is past the right edge and would not cover the cursor.
-    fn words_cut_off(&self, line: &Line) -> Option<String> {
-        let words = &self.pane.changed_words;
-        let last = words[..words.partition_point(|word| word.start < line.bytes.end)].last()?;
-        let end = last.end.min(line.bytes.end).checked_sub(line.bytes.start)?;
-        let is_edited = self.is_active && line.row == self.current_row && !self.pane.buffer.is_read_only();
-        if self.is_stale || is_edited || self.grid.x_of(cells::column_of(line.text, end)) <= self.grid.text.right() {
+    /// The end of the line's last change or else of its outline, with the colour to put behind it, if that end is
+    /// past the right edge and would not cover the cursor.
+    fn end_cut_off(&self, line: &Line) -> Option<(String, Color32)> {
+        let last_on_line = |ranges: &[Range<usize>]| {
+            let last = ranges[..ranges.partition_point(|range| range.start < line.bytes.end)].last()?;
+            (last.end > line.bytes.start).then(|| last.start.max(line.bytes.start)..last.end.min(line.bytes.end))
+        };
+        let changed = last_on_line(&self.pane.changed_words).map(|range| (range, self.word_wash()));
+        let (range, ground) =
+            changed.or_else(|| Some((last_on_line(self.pane.outline.as_slice())?, self.colors.selection)))?;
+        let is_edited = self.has_keyboard && line.row == self.current_row && !self.pane.buffer.is_read_only();
+        let right = self.grid.x_of(cells::column_of(line.text, range.end - line.bytes.start));
+        if self.is_stale || is_edited || right <= self.grid.text.right() {
             return None;
         }
         let longest = self.grid.visible_columns().len() / 3;
-        let start = self.pane.buffer.snap(last.start.max((line.bytes.start + end).saturating_sub(longest)));
-        Some(format!("…{}", self.pane.shown(start.max(line.bytes.start)..line.bytes.start + end)))
+        let start = self.pane.buffer.snap(range.start.max(range.end.saturating_sub(longest)));
+        let end = self.pane.shown(start..range.end);
+        Some((format!("…{}", &end[end.rfind('/').unwrap_or(0)..]), ground))
     }
 
     fn word_wash(&self) -> Color32 {

@@ -1,18 +1,16 @@
 //! One frame of the editor: read the input, settle the scroll, draw.
 
 use egui::{
-    Align, Color32, CursorIcon, Id, Label, Layout, Rangef, Rect, Response, RichText, Role, Sense, Ui, UiBuilder,
-    WidgetInfo, vec2,
+    Align, Color32, Label, Layout, Rangef, Rect, Response, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
 use super::geometry::{Grid, SCROLL_TRACK, columns};
 use super::paint::PanePainter;
-use super::{Action, Editor, Events, Host, Side};
+use super::{Action, Editor, Events, Host, Side, divider};
 use crate::source::Severity;
 use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::icon_button;
 
-const EVEN_SPLIT: f32 = 0.5;
 /// A screen reader is given this much of the cursor's line.
 const SPOKEN_BYTES: usize = 1000;
 
@@ -70,7 +68,7 @@ impl Editor {
         }
         self.show_scroll_bars(ui, rect.with_min_x(rect.right() - SCROLL_TRACK), &grids);
         if self.has_preview {
-            show_divider(ui, self.id.with("divider"), rect, areas[Side::Right].left());
+            divider::show(ui, self.id.with("divider"), rect, areas[Side::Right].left());
             self.show_stale_label(ui, areas[Side::Right]);
         }
         self.show_find(ui, areas);
@@ -89,7 +87,7 @@ impl Editor {
     }
 
     pub(super) fn areas(&self, ui: &Ui, rect: Rect) -> [Rect; 2] {
-        let split = self.has_preview.then(|| ui.data(|data| data.get_temp(split_id()).unwrap_or(EVEN_SPLIT)));
+        let split = self.has_preview.then(|| divider::split(ui.ctx()));
         columns(Rangef::new(rect.left(), rect.right() - SCROLL_TRACK), split)
             .map(|across| Rect::from_x_y_ranges(across, rect.y_range()))
     }
@@ -152,6 +150,7 @@ impl Editor {
             alignment: &self.alignment,
             current_row: self.row_of(self.cursor()),
             is_active: side == self.active,
+            has_keyboard: response.has_focus(),
             is_stale: side == Side::Right && self.stale.is_some(),
             matches: self.find.as_ref().map_or(&[], |find| find.matches_on(side)),
             link: self.hovered_link(response, grid, host),
@@ -174,24 +173,4 @@ impl Editor {
         ui.label(theme::icon(theme::severity_icon(Severity::Warning)).color(colors.warning));
         ui.add(Label::new(RichText::new(format!("Out of date: {reason}")).color(colors.warning)).truncate());
     }
-}
-
-/// Every editor is split alike, so that the divider stays put from file to file.
-fn split_id() -> Id {
-    Id::unique("editor split")
-}
-
-fn show_divider(ui: &Ui, id: Id, rect: Rect, x: f32) {
-    let handle = Rect::from_x_y_ranges(Rangef::point(x).expand(space::TINY), rect.y_range());
-    let response =
-        ui.interact(handle, id, Sense::CLICK | Sense::DRAG).on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
-    response.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Divider"));
-    if response.double_clicked() {
-        ui.data_mut(|data| data.insert_temp(split_id(), EVEN_SPLIT));
-    } else if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-        ui.data_mut(|data| data.insert_temp(split_id(), (pointer.x - rect.left()) / (rect.width() - SCROLL_TRACK)));
-    }
-    let colors = theme::colors(ui.ctx());
-    let color = if response.hovered() || response.dragged() { colors.accent } else { colors.border };
-    ui.painter().vline(x, rect.y_range(), (size::HAIRLINE, color));
 }

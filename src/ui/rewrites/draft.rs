@@ -49,6 +49,14 @@ impl Draft {
         Self { id, kind: rule.kind(), fields: [first.to_owned(), second.to_owned()] }
     }
 
+    /// The new image, if it looks like a tag without its colon. As it stands it would replace the image's name.
+    pub fn bare_tag(&self) -> Option<&str> {
+        let new = self.fields[1].trim();
+        let is_version = new.strip_prefix('v').unwrap_or(new).starts_with(|first: char| first.is_ascii_digit());
+        (self.kind == RuleKind::Image && (is_version || new == "latest") && !new.contains(['/', ':', '@']))
+            .then_some(new)
+    }
+
     /// `None` until there is something to judge.
     pub fn rule(&self) -> Option<Result<Rule, String>> {
         let fields: Vec<_> = self.fields[..form(self.kind).fields.len()].iter().map(|field| field.trim()).collect();

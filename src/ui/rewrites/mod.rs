@@ -35,6 +35,10 @@ impl Rewrites {
         Recipe { rules: self.drafts.iter().filter_map(|draft| draft.rule()?.ok()).collect() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.drafts.is_empty()
+    }
+
     pub fn set_recipe(&mut self, recipe: &Recipe) {
         self.drafts.clear();
         recipe.rules.iter().for_each(|rule| self.add_rule(rule));
@@ -70,7 +74,7 @@ impl Rewrites {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         self.study(scene.model);
         toolbar(ui, |ui| self.show_header(ui, scene));
-        if !self.drafts.is_empty() {
+        if !self.is_empty() {
             Panel::bottom("apply").frame(Frame::new().inner_margin(space::LARGE)).resizable(false).show(ui, |ui| {
                 ui.add_enabled_ui(!scene.model.snapshot.recipe.is_empty(), |ui| {
                     if ui.vertical_centered_justified(|ui| primary_button(ui, "Apply to files…")).inner.clicked() {
@@ -214,6 +218,7 @@ impl Rewrites {
                 });
             });
             self.show_fields(ui, position, model);
+            offer_tag(ui, &mut self.drafts[position]);
             if let Some(Err(cause)) = &rule {
                 prose(ui, cause, colors.error);
             }
@@ -245,5 +250,13 @@ impl Rewrites {
                 self.focus = Some((draft.id, index + 1));
             }
         }
+    }
+}
+
+fn offer_tag(ui: &mut Ui, draft: &mut Draft) {
+    let Some(tag) = draft.bare_tag().map(|tag| format!(":{tag}")) else { return };
+    prose(ui, "Without a colon, this replaces the image's name.", theme::colors(ui.ctx()).warning);
+    if ui.add(Button::new(format!("Use the tag {tag}")).truncate()).clicked() {
+        draft.fields[1] = tag;
     }
 }

@@ -1,12 +1,12 @@
 //! The bars above the source and the preview. Each is filled from the right.
 
-use egui::{Align, Button, FontId, Layout, RichText, Ui};
+use egui::{Align, FontId, Layout, RichText, Ui};
 
 use super::reading::{Form, Reading};
 use crate::source::count;
 use crate::ui::editor::Editor;
 use crate::ui::theme::{self, Icon, font, space};
-use crate::ui::widgets::{self, Piece, icon_button};
+use crate::ui::widgets::{self, Piece, checkbox, icon_button};
 
 pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str) {
     if editor.has_secrets() {
@@ -26,11 +26,10 @@ pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str) {
 
 /// `exact` is `None` where the tool's output is the preview itself.
 pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, reading: &Reading, exact: Option<&mut bool>) {
+    ui.add_space(space::SMALL);
     if let Some(exact) = exact {
-        let switch =
-            ui.add(Button::selectable(*exact, RichText::new("Exact").font(font::small())).frame_when_inactive(true));
-        *exact ^= switch.clicked();
-        switch.on_hover_text("Show these objects as kustomize prints them: keys sorted, comments gone");
+        checkbox(ui, exact, RichText::new("Exact").font(font::small()))
+            .on_hover_text("Show these objects as kustomize prints them: keys sorted, comments gone");
     }
     editor.show_change_buttons(ui);
     ui.add_space(space::SMALL);

@@ -190,7 +190,7 @@ impl SourceView {
         if let Some(action) = events.asked
             && let Err(reason) = self.perform(action, scene)
         {
-            scene.send(Command::Notify(Severity::Note, reason.into()));
+            scene.send(Command::Notify(Severity::Warning, reason.into()));
         }
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::source::{Code, Finding, Fix, Severity, Span, count};
 use crate::ui::command::Command;
-use crate::ui::scene::{Model, Scene};
+use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::theme::{self, Colors, Icon, font, space};
 use crate::ui::widgets::{ListEvent, Piece, Row, RowList, empty_state, link, padded, primary_button, prose};
 
@@ -28,12 +28,18 @@ pub struct ProblemsTab {
     opened: FxHashSet<Cause>,
     entries: Vec<Entry>,
     current: usize,
+    /// Whether the user has been taken to the current row, so that "next" means the one after it.
+    is_visited: bool,
+    followed: Option<Selection>,
+    /// The selection is about to change because a row was picked here, and must not pick another.
+    is_leading: bool,
 }
 
 impl ProblemsTab {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         let model = scene.model.clone();
         self.study(&model);
+        self.follow_selection(scene);
         if model.findings.is_empty() {
             let hint = format!(
                 "Checked {}. Try a rewrite, or see the Plan for what a deploy would change.",
@@ -71,7 +77,28 @@ impl ProblemsTab {
         self.study(scene.model);
         if !self.entries.is_empty() {
             self.fold(self.current, Some(true));
-            self.pick((self.current + 1) % self.entries.len(), scene);
+            self.pick((self.current + usize::from(self.is_visited)) % self.entries.len(), scene);
+        }
+    }
+
+    /// Shows the finding on a field that was selected elsewhere, if it has one.
+    fn follow_selection(&mut self, scene: &Scene<'_>) {
+        let is_leading = std::mem::take(&mut self.is_leading);
+        if self.followed.as_ref() == scene.selection {
+            return;
+        }
+        self.followed = scene.selection.cloned();
+        let Some((selection, object)) = scene.selection.zip(scene.selected_object()).filter(|_| !is_leading) else {
+            return;
+        };
+        let (subject, path) = (Some(object.subject()), Some(selection.path.to_string()));
+        let is_on_field = |finding: &Finding| finding.path == path && finding.subject == subject;
+        let Some(wanted) = scene.model.findings.iter().position(is_on_field) else { return };
+        self.opened.insert(scene.model.findings[wanted].cause());
+        self.list_entries();
+        let is_wanted = |entry: &Entry| matches!(*entry, Entry::Finding { index, .. } if index == wanted);
+        if let Some(row) = self.entries.iter().position(is_wanted) {
+            (self.current, self.is_visited) = (row, true);
         }
     }
 
@@ -118,7 +145,7 @@ impl ProblemsTab {
     }
 
     fn pick(&mut self, row: usize, scene: &mut Scene<'_>) {
-        self.current = row;
+        (self.current, self.is_visited, self.is_leading) = (row, true, true);
         scene.send(Command::GoTo(scene.model.findings[self.first_finding(row)].span));
     }
 
@@ -186,5 +213,29 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
             }
             ui.label(RichText::new(label.replace('`', "")).font(font::small()).color(colors.text_quiet));
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{Key, Modifiers};
+
+    use crate::ui::harness::Window;
+
+    #[test]
+    fn next_problem_starts_at_the_first() {
+        let mut window = Window::demo();
+        for kind in ["kind: Rollout", "kind: Tournament"] {
+            window.press(Modifiers::NONE, Key::F8);
+            assert!(window.source().contains(kind), "{kind}");
+        }
+    }
+
+    #[test]
+    fn selecting_a_faulty_field_shows_its_finding() {
+        let mut window = Window::demo();
+        assert!(!window.shows("base/tournament.yaml:12"));
+        window.click("winter-cup example.com/games/referee");
+        assert!(window.shows("base/tournament.yaml:12"));
     }
 }

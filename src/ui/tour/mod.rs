@@ -4,14 +4,13 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
-use egui::{Align, Align2, Area, Context, Frame, Id, Layout, Order, RichText, Ui, vec2};
+use egui::{Align, Frame, Layout, Margin, Panel, RichText, Ui};
 
 use self::steps::STEPS;
+use super::command::Command;
 use super::scene::Scene;
-use super::theme::{self, font, size, space};
+use super::theme::{self, font, space};
 use super::widgets;
-
-const WIDTH: f32 = size::TOOLTIP * 0.6;
 
 #[derive(Default)]
 pub struct Tour {
@@ -30,7 +29,8 @@ impl Tour {
         *self = Self { step: step.filter(|&step| step < STEPS.len()), has_acted: false };
     }
 
-    pub fn show(&mut self, ctx: &Context, scene: &mut Scene<'_>) {
+    /// A strip across the top, which covers nothing that a step points at.
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         let Some(step) = self.step else { return };
         if !self.has_acted
             && let Some(commands) = STEPS[step].commands(scene.model)
@@ -38,34 +38,37 @@ impl Tour {
             commands.into_iter().for_each(|command| scene.send(command));
             self.has_acted = true;
         }
-        let corner = ctx.content_rect().left_bottom() + vec2(space::LARGE, -space::LARGE);
-        let card = Area::new(Id::unique("tour")).accessible_name("Tour").order(Order::Foreground);
-        card.pivot(Align2::LEFT_BOTTOM).default_pos(corner).show(ctx, |ui| {
-            let frame = Frame::popup(ui.style()).stroke((size::HAIRLINE, theme::colors(ctx).accent));
-            frame.inner_margin(space::LARGE).show(ui, |ui| self.show_card(ui, step));
+        let colors = theme::colors(ui.ctx());
+        let margin = Margin::symmetric(space::LARGE as i8, space::MEDIUM as i8);
+        let frame = Frame::new().fill(colors.selection).inner_margin(margin);
+        Panel::top("tour").frame(frame).resizable(false).show(ui, |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                self.show_buttons(ui, step, scene);
+                ui.add_space(space::LARGE);
+                ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                    let title = format!("Tour, {} of {}: {}", step + 1, STEPS.len(), STEPS[step].title);
+                    ui.label(RichText::new(title).font(font::strong()).color(colors.text_strong));
+                    widgets::prose(ui, STEPS[step].text, colors.text);
+                });
+            });
         });
     }
 
-    fn show_card(&mut self, ui: &mut Ui, step: usize) {
-        let colors = theme::colors(ui.ctx());
-        ui.set_width(WIDTH);
-        widgets::section_title(ui, &format!("Tour · {} of {}", step + 1, STEPS.len()));
-        ui.label(RichText::new(STEPS[step].title).font(font::heading()).color(colors.text_strong));
-        widgets::prose(ui, STEPS[step].text, colors.text);
-        ui.add_space(space::SMALL);
+    /// From the right.
+    fn show_buttons(&mut self, ui: &mut Ui, step: usize, scene: &mut Scene<'_>) {
         let is_last = step + 1 == STEPS.len();
-        ui.horizontal(|ui| {
-            if !is_last && widgets::flat_button(ui, "Skip the tour").clicked() {
-                self.go_to(None);
-            }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if widgets::primary_button(ui, if is_last { "Finish" } else { "Next" }).clicked() {
-                    self.go_to(Some(step + 1));
-                }
-                if step > 0 && widgets::flat_button(ui, "Previous").clicked() {
-                    self.go_to(Some(step - 1));
-                }
-            });
-        });
+        if widgets::primary_button(ui, if is_last { "Finish" } else { "Next" }).clicked() {
+            self.go_to(Some(step + 1));
+        }
+        if step > 0 && widgets::flat_button(ui, "Previous").clicked() {
+            self.go_to(Some(step - 1));
+        }
+        if !is_last && widgets::flat_button(ui, "Skip the tour").clicked() {
+            self.go_to(None);
+        }
+        // The tour takes its rules away with it, unless the user has made them their own.
+        if self.step.is_none() && scene.model.snapshot.recipe == STEPS[step].recipe() {
+            scene.send(Command::SetRecipe(Default::default()));
+        }
     }
 }

@@ -63,15 +63,19 @@ pub const STEPS: [Step; 5] = [
 ];
 
 impl Step {
+    pub fn recipe(&self) -> Recipe {
+        let rules = self.retagged.iter().map(|&image| Rule::Image { old: image.into(), new: NEW_TAG.into() });
+        Recipe { rules: rules.collect() }
+    }
+
     /// Nothing while the model lacks the step's object.
     pub fn commands(&self, model: &Model) -> Option<[Command; 3]> {
         let inventory = model.inventory();
         let object = inventory.indexes().find(|&index| inventory.object(index).kind() == self.kind)?;
         let path = inventory.sites(object).images().next()?.path.clone();
-        let rules = self.retagged.iter().map(|&image| Rule::Image { old: image.into(), new: NEW_TAG.into() });
         Some([
             Command::Select(Selection { object, path }),
-            Command::SetRecipe(Recipe { rules: rules.collect() }),
+            Command::SetRecipe(self.recipe()),
             Command::ShowTab(self.tab),
         ])
     }

@@ -1,7 +1,5 @@
 //! The tour, walked in the real window.
 
-use egui::{Key, Modifiers};
-
 use crate::ui::harness::Window;
 
 #[test]
@@ -16,8 +14,8 @@ fn each_step_does_what_it_says() {
     assert!(window.source().contains("kind: Tournament") && window.shows("missed-image Tournament"));
 
     window.click("Next");
-    window.wait_until(|window| window.shows("Job migrate affects running pods replace"));
-    assert!(window.shows("Fleet arena affects running pods update"));
+    window.wait_until(|window| window.shows("Job migrate affects pods replace"));
+    assert!(window.shows("Fleet arena affects pods update"));
 
     window.click("Next");
     window.wait_until(|window| {
@@ -25,7 +23,7 @@ fn each_step_does_what_it_says() {
     });
 
     window.click("Finish");
-    assert!(!window.shows("Read the CRD"));
+    assert!(!window.shows("Read the CRD") && window.session().settings.recipe.is_empty());
 }
 
 #[test]
@@ -42,8 +40,6 @@ fn a_skipped_tour_starts_again_from_the_palette() {
     window.click("Next");
     window.click("Skip the tour");
     assert!(!window.shows("of 5"));
-    window.press(Modifiers::COMMAND, Key::K);
-    window.type_text("take the tour");
-    window.press(Modifiers::NONE, Key::Enter);
+    window.search("take the tour");
     assert!(window.shows("1 of 5"));
 }

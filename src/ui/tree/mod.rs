@@ -66,7 +66,7 @@ impl Tree {
         let Some(outline) = self.outline.take() else { return };
         self.follow_selection(&outline, scene);
         if outline.lines.is_empty() {
-            self.show_empty(ui, *grouping);
+            self.show_empty(ui, &outline);
         } else {
             self.show_lines(ui, &outline, *grouping, scene);
         }
@@ -112,24 +112,28 @@ impl Tree {
         self.visible = std::iter::successors((!outline.lines.is_empty()).then_some(0), next).collect();
     }
 
-    /// Opens the way to a site that was selected elsewhere.
+    /// Opens the way to a site or an object that was selected elsewhere.
     fn follow_selection(&mut self, outline: &Outline, scene: &Scene<'_>) {
         if self.followed.as_ref() == scene.selection || outline.model.revision != scene.model.revision {
             return;
         }
         self.followed = scene.selection.cloned();
         let Some(selection) = scene.selection else { return };
-        let stands_for = |line: &Line, exactly: bool| match &line.content {
-            Content::Site(index) => {
-                exactly && index.object == selection.object && index.site(&outline.model).path == selection.path
-            }
-            Content::Object(index) => !exactly && *index == selection.object,
-            _ => false,
+        let find = |wanted: &dyn Fn(&Content) -> bool| outline.lines.iter().position(|line| wanted(&line.content));
+        let is_own_site = |content: &Content, path: Option<&FieldPath>| {
+            matches!(content, Content::Site(index) if index.object == selection.object
+                && path.is_none_or(|path| index.site(&outline.model).path == *path))
         };
-        let site = outline.lines.iter().position(|line| stands_for(line, true));
-        self.current = site.or_else(|| outline.lines.iter().position(|line| stands_for(line, false)));
-        if let Some(site) = site {
-            self.folds.extend(outline.lines[..site].iter().filter(|line| line.end > site).map(|line| (line.key, true)));
+        let object = || find(&|content| matches!(content, Content::Object(index) if *index == selection.object));
+        // A cursor that only passes over other fields unfolds nothing.
+        let revealed = match selection.path.is_root() {
+            true => object().or_else(|| find(&|content| is_own_site(content, None))),
+            false => find(&|content| is_own_site(content, Some(&selection.path))),
+        };
+        self.current = revealed.or_else(object);
+        if let Some(position) = revealed {
+            let ancestors = outline.lines[..position].iter().filter(|line| line.end > position);
+            self.folds.extend(ancestors.map(|line| (line.key, true)));
             self.refold(outline);
         }
     }
@@ -190,7 +194,7 @@ impl Tree {
         scene.send(Command::Select(selection));
     }
 
-    fn show_empty(&mut self, ui: &mut Ui, grouping: Grouping) {
+    fn show_empty(&mut self, ui: &mut Ui, outline: &Outline) {
         if !self.filter.trim().is_empty() {
             empty_state(
                 ui,
@@ -203,7 +207,7 @@ impl Tree {
                     }
                 },
             );
-        } else if grouping == Grouping::Image {
+        } else if !outline.model.inventory().objects().is_empty() {
             empty_state(ui, Icon::Package, "No images", "Group by kind to see what is here.", |_| {});
         } else {
             empty_state(ui, Icon::FolderOpen, "No objects", "Add a manifest to this folder, or open another.", |_| {});

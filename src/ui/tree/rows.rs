@@ -5,7 +5,7 @@ use egui::{Response, RichText, Ui};
 use super::outline::{Content, Grouping, Line, SiteIndex};
 use crate::discover::{Confidence, PathRule, Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
-use crate::source::{Code, count};
+use crate::source::{Code, count, printable};
 use crate::tools::Mode;
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene, Selection};
@@ -36,7 +36,8 @@ pub fn row(line: &Line, below: usize, model: &Model, grouping: Grouping, colors:
             let target = sample.referent().and_then(|referent| {
                 Some(format!("{}{}", referent.kind.as_ref()?, if referent.is_kind_guessed { "?" } else { "" }))
             });
-            row.with(Piece::code(pattern.to_string(), if *count == 0 { colors.text_quiet } else { colors.accent }))
+            row.with_own_tooltip()
+                .with(Piece::path(pattern, if *count == 0 { colors.text_quiet } else { colors.accent }))
                 .trailing(target.map(quiet))
                 .trailing((*count == 0).then(|| quiet("unused".into())))
                 .trailing((*count > 1).then(|| quiet(count.to_string())))
@@ -101,7 +102,8 @@ fn site_row(row: Row, index: SiteIndex, model: &Model, grouping: Grouping, color
         Grouping::File => Piece::code(site.path.last_key().unwrap_or_default(), colors.text_quiet),
         Grouping::Kind | Grouping::Image => Piece::text(object.display_name(), colors.text),
     };
-    row.with((grouping == Grouping::Image).then(|| Piece::small(object.kind(), colors.text_quiet)))
+    row.with_own_tooltip()
+        .with((grouping == Grouping::Image).then(|| Piece::small(object.kind(), colors.text_quiet)))
         .with(owner)
         .with(former.map(|_| Piece::icon(Icon::ArrowRight, colors.success, "becomes")))
         .with(Piece::code(value, if former.is_some() { colors.success } else { colors.text_quiet }))
@@ -123,6 +125,7 @@ pub fn add_details(response: Response, line: &Line, model: &Model, scene: &mut S
                 follow(*index, model, scene);
             }
             response.on_hover_ui(|ui| {
+                ui.label(printable(&model.inventory().object(index.object).id().to_string()));
                 let change = former_value(*index, model).map(|old| format!("{old} → ")).unwrap_or_default();
                 ui.label(RichText::new(format!("{change}{}", site.value)).font(font::small_code()).strong());
                 explain(ui, &site.path, site);

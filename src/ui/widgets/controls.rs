@@ -2,7 +2,8 @@
 
 use egui::accesskit::Role;
 use egui::{
-    Align2, Button, Frame, IntoAtoms, Margin, Response, RichText, Sense, Stroke, TextEdit, Ui, Vec2, WidgetInfo, vec2,
+    Align2, Button, Context, Frame, IntoAtoms, KeyboardShortcut, Margin, Response, RichText, Sense, Stroke, TextEdit,
+    Ui, Vec2, WidgetInfo, vec2,
 };
 
 use crate::ui::theme::{self, Icon, font, radius, size, space};
@@ -47,6 +48,20 @@ fn square_button(ui: &mut Ui, icon: Icon, name: &str, is_on: bool) -> Response {
         if is_lit || is_on { colors.text_strong } else { colors.text_quiet },
     );
     response.on_hover_text(name)
+}
+
+/// Outlined strongly enough to be seen while it is off.
+pub fn checkbox(ui: &mut Ui, is_on: &mut bool, label: impl Into<RichText>) -> Response {
+    let outlined = |ui: &mut Ui| {
+        ui.visuals_mut().widgets.inactive.bg_stroke.color = theme::colors(ui.ctx()).text_quiet;
+        ui.checkbox(is_on, label.into())
+    };
+    ui.scope(outlined).inner
+}
+
+/// As this system writes it, with `=` rather than `Equals`.
+pub fn shortcut_text(ctx: &Context, keys: KeyboardShortcut) -> String {
+    ctx.format_shortcut(&keys).replace(keys.logical_key.name(), keys.logical_key.symbol_or_name())
 }
 
 /// A place that a click goes to, such as `app.yaml:12`.

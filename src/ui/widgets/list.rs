@@ -40,8 +40,9 @@ impl<'a> RowList<'a> {
         whole.widget_info(|| WidgetInfo::labeled(Role::List, true, self.name));
         let page = (area.height() / size::ROW) as usize;
         let mut event = whole.has_focus().then(|| self.read_keys(ui, id, page)).flatten();
-        let was_current =
-            ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<Option<usize>>(id), self.current));
+        // A list that has moved to another panel has another scroll, in which the row must be found again.
+        let place = self.current.map(|row| (row, ui.scope_id()));
+        let is_new_place = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), place)) != place;
 
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -64,7 +65,7 @@ impl<'a> RowList<'a> {
                         }
                     }
                     let Some(current) = self.current else { return };
-                    if was_current != self.current {
+                    if is_new_place {
                         // After a jump the row's surroundings matter; after a step, a steady view does.
                         let is_near = ui.clip_rect().expand(size::ROW).intersects(rect_of(current));
                         ui.scroll_to_rect(rect_of(current), (!is_near).then_some(egui::Align::Center));

@@ -3,9 +3,16 @@
 mod controls;
 mod list;
 mod notices;
+mod piece;
 mod row;
+mod shorten;
 
-pub use controls::{drop_down, flat_button, icon_button, link, primary_button, segmented, text_field, toggle_button};
+pub use controls::{
+    checkbox, drop_down, flat_button, icon_button, link, primary_button, segmented, shortcut_text, text_field,
+    toggle_button,
+};
 pub use list::{ListEvent, RowList};
-pub use notices::{banner, empty_state, padded, prose, section_title, toolbar};
-pub use row::{Piece, Row, elided};
+pub use notices::{banner, caption, empty_state, padded, prose, remainder, section_title, toolbar};
+pub use piece::{Piece, elided};
+pub use row::Row;
+pub use shorten::Cut;

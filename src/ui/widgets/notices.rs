@@ -25,6 +25,19 @@ pub fn toolbar<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
     content(&mut child)
 }
 
+/// In a bar that is filled from the right: the room that is left, filled from the left and cut off at its end.
+pub fn remainder<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let room = ui.available_rect_before_wrap();
+    let mut child = ui.new_child(UiBuilder::new().max_rect(room).layout(Layout::left_to_right(Align::Center)));
+    child.shrink_clip_rect(room.expand2(vec2(0.0, size::BAR)));
+    content(&mut child)
+}
+
+/// Small text in a bar. It shortens rather than run into its neighbour.
+pub fn caption(ui: &mut Ui, text: &str, color: Color32) -> Response {
+    ui.add(Label::new(RichText::new(text).font(font::small()).color(color)).truncate())
+}
+
 pub fn padded<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
     Frame::new().inner_margin(space::LARGE).show(ui, content).inner
 }

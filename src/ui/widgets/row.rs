@@ -3,55 +3,14 @@
 use std::sync::Arc;
 
 use egui::accesskit::Role;
-use egui::{Color32, FontId, Galley, Painter, Response, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Color32, Galley, Painter, Rangef, Rect, Response, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use crate::source::printable;
-use crate::ui::theme::{self, Icon, font, size, space};
+use super::piece::{Piece, elided, fit};
+use crate::ui::theme::{self, Icon, size, space};
 
-/// More than any row can show, and few enough to lay out at no cost.
-const MOST_CHARACTERS: usize = 300;
-
-#[derive(Clone)]
-pub struct Piece {
-    text: String,
-    font: FontId,
-    color: Color32,
-    /// What an icon means, for a screen reader.
-    meaning: Option<&'static str>,
-}
-
-impl Piece {
-    pub fn new(text: impl AsRef<str>, font: FontId, color: Color32) -> Self {
-        let text = text.as_ref();
-        let text = printable(&text[..text.floor_char_boundary(MOST_CHARACTERS * 4)]).replace(['\n', '\t'], " ");
-        Self { text, font, color, meaning: None }
-    }
-
-    pub fn text(text: impl AsRef<str>, color: Color32) -> Self {
-        Self::new(text, font::body(), color)
-    }
-
-    pub fn strong(text: impl AsRef<str>, color: Color32) -> Self {
-        Self::new(text, font::strong(), color)
-    }
-
-    pub fn small(text: impl AsRef<str>, color: Color32) -> Self {
-        Self::new(text, font::small(), color)
-    }
-
-    /// Paths and values, which shorten in the middle.
-    pub fn code(text: impl AsRef<str>, color: Color32) -> Self {
-        Self::new(text, font::small_code(), color)
-    }
-
-    pub fn icon(icon: Icon, color: Color32, meaning: &'static str) -> Self {
-        Self { text: icon.unicode().into(), font: font::icons(size::ICON), color, meaning: Some(meaning) }
-    }
-
-    fn spoken(&self) -> &str {
-        self.meaning.unwrap_or(&self.text)
-    }
-}
+/// Where asides line up, as a share of the row's width.
+const ASIDE_COLUMN: f32 = 0.42;
+const NARROWEST_ASIDE: f32 = 5.0 * size::ROW;
 
 #[derive(Default)]
 pub struct Row {
@@ -61,7 +20,9 @@ pub struct Row {
     is_leaf: bool,
     leading: Vec<Piece>,
     trailing: Vec<Piece>,
+    aside: Option<Piece>,
     is_selected: bool,
+    has_own_tooltip: bool,
 }
 
 impl Row {
@@ -87,13 +48,23 @@ impl Row {
     }
 
     pub fn with(mut self, piece: impl Into<Option<Piece>>) -> Self {
-        self.leading.extend(piece.into().filter(|piece| !piece.text.is_empty()));
+        self.leading.extend(piece.into().filter(|piece| !piece.is_empty()));
         self
     }
 
     pub fn trailing(mut self, piece: impl Into<Option<Piece>>) -> Self {
-        self.trailing.extend(piece.into().filter(|piece| !piece.text.is_empty()));
+        self.trailing.extend(piece.into().filter(|piece| !piece.is_empty()));
         self
+    }
+
+    /// Shown in whatever room the other pieces leave, and not at all if that is too little.
+    pub fn aside(self, aside: Option<Piece>) -> Self {
+        Self { aside, ..self }
+    }
+
+    /// For a caller whose tooltip gives the whole text anyway.
+    pub fn with_own_tooltip(self) -> Self {
+        Self { has_own_tooltip: true, ..self }
     }
 
     /// Its accessible name is its pieces, joined by spaces. Shortened text shows whole on hover.
@@ -119,54 +90,32 @@ impl Row {
         }
         let gap = space::SMALL + space::TINY;
         let right = rect.right() - space::LARGE;
-        let (galleys, is_shortened) = fit(painter, &pieces, right - x - gap * pieces.len().saturating_sub(1) as f32);
-        let trailing_width: f32 = galleys[self.leading.len()..].iter().map(|galley| galley.size().x + gap).sum();
-        for (index, galley) in galleys.into_iter().enumerate() {
-            if index == self.leading.len() {
-                x = right - trailing_width + gap;
+        let galleys = fit(painter, &pieces, right - x - gap * pieces.len().saturating_sub(1) as f32);
+        let width_of = |galleys: &[Arc<Galley>]| galleys.iter().map(|galley| galley.size().x + gap).sum::<f32>();
+        let (leading, trailing) = galleys.split_at(self.leading.len());
+        let free = Rangef::new(x + width_of(leading), right - width_of(trailing) + gap);
+        for (mut x, galleys) in [(x, leading), (free.max, trailing)] {
+            for galley in galleys {
+                painter.galley(pos2(x, rect.center().y - galley.size().y / 2.0), galley.clone(), colors.text);
+                x += galley.size().x + gap;
             }
-            let position = pos2(x, rect.center().y - galley.size().y / 2.0);
-            x += galley.size().x + gap;
-            painter.galley(position, galley, colors.text);
         }
-        if is_shortened { response.on_hover_text(name()) } else { response }
-    }
-}
-
-/// Lays the pieces out in `room`, taking from the widest first.
-fn fit(painter: &Painter, pieces: &[&Piece], room: f32) -> (Vec<Arc<Galley>>, bool) {
-    let whole: Vec<_> = pieces.iter().map(|piece| lay_out(painter, piece, piece.text.clone())).collect();
-    let mut widths: Vec<_> = whole.iter().map(|galley| galley.size().x).collect();
-    if widths.iter().sum::<f32>() <= room {
-        return (whole, false);
-    }
-    widths.sort_by(f32::total_cmp);
-    let (mut left, mut cap) = (room, room);
-    for (index, width) in widths.iter().enumerate() {
-        cap = left / (widths.len() - index) as f32;
-        if *width > cap {
-            break;
+        if let Some(aside) = &self.aside {
+            paint_aside(painter, aside, rect, free.shrink(space::LARGE));
         }
-        left -= width;
+        let shortened: Vec<_> =
+            pieces.iter().zip(&galleys).filter_map(|(piece, galley)| piece.unless_shown_by(galley)).collect();
+        if shortened.is_empty() || self.has_own_tooltip {
+            return response;
+        }
+        response.on_hover_ui(|ui| shortened.into_iter().for_each(|text| _ = ui.label(text)))
     }
-    (pieces.iter().map(|piece| elided(painter, piece, cap)).collect(), true)
 }
 
-fn lay_out(painter: &Painter, piece: &Piece, text: String) -> Arc<Galley> {
-    painter.layout_no_wrap(text, piece.font.clone(), piece.color)
-}
-
-/// The piece in at most `width`: code loses its middle, and prose its end.
-pub fn elided(painter: &Painter, piece: &Piece, width: f32) -> Arc<Galley> {
-    let mut galley = lay_out(painter, piece, piece.text.clone());
-    let characters: Vec<char> = piece.text.chars().collect();
-    let is_code = piece.font.family == font::code().family;
-    let mut kept = characters.len();
-    while galley.size().x > width && kept > 1 {
-        kept = ((kept as f32 * width / galley.size().x) as usize).clamp(1, kept - 1);
-        let head = if is_code { kept / 3 } else { kept };
-        let tail = &characters[characters.len() - (kept - head)..];
-        galley = lay_out(painter, piece, characters[..head].iter().chain(&['…']).chain(tail).collect());
+fn paint_aside(painter: &Painter, aside: &Piece, row: Rect, free: Rangef) {
+    let left = free.min.max(row.left() + row.width() * ASIDE_COLUMN);
+    if free.max - left >= NARROWEST_ASIDE {
+        let galley = elided(painter, aside, free.max - left);
+        painter.galley(pos2(left, row.center().y - galley.size().y / 2.0), galley, Color32::PLACEHOLDER);
     }
-    galley
 }

@@ -6,7 +6,7 @@ mod picture;
 #[cfg(test)]
 mod tests;
 
-use egui::{Align, Layout, RichText, Ui};
+use egui::{Align, Layout, Ui};
 
 use self::camera::Camera;
 use self::picture::{Picture, Stage, Subject};
@@ -16,8 +16,11 @@ use crate::ui::action::Action;
 use crate::ui::background::Background;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
-use crate::ui::theme::{self, Icon, font};
-use crate::ui::widgets::{empty_state, flat_button, icon_button, padded, segmented, toolbar};
+use crate::ui::theme::{self, Icon};
+use crate::ui::widgets::{caption, empty_state, flat_button, icon_button, padded, remainder, segmented, toolbar};
+
+/// With less than this beside the switches, the export buttons are icons alone.
+const ROOM_FOR_LABELS: f32 = 600.0;
 
 #[derive(Default)]
 pub struct GraphTab {
@@ -84,12 +87,16 @@ impl GraphTab {
         switch.response.on_disabled_hover_text("Select an object to see its neighbourhood");
         segmented(ui, &mut self.stage, &[(Stage::Before, "Before rewrite"), (Stage::After, "After rewrite")]);
         let Some(picture) = &self.picture else { return };
-        summary(ui, picture);
+        let is_roomy = ui.available_width() > ROOM_FOR_LABELS;
+        let export_button = |ui: &mut Ui, icon, name: &str| match is_roomy {
+            true => flat_button(ui, (theme::icon(icon), name)).accessible_name(name),
+            false => icon_button(ui, icon, name),
+        };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if flat_button(ui, (theme::icon(Icon::Copy), "Copy Mermaid")).accessible_name("Copy Mermaid").clicked() {
+            if export_button(ui, Icon::Copy, "Copy Mermaid").clicked() {
                 scene.send(Command::Copy { what: "Mermaid", text: picture.graph.to_mermaid() });
             }
-            if flat_button(ui, (theme::icon(Icon::Download), "Export SVG")).accessible_name("Export SVG").clicked() {
+            if export_button(ui, Icon::Download, "Export SVG").clicked() {
                 scene.send(Command::Export { file_name: "graph.svg".into(), bytes: picture.graph.to_svg().into() });
             }
             ui.separator();
@@ -101,6 +108,7 @@ impl GraphTab {
                     self.camera.zoom_by(factor);
                 }
             }
+            remainder(ui, |ui| summary(ui, picture));
         });
     }
 }
@@ -108,8 +116,7 @@ impl GraphTab {
 fn summary(ui: &mut Ui, picture: &Picture) {
     let (colors, graph) = (theme::colors(ui.ctx()), &picture.graph);
     let links = |health| graph.links.iter().filter(|link| link.health == health).count();
-    let mut note = |text: String, color| ui.label(RichText::new(text).font(font::small()).color(color));
-    note(count(graph.links.len(), "link"), colors.text_quiet);
+    let mut note = |text: String, color| caption(ui, &text, color);
     for (number, noun, color) in [
         (links(Health::Missed), "missed link", colors.error),
         (links(Health::Dangling), "dangling link", colors.warning),
@@ -122,4 +129,5 @@ fn summary(ui: &mut Ui, picture: &Picture) {
         note(format!("{} not shown", count(graph.left_out, "more object")), colors.warning)
             .on_hover_text("Select an object to see its neighbourhood, or draw all with kubeloupe list -o svg");
     }
+    note(format!("{} in all", count(graph.links.len(), "link")), colors.text_quiet);
 }

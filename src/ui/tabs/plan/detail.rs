@@ -1,6 +1,6 @@
 //! One planned object: what to know of it, then its changed fields or its patch.
 
-use egui::{Align, Layout, RichText, Ui};
+use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::look;
 use crate::analysis::plan::{Action, FieldChange, Planned, Remark, RemarkKind};
@@ -8,7 +8,7 @@ use crate::source::printable;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, Colors, Icon, font};
-use crate::ui::widgets::{ListEvent, Piece, Row, RowList, icon_button, padded, prose, segmented, toolbar};
+use crate::ui::widgets::{ListEvent, Piece, Row, RowList, icon_button, padded, prose, remainder, segmented, toolbar};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Page {
@@ -60,18 +60,20 @@ impl Detail {
 
     fn header(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, planned: &Planned) {
         let colors = theme::colors(ui.ctx());
-        ui.label(RichText::new(planned.action.name()).font(font::strong()).color(look(planned.action, colors).1));
-        ui.label(RichText::new(printable(&planned.id.to_string())).font(font::strong()).color(colors.text_strong));
-        if !planned.has_patch() {
-            return;
-        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if icon_button(ui, Icon::Braces, "Copy the JSON patch").clicked() {
-                scene.send(Command::Copy { what: "the patch", text: json(&planned.patch()) });
+            if planned.has_patch() {
+                if icon_button(ui, Icon::Braces, "Copy the JSON patch").clicked() {
+                    scene.send(Command::Copy { what: "the patch", text: json(&planned.patch()) });
+                }
+                if segmented(ui, &mut self.page, &[(Page::Changes, "Changes"), (Page::Patch, "Patch")]) {
+                    self.rewind();
+                }
             }
-            if segmented(ui, &mut self.page, &[(Page::Changes, "Changes"), (Page::Patch, "Patch")]) {
-                self.rewind();
-            }
+            remainder(ui, |ui| {
+                let title = |text: &str, color| Label::new(RichText::new(text).font(font::strong()).color(color));
+                ui.add(title(planned.action.name(), look(planned.action, colors).1));
+                ui.add(title(&printable(&planned.id.to_string()), colors.text_strong).truncate());
+            });
         });
     }
 }
@@ -92,7 +94,7 @@ fn remark_row(remark: &Remark, colors: &Colors) -> Row {
     Row::new()
         .with(Piece::icon(icon, color, ""))
         .with(Piece::text(remark.kind.label(), color))
-        .with(remark.path.as_ref().map(|path| Piece::code(path.to_string(), colors.text_strong)))
+        .with(remark.path.as_ref().map(|path| Piece::path(path, colors.text_strong)))
         .with(Piece::text(&remark.text, colors.text))
 }
 
@@ -106,7 +108,7 @@ fn field_row(field: &FieldChange, colors: &Colors) -> Row {
     let arrow = (old.is_some() && new.is_some()).then(|| Piece::icon(Icon::ArrowRight, colors.text_quiet, "to"));
     Row::new()
         .with(Piece::icon(icon, colors.text_quiet, meaning))
-        .with(Piece::code(field.path.to_string(), colors.text))
+        .with(Piece::path(&field.path, colors.text))
         .with(old.map(|text| Piece::code(text, colors.error)))
         .with(arrow)
         .with(new.map(|text| Piece::code(text, colors.success)))

@@ -6,7 +6,7 @@ mod planner;
 #[cfg(test)]
 mod tests;
 
-use egui::{Align, Color32, Frame, Layout, Panel, RichText, Ui};
+use egui::{Align, Color32, Frame, Layout, Panel, Ui};
 
 use self::chooser::Chooser;
 use self::detail::Detail;
@@ -17,12 +17,12 @@ use crate::source::Severity;
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
-use crate::ui::theme::{self, Colors, Icon, font};
-use crate::ui::widgets::{ListEvent, Piece, Row, RowList, banner, empty_state, icon_button, padded, toolbar};
+use crate::ui::theme::{self, Colors, Icon};
+use crate::ui::widgets::{ListEvent, Piece, Row, RowList, banner, caption, empty_state, icon_button, padded, toolbar};
 use crate::workspace::Baseline;
 
 /// Of the tab's width.
-const LIST_SHARE: f32 = 0.38;
+const LIST_SHARE: f32 = 0.34;
 
 #[derive(Default)]
 pub struct PlanTab {
@@ -31,6 +31,8 @@ pub struct PlanTab {
     detail: Detail,
     /// Kept by identity, so that it outlasts a new plan.
     chosen: Option<ObjectId>,
+    /// The object that was selected elsewhere in the window when the tab last looked.
+    followed: Option<ObjectId>,
 }
 
 impl PlanTab {
@@ -60,7 +62,7 @@ impl PlanTab {
             if icon_button(ui, Icon::RefreshCw, "Read the baseline again").clicked() {
                 self.planner.reload();
             }
-            ui.label(RichText::new(&report.summary).font(font::small()).color(theme::colors(ui.ctx()).text_quiet));
+            caption(ui, &report.summary, theme::colors(ui.ctx()).text_quiet);
         });
     }
 
@@ -72,6 +74,7 @@ impl PlanTab {
         if rows.is_empty() {
             return self.no_changes(ui, scene, baseline);
         }
+        self.follow_selection(scene, report);
         let current = self.chosen.as_ref().and_then(|id| report.row_of(id)).unwrap_or_default();
         let list = Panel::left("planned objects").frame(Frame::NONE).default_size(ui.available_width() * LIST_SHARE);
         list.show(ui, |ui| {
@@ -89,6 +92,17 @@ impl PlanTab {
             }
         });
         self.detail.show(ui, scene, &rows[current]);
+    }
+
+    fn follow_selection(&mut self, scene: &Scene<'_>, report: &Report) {
+        let selected = scene.selected_object().map(|object| object.id());
+        if self.followed != selected {
+            if self.chosen != selected && selected.as_ref().is_some_and(|id| report.row_of(id).is_some()) {
+                self.chosen.clone_from(&selected);
+                self.detail.rewind();
+            }
+            self.followed = selected;
+        }
     }
 
     fn no_changes(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, baseline: &Baseline) {
@@ -128,6 +142,6 @@ fn row(planned: &Planned, colors: &Colors) -> Row {
         .with(Piece::text(&planned.id.kind, colors.text_quiet))
         .with(Piece::text(&planned.id.name, colors.text))
         .trailing(planned.data_at_stake.map(|_| Piece::icon(Icon::Database, colors.error, "data at stake")))
-        .trailing(restarts.then(|| Piece::icon(Icon::RotateCw, colors.text_quiet, "affects running pods")))
+        .trailing(restarts.then(|| Piece::small("affects pods", colors.text_quiet)))
         .trailing(Piece::small(planned.action.name(), color))
 }

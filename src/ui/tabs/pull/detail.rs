@@ -5,11 +5,11 @@ use egui::{Align, Color32, Frame, Layout, RichText, Ui};
 use super::report::Report;
 use super::{look, reveal};
 use crate::analysis::pull::{Diagnosis, Remark, Status, Step, Verdict};
-use crate::source::Span;
+use crate::source::{Fix, Span};
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, Icon, font, radius, size, space};
-use crate::ui::widgets::{link, prose, section_title};
+use crate::ui::widgets::{caption, link, prose, section_title};
 
 const USES_SHOWN: usize = 20;
 
@@ -22,7 +22,14 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize, d
         remedies(ui, scene, diagnosis);
     });
     if let Some(remark) = diagnosis.cause() {
-        cause(ui, remark, |ui| place(ui, scene, report, remark.span.or(diagnosis.span)));
+        cause(ui, remark, |ui| {
+            place(ui, scene, report, remark.span.or(diagnosis.span));
+            for related in remark.finding.iter().flat_map(|finding| &finding.related) {
+                ui.end_row();
+                place(ui, scene, report, related.span);
+                caption(ui, &related.label.replace('`', ""), colors.text_quiet);
+            }
+        });
     } else if verdict == Verdict::Unverified && diagnosis.request.is_some() {
         prose(ui, "The files show nothing wrong. Only its registry can tell that it pulls.", colors.text_quiet);
     }
@@ -67,7 +74,7 @@ pub fn cause(ui: &mut Ui, remark: &Remark, more: impl FnOnce(&mut Ui)) {
         prose(ui, &sentence(&remark.text), colors.text_strong);
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 0.0;
-            if let Some(fix) = &remark.fix {
+            if let Some(fix) = advice(remark) {
                 prose(ui, &fix_sentence(fix), colors.text);
             }
             more(ui);
@@ -87,7 +94,11 @@ fn step(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, diagnosis: &Diagnos
             ui.spacing_mut().item_spacing.y = space::TINY;
             ui.label(RichText::new(step.stage.question()).color(colors.text_strong));
             for remark in &step.remarks {
-                let fix = remark.pending_fix().filter(|_| diagnosis.cause() != Some(remark));
+                if diagnosis.cause() == Some(remark) {
+                    prose(ui, "See the cause above.", colors.text_quiet);
+                    continue;
+                }
+                let fix = remark.pending_fix().and(advice(remark));
                 let text = sentence(&remark.text) + &fix.map_or(String::new(), |fix| format!(" {}", fix_sentence(fix)));
                 ui.horizontal_wrapped(|ui| {
                     prose(ui, &text, colors.text_quiet);
@@ -136,6 +147,14 @@ fn status_look(ui: &Ui, status: Status) -> (Icon, Color32) {
         Status::Passed => Verdict::Pullable,
     };
     look(ui, like)
+}
+
+/// Where the remark names a command, the window has a button.
+fn advice(remark: &Remark) -> Option<&str> {
+    match remark.finding.as_ref().and_then(|finding| finding.fix.as_ref()) {
+        Some(Fix::ConfigureTool) => Some("add this path to the tool's configuration"),
+        _ => remark.fix.as_deref(),
+    }
 }
 
 fn fix_sentence(fix: &str) -> String {

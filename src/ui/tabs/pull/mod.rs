@@ -9,7 +9,7 @@ mod tests;
 
 use std::path::PathBuf;
 
-use egui::{Align, Color32, Layout, Panel, Response, RichText, ScrollArea, Ui};
+use egui::{Align, Color32, Layout, Panel, Response, ScrollArea, Ui};
 
 use self::event::EventForm;
 use self::online::Online;
@@ -19,11 +19,11 @@ use crate::source::Severity;
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::scene::{Scene, Selection};
-use crate::ui::theme::{self, Icon, font};
-use crate::ui::widgets::{ListEvent, Piece, Row, RowList, empty_state, padded, toolbar};
+use crate::ui::theme::{self, Icon};
+use crate::ui::widgets::{ListEvent, Piece, Row, RowList, caption, empty_state, padded, toolbar};
 
 /// The part of the tab's width that the list of images takes at first.
-const LIST_SHARE: f32 = 0.38;
+const LIST_SHARE: f32 = 0.3;
 
 #[derive(Default)]
 pub struct PullTab {
@@ -119,7 +119,7 @@ impl PullTab {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             for (verdict, words) in tally(&report.verdicts).collect::<Vec<_>>().into_iter().rev() {
-                ui.label(RichText::new(words).font(font::small()).color(look(ui, verdict).1));
+                caption(ui, &words, look(ui, verdict).1);
             }
         });
     }

@@ -5,7 +5,7 @@ use egui::{Grid, ProgressBar, Ui};
 use super::report::Report;
 use crate::analysis::pull::Answers;
 use crate::ui::theme::{self, size, space};
-use crate::ui::widgets::{primary_button, prose, text_field};
+use crate::ui::widgets::{checkbox, primary_button, prose, text_field};
 use crate::workspace::{RegistryCheck, RegistryOptions};
 
 const PROGRESS_WIDTH: f32 = 4.0 * size::ROW;
@@ -92,7 +92,7 @@ impl Online {
                 ui.end_row();
             }
         });
-        ui.checkbox(&mut self.docker_login, "Try my own Docker login where the pod is turned away");
+        checkbox(ui, &mut self.docker_login, "Try my own Docker login where the pod is turned away");
         let note =
             "That reads your Docker configuration and may run its credential helper. Options apply to the next check.";
         prose(ui, note, theme::colors(ui.ctx()).text_quiet);

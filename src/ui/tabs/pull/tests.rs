@@ -53,3 +53,15 @@ fn a_pasted_event_selects_its_image() {
     window.type_text("Failed to pull image \"cart:1\": manifest unknown");
     window.wait_until(|window| window.shows("has no such tag or digest") && window.shows("What did the cluster say?"));
 }
+
+#[test]
+fn a_cause_is_told_once_and_its_fix_is_a_button() {
+    let mut window = Window::demo();
+    window.click("Pull tab");
+    window.wait_until(|window| window.shows("fails example.com/games/referee"));
+    window.click("fails example.com/games/referee");
+    assert!(window.shows("See the cause above") && !window.shows("kubeloupe export"));
+    window.click("Preview the fix");
+    window.click("Write 2 files");
+    window.wait_until(|window| window.shows("unverified example.com/games/referee:1.0.0"));
+}

@@ -23,7 +23,8 @@ use crate::ui::theme::{Icon, size};
 use crate::ui::widgets;
 
 /// The share of the tab's width that the details take at first, and at most.
-const DETAILS_SHARE: f32 = 0.4;
+const DETAILS_SHARE: f32 = 0.32;
+const WIDEST_DETAILS: f32 = 0.5;
 const WIDTH_FOR_ONE_TOOLBAR: f32 = size::TOOLTIP * 1.4;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -167,7 +168,7 @@ impl SchemaTab {
         self.tree.refresh(explanation);
         let width = ui.available_width();
         let details = Panel::right("schema details").frame(Frame::NONE).default_size(width * DETAILS_SHARE);
-        details.size_range(size::ROW * 6.0..=(width * DETAILS_SHARE).max(size::ROW * 6.0)).show(ui, |ui| {
+        details.size_range(size::ROW * 6.0..=(width * WIDEST_DETAILS).max(size::ROW * 6.0)).show(ui, |ui| {
             details::show(ui, scene, explanation, self.tree.current(), object);
         });
         self.tree.show(ui, explanation, object);

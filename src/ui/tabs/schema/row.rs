@@ -9,6 +9,8 @@ use crate::ui::theme::{self, Colors, Icon, size};
 use crate::ui::widgets::{Piece, Row};
 
 const MOST_VALUES: usize = 3;
+/// More than a row has room for.
+const MOST_WORDS: usize = 40;
 
 /// What a row leaves out is still in the details.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -36,9 +38,21 @@ pub fn field_row(ui: &Ui, listed: &explain::Row, explanation: &Explanation, obje
         .with(note(field.required, "required", colors.warning))
         .with(note(field.is_immutable(), "immutable", colors.warning))
         .with(note(field.inferred && explanation.kind.is_some(), "inferred", colors.text_quiet))
-        .with(object.and_then(|object| value_piece(object, field, colors)));
+        .with(object.and_then(|object| value_piece(object, field, colors)))
+        .aside(field.description().map(|text| Piece::small(first_sentence(&text), colors.text_quiet)));
     let marks = explanation.marks.at(&field.path).map(|mark| mark_pieces(mark, room, colors));
     marks.into_iter().flatten().fold(row, Row::trailing)
+}
+
+fn first_sentence(description: &str) -> String {
+    let mut sentence = Vec::new();
+    for word in description.split_whitespace().take(MOST_WORDS) {
+        sentence.push(word);
+        if word.ends_with('.') && !matches!(word.trim_start_matches('('), "e.g." | "i.e.") {
+            break;
+        }
+    }
+    sentence.join(" ").replace('`', "")
 }
 
 fn value_piece(object: &Object, field: &Field, colors: &Colors) -> Option<Piece> {

@@ -3,6 +3,7 @@
 use egui::{Key, Modifiers};
 
 use crate::discover::ObjectIndex;
+use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::harness::Window;
 use crate::ui::scene::Selection;
@@ -69,4 +70,22 @@ fn the_data_of_a_secret_is_masked() {
         "stringData.key",
     );
     assert!(window.shows("stringData map[string]string = ••••••") && !window.shows("hunter2"));
+}
+
+#[test]
+fn a_small_kind_starts_unfolded_so_that_its_marks_show() {
+    let mut window = Window::demo();
+    window.search("tournament winter-cup");
+    window.send(Action::MaximizeTabs);
+    window.send(Command::ShowTab(Tab::Schema));
+    window.wait_until(|window| window.shows("= example.com/games/referee:0.9.0 marked image"));
+}
+
+#[test]
+fn the_current_field_stays_in_view_when_the_tab_is_maximised() {
+    let pod =
+        "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {volumes: [{name: a, secret: {secretName: b}}]}}";
+    let mut window = with_cursor_at(&format!("#- pod.yaml\n{pod}\n"), "spec.volumes[0].secret.secretName");
+    window.send(Action::MaximizeTabs);
+    assert!(window.shows("secretName string = b"));
 }

@@ -1,5 +1,7 @@
 //! The tree of fields, with the selected object's values.
 
+use std::collections::VecDeque;
+
 use egui::Ui;
 use rustc_hash::FxHashSet;
 
@@ -9,6 +11,8 @@ use crate::manifest::{Gvk, Object};
 use crate::ui::theme::{Icon, size};
 use crate::ui::widgets::{self, ListEvent, RowList};
 use crate::yaml::FieldPath;
+
+const ROWS_AT_FIRST: usize = 30;
 
 #[derive(Default)]
 pub struct Tree {
@@ -54,7 +58,7 @@ impl Tree {
         let root = &explanation.root;
         if self.gvk.as_ref() != Some(&explanation.gvk) {
             self.gvk = Some(explanation.gvk.clone());
-            self.open = FxHashSet::from_iter([FieldPath::of_keys(&["spec"])]);
+            self.open = open_at_first(root);
             self.closed.clear();
             self.current = None;
         }
@@ -125,6 +129,21 @@ impl Tree {
         }
         self.select(field);
     }
+}
+
+/// `spec`, and then level by level as much below it as makes a page. Embedded pods stay folded.
+fn open_at_first(root: &Field) -> FxHashSet<FieldPath> {
+    let (mut open, mut rows) = (FxHashSet::default(), 0);
+    let mut waiting: VecDeque<_> = root.child("spec").into_iter().collect();
+    while let Some(field) = waiting.pop_front() {
+        let children = field.children();
+        if open.is_empty() || rows + children.len() <= ROWS_AT_FIRST {
+            rows += children.len();
+            open.insert(field.path);
+            waiting.extend(children.into_iter().filter(|child| child.has_children() && !child.is_folded()));
+        }
+    }
+    open
 }
 
 /// Hides what lies below the rows that were closed by hand.

@@ -1,0 +1,135 @@
+//! A run of text in one font and colour, and how several of them share a width.
+
+use std::sync::Arc;
+
+use egui::{Color32, FontId, Galley, Painter, RichText};
+
+use super::shorten::Cut;
+use crate::source::printable;
+use crate::ui::theme::{Icon, font, size};
+use crate::yaml::FieldPath;
+
+/// More than any row can show, and few enough to lay out at no cost.
+const MOST_CHARACTERS: usize = 300;
+
+#[derive(Clone)]
+pub struct Piece {
+    text: String,
+    font: FontId,
+    color: Color32,
+    cut: Cut,
+    /// What an icon means, for a screen reader.
+    meaning: Option<&'static str>,
+}
+
+impl Piece {
+    pub fn new(text: impl AsRef<str>, font: FontId, color: Color32) -> Self {
+        let text = text.as_ref();
+        let text = printable(&text[..text.floor_char_boundary(MOST_CHARACTERS * 4)]).replace(['\n', '\t'], " ");
+        let cut = match font.family == font::code().family {
+            true if text.contains(['/', '@']) && !text.contains([' ', '{']) => Cut::Segments,
+            true => Cut::Middle,
+            false => Cut::End,
+        };
+        Self { text, font, color, cut, meaning: None }
+    }
+
+    pub fn text(text: impl AsRef<str>, color: Color32) -> Self {
+        Self::new(text, font::body(), color)
+    }
+
+    pub fn strong(text: impl AsRef<str>, color: Color32) -> Self {
+        Self::new(text, font::strong(), color)
+    }
+
+    pub fn small(text: impl AsRef<str>, color: Color32) -> Self {
+        Self::new(text, font::small(), color)
+    }
+
+    /// Values, images and files.
+    pub fn code(text: impl AsRef<str>, color: Color32) -> Self {
+        Self::new(text, font::small_code(), color)
+    }
+
+    /// In the narrower face, so that more of a deep path shows.
+    pub fn path(path: &FieldPath, color: Color32) -> Self {
+        Self::small(path.to_string(), color).cut(Cut::Steps)
+    }
+
+    pub fn icon(icon: Icon, color: Color32, meaning: &'static str) -> Self {
+        Self {
+            text: icon.unicode().into(),
+            font: font::icons(size::ICON),
+            color,
+            cut: Cut::End,
+            meaning: Some(meaning),
+        }
+    }
+
+    pub fn cut(self, cut: Cut) -> Self {
+        Self { cut, ..self }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub(super) fn spoken(&self) -> &str {
+        self.meaning.unwrap_or(&self.text)
+    }
+
+    /// For a tooltip, unless `galley` shows all of it.
+    pub(super) fn unless_shown_by(&self, galley: &Galley) -> Option<RichText> {
+        (galley.text() != self.text).then(|| RichText::new(&self.text).font(self.font.clone()))
+    }
+
+    fn lay_out(&self, painter: &Painter, text: String) -> Arc<Galley> {
+        painter.layout_no_wrap(text, self.font.clone(), self.color)
+    }
+}
+
+/// Lays the pieces out in `room`, taking from the widest first.
+pub(super) fn fit(painter: &Painter, pieces: &[&Piece], room: f32) -> Vec<Arc<Galley>> {
+    let whole: Vec<_> = pieces.iter().map(|piece| piece.lay_out(painter, piece.text.clone())).collect();
+    let mut widths: Vec<_> = whole.iter().map(|galley| galley.size().x).collect();
+    if widths.iter().sum::<f32>() <= room {
+        return whole;
+    }
+    widths.sort_by(f32::total_cmp);
+    let (mut left, mut cap) = (room, room);
+    for (index, width) in widths.iter().enumerate() {
+        cap = left / (widths.len() - index) as f32;
+        if *width > cap {
+            break;
+        }
+        left -= width;
+    }
+    let mut galleys: Vec<_> = pieces.iter().map(|piece| elided(painter, piece, cap)).collect();
+    // A cut between words leaves room over, which may hold a word of another piece.
+    for (index, piece) in pieces.iter().enumerate().filter(|&(index, _)| whole[index].size().x > cap) {
+        let spare = room - galleys.iter().map(|galley| galley.size().x).sum::<f32>();
+        galleys[index] = elided(painter, piece, galleys[index].size().x + spare.max(0.0));
+    }
+    galleys
+}
+
+/// The piece in at most `width`.
+pub fn elided(painter: &Painter, piece: &Piece, width: f32) -> Arc<Galley> {
+    let mut galley = piece.lay_out(painter, piece.text.clone());
+    if galley.size().x <= width {
+        return galley;
+    }
+    for form in piece.cut.forms(&piece.text) {
+        galley = piece.lay_out(painter, form);
+        if galley.size().x <= width {
+            return galley;
+        }
+    }
+    let characters: Vec<char> = galley.text().chars().collect();
+    let mut kept = characters.len();
+    while galley.size().x > width && kept > 1 {
+        kept = ((kept as f32 * width / galley.size().x) as usize).clamp(1, kept - 1);
+        galley = piece.lay_out(painter, piece.cut.keeping(&characters, kept));
+    }
+    galley
+}
