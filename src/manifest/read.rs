@@ -25,7 +25,21 @@ pub fn read_objects(file: &ParsedFile) -> FileContents {
     for document in &file.documents {
         contents.read(&document.root);
     }
+    if !contents.objects.is_empty() && contents.other_documents > 0 {
+        contents.findings.extend(file.documents.iter().filter_map(|document| stray(&document.root)));
+    }
     contents
+}
+
+/// A document among objects that is none, most often the rest of one that a `---` cut in two.
+fn stray(root: &Node) -> Option<Finding> {
+    let (code, what) = match root.as_map() {
+        Some(_) if root.get("apiVersion").or(root.get("kind")).is_some() => return None,
+        Some(_) => (Code::InvalidField, "has no `apiVersion` and `kind`".to_owned()),
+        None => (Code::YamlSyntax, format!("is {} and not an object", root.type_name())),
+    };
+    let finding = Finding::new(code, root.span, format!("this document {what}, so kubectl refuses it"));
+    Some(finding.with_help("delete it, or the `---` before it if it belongs to the object above"))
 }
 
 impl FileContents {
@@ -68,5 +82,16 @@ mod tests {
         assert_eq!(contents.objects.iter().map(|object| object.kind()).collect::<Vec<_>>(), ["Pod", "Service"]);
         assert_eq!(contents.other_documents, 2);
         assert_eq!(contents.findings[0].help.as_deref(), Some("`apiversion` is probably meant as `apiVersion`"));
+    }
+
+    #[test]
+    fn other_yaml_is_a_fault_only_beside_objects() {
+        let codes = |text: &str| -> Vec<_> {
+            read_objects(&parse_str(text, Dialect::Kubectl)).findings.iter().map(|finding| finding.code).collect()
+        };
+        let others = "spec: {}\n---\nEOF\n";
+        assert_eq!(codes(others), []);
+        let pod = "{apiVersion: v1, kind: Pod}";
+        assert_eq!(codes(&format!("{pod}\n---\n{others}")), [Code::InvalidField, Code::YamlSyntax]);
     }
 }

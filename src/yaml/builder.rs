@@ -75,6 +75,10 @@ impl Builder {
         self.children.pop()
     }
 
+    pub fn is_in_flow(&self) -> bool {
+        self.open.last().is_some_and(|open| open.style == Style::Flow)
+    }
+
     pub fn scalar(&mut self, node: Node, anchor: Option<String>) {
         let weight = Weight { nodes: 1, bytes: node.text().map_or(0, str::len), height: 0 };
         self.add(node, weight, anchor);
@@ -225,7 +229,8 @@ impl MapBuilder {
     }
 
     fn merge(&mut self, value: &Node, dialect: Dialect) -> Result<(), Fault> {
-        let sources = value.as_list().unwrap_or(std::slice::from_ref(value));
+        // The list must be written in place; an alias of one is refused.
+        let sources = value.as_list().filter(|_| !value.is_alias).unwrap_or(std::slice::from_ref(value));
         if sources.iter().any(|source| source.as_map().is_none()) {
             return Err(syntax_fault(value.span, "`<<` takes a mapping or a list of mappings"));
         }

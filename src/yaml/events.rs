@@ -7,15 +7,24 @@ use base64::Engine;
 use libyaml_safer::{Encoding, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use super::builder::{Builder, Collection, Fault, syntax_fault};
-use super::{Dialect, Node, Scalar, ScalarKind, Style, Value};
-use crate::source::{SourceText, Span};
+use super::{Dialect, Node, Scalar, ScalarKind, Style, Value, leniency};
+use crate::source::{Finding, Severity, SourceText, Span};
 
 /// Feeds `builder` the first document in `range` of the file.
 pub fn read(source: &SourceText, range: Range<usize>, builder: &mut Builder) -> Result<(), Fault> {
     let mut reader = Reader { source, range, reached: 0 };
     reader.reject_control_characters()?;
+    let known_findings = builder.findings.len();
+    let attempts = || {
+        reader.feed(builder, None).or_else(|fault| {
+            let copy = leniency::with_stand_ins(reader.text(), &fault.message).ok_or(fault)?;
+            builder.findings.truncate(known_findings);
+            builder.start_document();
+            reader.feed(builder, Some(&copy))
+        })
+    };
     // The parser panics on a few malformed flow collections.
-    crate::source::contained(AssertUnwindSafe(|| reader.feed(builder))).unwrap_or_else(|_| {
+    crate::source::contained(AssertUnwindSafe(attempts)).unwrap_or_else(|_| {
         Err(syntax_fault(reader.span(reader.reached, reader.reached), "a `[` or `{` collection is malformed here"))
     })
 }
@@ -47,18 +56,20 @@ impl Reader<'_> {
             return Ok(());
         }
         let banned = |c: char| (c.is_control() && !"\n\r\t\u{85}".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');
-        match self.text().char_indices().find(|&(_, c)| banned(c)) {
-            None => Ok(()),
-            Some((at, character)) => Err(syntax_fault(
-                self.span(at as u64, (at + character.len_utf8()) as u64),
-                format!("the control character U+{:04X} is not allowed in YAML", character as u32),
-            )),
-        }
+        let Some((at, character)) = self.text().char_indices().find(|&(_, c)| banned(c)) else { return Ok(()) };
+        let mut fault = syntax_fault(
+            self.span(at as u64, (at + character.len_utf8()) as u64),
+            format!("the control character U+{:04X} is not allowed in YAML", character as u32),
+        );
+        let is_wide = character == '\0' && self.text().contains("\0\n");
+        fault.help = is_wide.then(|| "this looks like UTF-16 without a byte order mark; save it as UTF-8".into());
+        Err(fault)
     }
 
-    fn feed(&mut self, builder: &mut Builder) -> Result<(), Fault> {
+    /// `copy` is the text with stand-ins.
+    fn feed(&mut self, builder: &mut Builder, copy: Option<&str>) -> Result<(), Fault> {
+        let text = copy.unwrap_or(&self.source.text[self.range.clone()]);
         // kubectl adds the final line end too, and the parser needs it.
-        let text = &self.source.text[self.range.clone()];
         let padding: &[u8] = if text.ends_with('\n') { b"" } else { b"\n" };
         let mut parser = Parser::new();
         parser.set_input(std::io::Read::chain(text.as_bytes(), padding));
@@ -70,7 +81,11 @@ impl Reader<'_> {
             let span = self.span(event.start_mark.index, event.end_mark.index);
             let style_of = |is_flow: bool| if is_flow { Style::Flow } else { Style::Block };
             match event.data {
-                EventData::Scalar { anchor, tag, value, style, .. } => {
+                EventData::Scalar { anchor, tag, mut value, style, .. } => {
+                    if copy.is_some() && matches!(style, ScalarStyle::Plain | ScalarStyle::DoubleQuoted) {
+                        leniency::restore(&mut value, &self.source.text[span.range()]);
+                    }
+                    self.reject_newer_syntax(&value, style, span, builder)?;
                     let node = self.scalar(&value, style, tag.as_deref(), span, builder.dialect)?;
                     builder.scalar(node, anchor);
                 }
@@ -90,10 +105,43 @@ impl Reader<'_> {
                         Some("the line before it ends in a lone CR; save the file with LF or CRLF line ends".into());
                     return Err(fault);
                 }
+                EventData::DocumentEnd { implicit: false } => {
+                    builder.findings.extend(self.dropped_after(span));
+                    return Ok(());
+                }
                 EventData::StreamStart { .. } | EventData::DocumentStart { .. } | EventData::DocumentEnd { .. } => {}
                 EventData::StreamEnd => return Ok(()),
             }
         }
+    }
+
+    /// What our parser reads and the older one of kubectl and kustomize does not.
+    fn reject_newer_syntax(&self, value: &str, style: ScalarStyle, span: Span, builder: &Builder) -> Result<(), Fault> {
+        let written = || &self.source.text[span.range()];
+        let (found, message, help) = match style {
+            ScalarStyle::Plain if builder.is_in_flow() && value.contains('?') => (
+                written().find('?'),
+                "kubectl takes no `?` in an unquoted value inside `[ ]` or `{ }`",
+                "put the value in quotes",
+            ),
+            // What opens with a bracket may be taken for JSON, which has that escape.
+            ScalarStyle::DoubleQuoted if written().contains("\\/") && !self.text().starts_with(['[', '{']) => {
+                (written().replace("\\\\", "  ").find("\\/"), "kubectl does not know the escape `\\/`", "write `/`")
+            }
+            _ => return Ok(()),
+        };
+        let Some(at) = found.map(|at| span.start as usize + at) else { return Ok(()) };
+        Err(Box::new(syntax_fault(Span::new(span.file, at..at + 1), message).with_help(help)))
+    }
+
+    /// A warning if anything but comments follows the `...` at `end`.
+    fn dropped_after(&self, end: Span) -> Option<Finding> {
+        let is_content = |line: &str| !matches!(line, "" | "...") && !line.starts_with(['#', '%']) && line != "---";
+        self.source.text[end.end as usize..self.range.end].lines().map(str::trim).any(is_content).then(|| {
+            syntax_fault(end, "kubectl stops at this `...`, and drops what follows up to the next `---`")
+                .with_severity(Severity::Warning)
+                .with_help("write `---` between documents")
+        })
     }
 
     fn scalar(
@@ -121,6 +169,9 @@ impl Reader<'_> {
                     ("int" | "float", ScalarKind::Int) => scalar,
                     _ => return Err(syntax_fault(span, format!("this value does not fit its tag `!!{name}`"))),
                 }
+            }
+            Some("timestamp") if !text.starts_with(|c: char| c.is_ascii_digit()) => {
+                return Err(syntax_fault(span, "this value does not fit its tag `!!timestamp`"));
             }
             Some("binary") => {
                 let bytes = base64::prelude::BASE64_STANDARD.decode(text.replace(['\n', '\r'], ""));
@@ -177,6 +228,10 @@ fn advice(problem: &str, line: &str, document: &str) -> Option<&'static str> {
         Some("kubectl takes no `//` comments")
     } else if line.contains("{{") {
         Some("`{{ … }}` is template syntax: render the template first, or quote the value")
+    } else if problem.contains("unknown escape character") {
+        Some("inside double quotes a backslash starts an escape; write `\\\\`, or use single quotes")
+    } else if problem.contains("alphabetic or numeric") || problem.contains("cannot start any token") {
+        Some("quote a value that starts with `*`, `&`, `@` or `%`")
     } else if problem.contains("mapping values are not allowed") {
         Some("check the indentation, and quote a value that holds `: `")
     } else if problem.contains("did not find expected key") || problem.contains("expected '-' indicator") {

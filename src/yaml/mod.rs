@@ -8,6 +8,7 @@ mod events;
 #[cfg(test)]
 pub mod fixture;
 mod json;
+mod leniency;
 mod node;
 mod parse;
 mod path;

@@ -37,7 +37,7 @@ impl ParsedFile {
 
     /// Whether a document was left out because it could not be read.
     pub fn is_broken(&self) -> bool {
-        self.findings.iter().any(|finding| finding.code != crate::source::Code::DuplicateKey)
+        self.findings.iter().any(|finding| finding.is_error() && finding.code != crate::source::Code::DuplicateKey)
     }
 
     /// The position in `documents` of the one that holds `offset`.
@@ -197,5 +197,31 @@ mod tests {
         assert!(faults("a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> main\n")[0].2.contains("merge conflict"));
         assert!(faults("a: &x [*x]")[0].2.contains("inside the value"));
         assert_eq!(faults("a: 1\nb: x\u{1b}\n")[0].1, 2);
+    }
+
+    #[test]
+    fn what_kubectl_reads_and_newer_parsers_refuse_is_read() {
+        let text = "a: \"it\\'s \\'so\\'\"\nb: [c:, 'd\\', e:]\nf: {g:}\n";
+        let parsed = parse_str(text, Dialect::Kubectl);
+        let expected = json!({"a": "it's 'so'", "b": ["c:", "d\\", "e:"], "f": {"g:": null}});
+        assert_eq!((parsed.documents[0].root.to_json(), parsed.findings), (expected, Vec::new()));
+    }
+
+    #[test]
+    fn what_only_newer_parsers_read_is_refused() {
+        for text in ["a: [http://b/?c=d]", "a: \"b\\/c\"", "a: &l [{b: 1}]\nc: {<<: *l}"] {
+            assert!(matches!(faults(text)[..], [(Code::YamlSyntax, ..)]), "{text}");
+        }
+        assert_eq!(faults("a: http://b/?c=d\ne: \"\\\\/\"\nf: ['?']\n"), []);
+    }
+
+    #[test]
+    fn what_follows_a_document_end_is_dropped_with_a_warning() {
+        let parsed = parse_str("a: 1\n...\nb: 2\n---\nc: 3\n... # done\n", Dialect::Kubectl);
+        let roots: Vec<_> = parsed.documents.iter().map(|d| d.root.to_json()).collect();
+        assert_eq!(
+            (roots, parsed.findings.len(), parsed.is_broken()),
+            (vec![json!({"a": 1}), json!({"c": 3})], 1, false)
+        );
     }
 }

@@ -126,6 +126,7 @@ fn float(text: &str) -> Option<f64> {
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Some(f64::INFINITY),
         "-.inf" | "-.Inf" | "-.INF" => Some(f64::NEG_INFINITY),
         ".nan" | ".NaN" | ".NAN" => Some(f64::NAN),
+        _ if text.starts_with("._") => None,
         _ if !text.bytes().all(|b| b.is_ascii_digit() || b"+-.eE_".contains(&b)) => None,
         _ => text.replace('_', "").parse().ok().filter(|value: &f64| value.is_finite()),
     }
