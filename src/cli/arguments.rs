@@ -5,12 +5,12 @@ use std::sync::{Arc, LazyLock};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::output::Failure;
+use super::output::{self, Failure, WARNING, paint};
 use super::progress;
 use crate::rewrite::{Recipe, Rule, RuleKind};
 use crate::schema::KubeVersion;
 use crate::source::count;
-use crate::tools::{Mode, ToolOptions};
+use crate::tools::{Mode, TargetKind, ToolOptions};
 use crate::workspace::{Built, Coverage, Progress, Settings, Snapshot, Workspace, absolute, relative};
 
 // `PATH...` with every shared flag. A doc comment here would replace the help of the command that takes it.
@@ -150,7 +150,29 @@ pub fn open(settings: Settings) -> Result<&'static Snapshot, Failure> {
     let mut workspace = Workspace::with_progress(settings, read.clone());
     let snapshot =
         progress::during(|| format!("Building: {} read", count(read.files_read(), "file")), || workspace.snapshot())?;
+    tell_idle_flags(&snapshot);
     Ok(Box::leak(Box::new(snapshot)))
+}
+
+/// A flag for a tool that no target uses would otherwise seem to have worked.
+fn tell_idle_flags(snapshot: &Snapshot) {
+    let tools = &snapshot.settings.tools;
+    let has = |kind| snapshot.built.iter().any(|built| built.target.kind == kind);
+    let has_skaffold = has(TargetKind::Skaffold) || snapshot.settings.mode == Some(Mode::Skaffold);
+    let no_skaffold = "no target is a Skaffold config";
+    let flags = [
+        ("--profile", !tools.profiles.is_empty() && !has(TargetKind::Skaffold), no_skaffold),
+        ("--build-artifacts", tools.build_artifacts.is_some() && !has_skaffold, no_skaffold),
+        ("--default-repo", tools.default_repo.is_some() && !has_skaffold, no_skaffold),
+        (
+            "--values",
+            !tools.values_files.is_empty() && !has(TargetKind::Helm),
+            "no target is a chart; one needs --allow-exec",
+        ),
+    ];
+    for (flag, _, why) in flags.into_iter().filter(|&(_, is_idle, _)| is_idle) {
+        output::tell(&format!("{}: {flag} does nothing: {why}\n", paint(WARNING.bold(), "warning")));
+    }
 }
 
 /// For commands whose result makes sense for one target only.

@@ -1,7 +1,7 @@
 //! `kubeloupe render`
 
 use super::arguments::{Input, single_target};
-use super::output::{self, Format, Outcome, QUIET, Status, paint};
+use super::output::{self, Outcome, QUIET, Status, paint};
 use super::{report, updates};
 use crate::source::count;
 use crate::tools::write_recipe;
@@ -29,6 +29,13 @@ pub struct Arguments {
     input: Input,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "yaml")]
+    Text,
+    Json,
+}
+
 #[derive(serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 struct List<'a> {
@@ -45,6 +52,10 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     tell_about_recipe(snapshot, built);
     if arguments.diff || arguments.write {
+        if snapshot.recipe.is_empty() {
+            output::tell("There is no recipe, so no file changes. Add a rewrite, such as --image OLD=NEW.\n");
+            return Ok(Status::Done);
+        }
         let changes = write_recipe(&snapshot.request_of(built), &built.build)?;
         if arguments.write { updates::write(&changes) } else { updates::print_diff(&changes) }?;
         return Ok(Status::Done);

@@ -92,7 +92,7 @@ pub fn skipped_text(snapshot: &Snapshot) -> String {
 
 struct Reporter<'a> {
     snapshot: &'a Snapshot,
-    /// `None` for a file that is no YAML mapping, such as a generator's env file, which may be secret throughout.
+    /// `None` for a file that may be secret throughout, such as a generator's env file.
     secrets: FxHashMap<FileId, Option<Vec<Range<usize>>>>,
 }
 
@@ -142,7 +142,8 @@ impl Reporter<'_> {
             .filter(|line| line.len() <= LONGEST_EXCERPT)?;
         let secrets = self.secrets.entry(span.file).or_insert_with(|| {
             let parsed = self.snapshot.files.parsed(span.file.path(), Dialect::Kubectl).ok()?;
-            parsed.documents.iter().all(|document| document.root.as_scalar().is_none()).then(|| secret_ranges(&parsed))
+            let is_text = parsed.documents.iter().any(|document| document.root.as_scalar().is_some());
+            (!is_text && !self.snapshot.is_secret_input(span.file)).then(|| secret_ranges(&parsed))
         });
         let is_secret = secrets.as_ref()?.iter().any(|secret| secret.start <= line.end && line.start < secret.end);
         let shown_up_to =

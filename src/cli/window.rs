@@ -24,6 +24,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         let commands = <super::Cli as clap::CommandFactory>::command();
         let slip =
             crate::source::nearest(&missing.to_string_lossy(), commands.get_subcommands().map(clap::Command::get_name));
+        if let Some(command) = slip.filter(|&command| missing.as_os_str() == command) {
+            return Err(format!("the command comes before its flags: `kubeloupe {command} [OPTIONS] PATH`").into());
+        }
         let hint = slip.map(|command| format!("; did you mean `kubeloupe {command}`?")).unwrap_or_default();
         return Err(format!("cannot open {}: no such file or folder{hint}", missing.display()).into());
     }

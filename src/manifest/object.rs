@@ -171,6 +171,25 @@ impl Object {
         self.changes.iter().filter(move |change| change.path.covers(path) || path.covers(&change.path))
     }
 
+    /// The text at `path` before any rule replaced it. It is traced by value, since patches move list items.
+    pub fn origin(&self, path: &FieldPath) -> Option<&Node> {
+        let mut node = self.root.at(path)?;
+        let mut earlier = &self.changes[..];
+        loop {
+            let wrote_it = |change: &Change| {
+                change.new.as_ref().is_some_and(|new| new.span == node.span && new.text() == node.text())
+            };
+            let in_place = earlier.iter().rposition(|change| change.path == *path && wrote_it(change));
+            let moved =
+                || earlier.iter().rposition(|change| wrote_it(change) && change.path.pattern() == path.pattern());
+            let Some(position) = in_place.or_else(moved) else { return Some(node) };
+            let Some(old) = earlier[position].old.as_ref().filter(|old| old.text().is_some()) else {
+                return Some(node);
+            };
+            (node, earlier) = (old, &earlier[..position]);
+        }
+    }
+
     /// The place that gave `path` its value: the object's file, or the patch or rule that set it.
     pub fn locate(&self, path: &FieldPath) -> Span {
         self.root.locate(path).or(self.span())

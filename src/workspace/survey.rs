@@ -21,6 +21,7 @@ pub enum SkipReason {
     HelmTemplate,
     Unlisted,
     UnusedComponent,
+    BesideKustomization,
     NotAFile,
     BadLink,
     SameFile,
@@ -48,6 +49,7 @@ impl fmt::Display for SkipReason {
             Self::HelmTemplate => "a Helm template",
             Self::Unlisted => "no kustomization lists it",
             Self::UnusedComponent => "a component that no kustomization uses",
+            Self::BesideKustomization => "the folder means its kustomization; name this file to open it",
             Self::NotAFile => "not a regular file",
             Self::BadLink => "a link that loops or leads nowhere",
             Self::SameFile => "the same file as another",
@@ -68,6 +70,7 @@ pub fn survey(settings: &Settings, root: &Path, files: &Files) -> Survey {
     }
     let Listing { files: mut found, folders, skipped, findings, has_links } = listing;
     surveyor.survey = Survey { targets: surveyor.survey.targets, skipped, findings, folders };
+    surveyor.skip_configs_beside_kustomizations();
     let mut owners = surveyor.find_kustomizations(&found);
     surveyor.find_skaffold_configs(&found);
     owners.extend(surveyor.find_charts(&found));
@@ -121,6 +124,16 @@ impl Surveyor<'_> {
 
     fn skip(&mut self, path: PathBuf, reason: SkipReason) {
         self.survey.skipped.push(Skipped { path, reason });
+    }
+
+    fn skip_configs_beside_kustomizations(&mut self) {
+        let paths = &self.settings.paths;
+        for config in paths.iter().map(|folder| folder.join("skaffold.yaml")).filter(|config| !paths.contains(config)) {
+            let is_beside = |target: &Target| Some(&*target.path) == config.parent();
+            if self.survey.targets.iter().any(is_beside) && is_skaffold_config(&config, self.files) {
+                self.skip(config, SkipReason::BesideKustomization);
+            }
+        }
     }
 
     fn is_chart(&self, folder: &Path) -> bool {

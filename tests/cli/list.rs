@@ -71,3 +71,15 @@ fn the_graph_is_printed_as_mermaid_or_svg() {
     assert!(mermaid.contains("n0 -->|\"configMapRef\"| n1\n  n0 -->|\"secretRef: dangling\"| n2\n"), "{mermaid}");
     assert!(project.run("list . -o svg").stdout.contains(">Secret · not found</text>"));
 }
+
+#[test]
+fn lines_stay_true_when_a_patch_moves_list_items() {
+    let project = Project::new(
+        "#- kustomization.yaml\nresources: [base]\npatches: [{path: patch.yaml}]\n\
+         #- patch.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: p},\n spec: {containers: [{name: log, image: log}]}}\n\
+         #- base/kustomization.yaml\nresources: [pod.yaml]\nimages: [{name: web, newTag: '2'}]\n\
+         #- base/pod.yaml\napiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: web, image: web}]}\n",
+    );
+    let listed = project.run("list .").stdout;
+    assert!(listed.contains("log    patch.yaml:2") && listed.contains("web:2  base/pod.yaml:4"), "{listed}");
+}

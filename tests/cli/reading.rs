@@ -64,3 +64,22 @@ fn helm_templates_are_skipped_with_a_warning() {
     let project = Project::new("#- c/Chart.yaml\nname: c\n#- c/templates/a.yaml\nkind: {{ .Values.kind }}\n");
     assert_eq!(project.run("check . -o json").codes(), ["template-skipped"]);
 }
+
+#[test]
+fn a_generators_env_file_is_never_quoted() {
+    let project =
+        Project::new("#- kustomization.yaml\nsecretGenerator: [{name: s, envs: [e.env]}]\n#- e.env\nA B=x: hunter2\n");
+    let run = project.run("check .");
+    assert!(run.stdout.contains("e.env:1:1") && !run.stdout.contains("hunter2"), "{run:?}");
+}
+
+#[test]
+fn what_a_command_passes_over_is_named() {
+    let project = Project::new(
+        "#- kustomization.yaml\nconfigMapGenerator: [{name: c}]\n#- skaffold.yaml\napiVersion: skaffold/v3\n",
+    );
+    let run = project.run("list . --profile dev");
+    assert!(run.stdout.contains("skipped skaffold.yaml: the folder means its kustomization"), "{run:?}");
+    assert!(run.stderr.contains("--profile does nothing: no target is a Skaffold config"), "{run:?}");
+    assert_eq!(project.run("render . -o yaml").stdout, project.run("render .").stdout);
+}

@@ -67,8 +67,8 @@ impl<'a> ImageUse<'a> {
 
     /// The value before any rewrite, and its place.
     pub(super) fn as_written(&self) -> (SmolStr, Span) {
-        let first = self.object.changes().iter().find(|change| change.path == self.site.path);
-        let old = first.and_then(|change| change.old.as_ref()).filter(|_| self.site.part.is_none());
+        let is_replaced = |old: &&Node| self.site.part.is_none() && old.text() != Some(&self.site.value);
+        let old = self.object.origin(&self.site.path).filter(is_replaced);
         let (text, span) = old.map_or((None, self.site.span), |old| (old.text(), old.span));
         (text.map_or_else(|| self.text.clone(), SmolStr::from), span.or(self.object.span()))
     }

@@ -50,8 +50,7 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 /// The field in the object's own file, even if a rule gave it another value; else the patch that added it.
 fn place(object: &Object, site: &Site) -> Span {
-    let written = object.as_written().and_then(|root| root.at(&site.path));
-    written.map_or(site.span, |node| node.span).or(object.span())
+    object.origin(&site.path).map_or(site.span, |node| node.span).or(object.span())
 }
 
 fn graph(snapshot: &Snapshot) -> Result<Graph, output::Failure> {
