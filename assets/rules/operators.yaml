@@ -49,7 +49,6 @@ bitnami.com:
   SealedSecret:
     .: skip
     metadata.name: makes Secret
-    spec.template.metadata.name: makes Secret
 
 camel.apache.org:
   Integration Pipe:

@@ -116,6 +116,10 @@ impl<'a> Field<'a> {
         let mut referent = self.referent(&rule.target);
         referent.may_be_absent |= rule.presence != Presence::Needed;
         let evidence = if rule.is_only_possible { evidence.only_possible() } else { evidence };
+        let is_host = rule.is_only_possible && referent.kind.as_deref() == Some("Service");
+        if let Some(site) = is_host.then(|| super::address::service_in(self, "", self.text, evidence)).flatten() {
+            return Some(site);
+        }
         let qualified = self.text.split_once('/').filter(|(namespace, name)| is_label(namespace) && is_name(name));
         let start = qualified.map_or(0, |(namespace, _)| namespace.len() + 1);
         referent.namespace = qualified.map(|(namespace, _)| namespace.into());

@@ -121,8 +121,17 @@ fn suggests_another_image(field: &Field<'_>, kind: &str) -> bool {
         || field.keys().chain([kind]).any(|name| has_any(&words(name), OTHER_IMAGES))
 }
 
+/// An unmistakable image, but for capitals or the scheme of a web address.
+fn is_misspelt(text: &str) -> bool {
+    let bare = ["https://", "http://"].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
+    likeness(&bare.to_ascii_lowercase()) >= Some(Likeness::TaggedPath)
+}
+
 pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidence> {
-    let likeness = likeness(field.text)?;
+    let Some(likeness) = likeness(field.text) else {
+        return (field.key() == "image" && zone == Zone::Open && is_misspelt(field.text))
+            .then_some(Evidence::likely("a field named like an image"));
+    };
     let is_mentioned = |key: &str| key.contains("mage") || key.contains("MAGE");
     if likeness == Likeness::Word && !field.keys().take(2).any(is_mentioned) {
         return None;

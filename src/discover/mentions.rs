@@ -3,7 +3,7 @@
 use super::field::{Evidence, Field, is_name};
 use super::guess_image::{Likeness, likeness};
 use super::words::{has_any, strip_last, words};
-use super::{Referent, Role, Site};
+use super::{Referent, Role, Site, address};
 
 /// Each run of characters that an image could be made of, with its offset.
 fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -29,6 +29,8 @@ pub(super) fn in_text(field: &Field<'_>, sites: &mut Vec<Site>) {
         let referent = Referent { kind: Some(kind.into()), group: Some("".into()), ..Referent::default() };
         let part = field.text.len() - name.len()..field.text.len();
         sites.push(field.partial_site(part, Role::Reference(referent), Evidence::possible(reason)));
+    } else {
+        sites.extend(address::service_in(field, label, name, Evidence::possible(reason)));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Rules, shapes and schemas to sites: where an object keeps its images, references, pods and selectors.
 
+mod address;
 mod configured;
 mod field;
 mod field_spec;

@@ -122,7 +122,13 @@ fn mentions_in_text_are_only_possible() {
     let mentions: Vec<_> = sites.iter().map(|site| (site.value.as_str(), site.part.clone())).collect();
     assert_eq!(
         mentions,
-        [("quay.io/a/b:1", Some(10..23)), ("busybox:1", None), ("tls", None), ("a/b:2", Some(19..24))]
+        [
+            ("quay.io/a/b:1", Some(10..23)),
+            ("redis", Some(8..13)),
+            ("busybox:1", None),
+            ("tls", None),
+            ("a/b:2", Some(19..24))
+        ]
     );
 }
 

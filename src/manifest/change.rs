@@ -17,15 +17,21 @@ pub struct Cause {
     /// Where the rule is written; none for a recipe.
     pub span: Span,
     pub rule: Option<RuleId>,
+    /// The document, if this is a strategic merge patch.
+    pub merge_patch: Option<Node>,
 }
 
 impl Cause {
     pub fn written(label: impl Into<String>, span: Span) -> Arc<Self> {
-        Arc::new(Self { label: label.into(), span, rule: None })
+        Arc::new(Self { label: label.into(), span, rule: None, merge_patch: None })
     }
 
     pub fn of_rule(label: impl Into<String>, rule: RuleId) -> Arc<Self> {
-        Arc::new(Self { label: label.into(), span: Span::NONE, rule: Some(rule) })
+        Arc::new(Self { label: label.into(), span: Span::NONE, rule: Some(rule), merge_patch: None })
+    }
+
+    pub fn with_merge_patch(&self, patch: &Node) -> Arc<Self> {
+        Arc::new(Self { label: self.label.clone(), merge_patch: Some(patch.clone()), ..*self })
     }
 }
 

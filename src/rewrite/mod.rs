@@ -8,7 +8,7 @@ mod recipe;
 mod variables;
 mod write;
 
-pub use complete::{Completion, Draft, Rewritten, namespace_field};
+pub use complete::{Completion, Draft, Rewritten, makes, namespace_field};
 pub use image::{ImageEdit, ImagePass, ImageRule};
 pub use overlay::RecipeOverlay;
 pub use recipe::{Recipe, Rule, RuleKind};

@@ -46,8 +46,8 @@ pub enum Fix {
     Convert {
         to: SmolStr,
     },
-    /// Teach the target's deploy tool the paths that it misses.
-    ConfigureTool,
+    /// Teach the target's deploy tool, which has this name, the paths that it misses.
+    ConfigureTool(&'static str),
     /// Record that this `Kind/name` exists elsewhere.
     MarkExternal(String),
 }
@@ -62,7 +62,7 @@ impl Fix {
             }
             Self::Convert { to } => format!("Convert to {to}"),
             Self::MarkExternal(_) => "It exists elsewhere".to_owned(),
-            Self::ConfigureTool => "Teach the tool this path".to_owned(),
+            Self::ConfigureTool(tool) => format!("Teach {tool} this path"),
         }
     }
 }

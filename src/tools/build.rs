@@ -11,7 +11,7 @@ use super::{Mode, Programs, Reach, Review, Target, TargetKind, helm};
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::{Object, RuleId};
 use crate::rewrite::{Completion, ImagePass, ImageRule, Recipe, RecipeOverlay, Rewritten, RuleKind};
-use crate::source::Finding;
+use crate::source::{Finding, Span};
 use crate::yaml::Documents;
 
 /// Settings that the user would pass to the tool itself.
@@ -167,6 +167,14 @@ impl Build {
     /// Whether kustomize made any of the objects, so that their files no longer hold them one for one.
     pub fn went_through_kustomize(&self) -> bool {
         self.reach.kustomize.is_some()
+    }
+
+    /// Whether the kustomization's entry at `place` matched or changed anything.
+    pub fn has_use_for(&self, place: Span) -> bool {
+        let passes = self.trail.image_passes.iter().flat_map(|passes| passes.iter());
+        let matched = passes.flat_map(|pass| pass.matched.iter().map(|&entry| &pass.rules[entry].cause));
+        let changes = self.objects.iter().flat_map(|object| object.changes());
+        matched.chain(changes.map(|change| &change.cause)).any(|cause| cause.span == place)
     }
 
     fn skaffold(mut self, project: &Project, recipe: &Recipe, request: &BuildRequest<'_>) -> Self {

@@ -119,7 +119,7 @@ fn looks_the_same_to_others(old: &Arc<Object>, new: &Arc<Object>, discovery: &Di
         let selectors = sites.selectors.iter().map(|site| root.at(&site.path));
         let labels: Vec<_> =
             sites.pod_labels(root).chain(selectors).chain([object.labels()]).map(|node| node.cloned()).collect();
-        (object.id(), labels, sites.pods, sites.selectors)
+        (object.id(), labels, sites.pods, sites.selectors, sites.made)
     };
     Arc::ptr_eq(old, new) || old.root() == new.root() || outline(old) == outline(new)
 }

@@ -36,7 +36,7 @@ impl Snapshot {
                     Config::with_external(&self.config_path, &self.files, object).map_err(|fault| fault.message)?;
                 Ok(Remedy { updates: vec![update], caveats: Vec::new() })
             }
-            Fix::ConfigureTool => self.remedy_for_misses(built),
+            Fix::ConfigureTool(_) => self.remedy_for_misses(built),
         }
     }
 

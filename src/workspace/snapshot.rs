@@ -105,15 +105,17 @@ impl Snapshot {
         findings
     }
 
-    /// A rule of the recipe is unused only if it is so in every target.
+    /// A rule of the recipe, or of a shared component, is unused only if it is so in every target.
     fn is_used_elsewhere(&self, finding: &Finding) -> bool {
         let is_said_by = |built: &Arc<Built>| {
             let mut own = built.build.findings.iter().chain(built.findings());
             own.any(|other| other.span.is_none() && other.message == finding.message)
         };
         matches!(finding.code, Code::UnusedImageRule | Code::UnusedRule)
-            && finding.span.is_none()
-            && !self.built.iter().all(is_said_by)
+            && match finding.span.is_none() {
+                true => !self.built.iter().all(is_said_by),
+                false => self.built.iter().any(|built| built.build.has_use_for(finding.span)),
+            }
     }
 
     fn tidy<'a>(&'a self, of_targets: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {

@@ -91,3 +91,19 @@ fn a_required_skaffold_config_is_no_target_of_its_own() {
     ));
     assert_eq!(project.run("render .").stdout, POD);
 }
+
+#[test]
+fn a_shared_components_image_rule_needs_only_one_use() {
+    let overlay = |name: &str| {
+        format!(
+            "#- {name}/kustomization.yaml\n{{resources: [a.yaml], components: [../pins]}}\n#- {name}/a.yaml\n\
+             {{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: a, image: {name}}}]}}}}\n"
+        )
+    };
+    let pins =
+        "#- pins/kustomization.yaml\nkind: Component\nimages: [{name: web, newTag: '2'}, {name: gone, newTag: '2'}]\n";
+    let project = Project::new(&(overlay("web") + &overlay("db") + pins));
+    let run = project.run("check . -o json");
+    assert_eq!(run.codes(), ["unused-image-rule"]);
+    assert_eq!(run.json()["findings"][0]["message"], "`images: gone` matches no image");
+}

@@ -17,7 +17,11 @@ pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Findi
     let name = FieldPath::of_keys(&["metadata", "name"]);
     let outcome = if first.root() == object.root() { "with the same content" } else { "and only the last one counts" };
     let finding = object.finding(Code::DuplicateObject, &name, format!("{} is defined twice, {outcome}", object.id()));
-    findings.push(finding.with_related(first.locate(&name), "first defined here").with_help("remove or rename one"));
+    let help = match first.file().path().parent() == object.file().path().parent() {
+        true => "remove or rename one",
+        false => "remove or rename one; if the two folders are deployed separately, check each by itself",
+    };
+    findings.push(finding.with_related(first.locate(&name), "first defined here").with_help(help));
 }
 
 #[cfg(test)]

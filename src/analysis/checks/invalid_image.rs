@@ -47,4 +47,13 @@ mod tests {
         assert_eq!(with_tag("1.10"), ["YAML reads the tag `1.10` of `depot.test/app` as the number 1.1"]);
         assert_eq!([with_tag("'1.10'"), with_tag("1.2")].concat(), [""; 0]);
     }
+
+    #[test]
+    fn a_misspelt_image_is_noticed_in_an_unknown_kind() {
+        let count = |image| {
+            messages(check, &format!("{{apiVersion: example.com/v1, kind: App, spec: {{image: '{image}'}}}}")).len()
+        };
+        assert_eq!(["depot.test/Shop/app:1", "https://depot.test/app:1"].map(count), [1, 1]);
+        assert_eq!(["https://example.com/logo.png", "Ubuntu-22.04", "Canonical:Server:18"].map(count), [0; 3]);
+    }
 }

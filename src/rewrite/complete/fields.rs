@@ -2,10 +2,13 @@
 
 use std::cmp::Reverse;
 
+use smol_str::SmolStr;
+
 use super::{Completion, Draft};
-use crate::discover::{ObjectIndex, Referent, Role, Site};
+use crate::discover::{Made, ObjectIndex, Referent, Role, Site, Sites};
+use crate::manifest::Object;
 use crate::rewrite::image::move_registry;
-use crate::rewrite::{Rule, TextField};
+use crate::rewrite::{Rule, TextField, rename};
 use crate::yaml::Node;
 
 impl Completion<'_> {
@@ -39,8 +42,35 @@ impl Completion<'_> {
         }
     }
 
+    /// The object whose own name the referent takes, as a Secret takes that of its ExternalSecret.
+    fn maker(&self, from: ObjectIndex, site: &Site, referent: &Referent) -> Option<ObjectIndex> {
+        let namesakes = self.inventory.placed(&site.value, self.inventory.namespace_sought(from, referent));
+        namesakes.iter().copied().find(|&maker| {
+            let still_makes_it = |(name, cause): (SmolStr, _)| {
+                let mut renamed = Object::clone(self.inventory.object(maker));
+                rename(&mut renamed, &name, cause);
+                makes(&self.discovery.scan(&renamed), referent, &site.value)
+            };
+            makes(self.inventory.sites(maker), referent, &site.value)
+                && !self.new_names(maker).pop().is_some_and(still_makes_it)
+        })
+    }
+
+    /// Every namespace has this account, so no file holds it. It moves when its namespace's objects do.
+    fn follow_default_account(&self, site: &Site, referent: &Referent, draft: &mut Draft) {
+        let is_default = site.value == "default" && referent.kind.as_deref() == Some("ServiceAccount");
+        let Some(mut field) = namespace_field(site, referent).filter(|_| is_default) else { return };
+        let written = draft.object.root().at(field.path).and_then(Node::text);
+        let neighbour = written.and_then(|namespace| self.inhabitants.get(namespace));
+        if let Some((namespace, cause)) = neighbour.and_then(|&neighbour| self.new_namespace(neighbour)) {
+            field.write(&mut draft.object, namespace, cause);
+        }
+    }
+
     fn follow_referent(&self, from: ObjectIndex, site: &Site, referent: &Referent, draft: &mut Draft) {
-        let Some(target) = self.inventory.resolve(from, site) else { return };
+        let Some(target) = self.inventory.resolve(from, site).or_else(|| self.maker(from, site, referent)) else {
+            return self.follow_default_account(site, referent, draft);
+        };
         let mut field = TextField { path: &site.path, part: site.part.clone() };
         for (name, cause) in self.new_names(target) {
             field.write(&mut draft.object, &name, cause);
@@ -57,6 +87,12 @@ impl Completion<'_> {
             draft.object.set(field.path, Node::string(namespace), cause);
         }
     }
+}
+
+/// Whether a controller makes an object of the referent's kind and that name for the object with these sites.
+pub fn makes(sites: &Sites, referent: &Referent, name: &str) -> bool {
+    let is_it = |made: &Made| matches!(made, Made::Object { kind, name: own } if Some(kind) == referent.kind.as_ref() && own == name);
+    sites.made.iter().any(is_it)
 }
 
 /// Where a reference says its namespace: in a field beside it, or in front of the name as `namespace/name`.

@@ -9,8 +9,9 @@ mod tests;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-pub use self::fields::namespace_field;
+pub use self::fields::{makes, namespace_field};
 use super::{Escapes, ImageEdit, ImageRule, Rule, expand_variables, set_replicas};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::{Cause, Object, RuleId};
@@ -54,6 +55,8 @@ pub struct Completion<'a> {
     images: Vec<ImageRule>,
     /// The Namespace object, if there is just one. `--namespace` renames it.
     home: Option<ObjectIndex>,
+    /// An object of each namespace that `--namespace` empties.
+    inhabitants: FxHashMap<&'a str, ObjectIndex>,
 }
 
 impl<'a> Completion<'a> {
@@ -70,7 +73,9 @@ impl<'a> Completion<'a> {
         let moves = rules.iter().any(|(rule, _)| matches!(rule, Rule::Namespace(_)));
         let mut namespaces = inventory.indexes().filter(|&index| moves && inventory.object(index).is("", "Namespace"));
         let home = namespaces.next().filter(|_| namespaces.next().is_none());
-        Self { inventory, discovery, images: images.collect(), rules, home }
+        let moved = inventory.indexes().take_while(|_| moves);
+        let inhabitants = moved.filter_map(|index| Some((inventory.namespace(index)?, index))).collect();
+        Self { inventory, discovery, images: images.collect(), rules, home, inhabitants }
     }
 
     pub fn image_rules(&self) -> &[ImageRule] {

@@ -95,3 +95,14 @@ fn replicas_and_variables_reach_a_rollout() {
         [r#"web: spec.template.spec.containers[0].args[0] = "80""#, "web: spec.replicas = 3"]
     );
 }
+
+#[test]
+fn the_default_account_moves_with_its_namespace() {
+    let binding =
+        "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, subjects: [
+        {kind: ServiceAccount, name: default, namespace: a}, {kind: ServiceAccount, name: default, namespace: other}]}";
+    assert_eq!(
+        changes("--namespace z", &[&named("ConfigMap", "name: c, namespace: a"), binding]),
+        [r#"c: metadata.namespace = "z""#, r#"b: subjects[0].namespace = "z""#]
+    );
+}

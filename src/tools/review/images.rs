@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::miss::{Gap, Miss, Reason, Remedy};
+use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, SKAFFOLD};
 use crate::discover::{ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::rewrite::{ImagePass, ImageRule};
@@ -15,14 +15,26 @@ type Oversight<'a> = (&'a ImageRule, SmolStr, Reason);
 
 pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Miss> {
     let object = &build.objects[index.0];
-    let (rule, expected, reason) = by_kustomize(object, build.trail.passes_over(index.0), site)
-        .or_else(|| by_skaffold(build, index, site))
-        .or_else(|| by_complete(build, site))?;
-    let what = format!("`{}` should become `{expected}`, and does not", site.value);
+    let (tool, (rule, expected, reason)) =
+        (Some(KUSTOMIZE).zip(by_kustomize(object, build.trail.passes_over(index.0), site)))
+            .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
+            .or_else(|| Some(RECIPE).zip(by_complete(build, site)))?;
+    let reason = if is_split(object, site) {
+        Reason::new("its name and tag are in separate fields", "set those fields with a patch or `replacements`")
+    } else {
+        reason
+    };
+    let what = format!("{tool} misses `{}`, which should become `{expected}`", site.value);
     let (path, part) = (&site.path, site.part.clone());
     let gap =
         Gap { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure: site.allowed };
     Some(gap.explained(build, &what, reason))
+}
+
+/// As in Helm values, where a tag written into the name's field would make it the second one.
+fn is_split(object: &Object, site: &Site) -> bool {
+    let holder = || object.root().at(&site.path.parent()?);
+    !site.allowed && site.part.is_none() && holder().is_some_and(|map| map.get("tag").or(map.get("imageTag")).is_some())
 }
 
 /// The rules that are meant for `image` when each runs on the result of the one before, with those results.
@@ -53,7 +65,7 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
     let (written, sought) = (ImageRef::split(&site.value), ImageRef::split(&rule.old));
     let reason = if site.part.is_some() {
         Reason::new(
-            "kustomize rewrites whole fields, and this image is part of a longer text",
+            "it rewrites whole fields, and this image is part of a longer text",
             "set it with `replacements` or a patch",
         )
     } else if written.name != sought.name || (sought.tag.is_some() && written.tag.is_none()) {
@@ -63,14 +75,16 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
             return None;
         }
         Reason::new(
-            format!("kustomize compares names as text, and its entry says `{}`", rule.old),
+            format!("it compares names as text, and its entry says `{}`", rule.old),
             format!("add an `images` entry named `{}`, or spell the image one way everywhere", written.name),
         )
     } else if written.digest.is_some_and(|digest| !digest.starts_with("sha256:")) {
-        Reason::new("kustomize matches only sha256 digests", "drop the digest, or set the image with a patch")
+        Reason::new("it matches only sha256 digests", "drop the digest, or set the image with a patch")
+    } else if written.tag.is_some_and(|tag| !tag.chars().all(|c| c.is_ascii_alphanumeric() || "_.{}-".contains(c))) {
+        Reason::new("it does not take what follows the name for a tag", "write a plain tag for it to replace, or none")
     } else {
         let why = format!(
-            "kustomize looks only in `containers` and `initContainers` lists, not at {} in kind {}",
+            "it looks only in `containers` and `initContainers` lists, not at `{}` in kind {}",
             site.path.pattern(),
             object.kind()
         );
@@ -90,32 +104,32 @@ fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<
     let reason = match selector.denial(&kind) {
         Some(denial) if denial.reaches_image(&site.path) => return None,
         Some(_) => Reason::new(
-            format!("a `deny` entry takes all of {kind} off Skaffold's allow-list, whatever paths it names"),
+            format!("a `deny` entry takes all of {kind} off its allow-list, whatever paths it names"),
             "replace it with an `allow` entry that lists the paths to rewrite",
         ),
         None if site.part.is_some() => Reason::new(
-            "Skaffold rewrites whole fields, and this image is part of a longer text",
+            "it rewrites whole fields, and this image is part of a longer text",
             "give the image a field of its own",
         ),
         None if build.trail.is_in_list(index.0) => {
-            Reason::new("Skaffold does not look inside a List", "write the items as documents of their own")
+            Reason::new("it does not look inside a List", "write the items as documents of their own")
         }
         None if ImageRef::split(&site.value).digest.is_some() => {
-            Reason::new("Skaffold skips an image that has a digest", "drop the digest; Skaffold adds the built one")
+            Reason::new("it skips an image that has a digest", "drop the digest; Skaffold adds the built one")
         }
         None if rule.old != name => Reason::new(
-            format!("Skaffold compares names as text, and the artifact is `{}`", rule.old),
+            format!("it compares names as text, and the artifact is `{}`", rule.old),
             format!("write the image as `{}`", rule.old),
         ),
         None if site.path.steps().last().is_some_and(|step| step.as_key().is_none()) => Reason::new(
-            "Skaffold rewrites only the value of a key, never an item of a list",
+            "it rewrites only the value of a key, never an item of a list",
             "give the image a field of its own",
         ),
         None if selector.filter(&kind).is_none() => {
-            Reason::curable(format!("{kind} is not on Skaffold's allow-list"), Remedy::SkaffoldImage)
+            Reason::curable(format!("{kind} is not on its allow-list"), Remedy::SkaffoldImage)
         }
         None => Reason::curable(
-            format!("Skaffold's allow-list for {kind} does not reach {}", spell(&site.path)),
+            format!("its allow-list for {kind} does not reach `{}`", spell(&site.path)),
             Remedy::SkaffoldImage,
         ),
     };

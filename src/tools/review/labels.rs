@@ -33,6 +33,8 @@ enum Outcome {
     Foreign,
     /// The Service was meant to have no selector.
     Unwanted,
+    /// The label replaced the one that told its pods from those of this workload.
+    Widened(ObjectIndex),
 }
 
 /// One label that one pod template lacks, with each selector that asks for it.
@@ -48,6 +50,7 @@ pub(super) struct LostLabels {
     by_pod_owner: FxHashMap<ObjectIndex, Vec<Loss>>,
     foreign: Vec<Gain>,
     unwanted: Vec<Gain>,
+    widened: Vec<(Gain, ObjectIndex)>,
 }
 
 impl LostLabels {
@@ -71,6 +74,7 @@ impl LostLabels {
                 }
                 Outcome::Foreign => lost.foreign.push(gain),
                 Outcome::Unwanted => lost.unwanted.push(gain),
+                Outcome::Widened(workload) => lost.widened.push((gain, workload)),
             }
         }
         lost
@@ -80,15 +84,15 @@ impl LostLabels {
         let miss = |Loss { labels, first: gain, others }: &Loss| {
             let (object, selecting) = (&build.objects[index.0], &build.objects[gain.owner.0]);
             let what = format!(
-                "{} `{}` now selects on `{}: {}`, which these pods do not get",
-                selecting.kind(),
-                selecting.name(),
+                "these pods miss the label `{}: {}`, so {} `{}` no longer selects them",
                 gain.key,
-                gain.value
+                gain.value,
+                selecting.kind(),
+                selecting.name()
             );
             let reason = if has_label(object, gain) && !build.reach.labels(Mode::Kustomize, &object.gvk(), labels) {
                 let why = format!(
-                    "kustomize does not know that kind {} keeps pod labels at {}",
+                    "kustomize does not know that kind {} keeps pod labels at `{}`",
                     object.kind(),
                     labels.pattern()
                 );
@@ -127,10 +131,16 @@ impl LostLabels {
                 .with_related(gain.cause.span, &gain.cause.label)
                 .with_help("use `labels` without `includeSelectors`, or patch the label out of this selector")
         };
-        let foreign = "but it selects no pod of this target, so kustomize cannot give its pods the label";
+        let foreign = "which its pods will not get: they are not in this target";
         let unwanted = "although the Service is written to have no selector";
         let foreign = self.foreign.iter().map(|gain| remark(gain, Code::MissedLabel, foreign));
-        foreign.chain(self.unwanted.iter().map(|gain| remark(gain, Code::RuleOverreach, unwanted))).collect()
+        let unwanted = self.unwanted.iter().map(|gain| remark(gain, Code::RuleOverreach, unwanted));
+        let widened = self.widened.iter().map(|(gain, workload)| {
+            let workload = &build.objects[workload.0];
+            let consequence = format!("and so also selects the pods of {} `{}`", workload.kind(), workload.name());
+            remark(gain, Code::RuleOverreach, &consequence).with_help("use a key that the selectors do not use yet")
+        });
+        foreign.chain(unwanted).chain(widened).collect()
     }
 }
 
@@ -190,6 +200,9 @@ fn judge(inventory: &Inventory, owner: ObjectIndex, site: &SelectorSite) -> Vec<
         let is_alias = object.root().dig(&["spec", "externalName"]).is_some();
         return if has_own_endpoints || is_alias { vec![(first.clone(), Outcome::Unwanted)] } else { Vec::new() };
     };
+    if let Some(widened) = gains.iter().find_map(|gain| widened(inventory, site, gain)) {
+        return vec![widened];
+    }
     let selects_nothing = inventory.matching(owner, site).next().is_none();
     let pods = match site.role {
         SelectorRole::OwnPods => {
@@ -218,6 +231,22 @@ fn judge(inventory: &Inventory, owner: ObjectIndex, site: &SelectorSite) -> Vec<
         }
     }
     outcomes
+}
+
+/// Looks for a selected workload whose pods had another value for the label than the selector had.
+fn widened(inventory: &Inventory, site: &SelectorSite, gain: &Gain) -> Option<(Gain, Outcome)> {
+    let asked = gain.old.as_ref().filter(|_| site.role == SelectorRole::Pods)?;
+    let had_another = |&index: &ObjectIndex| {
+        let metadata = inventory.sites(index).pods.iter().filter_map(|pod| pod.metadata.as_ref());
+        let mut labels = metadata.map(|metadata| metadata.child("labels").child(gain.key.clone()));
+        let changes = inventory.object(index).changes();
+        labels.any(|label| {
+            changes
+                .iter()
+                .any(|change| change.path == label && change.cause == gain.cause && change.old.as_ref() != Some(asked))
+        })
+    };
+    inventory.matching(gain.owner, site).find(had_another).map(|workload| (gain.clone(), Outcome::Widened(workload)))
 }
 
 /// Whether the workload was given another value for one of these labels.

@@ -47,6 +47,17 @@ pub enum Remedy {
     SkaffoldImage,
 }
 
+impl Remedy {
+    fn tool(&self) -> &'static str {
+        if *self == Self::SkaffoldImage { SKAFFOLD } else { KUSTOMIZE }
+    }
+}
+
+/// Who misses a field, as the subject of a message.
+pub(super) const KUSTOMIZE: &str = "kustomize";
+pub(super) const SKAFFOLD: &str = "Skaffold";
+pub(super) const RECIPE: &str = "the recipe";
+
 /// Why a field is missed, and what can be done.
 pub(super) struct Reason {
     why: String,
@@ -102,7 +113,7 @@ impl Gap<'_> {
         let remedy = reason.remedy.filter(|_| is_sure);
         let finding = Finding {
             severity: if is_sure { Severity::Error } else { Severity::Warning },
-            fix: remedy.as_ref().map(|_| Fix::ConfigureTool),
+            fix: remedy.as_ref().map(|remedy| Fix::ConfigureTool(remedy.tool())),
             ..object
                 .finding(code, path, format!("{what}: {}", reason.why))
                 .with_help(help)
@@ -113,7 +124,8 @@ impl Gap<'_> {
     }
 }
 
-const UNSURE_HELP: &str = "if it is meant to change, allow this path in .kubeloupe.yaml and run `kubeloupe export`";
+const UNSURE_HELP: &str =
+    "if it is meant to change, set it with a patch, or allow this path in .kubeloupe.yaml and run `kubeloupe export`";
 
 impl Miss {
     pub(in crate::tools) fn repair(&self, object: &mut Object) {

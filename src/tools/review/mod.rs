@@ -3,6 +3,7 @@
 mod images;
 mod labels;
 mod miss;
+mod patches;
 mod references;
 mod rules;
 #[cfg(test)]
@@ -58,6 +59,7 @@ impl Review {
         remarks.extend(rules::unused_image_rules(build, inventory));
         remarks.extend(rules::unused_recipe_rules(build));
         remarks.extend(rules::overreaching_image_rules(build));
+        remarks.extend(patches::overreaching(build));
         remarks.extend(self.lost_labels.remarks(build));
         remarks
     }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::miss::{Gap, Miss, Reason, Remedy, ran_as_complete};
+use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, ran_as_complete};
 use crate::discover::{Inventory, ObjectIndex, Referent, Site};
 use crate::manifest::{Cause, Change, Object};
-use crate::rewrite::namespace_field;
+use crate::rewrite::{makes, namespace_field};
 use crate::schema::{Schemas, Scope};
 use crate::source::Code;
 use crate::tools::Build;
@@ -38,9 +38,12 @@ pub(super) fn misses(
     if resolved.is_some_and(|_| was_written()) {
         return Vec::new();
     }
+    let is_former_maker = |maker: ObjectIndex| {
+        makes(inventory.sites(maker), referent, inventory.object(maker).name()) && !inventory.is_made(from, site)
+    };
     let stale = candidates
         .iter()
-        .filter(|&&target| inventory.fits(from, referent, target))
+        .filter(|&&target| inventory.fits(from, referent, target) || is_former_maker(target))
         .map(|&target| Stale { build, inventory, from, site, referent, target })
         .filter(|stale| stale.is_in_reach() || stale.left_namespace().is_some())
         .max_by_key(|stale| kinship(stale.target));
@@ -79,12 +82,8 @@ impl<'a> Stale<'a> {
     fn name_miss(&self) -> Option<Miss> {
         let target = self.inventory.object(self.target);
         let rename = target.metadata_changes("name").find(|change| change.old_text() == Some(&self.site.value))?;
-        let what = format!(
-            "{} `{}` is renamed to `{}`, and this reference is not",
-            target.kind(),
-            self.site.value,
-            target.name()
-        );
+        let (tool, kind) = (self.tool(&rename.cause), target.kind());
+        let what = format!("{tool} misses this use of {kind} `{}`, now named `{}`", self.site.value, target.name());
         let gap = self.gap(&self.site.path, self.site.part.clone(), target.name(), &rename.cause);
         (target.name() != self.site.value).then(|| gap.explained(self.build, &what, self.reason(&rename.cause)))
     }
@@ -94,12 +93,17 @@ impl<'a> Stale<'a> {
         let (Some(sought), Some(actual)) = self.namespaces() else { return None };
         let target = self.inventory.object(self.target);
         let what = format!(
-            "{} `{}` moves to the namespace `{actual}`, and this reference still says `{sought}`",
+            "{} misses this use of {} `{}`, now in the namespace `{actual}` and not `{sought}`",
+            self.tool(&change.cause),
             target.kind(),
             target.name()
         );
         let gap = self.gap(field.path, field.part, actual, &change.cause);
         Some(gap.explained(self.build, &what, self.reason(&change.cause)))
+    }
+
+    fn tool(&self, cause: &Cause) -> &'static str {
+        if ran_as_complete(self.build, cause) { RECIPE } else { KUSTOMIZE }
     }
 
     fn gap<'b>(
@@ -122,7 +126,7 @@ impl<'a> Stale<'a> {
             return Reason::only_possible(self.site);
         }
         if self.site.part.is_some() {
-            return Reason::new("kustomize rewrites whole fields, and this name is part of a longer text", BY_HAND);
+            return Reason::new("it rewrites whole fields, and this name is part of a longer text", BY_HAND);
         }
         if let Some(why) = self.namespace_barrier() {
             return Reason::new(why, "give both the same namespace, or set `namespace` in the kustomization");
@@ -132,10 +136,8 @@ impl<'a> Stale<'a> {
         let is_listed =
             self.build.reach.kinds_named_at(&referrer.gvk(), path).any(|known| known.matches(&target.gvk()));
         let why = match is_listed {
-            true => format!("kustomize knows this field, but does not carry this {kind} into it"),
-            false => {
-                format!("kustomize does not know that {} in kind {} names kind {kind}", path.pattern(), referrer.kind())
-            }
+            true => format!("it knows this field, but does not match it with this {kind}"),
+            false => format!("it does not look for one at `{}` in kind {}", path.pattern(), referrer.kind()),
         };
         match self.path_to_configure().filter(|configured| !is_listed || configured != path) {
             Some(path) => Reason::curable(why, Remedy::KustomizeReference { target: target.group_kind(), path }),
@@ -155,7 +157,7 @@ impl<'a> Stale<'a> {
             None => format!("the {} has none", object.kind()),
         });
         (own != other && !pair.iter().any(is_exempt))
-            .then(|| format!("kustomize matches names only within one namespace, and {referrer} while {target}"))
+            .then(|| format!("it matches names only within one namespace, and {referrer} while {target}"))
     }
 
     /// kustomize carries a namespace along only as the key `namespace` beside the key `name`.

@@ -9,7 +9,7 @@ use super::images::chain;
 use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::{Cause, ImageRef, RuleId};
 use crate::rewrite::{ImageRule, Rule};
-use crate::source::{Code, Finding, Severity, Span, nearest};
+use crate::source::{Code, Finding, Span, nearest};
 use crate::tools::{Build, Mode};
 
 const NEAR_MISSES_SHOWN: usize = 3;
@@ -37,7 +37,7 @@ pub(super) fn unused_image_rules(build: &Build, inventory: &Inventory) -> Vec<Fi
         }
     }
     idle.retain(|key, _| !in_use.contains(key));
-    idle.values().map(|(rule, tool)| report_unused(build, rule, *tool, &images)).collect()
+    idle.values().map(|rule| report_unused(build, rule, &images)).collect()
 }
 
 fn rules_meant_for<'a>(build: &'a Build, index: ObjectIndex, site: &'a Site) -> impl Iterator<Item = &'a ImageRule> {
@@ -47,23 +47,21 @@ fn rules_meant_for<'a>(build: &'a Build, index: ObjectIndex, site: &'a Site) -> 
     chain(kustomize, &site.value).map(|(rule, _)| rule).chain(skaffold).chain(complete)
 }
 
-/// The rules that are not known to have matched, each with the tool that ran it.
-fn idle_image_rules(build: &Build) -> IndexMap<RuleKey, (&ImageRule, Mode), FxBuildHasher> {
+/// The rules that are not known to have matched.
+fn idle_image_rules(build: &Build) -> IndexMap<RuleKey, &ImageRule, FxBuildHasher> {
     let passes = || build.trail.image_passes.iter().flat_map(|passes| passes.iter());
     let mut lists = FxHashSet::default();
     let kustomize = passes().filter(|pass| lists.insert(Arc::as_ptr(&pass.rules))).flat_map(|pass| pass.rules.iter());
     let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_for_manifests());
-    let rules = (kustomize.map(|rule| (rule, Mode::Kustomize)))
-        .chain(skaffold.map(|rule| (rule, Mode::Skaffold)))
-        .chain(build.trail.complete_images.iter().map(|rule| (rule, Mode::Complete)));
+    let rules = kustomize.chain(skaffold).chain(&build.trail.complete_images);
     let matched: FxHashSet<_> =
         passes().flat_map(|pass| pass.matched.iter().map(|&entry| key(&pass.rules[entry].cause))).collect();
     let has_hits = |cause: &Cause| cause.rule.is_some_and(|RuleId(rule)| build.hits[rule] > 0);
-    let idle = rules.filter(|(rule, _)| !matched.contains(&key(&rule.cause)) && !has_hits(&rule.cause));
-    idle.map(|(rule, tool)| (key(&rule.cause), (rule, tool))).collect()
+    let idle = rules.filter(|rule| !matched.contains(&key(&rule.cause)) && !has_hits(&rule.cause));
+    idle.map(|rule| (key(&rule.cause), rule)).collect()
 }
 
-fn report_unused(build: &Build, rule: &ImageRule, tool: Mode, images: &[&Site]) -> Finding {
+fn report_unused(build: &Build, rule: &ImageRule, images: &[&Site]) -> Finding {
     let mut finding =
         Finding::new(Code::UnusedImageRule, rule.cause.span, format!("`{}` matches no image", rule.cause.label));
     let mut changes = build.objects.iter().flat_map(|object| object.changes());
@@ -85,9 +83,7 @@ fn report_unused(build: &Build, rule: &ImageRule, tool: Mode, images: &[&Site]) 
         true => format!("`{name}` is used, but with another tag or outside this rule's reach"),
         false => format!("did you mean `{name}`?"),
     });
-    let may_be_unseen =
-        tool == Mode::Skaffold && build.trail.skaffold.as_ref().is_some_and(|rewriter| rewriter.is_partial);
-    if may_be_unseen { finding.with_severity(Severity::Warning) } else { finding }
+    finding
 }
 
 /// The rules that name something. The others apply to whatever there is.
@@ -97,7 +93,10 @@ pub(super) fn unused_recipe_rules(build: &Build) -> Vec<Finding> {
     let report = |(_, rule): (RuleId, &Rule)| {
         let lack = match rule {
             Rule::Registry { old, .. } => format!("it reaches no image from `{old}`"),
-            Rule::Rename { kind, old, .. } => format!("no {kind} is named `{old}`"),
+            Rule::Rename { kind, old, .. } => match build.objects.iter().find(|object| object.has_had_name(old)) {
+                Some(other) => format!("no {kind} is named `{old}`; did you mean `{}/{old}`?", other.kind()),
+                None => format!("no {kind} is named `{old}`"),
+            },
             Rule::Replicas { name, .. } => format!("nothing with a replica count is named `{name}`"),
             Rule::Var { name, .. } => format!("no field that takes variables holds `$({name})`"),
             _ => return None,

@@ -16,7 +16,7 @@ fn an_image_off_the_paths_is_missed_and_its_rule_is_not_unused() {
         "images: [{name: hub.test/web, newName: shop}, {name: shop, newTag: '2'}]",
         &farm("worker: {image: 'hub.test/web:1'}"),
     );
-    fixture.assert_reports(&["error missed-image…should become `shop:2`…not at spec.worker.image in kind Farm"]);
+    fixture.assert_reports(&["error missed-image…should become `shop:2`…not at `spec.worker.image` in kind Farm"]);
     assert_eq!(fixture.in_mode(Mode::Complete).values("spec.worker.image"), ["shop:2"]);
 }
 
@@ -81,7 +81,7 @@ fn a_dot_that_matches_another_name_is_overreach() {
 fn a_hashed_name_is_missed_in_a_custom_kind() {
     let fixture = overlay(GENERATOR, &farm(USES_SETTINGS));
     fixture.assert_reports(&[
-        "error missed-reference: ConfigMap `settings` is renamed to `settings-…names kind ConfigMap",
+        "error missed-reference: kustomize misses this use of ConfigMap `settings`, now named `settings-…in kind Farm",
     ]);
     let meant = fixture.in_mode(Mode::Complete);
     assert_eq!(meant.values("spec.containers[0].envFrom[0].configMapRef.name"), meant.values("metadata.name")[..1]);
@@ -92,7 +92,7 @@ fn a_field_known_for_other_kinds_can_still_be_configured() {
     let scaler = "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: a}, \
                   spec: {scaleTargetRef: {apiVersion: ci.test/v1, kind: Farm, name: farm}}}";
     overlay("namePrefix: a-", &(farm("") + scaler))
-        .assert_reports(&["error missed-reference…names kind Farm…export kustomize"]);
+        .assert_reports(&["error missed-reference…use of Farm `farm`…export kustomize"]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_name_that_now_means_another_overlays_object_is_missed() {
          #- /b/kustomization.yaml\nresources: [a.yaml]\n#- /b/a.yaml\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: settings}}}}\n{}",
         farm(USES_SETTINGS)
     );
-    Fixture::new(&text, "").assert_reports(&["error missed-reference…renamed to `settings-canary`"]);
+    Fixture::new(&text, "").assert_reports(&["error missed-reference…now named `settings-canary`"]);
 }
 
 #[test]
@@ -121,17 +121,17 @@ fn a_namespace_left_behind_in_a_reference_is_missed() {
     let manifests = farm("secretRef: {name: key, namespace: old}")
         + "---\n{apiVersion: v1, kind: Secret, metadata: {name: key, namespace: old}}";
     overlay("namespace: new", &manifests)
-        .assert_reports(&["error missed-reference…moves to the namespace `new`…still says `old`"]);
+        .assert_reports(&["error missed-reference…now in the namespace `new` and not `old`"]);
 }
 
 #[test]
 fn pods_that_a_selector_loses_are_missed() {
     let fixture = overlay("commonLabels: {ring: blue}", &(farm(TEMPLATE) + SERVICE));
     fixture.assert_reports(&[
-        "error missed-label: Service `web` now selects on `ring: blue`…spec.template.metadata.labels",
+        "error missed-label: these pods miss the label `ring: blue`, so Service `web` no longer…spec.template.metadata.labels",
     ]);
     assert_eq!(fixture.in_mode(Mode::Complete).values("spec.template.metadata.labels.ring"), ["blue"]);
-    overlay("commonLabels: {ring: blue}", SERVICE).assert_reports(&["warning missed-label…no pod of this target"]);
+    overlay("commonLabels: {ring: blue}", SERVICE).assert_reports(&["warning missed-label…not in this target"]);
 }
 
 #[test]
@@ -157,4 +157,100 @@ fn a_service_that_should_have_no_selector_is_overreach() {
         "{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {externalName: db.test}}",
     )
     .assert_reports(&["warning rule-overreach…no selector"]);
+}
+
+#[test]
+fn a_tag_that_kustomize_cannot_see_is_named_as_the_cause() {
+    overlay("images: [{name: web, newTag: '2'}]", &pod("a", "web:${TAG}"))
+        .assert_reports(&["error missed-image…does not take what follows the name for a tag"]);
+    overlay("images: [{name: hub.test/web, newTag: '2'}]", &farm("image: {repository: hub.test/web, tag: '1'}"))
+        .assert_reports(&["warning missed-image…in separate fields…with a patch"]);
+}
+
+#[test]
+fn a_secret_that_is_named_after_its_maker_is_renamed_with_it() {
+    let with_maker = |spec: &str| {
+        farm("containers: [{name: a, image: web, envFrom: [{secretRef: {name: key}}]}]")
+            + &format!(
+                "---\n{{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {{name: key}}, spec: {spec}}}"
+            )
+    };
+    let used = "spec.containers[0].envFrom[0].secretRef.name";
+    let complete = |spec| Fixture::new(&format!("#- /a.yaml\n{}", with_maker(spec)), "--name-prefix a-").values(used);
+    overlay("namePrefix: a-", &with_maker("{}"))
+        .assert_reports(&["error missed-reference…ExternalSecret `key`, now named `a-key`"]);
+    assert_eq!(complete("{}"), ["a-key"]);
+    overlay("namePrefix: a-", &with_maker("{target: {name: key}}")).assert_reports(&[]);
+    assert_eq!(complete("{target: {name: key}}"), ["key"]);
+}
+
+#[test]
+fn an_address_of_a_renamed_service_is_a_warning() {
+    let client =
+        |value| farm(&format!("containers: [{{name: a, image: b, env: [{{name: API_URL, value: '{value}'}}]}}]"));
+    for address in ["web", "web:80", "http://web/a", "db://me@web.shop.svc.cluster.local:1"] {
+        overlay("namePrefix: a-", &(client(address) + SERVICE))
+            .assert_reports(&["warning missed-reference…Service `web`, now named `a-web`"]);
+    }
+    for other in ["https://web.test", "/srv/web", "web:latest"] {
+        overlay("namePrefix: a-", &(client(other) + SERVICE)).assert_reports(&[]);
+    }
+}
+
+#[test]
+fn a_patch_that_replaces_a_list_which_it_seems_to_merge_is_overreach() {
+    let patched = |containers: &str| {
+        let patch = farm(&format!("containers: [{containers}]")).replace("---\n", "");
+        let written = farm("containers: [{name: a, image: web, args: [x]}, {name: b, image: log}]");
+        overlay(&format!("patches: [{{patch: '{}'}}]", patch.trim()), &written)
+    };
+    patched("{name: a, args: [z]}").assert_reports(&["warning rule-overreach…drops `image`, the container `b`"]);
+    patched("{name: a, image: shop, args: []}, {name: b, image: log}").assert_reports(&[]);
+}
+
+#[test]
+fn a_patch_that_names_one_object_and_hits_others_is_overreach() {
+    let patched = |name: &str| {
+        let patch = format!("{{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, spec: {{hostname: h}}}}");
+        overlay(
+            &format!("patches: [{{target: {{kind: Pod}}, patch: '{patch}'}}]"),
+            &(pod("a", "web") + &pod("b", "web")),
+        )
+    };
+    patched("a").assert_reports(&["warning rule-overreach…names `a`…also changes Pod `b`"]);
+    patched("any").assert_reports(&[]);
+}
+
+#[test]
+fn a_patch_with_the_wrong_container_name_is_overreach() {
+    let patched = |container: &str| {
+        let patch =
+            format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p}}, spec: {{containers: [{container}]}}}}");
+        overlay(&format!("patches: [{{patch: '{patch}'}}]"), &pod("p", "web"))
+    };
+    for twin in ["{name: web, image: web:2}", "{name: web, tty: true}"] {
+        patched(twin).assert_reports(&["warning rule-overreach…adds a container `web`, and does not change `a`"]);
+    }
+    for meant in ["{name: log, image: log}", "{name: worker, image: web, args: [work]}", "{name: a, $patch: delete}"] {
+        patched(meant).assert_reports(&[]);
+    }
+}
+
+#[test]
+fn a_full_host_name_in_a_mesh_rule_names_its_service() {
+    let rule = "{apiVersion: networking.istio.io/v1, kind: DestinationRule, metadata: {name: r}, \
+                spec: {host: web.shop.svc.cluster.local}}\n";
+    overlay("nameSuffix: -b", &format!("---\n{rule}{SERVICE}"))
+        .assert_reports(&["warning missed-reference…Service `web`, now named `web-b`"]);
+}
+
+#[test]
+fn a_label_that_overwrites_what_told_workloads_apart_is_overreach() {
+    let deployment = |name: &str| {
+        let template = TEMPLATE.replace("app: web", &format!("app: {name}"));
+        format!("---\n{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: {name}}}, spec: {{{template}}}}}\n")
+    };
+    overlay("commonLabels: {app: shop}", &(deployment("web") + SERVICE)).assert_reports(&[]);
+    overlay("commonLabels: {app: shop}", &(deployment("web") + &deployment("db") + SERVICE))
+        .assert_reports(&["warning rule-overreach…also selects the pods of Deployment `db`"]);
 }

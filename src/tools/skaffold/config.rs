@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::{ResourceSelector, glob, profiles};
-use crate::source::{Code, EntryKind, FileId, Finding, Span, limits, normalize_path};
+use crate::source::{Code, EntryKind, FileId, Finding, Span, limits, nearest, normalize_path};
 use crate::yaml::{Dialect, Documents, Node, Record, Rigor};
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
@@ -21,6 +21,14 @@ const NOT_PREVIEWED: [(&[&str], Code); 6] = [
     (&["manifests", "transform"], Code::NotChecked),
     (&["manifests", "remoteManifests"], Code::NotChecked),
     (&["deploy", "kubectl", "remoteManifests"], Code::NotChecked),
+];
+
+const KEYS_READ: [(&[&str], &str); 5] = [
+    (&[], "build deploy manifests profiles requires resourceSelector"),
+    (&["build"], "artifacts"),
+    (&["manifests"], "rawYaml kustomize"),
+    (&["deploy", "kubectl"], "manifests"),
+    (&["resourceSelector"], "allow deny"),
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +87,8 @@ impl Project {
     pub fn read(file: &Path, profiles: &[String], documents: &dyn Documents) -> Self {
         let mut reader = Reader::new(documents);
         let profiles: Vec<SmolStr> = profiles.iter().flat_map(|names| names.split(',')).map(Into::into).collect();
+        // `-NAME` keeps a profile from activating by itself, which none does here.
+        let profiles: Vec<_> = profiles.into_iter().filter(|name| !name.starts_with('-')).collect();
         reader.read_root(file, &profiles);
         for unknown in profiles.iter().filter(|&name| !reader.known_profiles.contains(name)) {
             let finding =
@@ -96,6 +106,19 @@ impl Project {
 
 pub(super) fn failure(span: Span, message: String) -> Box<Finding> {
     Box::new(Finding::new(Code::BuildFailed, span, message))
+}
+
+/// Skaffold refuses keys that it does not know. They differ by version, so only slips of those read here are named.
+fn reject_misspelt_keys(config: &Node) -> Result<()> {
+    for (section, known) in KEYS_READ {
+        for key in config.dig(section).map_or(&[][..], Node::entries).iter().map(|entry| &entry.key) {
+            if let Some(meant) = nearest(&key.text, known.split(' ')).filter(|&meant| meant != key.text) {
+                let finding = failure(key.span, format!("Skaffold has no field `{}`", key.text));
+                return Err(Box::new(finding.with_help(format!("did you mean `{meant}`?"))));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A request for the configs of one file.
@@ -164,6 +187,7 @@ impl<'a> Reader<'a> {
             }
         }
         let root = profiles::apply(root, wanted.profiles)?;
+        reject_misspelt_keys(&root)?;
         let config = Record::new(&root, "", Rigor::Lenient)?;
         config.records("requires", "", |entry| self.read_required(&entry, wanted))?;
         self.read_artifacts(&config)?;

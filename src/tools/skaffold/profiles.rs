@@ -17,6 +17,9 @@ pub(super) fn names(config: &Node) -> impl Iterator<Item = SmolStr> {
     profiles(config).iter().filter_map(|profile| profile.text_of("name").map(SmolStr::from))
 }
 
+/// The sections that a profile merges into key by key. Any other, such as `deploy.kubectl`, it replaces whole.
+const MERGED_SECTIONS: [&str; 4] = ["build", "deploy", "manifests", "resourceSelector"];
+
 /// In the order of `active`, each with its fields first and then its patches.
 pub(super) fn apply(config: &Node, active: &[SmolStr]) -> Result<Node, Box<Finding>> {
     let mut result = config.clone();
@@ -44,17 +47,14 @@ fn with_default_op(patches: &Node) -> Node {
     patches
 }
 
-/// Mappings merge, and anything else that is not empty replaces.
+/// Null and an empty list replace nothing.
 fn overlay(base: &mut Node, over: &Node) {
-    let Some(map) = base.as_map_mut().filter(|_| over.as_map().is_some()) else {
-        if !over.is_null() && over.as_list().is_none_or(|items| !items.is_empty()) {
-            *base = over.clone();
-        }
-        return;
-    };
-    for entry in over.entries() {
+    let Some(map) = base.as_map_mut() else { return *base = over.clone() };
+    let is_set = |value: &Node| !value.is_null() && value.as_list().is_none_or(|items| !items.is_empty());
+    for entry in over.entries().iter().filter(|entry| is_set(&entry.value)) {
         match map.get_mut(&entry.key.text) {
-            Some(known) => overlay(known, &entry.value),
+            Some(known) if MERGED_SECTIONS.contains(&entry.key.text.as_str()) => overlay(known, &entry.value),
+            Some(known) => *known = entry.value.clone(),
             None => map.entries.push(entry.clone()),
         }
     }

@@ -22,8 +22,8 @@ const RUN_ID: &str = "skaffold.dev/run-id";
 
 #[derive(Debug, Default)]
 pub struct Rewriter {
-    /// Whether the project deploys things that are not previewed.
-    pub is_partial: bool,
+    /// Whether the project's artifacts may serve things that are not previewed.
+    is_partial: bool,
     selector: ResourceSelector,
     used_elsewhere: FxHashSet<String>,
     images: IndexMap<String, ImageRule>,
@@ -63,9 +63,12 @@ impl Rewriter {
         self.images.values().filter(move |rule| rule.is_meant_for(&name))
     }
 
-    /// The rules that have no purpose but to change a manifest.
+    /// The rules that have no purpose but to change a manifest that is previewed.
     pub fn rules_for_manifests(&self) -> impl Iterator<Item = &ImageRule> {
-        self.images.values().filter(|rule| !self.used_elsewhere.contains(rule.old.as_str()))
+        self.images
+            .values()
+            .filter(|rule| !self.used_elsewhere.contains(rule.old.as_str()))
+            .filter(|rule| !self.is_partial || rule.cause.rule.is_some())
     }
 
     /// `in_lists` has the positions, in order, of the items of a `List`.

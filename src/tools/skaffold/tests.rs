@@ -53,6 +53,17 @@ fn profiles_replace_lists_and_then_patch() {
 }
 
 #[test]
+fn a_profile_replaces_a_deployer_whole() {
+    let config = "deploy: {kubectl: {manifests: [a.yaml]}}\nprofiles: [{name: p, deploy: {kubectl: {flags: {}}}}]";
+    let mut fixture =
+        project(config, &format!("#- /a.yaml\n{}#- /k8s/b.yaml\n{}", pod("a", "web"), pod("b", "web")), "");
+    for (profile, deployed) in [("p", "b"), ("-p", "a")] {
+        fixture.options.profiles = vec![profile.into()];
+        assert_eq!(fixture.values("metadata.name"), [deployed]);
+    }
+}
+
+#[test]
 fn required_configs_come_first_share_artifacts_and_may_form_a_circle() {
     let files = format!(
         "#- /k8s/a.yaml\n{}#- /db/skaffold.yaml\napiVersion: skaffold/v2beta29\nrequires: [{{path: ..}}]\ndeploy: {{kustomize: {{}}}}\n\
@@ -71,6 +82,7 @@ fn a_faulty_config_says_what_is_wrong() {
         ("build: {artifacts: [{context: web}]}", "has no `image`"),
         ("manifests: {rawYaml: k8s}", "`rawYaml` takes a list"),
         ("manifests: {kustomize: {paths: [gone]}}", "`gone` is not a folder"),
+        ("resourceSelectors: {}", "no field `resourceSelectors` (did you mean `resourceSelector`?)"),
         ("requires: [{configs: [db]}]", "no config named `db`"),
     ] {
         Fixture::new(&format!("#- /skaffold.yaml\napiVersion: skaffold/v3\n{config}"), "").assert_reports(&[fault]);
@@ -98,7 +110,7 @@ fn each_miss_says_why() {
         "error missed-image…has a digest",
         "error missed-image…compares names as text",
         "error missed-image…inside a List",
-        "error missed-image…Farm.ci.test is not on Skaffold's allow-list",
+        "error missed-image…Farm.ci.test is not on its allow-list",
     ]);
     let meant = fixture.in_mode(Mode::Complete);
     assert_eq!(meant.values(IMAGE), ["web:skaffold-tag"; 4]);
@@ -123,6 +135,5 @@ fn an_artifact_is_unused_only_if_nothing_else_needs_it() {
     let files = format!("#- /k8s/a.yaml\n{}", pod("a", "webb"));
     project("", &files, "").assert_reports(&["error unused-image-rule…did you mean `webb`?"]);
     project("verify: [{container: {image: web}}]", &files, "").assert_reports(&[]);
-    project("deploy: {helm: {releases: [{name: a}]}}", "", "")
-        .assert_reports(&["warning template-skipped", "warning unused-image-rule"]);
+    project("deploy: {helm: {releases: [{name: a}]}}", "", "").assert_reports(&["warning template-skipped"]);
 }

@@ -137,7 +137,7 @@ fn the_demo_s_misses_are_fixed_with_one_quick_fix() {
     let misses = |window: &Window| window.session().model.as_ref().unwrap().built.misses().len();
     assert_eq!(misses(&window), 2);
     window.click("missed-image Tournament");
-    window.click("Teach the tool this path…");
+    window.click("Teach kustomize this path…");
     window.click("Write 2 files");
     assert_eq!(misses(&window), 0);
 }

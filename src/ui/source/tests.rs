@@ -279,7 +279,7 @@ fn a_miss_is_counted_and_explained_in_the_preview() {
     let mut user = User::opens("app.yaml", &[KUSTOMIZED, &[("app.yaml", &debugged)]].concat(), "");
     assert!(user.sees("1 missed"));
     user.asks_about(Side::Right, "'nginx");
-    user.clicks("Teach the tool this path…");
+    user.clicks("Teach kustomize this path…");
     assert!(matches!(user.0.state().commands.last(), Some(Command::Fix(_))));
 }
 

@@ -196,7 +196,7 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
     ui.label(RichText::new(finding.code.name()).font(font::small_code()).color(colors.severity(finding.severity)));
     prose(ui, &finding.message, colors.text_strong);
     // That help names the command which does what the button below does.
-    if let Some(help) = finding.help.as_ref().filter(|_| finding.fix != Some(Fix::ConfigureTool)) {
+    if let Some(help) = finding.help.as_ref().filter(|_| !matches!(finding.fix, Some(Fix::ConfigureTool(_)))) {
         prose(ui, help, colors.text);
     }
     ui.add_space(space::SMALL);

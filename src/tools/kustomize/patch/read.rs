@@ -92,7 +92,7 @@ pub fn read_patch_entry(
     let patch = |patch: Node| {
         let is_adapted = target.is_some();
         let (aim, aim_span) = target.take().unwrap_or_else(|| own_aim(&patch, api));
-        Patch { aim, aim_span, body: Body::Merge { patch, is_adapted, allowed }, cause: cause.clone() }
+        Patch { aim, aim_span, cause: cause.with_merge_patch(&patch), body: Body::Merge { patch, is_adapted, allowed } }
     };
     Ok(patches.into_iter().map(patch).collect())
 }
@@ -134,8 +134,9 @@ pub fn read_merge_entries(entries: &[(smol_str::SmolStr, Span)], folder: &Folder
         let cause = text.cause("patchesStrategicMerge", *span);
         for patch in patch_roots(text.documents(*span, Dialect::Kustomize, folder)?)? {
             let (aim, aim_span) = own_aim(&patch, api);
+            let cause = cause.with_merge_patch(&patch);
             let body = Body::Merge { patch, is_adapted: true, allowed: Allowed::default() };
-            patches.push(Patch { aim, aim_span, body, cause: cause.clone() });
+            patches.push(Patch { aim, aim_span, body, cause });
         }
     }
     match entries.first() {
