@@ -152,7 +152,7 @@ fn status_look(ui: &Ui, status: Status) -> (Icon, Color32) {
 /// Where the remark names a command, the window has a button.
 fn advice(remark: &Remark) -> Option<&str> {
     match remark.finding.as_ref().and_then(|finding| finding.fix.as_ref()) {
-        Some(Fix::ConfigureTool) => Some("add this path to the tool's configuration"),
+        Some(Fix::ConfigureTool(_)) => Some("add this path to the tool's configuration"),
         _ => remark.fix.as_deref(),
     }
 }
