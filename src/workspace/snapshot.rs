@@ -112,6 +112,7 @@ impl Snapshot {
             own.any(|other| other.span.is_none() && other.message == finding.message)
         };
         matches!(finding.code, Code::UnusedImageRule | Code::UnusedRule)
+            && self.built.len() > 1
             && match finding.span.is_none() {
                 true => !self.built.iter().all(is_said_by),
                 false => self.built.iter().any(|built| built.build.has_use_for(finding.span)),

@@ -100,7 +100,16 @@ impl Project {
                 finding.with_help(format!("the profiles are {known}"))
             });
         }
+        if reader.project.findings.is_empty() && !reader.project.has_manifests() {
+            let message =
+                format!("this config deploys nothing: it names no manifests, and `{DEFAULT_MANIFESTS}` matches none");
+            reader.project.findings.push(Finding::new(Code::UnusedRule, Span::start_of(FileId::of(file)), message));
+        }
         reader.project
+    }
+
+    pub fn has_manifests(&self) -> bool {
+        self.manifests.iter().any(|manifests| *manifests != Manifests::Files(Vec::new()))
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::artifacts::{bare_name, image_rules};
-use super::{Filter, Manifests, Project, ResourceSelector};
+use super::{Filter, Project, ResourceSelector};
 use crate::discover::Discovery;
 use crate::manifest::{Cause, ImageRef, Object};
 use crate::rewrite::{
@@ -52,8 +52,7 @@ impl Rewriter {
             }
         }
         let used_elsewhere = project.used_elsewhere.iter().map(|image| bare_name(image)).collect();
-        let has_manifests = project.manifests.iter().any(|manifests| *manifests != Manifests::Files(Vec::new()));
-        let is_partial = project.is_partial || (!has_manifests && !project.artifacts.is_empty());
+        let is_partial = project.is_partial || (!project.has_manifests() && !project.artifacts.is_empty());
         Self { is_partial, selector: project.selector.clone(), used_elsewhere, images, rules }
     }
 

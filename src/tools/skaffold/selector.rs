@@ -47,7 +47,9 @@ impl ResourceSelector {
     pub(super) fn add(&mut self, config: &Record<'_>) -> Result<(), Box<Finding>> {
         let Some(selector) = config.record("resourceSelector", "")? else { return Ok(()) };
         let read = |entry: Record<'_>| {
-            let paths = |key| entry.texts(key).map(|texts| texts.into_iter().map(|(path, _)| path).collect());
+            let paths = |key| {
+                entry.texts(key).map(|texts| texts.into_iter().map(|(path, _)| without_list_levels(path)).collect())
+            };
             let filter = Filter { image: paths("image")?, labels: paths("labels")?, denied_labels: Vec::new() };
             Ok((GroupKind::parse(&entry.text("groupKind")?), filter))
         };
@@ -93,6 +95,11 @@ impl Filter {
             known => key_below(known).map(Some),
         })?
     }
+}
+
+/// A user may write `.*` for a list's level, as in `.spec.containers.*.image`.
+fn without_list_levels(path: SmolStr) -> SmolStr {
+    if path == EVERY_PATH { path } else { path.replace(EVERY_PATH, "").into() }
 }
 
 /// As Skaffold writes a path: a dot before each key, and nothing for lists.
@@ -142,5 +149,11 @@ mod tests {
         let filter = Filter { image: vec![".spec.steps.ref".into(), ".spec.*".into()], ..Filter::default() };
         assert!(filter.reaches_image(&path("spec.steps[2].ref")));
         assert!(!filter.reaches_image(&path("spec.image")) && !filter.reaches_image(&path("spec.steps")));
+    }
+
+    #[test]
+    fn a_star_may_stand_for_a_lists_level() {
+        let selector = selector("{allow: [{groupKind: Farm.ci.test, image: ['.spec.steps.*.ref']}]}");
+        assert!(selector.filter(&GroupKind::parse("Farm.ci.test")).unwrap().reaches_image(&path("spec.steps[2].ref")));
     }
 }

@@ -136,4 +136,5 @@ fn an_artifact_is_unused_only_if_nothing_else_needs_it() {
     project("", &files, "").assert_reports(&["error unused-image-rule…did you mean `webb`?"]);
     project("verify: [{container: {image: web}}]", &files, "").assert_reports(&[]);
     project("deploy: {helm: {releases: [{name: a}]}}", "", "").assert_reports(&["warning template-skipped"]);
+    project("", "", "").assert_reports(&["warning unused-rule: this config deploys nothing"]);
 }
