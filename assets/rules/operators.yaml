@@ -12,6 +12,12 @@ autoscaling.agones.dev:
     spec.fleetName: Fleet.agones.dev
     spec.policy.webhook.service.name: Service
 
+apisix.apache.org:
+  ApisixRoute:
+    spec.http[].plugin_config_name: ApisixPluginConfig
+    spec.http[].upstreams[].name: ApisixUpstream
+    spec.http[].plugins[].config: foreign
+
 argoproj.io:
   Rollout:
     spec: use workload
@@ -45,6 +51,12 @@ argoproj.io:
   ArgoCD:
     metadata.name: makes family
 
+awx.ansible.com:
+  AWX:
+    metadata.name: makes family
+  AWXBackup AWXRestore:
+    spec.deployment_name: AWX optional
+
 bitnami.com:
   SealedSecret:
     .: skip
@@ -53,6 +65,15 @@ bitnami.com:
 camel.apache.org:
   Integration Pipe:
     metadata.name: makes Service
+
+cassandra.datastax.com:
+  CassandraDatacenter:
+    spec.clusterName: makes family
+    spec.config: skip
+medusa.k8ssandra.io:
+  MedusaBackupJob MedusaRestoreJob MedusaTask:
+    spec.cassandraDatacenter: CassandraDatacenter
+    spec.backup: MedusaBackup optional
 
 cert-manager.io:
   Certificate:
@@ -79,6 +100,10 @@ ceph.rook.io:
     spec.zone.name: CephObjectZone
   CephObjectStoreUser:
     spec.store: CephObjectStore
+  CephBucketTopic:
+    spec.objectStoreName: CephObjectStore
+  CephBucketNotification:
+    spec.topic: CephBucketTopic
   CephObjectZone:
     spec.zoneGroup: CephObjectZoneGroup
   CephObjectZoneGroup:
@@ -99,6 +124,7 @@ cluster.x-k8s.io:
     spec.topology.class: ClusterClass
     spec.topology.classRef.name: ClusterClass
     spec.topology.variables: foreign
+    spec.topology.workers: skip
   Machine:
     spec: use clusterApiMachine
   MachineDeployment MachineSet MachinePool:
@@ -115,6 +141,10 @@ infrastructure.cluster.x-k8s.io:
 "*.cnrm.cloud.google.com *.services.k8s.aws *.azure.com":
   "*":
     spec: cloud
+
+cloud.google.com:
+  BackendConfig:
+    spec.securityPolicy: skip
 
 pkg.crossplane.io:
   Provider Function Configuration:
@@ -178,6 +208,7 @@ flagger.app:
   Canary:
     spec.targetRef.name: Deployment
     spec.analysis.metrics[].templateRef.name: MetricTemplate
+    spec.analysis.alerts[].providerRef.name: AlertProvider
     spec.service.name: makes Service
     spec.service.gateways[]: Gateway.networking.istio.io except=mesh
     metadata.name: makes family
@@ -269,6 +300,10 @@ install.istio.io:
   IstioOperator:
     spec.meshConfig: foreign
 
+hive.openshift.io:
+  ClusterDeployment:
+    spec.clusterName: skip
+
 keda.sh:
   ScaledObject ScaledJob:
     spec.scaleTargetRef.name: Deployment
@@ -301,6 +336,7 @@ serving.kserve.io:
     spec.predictor.model.runtime: ServingRuntime optional
   InferenceGraph:
     spec.nodes.*.steps[].serviceName: InferenceService
+    spec.nodes.*.steps[].nodeName: skip
   TrainedModel:
     spec.inferenceService: InferenceService
 trainer.kubeflow.org:
@@ -320,6 +356,13 @@ kueue.x-k8s.io:
     spec.clusterQueue: ClusterQueue
   ClusterQueue:
     spec.resourceGroups[].flavors[].name: ResourceFlavor
+    spec.admissionChecks[]: AdmissionCheck
+    spec.admissionChecksStrategy.admissionChecks[].name: AdmissionCheck
+  ResourceFlavor:
+    spec.topologyName: Topology
+batch.volcano.sh scheduling.volcano.sh:
+  Job PodGroup:
+    spec.queue: Queue.scheduling.volcano.sh except=default
 karpenter.k8s.aws:
   EC2NodeClass:
     spec: cloud
@@ -349,6 +392,9 @@ kubevirt.io:
     spec.template.spec: use virtualMachine
   VirtualMachineInstanceMigration:
     spec.vmiName: VirtualMachineInstance optional
+snapshot.kubevirt.io:
+  VirtualMachineRestore:
+    spec.virtualMachineSnapshotName: VirtualMachineSnapshot
 cdi.kubevirt.io:
   DataVolume:
     metadata.name: makes PersistentVolumeClaim
@@ -361,6 +407,52 @@ kyverno.io:
     spec.rules[].validate: skip
     spec.rules[].verifyImages[].imageReferences: skip
     spec.rules[].generate.name: makes family
+
+litmuschaos.io:
+  ChaosEngine:
+    spec.experiments[].name: ChaosExperiment
+
+logging.banzaicloud.io:
+  Flow ClusterFlow:
+    spec.localOutputRefs[]: Output
+    spec.globalOutputRefs[]: ClusterOutput optional
+    spec.loggingRef: skip
+loki.grafana.com:
+  LokiStack:
+    spec.storage.tls.caName: ConfigMap
+
+metal3.io:
+  BareMetalHost:
+    spec.userData.name: Secret
+    spec.networkData.name: Secret
+    spec.metaData.name: Secret
+    spec.image: skip
+
+metallb.io:
+  BGPAdvertisement L2Advertisement:
+    spec.ipAddressPools[]: IPAddressPool
+    spec.peers[]: BGPPeer
+  BGPPeer:
+    spec.bfdProfile: BFDProfile
+
+minio.min.io:
+  Tenant:
+    metadata.name: makes family
+    spec.configuration.name: Secret
+    spec.users[].name: Secret
+
+k8s.nginx.org:
+  VirtualServer VirtualServerRoute:
+    spec.policies[].name: Policy.k8s.nginx.org
+    spec.routes[].policies[].name: Policy.k8s.nginx.org
+    spec.routes[].route: VirtualServerRoute
+configuration.konghq.com:
+  KongConsumer:
+    credentials[]: Secret
+    consumerGroups[]: KongConsumerGroup
+getambassador.io:
+  Host:
+    spec.tlsContext.name: TLSContext
 
 apps.openshift.io:
   DeploymentConfig:
@@ -396,6 +488,29 @@ opentelemetry.io:
     spec.config: skip
     spec.configmaps[].name: ConfigMap
 
+pxc.percona.com:
+  PerconaXtraDBCluster:
+    metadata.name: makes family
+  PerconaXtraDBClusterBackup PerconaXtraDBClusterRestore:
+    spec.pxcCluster: PerconaXtraDBCluster
+    spec.backupName: PerconaXtraDBClusterBackup optional
+psmdb.percona.com:
+  PerconaServerMongoDB:
+    metadata.name: makes family
+    spec.secrets.*: Secret optional
+  PerconaServerMongoDBBackup PerconaServerMongoDBRestore:
+    spec.clusterName: PerconaServerMongoDB
+    spec.psmdbCluster: PerconaServerMongoDB
+    spec.backupName: PerconaServerMongoDBBackup optional
+
+pingcap.com:
+  TidbCluster:
+    metadata.name: makes family
+  Backup Restore:
+    spec.br.cluster: TidbCluster
+  BackupSchedule:
+    spec.backupTemplate.br.cluster: TidbCluster
+
 platform.confluent.io:
   "*":
     metadata.name: makes family
@@ -426,6 +541,10 @@ acid.zalan.do:
 postgres-operator.crunchydata.com:
   PostgresCluster:
     metadata.name: makes family
+    spec.dataSource.postgresCluster.clusterName: PostgresCluster optional
+    spec.databaseInitSQL.name: ConfigMap
+  PGUpgrade:
+    spec.postgresClusterName: PostgresCluster
 
 monitoring.coreos.com:
   Prometheus PrometheusAgent:
@@ -450,6 +569,26 @@ rabbitmq.com:
   "*":
     spec.rabbitmqClusterReference.name: RabbitmqCluster
     spec.userReference.name: User.rabbitmq.com
+
+redis.redis.opstreelabs.in:
+  "*":
+    metadata.name: makes family
+    spec.*.additionalRedisConfig: ConfigMap
+    spec.*.redisConfig.additionalRedisConfig: ConfigMap
+    spec.*.redisReplicationName: RedisReplication
+databases.spotahome.com:
+  RedisFailover:
+    spec.auth.secretPath: Secret
+
+scylla.scylladb.com:
+  ScyllaCluster:
+    metadata.name: makes family
+    spec.datacenter.racks[].scyllaConfig: ConfigMap optional
+    spec.datacenter.racks[].scyllaAgentConfig: Secret optional
+
+split.smi-spec.io:
+  TrafficSplit:
+    spec.service: Service
 
 snapshot.storage.k8s.io:
   VolumeSnapshot:
@@ -515,6 +654,7 @@ traefik.io traefik.containo.us:
 projectcontour.io:
   HTTPProxy:
     spec.includes[].name: HTTPProxy
+    spec.virtualhost.authorization.extensionRef.name: ExtensionService
     spec.routes[].services[].name: Service
     spec.tcpproxy.services[].name: Service
 
@@ -529,3 +669,7 @@ velero.io:
   BackupStorageLocation VolumeSnapshotLocation:
     spec.credential.name: Secret
     spec.config: skip
+volsync.backube:
+  ReplicationSource ReplicationDestination:
+    spec.restic.repository: Secret
+    spec.rclone.rcloneConfig: Secret

@@ -80,7 +80,8 @@ impl<'a> Field<'a> {
         // At the root, `kind` is the object's own.
         (self.key() == "name" && self.path.steps().len() > 1).then_some(())?;
         let by_default = || self.parent_schema?.properties.get("kind")?.default.as_ref()?.as_str();
-        self.parent.text_of("kind").or_else(by_default).filter(|kind| is_kind(kind))
+        let by_type = || self.parent.text_of("type").filter(|kind| matches!(*kind, "ConfigMap" | "Secret"));
+        self.parent.text_of("kind").or_else(by_type).or_else(by_default).filter(|kind| is_kind(kind))
     }
 
     pub fn site(&self, role: Role, evidence: Evidence) -> Site {

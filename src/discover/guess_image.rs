@@ -99,7 +99,9 @@ fn naming(field: &Field<'_>) -> Option<Naming> {
     if strip_last(&own, &["repository", "repo"]).is_some() {
         return (is_under_image || has_tag_beside || has_any(&own, &["image"])).then_some(Naming::Piece);
     }
-    let is_hinted = is_under_image || has_any(&own, &["image"]) || matches!(field.key(), "package" | "container");
+    let is_in_table = field.keys().any(|key| key == "images");
+    let is_hinted =
+        is_under_image || is_in_table || has_any(&own, &["image"]) || matches!(field.key(), "package" | "container");
     (is_hinted || is_described_as_image(field)).then_some(Naming::Hint)
 }
 

@@ -1,11 +1,9 @@
 //! References in fields that no rule describes, told by their names, their neighbours and their schema.
 
-use smol_str::SmolStr;
-
 use super::field::{Evidence, Field, is_label, is_name};
 use super::meaning::{Target, Zone};
 use super::nouns::{Noun, Nouns, Usage};
-use super::words::{capitalized, has_any, singular, singular_words, strip_last};
+use super::words::{has_any, singular, singular_words, strip_last};
 
 /// What may stand beside the `name` of a reference.
 #[rustfmt::skip]
@@ -15,11 +13,20 @@ const REFERENCE_FIELDS: &[&str] = &[
 ];
 /// What stands beside the `name` of something that is being defined.
 #[rustfmt::skip]
-const DEFINITION_FIELDS: &[&str] = &[
-    "annotations", "create", "data", "enabled", "image", "labels", "metadata", "ports", "spec", "template", "value",
-    "valueFrom",
+pub(super) const DEFINITION_FIELDS: &[&str] = &[
+    "annotations", "command", "create", "data", "enabled", "image", "labels", "metadata", "ports", "spec",
+    "template", "value", "valueFrom",
 ];
 const SECRET_WORDS: &[&str] = &["credential", "credentials", "password", "secret", "token"];
+/// In front of a kind, these say what the object is for.
+#[rustfmt::skip]
+const QUALIFIERS: &[&str] = &[
+    "additional", "default", "destination", "existing", "extra", "global", "local", "parent", "source", "target", "use",
+];
+/// An object that says where in a cloud it is names the cloud's things rather than the cluster's.
+const CLOUD_FIELDS: &[&str] = &["location", "region", "resourceGroup"];
+/// Bounds a search that each of an object's references may start.
+const MOST_ITEMS: usize = 256;
 const REF: &[&str] = &["ref", "reference"];
 /// Before `secret`, these mean a password rather than an object.
 const INLINE_SECRETS: &[&str] = &["api", "app", "client", "consumer", "cookie", "hmac", "jwt", "session", "shared"];
@@ -39,8 +46,7 @@ pub(super) fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>) -> Option<
     }
     let (target, evidence) = match (field.key(), zone) {
         ("name", _) if field.parent.get("name").is_some_and(|name| name.as_list().is_some()) => return None,
-        ("name", Zone::Cloud) => by_ref_suffix(field, &singular_words(field.parent_key()), nouns)?,
-        (_, Zone::Cloud) => return None,
+        (_, Zone::Cloud) => in_cloud_settings(field, nouns)?,
         ("name", _) => named_map(field, nouns)?,
         _ => bare_name(field, nouns)?,
     };
@@ -49,6 +55,16 @@ pub(super) fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>) -> Option<
         return None;
     }
     Some((target, if zone == Zone::Foreign { evidence.only_possible() } else { evidence }))
+}
+
+/// A cloud has secrets and accounts of its own, so only what is written as a Kubernetes reference counts.
+fn in_cloud_settings(field: &Field<'_>, nouns: &Nouns<'_>) -> Option<Guess> {
+    match field.key() {
+        "name" if field.has_sibling(&["namespace"]) => named_map(field, nouns),
+        "name" => by_ref_suffix(field, &singular_words(field.parent_key()), nouns),
+        "secretRef" => bare_name(field, nouns),
+        _ => None,
+    }
 }
 
 fn other_fields(field: &Field<'_>) -> usize {
@@ -72,8 +88,11 @@ fn named_map(field: &Field<'_>, nouns: &Nouns<'_>) -> Option<Guess> {
     if field.stated_kind().is_some() && (others <= 2 || field.has_sibling(&["apiVersion", "apiGroup"])) {
         return Some((Target::Stated, Evidence::likely("a name beside a kind")));
     }
+    // A route's backends have more to say than other items that only refer.
+    let is_backend = holder == ["service"] && field.has_sibling(&["port"]);
+    let most_others = if field.is_in_list_item() && !is_backend { 1 } else { 3 };
     let is_meant = |noun: &Noun| match noun.usage {
-        Usage::Anywhere | Usage::Named => others <= if field.is_in_list_item() { 1 } else { 3 },
+        Usage::Anywhere | Usage::Named => others <= most_others,
         Usage::Ambiguous => is_only_a_name(field) || others == 0 && field.has_sibling(&["namespace"]),
     };
     if let Some(noun) = nouns.ending(&holder).filter(is_meant) {
@@ -90,22 +109,27 @@ fn by_ref_suffix(field: &Field<'_>, holder: &[String], nouns: &Nouns<'_>) -> Opt
         return None;
     }
     let stem = strip_last(stem, &["key"]).filter(|rest| nouns.ending(rest).is_some()).unwrap_or(stem);
+    // `vpcIdRef` names the object whose id is wanted.
+    let stem = &singular(strip_last(stem, &["arn", "id", "ids"]).unwrap_or(stem));
     let target = match nouns.ending(stem) {
         Some(noun) => noun.target,
         None if field.has_sibling(&["key"]) => holder_of_keys(field, stem, nouns),
-        None => described_kind(field, nouns).unwrap_or_else(|| guessed_kind(stem)),
+        None => described_kind(field, nouns).unwrap_or_else(|| guessed_kind(stem, nouns)),
     };
     Some((target, evidence))
 }
 
-fn guessed_kind(stem: &[String]) -> Target {
-    let says_nothing = has_any(stem, &["object", "owner", "parent", "resource", "source", "target", "workload"]);
-    if has_any(stem, SECRET_WORDS) {
+fn guessed_kind(stem: &[String], nouns: &Nouns<'_>) -> Target {
+    let stem = &stem[stem.iter().take_while(|word| QUALIFIERS.contains(&word.as_str())).count()..];
+    let says_nothing =
+        strip_last(stem, &["object", "owner", "parent", "resource", "source", "target", "workload"]).is_some();
+    let is_another_thing = strip_last(stem, &["class", "policy", "provider", "store"]).is_some();
+    if has_any(stem, SECRET_WORDS) && !is_another_thing {
         Target::kind("Secret")
     } else if stem.is_empty() || says_nothing {
         Target::Stated
     } else {
-        Target::Guess(SmolStr::from(capitalized(stem)))
+        nouns.completed(stem)
     }
 }
 
@@ -140,7 +164,7 @@ fn by_referent_schema(field: &Field<'_>, holder: &[String], nouns: &Nouns<'_>) -
     let target = if field.has_sibling(&["key"]) {
         holder_of_keys(field, holder, nouns)
     } else {
-        described_kind(field, nouns).unwrap_or_else(|| guessed_kind(holder))
+        described_kind(field, nouns).unwrap_or_else(|| guessed_kind(holder, nouns))
     };
     Some((target, evidence))
 }
@@ -156,15 +180,22 @@ fn by_neighbours(field: &Field<'_>, holder: &[String], nouns: &Nouns<'_>) -> Opt
         return Some((holder_of_keys(field, holder, nouns), Evidence::likely("a name beside a key")));
     }
     if field.has_sibling(&["namespace"]) {
-        let target = if field.has_sibling(&["port"]) { Target::Guess("Service".into()) } else { guessed_kind(holder) };
+        let target =
+            if field.has_sibling(&["port"]) { Target::Guess("Service".into()) } else { guessed_kind(holder, nouns) };
         return Some((target, Evidence::likely("a name beside a namespace")));
     }
     if holder.len() > 1 && strip_last(holder, &["template"]).is_some() && field.parent.entries().len() == 1 {
-        return Some((guessed_kind(holder), Evidence::likely("a template given only by name")));
+        return Some((guessed_kind(holder, nouns), Evidence::likely("a template given only by name")));
+    }
+    if field.parent.entries().len() == 1 && nouns.may_be_a_kind(holder) {
+        return Some((guessed_kind(holder, nouns), Evidence::likely("a lone name under what may be a kind")));
+    }
+    if is_only_a_name(field) && strip_last(holder, &["ca", "cert", "keystore", "truststore"]).is_some() {
+        return Some((Target::Guess("Secret".into()), Evidence::likely("a certificate given only by name")));
     }
     let is_kept_apart = has_any(holder, SECRET_WORDS) || strip_last(holder, &["config", "configuration"]).is_some();
     (is_only_a_name(field) && is_kept_apart)
-        .then(|| (guessed_kind(holder), Evidence::likely("settings given only by name")))
+        .then(|| (guessed_kind(holder, nouns), Evidence::likely("settings given only by name")))
 }
 
 /// A string such as `secretName: db` or `activeService: web`.
@@ -180,37 +211,74 @@ fn bare_name(field: &Field<'_>, nouns: &Nouns<'_>) -> Option<Guess> {
     }
     let by_name = Evidence::likely("a field named after a kind");
     let target = if let Some(stem) = strip_last(&own, REF) {
-        by_bare_ref(&singular(stem), nouns)
+        by_bare_ref(&singular(stem), nouns).filter(|_| !is_defined_here(field, stem))
     } else if matches!(field.key(), "class" | "className") {
         let with_parent = [singular_words(field.parent_key()), vec!["class".into()]].concat();
         nouns.ending(&with_parent).map(|noun| noun.target)
     } else if let Some(stem) = strip_last(&own, &["name"]) {
         by_name_suffix(&singular(strip_last(stem, REF).unwrap_or(stem)), nouns)
     } else {
-        by_bare_kind(field, &own, nouns)
+        by_bare_kind(field, &own, nouns).or_else(|| by_table_of_names(field, nouns))
     };
-    target.map(|target| (target, by_name)).or_else(described)
+    target.map(|target| (target, by_name)).or_else(described).or_else(|| by_subject(field, &own, nouns))
+}
+
+/// `priorityClassNames: {mon: critical}`
+fn by_table_of_names(field: &Field<'_>, nouns: &Nouns<'_>) -> Option<Target> {
+    let stem = singular_words(field.parent_key().strip_suffix("Names")?);
+    nouns.ending(&stem).filter(|noun| noun.usage == Usage::Anywhere && !field.is_in_list_item()).map(|noun| noun.target)
+}
+
+/// What an object is about stands at the top of its spec: a restore's `backupName`, a backup's `mysqlCluster`.
+fn by_subject(field: &Field<'_>, own: &[String], nouns: &Nouns<'_>) -> Option<Guess> {
+    if field.parent_key() != "spec" || field.has_sibling(CLOUD_FIELDS) {
+        return None;
+    }
+    let stem = match strip_last(own, &["name"]) {
+        Some(stem) => strip_last(stem, &["cr"]).or_else(|| nouns.may_be_a_kind(stem).then_some(stem))?,
+        None if own.len() < 2 => return None,
+        None => {
+            let is_a_kind = strip_last(own, &["cluster"]).is_some() || nouns.relatives(own).next().is_some();
+            (is_a_kind && nouns.may_be_a_kind(own)).then_some(own)?
+        }
+    };
+    // What stands before `cluster` is often a short form of the product's name.
+    let stem = if strip_last(stem, &["cluster"]).is_some() { &stem[stem.len() - 1..] } else { stem };
+    Some((
+        guessed_kind(stem, nouns),
+        Evidence::likely("a field at the top of the spec, named after what may be a kind"),
+    ))
+}
+
+/// Whether the object's own `spec.outputs` has the item that its `outputRefs` name.
+fn is_defined_here(field: &Field<'_>, stem: &[String]) -> bool {
+    let list = stem.last().and_then(|word| field.root.dig(&["spec", &format!("{word}s")]));
+    list.is_some_and(|list| list.items().iter().take(MOST_ITEMS).any(|item| item.text_of("name") == Some(field.text)))
 }
 
 /// `outputRefs: [logs]`
 fn by_bare_ref(stem: &[String], nouns: &Nouns<'_>) -> Option<Target> {
-    let by_spelling = || (!stem.is_empty() && !has_any(stem, NOT_OBJECTS)).then(|| guessed_kind(stem));
+    let by_spelling = || (!stem.is_empty() && !has_any(stem, NOT_OBJECTS)).then(|| guessed_kind(stem, nouns));
     nouns.ending(stem).map(|noun| noun.target).or_else(by_spelling)
 }
 
 /// `tlsSecretName: web`
 fn by_name_suffix(stem: &[String], nouns: &Nouns<'_>) -> Option<Target> {
     let is_class = stem.len() > 1 && strip_last(stem, &["class"]).is_some();
-    let by_spelling = || (is_class || strip_last(stem, &["credential"]).is_some()).then(|| guessed_kind(stem));
+    let by_spelling = || (is_class || strip_last(stem, &["credential"]).is_some()).then(|| guessed_kind(stem, nouns));
     nouns.ending(stem).filter(|noun| noun.usage != Usage::Ambiguous).map(|noun| noun.target).or_else(by_spelling)
 }
 
 /// `storageClass: fast`
 fn by_bare_kind(field: &Field<'_>, own: &[String], nouns: &Nouns<'_>) -> Option<Target> {
-    let is_password = strip_last(own, &["secret"]).is_some_and(|rest| strip_last(rest, INLINE_SECRETS).is_some());
+    if own == ["credential"] && field.key().ends_with('s') {
+        return Some(Target::Guess("Secret".into()));
+    }
+    let is_password = strip_last(own, &["secret"]).is_some_and(|rest| strip_last(rest, INLINE_SECRETS).is_some())
+        || field.key() == "secret" && field.has_sibling(&["clientId", "clientID"]);
     // With no port beside it, "service" is as often a product or a team's.
     let is_loose = matches!(own, [word] if word == "service" || word == "ingress")
-        && !field.has_sibling(&["port", "servicePort", "namespace"]);
-    let noun = nouns.ending(own).filter(|noun| noun.usage == Usage::Anywhere && !is_password && !is_loose)?;
+        && !field.has_sibling(&["port", "servicePort", "namespace", "weight"]);
+    let noun = nouns.ending(own).filter(|noun| noun.stands_alone() && !is_password && !is_loose)?;
     Some(noun.target)
 }

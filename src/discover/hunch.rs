@@ -3,6 +3,7 @@
 //! `queue: research` says too little by itself. Beside a Queue called `research`, of the same project, it says enough.
 
 use super::field::{Evidence, Field, is_name};
+use super::guess_reference::DEFINITION_FIELDS;
 use super::meaning::{ReferenceRule, Target};
 use super::scan::domain;
 use super::words::{capitalized, has_any, singular_words, strip_last};
@@ -17,7 +18,7 @@ pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
     }
     let is_in_map = field.key() == "name";
     // An item with more than a name is usually being defined.
-    if is_in_map && field.parent.entries().len() > 2 {
+    if is_in_map && (field.parent.entries().len() > 2 || field.has_sibling(DEFINITION_FIELDS)) {
         return Vec::new();
     }
     let words = singular_words(if is_in_map { field.parent_key() } else { field.key() });

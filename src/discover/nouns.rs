@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::meaning::Target;
-use super::words::{capitalized, singular_words, words};
+use super::words::{capitalized, singular_words, strip_last, words};
 
 /// Where a word can be trusted to mean a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,14 @@ pub(super) struct Noun {
     pub usage: Usage,
 }
 
+impl Noun {
+    /// A kind of several words, such as ClusterQueue, seldom means anything else.
+    pub fn stands_alone(&self) -> bool {
+        let is_compound = matches!(&self.target, Target::Kind { kind, .. } if words(kind).len() > 1);
+        self.usage == Usage::Anywhere || self.usage == Usage::Named && is_compound
+    }
+}
+
 #[rustfmt::skip]
 const ANYWHERE: &[&str] = &[
     "ClusterIssuer", "ConfigMap", "GatewayClass", "Ingress", "IngressClass", "PersistentVolumeClaim",
@@ -28,8 +36,10 @@ const ANYWHERE: &[&str] = &[
 ];
 #[rustfmt::skip]
 const NAMED: &[&str] = &[
-    "ClusterRole", "CronJob", "DaemonSet", "Deployment", "DestinationRule", "Gateway", "HTTPRoute", "Issuer",
-    "PersistentVolume", "ResourceClaim", "ResourceClaimTemplate", "StatefulSet", "VirtualService", "VolumeSnapshot",
+    "ClusterQueue", "ClusterRole", "ClusterSecretStore", "CronJob", "DaemonSet", "DataVolume", "Deployment",
+    "DestinationRule", "Gateway", "HTTPRoute", "InferenceService", "Issuer", "LocalQueue", "PersistentVolume",
+    "ResourceClaim", "ResourceClaimTemplate", "SecretProviderClass", "SecretStore", "StatefulSet", "VirtualService",
+    "VolumeSnapshot",
 ];
 const AMBIGUOUS: &[&str] = &["Cluster"];
 const OTHER_SPELLINGS: &[(&str, &str)] = &[
@@ -37,6 +47,18 @@ const OTHER_SPELLINGS: &[(&str, &str)] = &[
     ("pvc", "PersistentVolumeClaim"),
     ("svc", "Service"),
     ("volumeclaim", "PersistentVolumeClaim"),
+];
+
+/// What the kinds that other kinds point to tend to be called, in any project.
+#[rustfmt::skip]
+const OFTEN_KINDS: &[&str] = &[
+    "backup", "bus", "cluster", "filesystem", "flavor", "middleware", "policy", "pool", "schedule", "snapshot", "store",
+];
+/// Even where a kind is called so, such a name is the one inside the database or the broker, not an object's.
+#[rustfmt::skip]
+const INSIDE_A_PRODUCT: &[&str] = &[
+    "account", "bucket", "database", "group", "host", "index", "node", "publication", "queue", "role", "table", "topic",
+    "user",
 ];
 
 const PARTS: &[&str] = &["container", "field", "key", "port", "s"];
@@ -65,7 +87,7 @@ impl Nouns<'_> {
         let text = OTHER_SPELLINGS.iter().find(|(short, _)| *short == text).map_or(text.as_str(), |(_, kind)| kind);
         let among = |kinds: &[&str], usage| {
             let kind = kinds.iter().find(|kind| kind.eq_ignore_ascii_case(text))?;
-            let target = if usage == Usage::Ambiguous { Target::Guess((*kind).into()) } else { Target::kind(kind) };
+            let target = if usage == Usage::Ambiguous { self.completed(phrase) } else { Target::kind(kind) };
             Some(Noun { target, usage })
         };
         let in_family = || {
@@ -83,6 +105,28 @@ impl Nouns<'_> {
             .or_else(in_family)
             .or_else(|| among(AMBIGUOUS, Usage::Ambiguous))
             .or_else(in_own_kind)
+    }
+
+    /// The kinds of the family that end in `phrase`: a CephBlockPool for `blockPool`.
+    pub fn relatives(&self, phrase: &[String]) -> impl Iterator<Item = &SmolStr> {
+        let ending = capitalized(phrase);
+        self.family.iter().filter(move |kind| ends_in(kind, &ending))
+    }
+
+    /// Whether `phrase` could well be the end of the name of another kind.
+    pub fn may_be_a_kind(&self, phrase: &[String]) -> bool {
+        let is_elsewhere =
+            strip_last(phrase, INSIDE_A_PRODUCT).is_some() || phrase.first().is_none_or(|word| word == "external");
+        !is_elsewhere
+            && !ends_in(self.own_kind, &capitalized(phrase))
+            && (strip_last(phrase, OFTEN_KINDS).is_some() || self.relatives(phrase).next().is_some())
+    }
+
+    /// `phrase` as a kind, completed from the family if only one kind there ends in it.
+    pub fn completed(&self, phrase: &[String]) -> Target {
+        let mut relatives = self.relatives(phrase);
+        let only = relatives.next().filter(|_| relatives.next().is_none());
+        Target::Guess(only.cloned().unwrap_or_else(|| capitalized(phrase).into()))
     }
 
     /// A FleetAutoscaler is about a Fleet, so its `fleetName` is likely to name one.
@@ -138,12 +182,14 @@ fn opening(description: &str) -> impl Iterator<Item = &str> {
     sentence.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(24)
 }
 
+/// By whole words.
+fn ends_in(long: &str, short: &str) -> bool {
+    let end = long.len().checked_sub(short.len()).and_then(|start| long.get(start..));
+    end.is_some_and(|end| end.starts_with(char::is_uppercase) && end.eq_ignore_ascii_case(short))
+}
+
 /// Whether a field whose name suggests `guess` could mean `kind`: `poolRef` a WorkerPool, `defaultPoolRef` a Pool.
 pub(super) fn fits_guess(guess: &str, kind: &str) -> bool {
-    let ends_in = |long: &str, short: &str| {
-        let end = long.len().checked_sub(short.len()).and_then(|start| long.get(start..));
-        end.is_some_and(|end| end.starts_with(char::is_uppercase) && end.eq_ignore_ascii_case(short))
-    };
     match (guess, kind) {
         (_, "ConfigMap" | "Secret") => {
             ["Config", "Configuration", "Data", "Secret"].iter().any(|end| guess.ends_with(end))

@@ -71,6 +71,7 @@ fn images_are_told_by_name_and_value() {
         ("{imageName: ghcr.io/a/b}", "ghcr.io/a/b"),
         ("{image: {init: 'a/init:2'}}", "a/init:2"),
         ("{containerDisk: {image: quay.io/a/fedora}}", "quay.io/a/fedora"),
+        ("{images: {db: {current: 'a/db:8'}}}", "a/db:8"),
         ("{values: {image: 'a/b:1'}}", "a/b:1"),
     ] {
         assert_eq!(found(spec), [format!("{image}:image")]);
@@ -88,6 +89,22 @@ fn references_are_told_by_name_and_neighbours() {
         ("{extraConfigMaps: [a]}", "a:ConfigMap"),
         ("{poolRef: {name: a}}", "a:Pool"),
         ("{dependsOn: [{name: a}]}", "a:Widget"),
+        ("{credentials: [a]}", "a:Secret"),
+        ("{ldap: {ca: {name: a}}}", "a:Secret"),
+        ("{forProvider: {vpcIdRef: {name: a}}}", "a:Vpc"),
+        ("{backupName: a}", "a:Backup"),
+        ("{mysqlCluster: a}", "a:Cluster"),
+        ("{gadgetCRName: a}", "a:Gadget"),
+        ("{clusterQueue: a}", "a:ClusterQueue"),
+        ("{routes: [{policies: [{name: a}]}]}", "a:Policy"),
+        ("{routes: [{services: [{name: a, port: 80, scheme: h2, sticky: true}]}]}", "a:Service"),
+        ("{backends: [{service: a, weight: 1}]}", "a:Service"),
+        ("{trust: {type: ConfigMap, name: a, key: k}}", "a:ConfigMap"),
+        ("{priorityClassNames: {worker: a}}", "a:PriorityClass"),
+        ("{logins: [{secretname: a}]}", "a:Secret"),
+        ("{sourceDiskRef: {name: a}}", "a:Disk"),
+        ("{credentialStoreRef: {name: a}}", "a:CredentialStore"),
+        ("{forProvider: {loginSecret: {name: a, namespace: b}}}", "a:Secret"),
         ("{copy: {apiVersion: v1, kind: Pod, spec: {serviceAccountName: a}}}", "a:ServiceAccount"),
     ] {
         assert_eq!(found(spec), [reference]);
@@ -106,6 +123,10 @@ fn lookalikes_are_left_alone() {
         "{subjects: [{kind: User, name: ada}]}",
         "{clientSecret: hunter2, service: iam.googleapis.com}",
         "{serviceAccount: {create: true, name: mine}}",
+        "{clusterName: a, region: eu}",
+        "{externalClusterName: a, databaseName: b, widgetName: c, storage: {poolName: d}}",
+        "{clients: [{clientId: a, secret: hunter2}]}",
+        "{outputs: [{name: a, url: b}], routes: [{outputRefs: [a]}], extraLabels: {secret: a}}",
         "{labels: {image: web, secretName: db}}",
     ] {
         assert_eq!(found(spec), [""; 0], "{spec}");
@@ -141,6 +162,14 @@ fn a_crd_explains_fields_whose_names_say_nothing() {
     );
     let sites = discovery.scan(&widget("{login: db, runner: 'a/b:1', title: shop}"));
     assert_eq!(allowed(&sites), ["db:Secret", "a/b:1:image"]);
+}
+
+#[test]
+fn the_kinds_of_a_project_complete_what_a_field_leaves_out() {
+    let family = ["AcmeDataLake", "AcmeFolder", "AcmeUser", "AcmeVault", "BlueZone", "GreenZone"].map(Into::into);
+    let object = widget("{dataLake: a, folderRef: {name: b}, vaultName: c, userName: d, zoneRef: {name: e}}");
+    let sites = walk::walk(object.root(), "example.com", None, &nouns::Nouns { own_kind: "Widget", family: &family });
+    assert_eq!(allowed(&sites), ["a:AcmeDataLake", "b:AcmeFolder", "c:AcmeVault", "e:Zone"]);
 }
 
 #[test]

@@ -247,7 +247,8 @@ fn record_reference(field: &Field<'_>, rule: &ReferenceRule, evidence: Evidence,
 }
 
 fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
-    if zone == Zone::Closed || field.parent.entries().len() > MOST_FIELDS {
+    let has_free_keys = ["Labels", "Annotations"].iter().any(|end| field.parent_key().ends_with(end));
+    if zone == Zone::Closed || has_free_keys || field.parent.entries().len() > MOST_FIELDS {
         return;
     }
     let image = guess_image::guess(field, zone, nouns.own_kind).map(|evidence| field.site(Role::Image, evidence));

@@ -21,8 +21,11 @@ pub(super) fn words(name: &str) -> Vec<String> {
 /// The same, with the last word in the singular.
 pub(super) fn singular_words(name: &str) -> Vec<String> {
     let mut words = singular(words(name));
-    // Some APIs run the words together: `imagepullsecret`, `packageref`.
-    let split = |word: &String| ["secret", "ref"].iter().find_map(|end| word.strip_suffix(end)).map(str::len);
+    // Some APIs run the words together: `imagepullsecret`, `packageref`, `secretname`.
+    let split = |word: &String| {
+        let before_name = word.strip_suffix("name").filter(|start| start.ends_with("secret") || *start == "configmap");
+        ["secret", "ref"].iter().find_map(|end| word.strip_suffix(end)).or(before_name).map(str::len)
+    };
     if let Some(last) = words.last_mut()
         && let Some(at) = split(last).filter(|&at| at > 2)
     {
