@@ -23,6 +23,9 @@ const NO_NAMESPACE: &str = "_non_namespaceable_";
 /// Stands in for the annotations in which kustomize keeps an object's history.
 const HISTORY_MARK: &str = "internal.config.kubernetes.io/previousNames";
 
+/// How a generator asks for a hash, which also works when written by hand.
+pub const NEEDS_HASH: &str = "internal.config.kubernetes.io/needsHashSuffix";
+
 /// Unlike a cluster, kustomize tells versions apart.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Id {
@@ -100,7 +103,10 @@ pub struct Resource {
 impl Resource {
     pub fn new(object: Object, source: Option<Source>, api: &Api) -> Self {
         let id = Id::of(object.root(), api);
-        let (history, vars, image_passes, twins, layers) = Default::default();
+        let needs_hash =
+            object.root().dig(&["metadata", "annotations", NEEDS_HASH]).and_then(Node::text) == Some("enabled");
+        let history = History { needs_hash, ..History::default() };
+        let (vars, image_passes, twins, layers) = Default::default();
         Self { object, id, history, vars, image_passes, twins, is_deleted: false, source, layers, trace: 0 }
     }
 

@@ -3,6 +3,7 @@
 use super::pattern::Pattern;
 use super::resource::Resource;
 use super::{Result, refusal};
+use crate::manifest::syntax::{LABEL_VALUE, QUALIFIED_NAME};
 use crate::manifest::{Gvk, Selector};
 use crate::yaml::{Node, Record};
 
@@ -106,12 +107,13 @@ fn parse_requirement(text: &str) -> Option<Node> {
                 .or(rest.strip_prefix("!=").or(set("notin")).map(|values| ("NotIn", values)))?
         }
     };
-    let is_value = |value: &str| value.len() <= 63 && value.chars().all(|c| is_name_part(c) && c != '/');
     let values = values.split(',').map(str::trim);
-    (!key.is_empty() && values.clone().all(is_value)).then(|| {
-        let values = Node::list(values.map(Node::string));
-        Node::map([("key", Node::string(key)), ("operator", Node::string(operator)), ("values", values)])
-    })
+    ((QUALIFIED_NAME.test)(key) && values.clone().all(|value| value.is_empty() || (LABEL_VALUE.test)(value))).then(
+        || {
+            let values = Node::list(values.map(Node::string));
+            Node::map([("key", Node::string(key)), ("operator", Node::string(operator)), ("values", values)])
+        },
+    )
 }
 
 #[cfg(test)]
@@ -122,6 +124,8 @@ mod tests {
     fn selectors_read_as_kubectl_reads_them() {
         let selector = parse_selector("a == b, c in (d, e),!f,g!=h, example.com/i").unwrap();
         assert_eq!(selector.to_string(), "a=b,c in (d,e),!f,g notin (h),example.com/i");
-        assert!(["a=b c", "a in b", "=b", "a,", "!a=b"].iter().all(|text| parse_selector(text).is_none()));
+        assert!(
+            ["a=b c", "a in b", "=b", "a,", "!a=b", "-a=b", "a=-b"].iter().all(|text| parse_selector(text).is_none())
+        );
     }
 }

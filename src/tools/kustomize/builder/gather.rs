@@ -128,7 +128,7 @@ impl Builder {
 
     /// The built-in plugins that the entries configure: first those written in place, then files and kustomizations.
     pub(super) fn plugins(&mut self, level: &Level<'_>, entries: &[Entry]) -> Vec<Resource> {
-        let is_inline = |(entry, _): &Entry| entry.contains('\n') || entry.starts_with('{');
+        let is_inline = |(entry, _): &Entry| entry.is_empty() || entry.contains('\n') || entry.starts_with('{');
         let (inline, named): (Vec<Entry>, Vec<Entry>) = entries.iter().cloned().partition(is_inline);
         let mut gathering = Gathering::default();
         for (text, span) in inline {

@@ -2,15 +2,31 @@
 
 use crate::source::{FileId, Span};
 use crate::tools::kustomize::tree::{go_json, raw_text};
-use crate::yaml::{Dialect, Node, Style, Value, parse_str, quoted_if_needed};
+use crate::yaml::{Dialect, Node, ScalarKind, Style, Value, parse_str, quoted_if_needed};
 
 pub fn parse(text: &str) -> Option<Node> {
     parse_str(text, Dialect::Kustomize).documents.into_iter().next().map(|document| document.root)
 }
 
+pub fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
+}
+
+/// `value` under the tag of the `old` one, whose type it does not have: `!!int web`.
+pub fn mistagged(old: Option<&Node>, value: &Node) -> Node {
+    let tag = match old.and_then(Node::as_scalar).map(|old| old.kind) {
+        Some(ScalarKind::Int) => "int",
+        Some(ScalarKind::Float) => "float",
+        Some(ScalarKind::Bool) => "bool",
+        Some(ScalarKind::String) => "str",
+        Some(ScalarKind::Null) | None => "null",
+    };
+    Node { style: Style::Plain, ..Node::string(format!("!!{tag} {}", raw_text(value))) }
+}
+
 /// `document` in the manner of the `original` that it was parsed from.
 pub fn print(document: &Node, original: &str) -> String {
-    if original.trim_start().starts_with(['{', '[']) {
+    if is_json(original) {
         return go_json(document, original.contains('\n') && original.contains("  "));
     }
     let mut printer = Printer { original, file: document.span.file, read: 0, out: String::new() };

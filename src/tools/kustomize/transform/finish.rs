@@ -5,17 +5,19 @@ use crate::tools::kustomize::Result;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::load::check_identity;
 use crate::tools::kustomize::provenance::{BuildMetadata, ORIGIN, TRANSFORMATIONS};
-use crate::tools::kustomize::resource::Resource;
+use crate::tools::kustomize::resource::{NEEDS_HASH, Resource};
 use crate::tools::kustomize::tree::{map_scalars, reread, set_entries, string_at, text_entries};
 use crate::yaml::{Dialect, FieldPath, Key, Node, ScalarKind};
 
 const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 /// Annotations that kustomize uses for itself, and removes whoever wrote them.
-const PRIVATE_ANNOTATIONS: [&str; 8] = [
+const PRIVATE_ANNOTATIONS: [&str; 10] = [
     "config.kubernetes.io/path",
     "config.kubernetes.io/index",
     "config.k8s.io/id",
+    NEEDS_HASH,
+    "internal.config.kubernetes.io/generatorBehavior",
     "internal.config.kubernetes.io/path",
     "internal.config.kubernetes.io/index",
     "internal.config.kubernetes.io/id",

@@ -13,7 +13,7 @@ use crate::tools::kustomize::patch::is_quoted;
 use crate::tools::kustomize::resource::Resource;
 use crate::tools::kustomize::set::ResourceSet;
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{FieldPath, Node, Record};
+use crate::yaml::{Dialect, FieldPath, Node, Record, ScalarKind};
 
 /// Labels or annotations.
 pub struct Entries {
@@ -46,6 +46,10 @@ impl Transform for Entries {
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
         for (key, value, cause) in &self.pairs {
             let added = self.add(resource, (key, value), cause)?;
+            if !added.is_empty() && ScalarKind::of_plain(key, Dialect::Kustomize) != ScalarKind::String {
+                let message = format!("kustomize cannot print the key `{key}`, which it does not take for a string");
+                return Err(refusal(cause.span, message));
+            }
             resource.twins.add(added);
         }
         Ok(false)

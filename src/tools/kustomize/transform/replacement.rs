@@ -1,5 +1,6 @@
 //! `replacements`: one field's value copied into others.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -181,7 +182,17 @@ impl Destination {
             return field.write(root, self.options.create, &|old| self.new_value(old, value));
         };
         let Some(mut document) = embedded::parse(text) else { return Ok(0) };
-        let count = inside.write(&mut document, self.options.create, &|old| assigned(old, value, self.span))?;
+        let has_misfit = Cell::new(false);
+        let count = inside.write(&mut document, self.options.create, &|old| {
+            assigned(old, value, self.span).or_else(|_| {
+                has_misfit.set(true);
+                Ok(embedded::mistagged(old, value))
+            })
+        })?;
+        // kustomize cannot turn such a value into JSON, and gives up without a word.
+        if has_misfit.get() && embedded::is_json(text) {
+            return Ok(count);
+        }
         let new_text = string_at(embedded::print(&document, text), value);
         to_string.write(root, false, &|_| Ok(new_text.clone()))?;
         Ok(count)
@@ -192,7 +203,7 @@ impl Replacement {
     pub fn read(entry: &Record<'_>) -> Result<Self> {
         let source = entry.record("source", "group version kind name namespace fieldPath options")?;
         let span = entry.span(if source.is_some() { "source" } else { "sourceValue" });
-        if source.is_some() == entry.get("sourceValue").is_some() || entry.get("targets").is_none() {
+        if source.is_some() == entry.get("sourceValue").is_some() || entry.list("targets")?.is_empty() {
             return Err(refusal(span, "a replacement needs `targets`, and either `source` or `sourceValue`"));
         }
         let source = source.as_ref().map(Source::read).transpose()?;
