@@ -30,6 +30,7 @@ types:
     gated: [restartPolicyRules]
   EphemeralContainer:
     fill: {terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File}
+  Volume: {gated: [image]}
   ContainerPort: {fill: {protocol: TCP}}
   Lifecycle: {gated: [stopSignal]}
   Probe: {fill: {timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}}

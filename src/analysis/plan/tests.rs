@@ -196,3 +196,32 @@ fn a_rule_hits_only_selectors_that_are_immutable() {
     assert!(selectors_hit(&objects, RuleId(0)).is_empty());
     assert_eq!(selectors_hit(&objects, RuleId(1)), [&objects[0]]);
 }
+
+#[test]
+fn what_the_server_drops_or_mirrors_is_no_change() {
+    let unchanged = |kind: &str, old: &str, new: &str| {
+        let object = |fields| format!("{{apiVersion: {kind}, metadata: {{name: a}}, {fields}}}");
+        assert_eq!(only(&object(old), &object(new)).action, Action::None, "{old}");
+    };
+    unchanged("v1, kind: ServiceAccount", "secrets: [{name: a, namespace: b}]", "secrets: [{name: a}]");
+    unchanged("v1, kind: Node", "spec: {podCIDR: 10.0.0.0/24}", "spec: {podCIDRs: [10.0.0.0/24]}");
+    unchanged("a.io/v1, kind: Note", "spec: {a: b, owner: null}", "spec: {a: b}");
+    let with_volume =
+        DEPLOYMENT.replace("spec: {containers", "spec: {volumes: [{name: a, image: {reference: x}}], containers");
+    assert_eq!(edited(&with_volume, "reference: x", "reference: z").action, Action::None);
+}
+
+#[test]
+fn a_pod_keeps_the_affinity_that_it_was_created_with() {
+    let pod = |fields: &str| {
+        format!(
+            "{{apiVersion: v1, kind: Pod, metadata: {{name: a, labels: {{ring: one}}}},
+              spec: {{containers: [{{name: a, image: a}}], schedulingGates: [{{name: a}}], {fields}}}}}"
+        )
+    };
+    assert_eq!(only(&pod(""), &pod("affinity: {}")).action, Action::Replace);
+    // Apply sends the list of terms whole, without what the server added to the selector.
+    let keyed = pod("affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+        [{topologyKey: zone, matchLabelKeys: [ring], labelSelector: {}}]}}");
+    assert_eq!(edited(&keyed, "image: a", "image: b").action, Action::Replace);
+}

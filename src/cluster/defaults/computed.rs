@@ -35,6 +35,8 @@ pub(super) fn fill(type_name: &str, node: &mut Node) {
             unwrap_base64(node, "data");
             encode_string_data(node);
         }
+        "ServiceAccount" => node.items_mut(&["secrets"]).iter_mut().for_each(keep_only_name),
+        "NodeSpec" => pod_ranges(node),
         "ConfigMap" => unwrap_base64(node, "binaryData"),
         "Namespace" => {
             let name = Node::string(node.word(&["metadata", "name"]));
@@ -136,6 +138,19 @@ fn service(spec: &mut Node) {
         "ClusterIP" if spec.get("externalIPs").is_some() => {
             spec.fill(&["externalTrafficPolicy"], Node::string("Cluster"));
         }
+        _ => {}
+    }
+}
+
+fn keep_only_name(reference: &mut Node) {
+    reference.as_map_mut().into_iter().for_each(|map| map.entries.retain(|entry| entry.key.text == "name"));
+}
+
+/// The server stores both fields, and the older one wins where they disagree.
+fn pod_ranges(spec: &mut Node) {
+    match (spec.get("podCIDR").cloned(), spec.items_at(&["podCIDRs"]).first().cloned()) {
+        (Some(only), first) if Some(&only) != first.as_ref() => spec.put(&["podCIDRs"], Node::list([only])),
+        (None, Some(first)) => spec.put(&["podCIDR"], first),
         _ => {}
     }
 }

@@ -18,7 +18,26 @@ pub(in crate::cluster) enum Rounding {
 pub(in crate::cluster) fn respell(node: &mut Node, rounding: Rounding) {
     let Some(quantity) = Quantity::of(node) else { return };
     let nanos = if rounding == Rounding::UpToMilli { quantity.rounded_up_to_milli() } else { quantity }.nanos();
-    *node = Node::string(spell(nanos, node.as_str().unwrap_or_default().trim())).with_span(node.span);
+    let written = node.as_str().unwrap_or_default().trim();
+    let is_kept = nanos == quantity.nanos() && passes_for_canonical(written);
+    *node = Node::string(if is_kept { written.to_owned() } else { spell(nanos, written) }).with_span(node.span);
+}
+
+/// The server keeps a text whose digits need no other unit, even with a sign, a point or leading zeros: `1.500`.
+fn passes_for_canonical(written: &str) -> bool {
+    let unsigned = written.trim_start_matches(['+', '-']);
+    let (number, suffix) = unsigned.split_at(unsigned.bytes().take_while(|c| matches!(c, b'0'..=b'9' | b'.')).count());
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let whole = whole.trim_start_matches('0');
+    if BINARY.contains(&suffix) {
+        return fraction.is_empty() && whole.parse::<u32>().is_ok_and(|amount| amount % 8 != 0);
+    }
+    let exponent = suffix.get(1..).and_then(|digits| digits.parse::<i16>().ok()).unwrap_or(0);
+    let digits = [whole, fraction].concat();
+    !whole.is_empty()
+        && digits.len() <= 18
+        && !digits.ends_with("000")
+        && (i32::from(exponent) - fraction.len() as i32) % 3 == 0
 }
 
 fn spell(nanos: i128, written: &str) -> String {
@@ -53,7 +72,8 @@ mod tests {
     #[test]
     fn the_family_of_units_is_kept() {
         let cases = [("1.5Gi", "1536Mi"), ("0.5Ki", "512"), ("1048576", "1048576"), ("12e5", "1200e3"), ("0Gi", "0")];
-        for (written, stored) in cases {
+        let kept = ["1.500", "+1", "01Gi", "1E3"].map(|written| (written, written));
+        for (written, stored) in cases.into_iter().chain(kept).chain([("1.000G", "1G"), ("0.500", "500m")]) {
             let mut node = Node::string(written);
             respell(&mut node, Rounding::Exact);
             assert_eq!(node.as_str(), Some(stored));

@@ -16,6 +16,7 @@ use super::convert::{ConvertError, convert, read_at, through_storage};
 use super::defaults::{LAST_APPLIED, defaulted};
 use super::edit::{Edit, gvk_of};
 use super::{validate_create, validate_transition};
+use crate::discover::is_built_in;
 use crate::manifest::Object;
 use crate::schema::{Conversion, Schemas, Scope};
 use crate::source::Finding;
@@ -47,7 +48,10 @@ pub fn is_export(object: &Object) -> bool {
 
 /// The object as the server would return it after creating it.
 pub fn as_created(object: &Object, schemas: &Schemas) -> Node {
-    through_storage(prepare_create(object.root(), schemas), schemas)
+    // kubectl leaves out a null, which only a custom resource could have kept.
+    let loses_nulls = !is_export(object) && !is_built_in(object.group(), object.kind());
+    let sent = if loses_nulls { &merge::merge(None, object.root(), None, None) } else { object.root() };
+    through_storage(prepare_create(sent, schemas), schemas)
 }
 
 fn prepare_create(root: &Node, schemas: &Schemas) -> Node {
@@ -61,6 +65,7 @@ fn prepare_create(root: &Node, schemas: &Schemas) -> Node {
         root.take(&["metadata", "namespace"]);
     }
     match (gvk.group.as_str(), gvk.kind.as_str()) {
+        ("", "Pod") => pod::expand_label_keys(&mut root),
         ("", "Service") => root.value_mut(&["spec"]).into_iter().for_each(service::allocate),
         ("", "PersistentVolumeClaim") => root.value_mut(&["spec"]).into_iter().for_each(storage::mirror_data_source),
         _ => {}

@@ -1,11 +1,40 @@
 //! The few fields of a Pod that may change.
 
 use super::transition::Transition;
-use crate::cluster::edit::Edit;
+use crate::cluster::edit::{Edit, edit_each};
 use crate::yaml::{Entry, Node};
 
 const REQUIRED_TERMS: [&str; 5] =
     ["spec", "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
+
+const TERMS_WITH_LABEL_KEYS: [&str; 5] = [
+    "spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[*]",
+    "spec.affinity.podAffinity.preferredDuringSchedulingIgnoredDuringExecution[*].podAffinityTerm",
+    "spec.affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[*]",
+    "spec.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[*].podAffinityTerm",
+    "spec.topologySpreadConstraints[*]",
+];
+
+/// On a create, and never again, the server adds the Pod's values for `matchLabelKeys` to the selector beside them.
+pub(super) fn expand_label_keys(pod: &mut Node) {
+    let Some(labels) = pod.value(&["metadata", "labels"]).cloned() else { return };
+    let expand = |term: &mut Node| {
+        for (list, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
+            let expression = |key: &Node| {
+                let values = Node::list([labels.get(key.text()?)?.clone()]);
+                Some(Node::map([("key", key.clone()), ("operator", Node::string(operator)), ("values", values)]))
+            };
+            let keys = ["labelSelector", "matchExpressions"];
+            let written = term.items_at(&keys);
+            let added = term.items_at(&[list]).iter().filter_map(expression).filter(|new| !written.contains(new));
+            let all: Vec<_> = written.iter().cloned().chain(added).collect();
+            if all.len() > written.len() {
+                term.put(&keys, Node::list(all));
+            }
+        }
+    };
+    TERMS_WITH_LABEL_KEYS.iter().for_each(|pattern| edit_each(pod, pattern, expand));
+}
 
 pub(super) fn judge(update: &mut Transition<'_>) {
     let mut free = vec![
@@ -16,7 +45,8 @@ pub(super) fn judge(update: &mut Transition<'_>) {
         "tolerations",
     ];
     if !update.old.items_at(&["spec", "schedulingGates"]).is_empty() {
-        free.extend(["nodeSelector", "affinity.nodeAffinity"]);
+        free.push("nodeSelector");
+        free.extend(update.is_changed(&REQUIRED_TERMS[..3]).then_some("affinity.nodeAffinity"));
         narrowed_placement(update);
     }
     update.freeze_except(&["spec"], &free, "a Pod can change only its images, deadline, tolerations and gates");

@@ -3,6 +3,7 @@
 use super::transition::Transition;
 use crate::cluster::Quantity;
 use crate::cluster::edit::Edit;
+use crate::cluster::validate::VOLUME_SETTINGS;
 use crate::yaml::Node;
 
 const CLASS_ANNOTATION: [&str; 3] = ["metadata", "annotations", "volume.beta.kubernetes.io/storage-class"];
@@ -59,17 +60,7 @@ fn bound_claim(update: &mut Transition<'_>) {
 }
 
 pub(super) fn volume(update: &mut Transition<'_>) {
-    let mut free = vec![
-        "accessModes",
-        "capacity",
-        "claimRef",
-        "mountOptions",
-        "nodeAffinity",
-        "persistentVolumeReclaimPolicy",
-        "storageClassName",
-        "volumeAttributesClassName",
-        "volumeMode",
-    ];
+    let mut free = VOLUME_SETTINGS.to_vec();
     if update.old.value(&["spec", "csi", "controllerExpandSecretRef"]).is_none() {
         free.push("csi.controllerExpandSecretRef");
     }

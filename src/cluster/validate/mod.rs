@@ -24,6 +24,7 @@ mod verdict;
 use decode::{Decoder, Decoding};
 use field::Field;
 pub use hosted_pods::validate_hosted_pod;
+pub(super) use rules::VOLUME_SETTINGS;
 use verdict::{Fault, Flaw, MOST_FAULTS, Verdict};
 
 use super::with_schema_defaults;

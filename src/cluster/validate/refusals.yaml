@@ -90,3 +90,24 @@
     subjects: [{kind: ServiceAccount, name: web}]
 - at: ['spec.limits[0].min.cpu']
   object: {apiVersion: v1, kind: LimitRange, spec: {limits: [{type: Container, min: {cpu: 2}, max: {cpu: 1}}]}}
+- at: ['spec.ports[1].nodePort']
+  object:
+    apiVersion: v1
+    kind: Service
+    metadata: {name: dns}
+    spec:
+      type: NodePort
+      ports: [{name: a, port: 53, nodePort: 30053}, {name: b, port: 54, nodePort: 30053, protocol: UDP}]
+- at: ['spec.topologySpreadConstraints[0].matchLabelKeys[0]']
+  object:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: web, labels: {app: web}}
+    spec:
+      containers: [{name: app, image: app}]
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: zone
+          whenUnsatisfiable: DoNotSchedule
+          matchLabelKeys: [app]
+          labelSelector: {matchLabels: {app: web}}

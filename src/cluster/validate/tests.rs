@@ -199,6 +199,9 @@ fn a_crd_is_refused_for_what_its_schema_gets_wrong() {
         ("{type: string, pattern: '(?=a)'}", "look-around"),
         ("{type: integer, x-kubernetes-validations: [{rule: self >}]}", "syntax error"),
         ("{type: object, x-kubernetes-validations: [{rule: has(self.a)}]}", "no field `a`"),
+        ("{type: string, x-kubernetes-validations: [{rule: len(self) > 1}]}", "no function `len`"),
+        ("{type: string, x-kubernetes-validations: [{rule: self.isEmpty()}]}", "no method `isEmpty`"),
+        ("{type: string, x-kubernetes-validations: [{rule: self.matches('(')}]}", "unclosed group"),
         (
             "{type: array, items: {type: string, x-kubernetes-validations: [{rule: self.matches('a')}]}}",
             "cost too much",

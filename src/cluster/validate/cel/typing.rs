@@ -6,6 +6,7 @@ use kube_cel::cel::common::ast::{CallExpr, ComprehensionExpr, Expr, LiteralValue
 use super::program::{Program, compiled, unescape};
 use super::runtime::TYPE_NAMES;
 use crate::cluster::validate::decode::type_phrase;
+use crate::cluster::validate::pattern;
 use crate::schema::{Schema, Type};
 
 /// The server's limit on a rule's worst case. We count less than it does, so what is over here is over there.
@@ -16,6 +17,17 @@ const UNBOUNDED_LENGTH: usize = 3 << 20;
 
 const ADMISSION_VARIABLES: [&str; 7] =
     ["object", "oldObject", "request", "params", "namespaceObject", "variables", "authorizer"];
+
+#[rustfmt::skip]
+const FUNCTIONS: [&str; 22] = [
+    "bool", "bytes", "cidr", "double", "duration", "dyn", "int", "ip", "isCIDR", "isIP", "isQuantity", "isSemver",
+    "isURL", "matches", "quantity", "semver", "size", "string", "timestamp", "type", "uint", "url",
+];
+#[rustfmt::skip]
+const STRING_METHODS: [&str; 18] = [
+    "charAt", "contains", "endsWith", "find", "findAll", "format", "indexOf", "lastIndexOf", "lowerAscii", "matches",
+    "replace", "reverse", "size", "split", "startsWith", "substring", "trim", "upperAscii",
+];
 
 /// Libraries, and the first parts of the names of types.
 const NAMESPACES: [&str; 16] = [
@@ -170,19 +182,38 @@ impl<'a> Checker<'a> {
         Ok(Known::Nothing)
     }
 
+    fn method(&mut self, call: &CallExpr, target: &'a IdedExpr) -> Result<(), String> {
+        let (name, target) = (call.func_name.as_str(), self.check(target)?);
+        if target.r#type() == Some(Type::String) && !STRING_METHODS.contains(&name) {
+            return Err(format!("a string has no method `{name}`"));
+        }
+        if matches!(name, "matches" | "contains") {
+            self.cost = self.cost.max(self.turns * target.largest_size() / 10.0);
+        }
+        match (name, call.args.first().map(|argument| &argument.expr)) {
+            ("matches", Some(Expr::Literal(LiteralValue::String(text)))) => {
+                pattern::refusal(text.inner()).map_or(Ok(()), |cause| Err(format!("its pattern is refused: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn call(&mut self, call: &'a CallExpr) -> Checked<'a> {
         use operators::{EQUALS, GREATER, GREATER_EQUALS, LESS, LESS_EQUALS, NOT_EQUALS};
-        if let Some(target) = &call.target {
-            let size = self.check(target)?.largest_size();
-            if matches!(call.func_name.as_str(), "matches" | "contains") {
-                self.cost = self.cost.max(self.turns * size / 10.0);
+        let name = call.func_name.as_str();
+        match &call.target {
+            Some(target) => self.method(call, target)?,
+            // Operators have names that start with a sign.
+            None if name.starts_with(char::is_alphabetic) && !FUNCTIONS.contains(&name) => {
+                return Err(format!("there is no function `{name}`"));
             }
+            None => {}
         }
         // A method's arguments may bind names of their own, as in `all(key, value, …)`.
         let arguments = call.args.iter().filter(|_| call.target.is_none());
         let types = arguments.map(|argument| Ok(self.check(argument)?.r#type())).collect::<Result<Vec<_>, String>>()?;
         let is_number = |r#type| matches!(r#type, Type::Integer | Type::Number);
-        match (call.func_name.as_str(), types.as_slice()) {
+        match (name, types.as_slice()) {
             (LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if is_number(a) && is_number(b) => {}
             (EQUALS | NOT_EQUALS | LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if a != b => {
                 return Err(format!("it compares {} with {}", type_phrase(a), type_phrase(b)));

@@ -29,6 +29,7 @@ mod workload;
 
 pub use metadata::{embedded_resource, labels_and_annotations};
 pub use pod::spec as pod_spec;
+pub use storage::VOLUME_SETTINGS;
 
 use super::field::Field;
 use crate::manifest::syntax::{DNS_LABEL, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};

@@ -40,6 +40,7 @@ pub fn pod(root: Field<'_>) {
     let pod = Pod { spec: root.get("spec"), claim_templates: None };
     check(pod);
     annotations(root.get("metadata"), pod);
+    scheduling::own_label_keys(root);
     pod.containers().for_each(|container| _ = container.get("image").is(&TRIMMED));
     pod.spec.get("nodeName").forbidden_if(pod.spec.has("schedulingGates"), "while there are `schedulingGates`");
     // Only in a Pod does a port of the host's network get its `hostPort` by default.

@@ -32,10 +32,26 @@ fn affinity(affinity: Field<'_>) {
         node_term(preference.get("preference"));
     }
     for pods in affinity.each(&["podAffinity", "podAntiAffinity"]) {
-        pods.get(REQUIRED).items().for_each(pod_term);
-        for preference in pods.get(PREFERRED).items() {
-            preference.get("weight").within(1..=100);
-            pod_term(preference.get("podAffinityTerm"));
+        pods.get(PREFERRED).items().for_each(|preference| _ = preference.get("weight").within(1..=100));
+    }
+    pod_terms(affinity).for_each(pod_term);
+}
+
+fn pod_terms(affinity: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+    affinity.each(&["podAffinity", "podAntiAffinity"]).flat_map(|pods| {
+        let preferred = pods.get(PREFERRED).items().map(|preference| preference.get("podAffinityTerm"));
+        pods.get(REQUIRED).items().chain(preferred)
+    })
+}
+
+/// The server adds a Pod's own value for each of these keys to the selector, which must not have the key already.
+pub fn own_label_keys(pod: Field<'_>) {
+    let (spec, labels) = (pod.get("spec"), pod.get("metadata").get("labels"));
+    for term in pod_terms(spec.get("affinity")).chain(spec.get("topologySpreadConstraints").items()) {
+        let selected = term.get("labelSelector").get("matchLabels");
+        for key in term.get("matchLabelKeys").items() {
+            let is_twice = [labels, selected].iter().all(|map| map.step(key.str()).is_set());
+            key.fail_if(is_twice, "is in the `labelSelector` too");
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Services.
 
+use rustc_hash::FxHashMap;
+
 use super::{endpoints, metadata};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
 use crate::manifest::syntax::{CIDR, DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, ip};
@@ -50,6 +52,15 @@ fn ports(ports: Field<'_>, r#type: &str) {
             .items()
             .filter_map(|port| Some(((port.get(key).nonzero().int()?, port.get("protocol").str_or("TCP")), port)));
         distinct(taken, format_args!("has the same `{key}` and `protocol` as an earlier one"));
+    }
+    // Two protocols can share a node port only where they share the port too.
+    let numbers = |port: Field<'_>| (port.get("nodePort").nonzero().int(), port.get("port").int());
+    let mut first_with = FxHashMap::default();
+    for port in ports.items().filter(|_| ports.count() > 1) {
+        if let (Some(node_port), own) = numbers(port) {
+            let is_taken = *first_with.entry(node_port).or_insert(own) != own;
+            port.get("nodePort").fail_if(is_taken, "is taken by an earlier entry with another `port`");
+        }
     }
 }
 

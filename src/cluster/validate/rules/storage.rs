@@ -5,7 +5,7 @@ use crate::cluster::validate::field::{Field, distinct, distinct_texts};
 use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, DNS_LABEL, DRIVER_NAME, QUALIFIED_NAME, SUBDOMAIN};
 
 /// The fields of a PersistentVolume's `spec` that are not a source.
-const VOLUME_SETTINGS: [&str; 9] = [
+pub const VOLUME_SETTINGS: [&str; 9] = [
     "accessModes",
     "capacity",
     "claimRef",
