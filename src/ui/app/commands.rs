@@ -154,6 +154,7 @@ impl App {
             .find(|recent| recent.paths == settings.paths)
             .and_then(|recent| recent.target.clone());
         self.panels = Panels::default();
+        self.notice.take_if(|(severity, _)| *severity == Severity::Note);
         self.panels.rewrites.set_recipe(&settings.recipe);
         self.session = Some(Session::open(
             Settings { target: settings.target.or(last_target), ..settings },

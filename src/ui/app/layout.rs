@@ -1,6 +1,6 @@
 //! Where the panels go.
 
-use egui::{CentralPanel, Frame, Panel, Ui};
+use egui::{CentralPanel, Frame, IdSalt, Panel, Rangef, Ui, Vec2};
 
 use super::{App, bars, centre};
 use crate::ui::command::Command;
@@ -44,8 +44,7 @@ impl App {
         let room = ui.available_size();
         let stacks_rewrites = room.x < WIDTH_FOR_THREE_COLUMNS && preferences.tree.open;
 
-        let tree = Panel::left("tree").frame(panel);
-        resizable(ui, tree, &mut preferences.tree, NARROWEST..=room.x * 0.3, |ui| {
+        resizable(ui, Dock::Tree, &mut preferences.tree, room, |ui| {
             if stacks_rewrites && preferences.rewrites.open && !self.are_tabs_maximized {
                 let height = if panels.rewrites.is_empty() { LOWEST } else { room.y * STACKED_REWRITES_SHARE };
                 bar(Panel::bottom("stacked rewrites"), height)
@@ -64,8 +63,7 @@ impl App {
                 .show(ui, |ui| show_tabs(ui, &mut panels.tabs, scene, Some(preferences.tab)));
             return;
         }
-        let tabs = Panel::bottom("tabs").frame(panel);
-        resizable(ui, tabs, &mut preferences.tabs, LOWEST..=room.y - LOWEST_EDITOR, |ui| {
+        resizable(ui, Dock::Tabs, &mut preferences.tabs, room, |ui| {
             show_tabs(ui, &mut panels.tabs, scene, Some(preferences.tab))
         });
         if !preferences.tabs.open {
@@ -74,10 +72,7 @@ impl App {
                 .show(ui, |ui| show_tabs(ui, &mut panels.tabs, scene, None));
         }
         if !stacks_rewrites {
-            let rewrites = Panel::right("rewrites").frame(panel);
-            resizable(ui, rewrites, &mut preferences.rewrites, NARROWEST..=room.x * 0.22, |ui| {
-                panels.rewrites.show(ui, scene)
-            });
+            resizable(ui, Dock::Rewrites, &mut preferences.rewrites, room, |ui| panels.rewrites.show(ui, scene));
         }
         CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
             centre::banners(ui, session, self.rescue.as_ref(), scene);
@@ -89,24 +84,33 @@ impl App {
     }
 }
 
+#[derive(Clone, Copy, Debug, Hash)]
+enum Dock {
+    Tree,
+    Tabs,
+    Rewrites,
+}
+
 /// The remembered size changes only by a drag, so a window that was small for a while does not shrink it for good.
-fn resizable(
-    ui: &mut Ui,
-    panel: Panel,
-    state: &mut PanelState,
-    range: std::ops::RangeInclusive<f32>,
-    content: impl FnOnce(&mut Ui),
-) {
+fn resizable(ui: &mut Ui, dock: Dock, state: &mut PanelState, room: Vec2, content: impl FnOnce(&mut Ui)) {
     if !state.open {
         return;
     }
-    let room = ui.available_size();
-    let panel =
-        panel.resizable(true).default_size(state.size).size_range(*range.start()..=range.end().max(*range.start()));
-    let shown = panel.show(ui, |ui| confined(ui, content));
-    if ui.ctx().dragged_id().is_some() {
-        let size = shown.response.rect.size();
-        state.size = if size.y + size::HAIRLINE < room.y { size.y } else { size.x }.round();
+    let (panel, axis, least, most) = match dock {
+        Dock::Tree => (Panel::left(dock), 0, NARROWEST, room.x * 0.3),
+        Dock::Rewrites => (Panel::right(dock), 0, NARROWEST, room.x * 0.22),
+        Dock::Tabs => (Panel::bottom(dock), 1, LOWEST, (room.y - LOWEST_EDITOR).max(room.y / 2.0)),
+    };
+    let range = Rangef::new(least, most.max(least));
+    // egui would go on from the size that the panel was last squeezed to.
+    let id = ui.scope_id().with_salt(IdSalt::new(dock));
+    ui.data_mut(|data| data.remove::<egui::PanelState>(id));
+    let frame = Frame::new().fill(theme::colors(ui.ctx()).panel);
+    let panel = panel.frame(frame).resizable(true).default_size(state.size).size_range(range);
+    let size = panel.show(ui, |ui| confined(ui, content)).response.rect.size()[axis];
+    let is_dragging = ui.ctx().dragged_id().is_some();
+    if is_dragging && (size - range.clamp(state.size)).abs() > size::HAIRLINE {
+        state.size = size.round();
     }
 }
 

@@ -15,7 +15,7 @@ use egui::{Context, Ui, ViewportCommand};
 
 use super::action::Action;
 use super::command::Command;
-use super::dialogs::Dialog;
+use super::dialogs::{Dialog, FocusKeeper};
 use super::editor;
 use super::preferences::{Preferences, Recent};
 use super::rewrites::Rewrites;
@@ -37,6 +37,7 @@ pub struct App {
     pub(super) panels: Panels,
     are_tabs_maximized: bool,
     dialog: Option<Dialog>,
+    focus: FocusKeeper,
     /// The latest message for the status bar.
     notice: Option<(Severity, String)>,
     /// An action that waits for the build in progress.
@@ -100,6 +101,7 @@ impl App {
             panels: Panels::default(),
             are_tabs_maximized: false,
             dialog: None,
+            focus: FocusKeeper::default(),
             postponed: None,
             title: String::new(),
             may_close: false,
@@ -135,6 +137,7 @@ impl App {
         commands.extend(self.postponed.take_if(|_| is_idle).map(Command::Do));
         self.show_panels(ui, &mut commands);
         let model = self.session.as_ref().and_then(|session| session.model.as_deref());
+        self.focus.keep(&ctx, self.dialog.is_some());
         self.dialog.take_if(|dialog| !dialog.show(&ctx, model, &mut commands));
         if !commands.is_empty() {
             ctx.request_repaint();

@@ -1,8 +1,11 @@
 use std::fs;
 
+use egui::accesskit::Toggled;
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::NodeT;
 
 use crate::ui::action::Action;
+use crate::ui::command::Command;
 use crate::ui::editor;
 use crate::ui::harness::Window;
 
@@ -210,4 +213,57 @@ fn matches_are_replaced_one_by_one_or_all_in_one_step() {
     assert_eq!(window.source(), twice.replace("spec", "inspect"));
     window.send(Action::Edit(editor::Action::Undo));
     assert_eq!(window.source(), twice);
+}
+
+#[test]
+fn the_selected_row_stays_selected_when_the_tree_is_regrouped() {
+    let mut window = Window::demo();
+    window.click("winter-cup example.com/games/referee");
+    window.click("By image");
+    assert_eq!(window.find("Tournament winter-cup :0.9.0").accesskit_node().toggled(), Some(Toggled::True));
+}
+
+#[test]
+fn a_dialog_gives_the_keyboard_back() {
+    let mut window = fleet();
+    type_a_comment(&mut window);
+    window.send(Action::Quit);
+    window.press(Modifiers::NONE, Key::Escape);
+    window.type_text("# more");
+    assert!(window.source().starts_with("# mine\n# more"));
+}
+
+#[test]
+fn panels_regain_their_size_when_the_window_does() {
+    let mut window = fleet();
+    let before = window.find("Source").rect();
+    for size in [[900.0, 520.0], [1600.0, 940.0]] {
+        window.harness.set_size(size.into());
+        window.settle();
+    }
+    assert_eq!(window.find("Source").rect(), before);
+}
+
+#[test]
+fn a_long_image_name_does_not_widen_the_rewrites() {
+    let button = |window: Window| window.find("Rewrite the selected image").rect();
+    let long = FLEET.replace("arena:", "a-game-server-with-a-very-long-name:");
+    assert_eq!(button(Window::open(&format!("#- fleet.yaml\n{long}"))), button(fleet()));
+}
+
+#[test]
+fn a_missed_reference_counts_among_those_of_its_object() {
+    let mut window = Window::demo();
+    window.click("lobby game-settings");
+    window.send(Action::Edit(editor::Action::FindReferences));
+    assert!(window.shows("2 references to ConfigMap game-settings-") && window.shows("configMapRef.name missed"));
+}
+
+#[test]
+fn a_tip_does_not_outlive_the_build_that_it_tells_of() {
+    let mut window = Window::demo();
+    window.send(Action::Edit(editor::Action::Explain));
+    assert!(window.shows("Who set this"));
+    window.send(Command::SetTarget(window.path("overlays/staging")));
+    window.wait_until(|window| !window.shows("Who set this"));
 }

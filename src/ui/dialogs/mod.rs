@@ -1,5 +1,6 @@
 //! The dialogs. One is open at a time, and each answers by sending a command.
 
+mod focus;
 mod native;
 mod palette;
 mod review;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Context, Frame, Id, Key, Layout, Modal, RichText, Ui, UiBuilder, Vec2};
 
+pub use self::focus::FocusKeeper;
 pub use self::native::{Pick, pick_destination, pick_paths};
 use self::palette::Palette;
 pub use self::review::Review;

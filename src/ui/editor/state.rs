@@ -98,7 +98,18 @@ impl Editor {
     pub fn go_to(&mut self, side: Side, range: Range<usize>) {
         self.active = if self.has_preview { side } else { Side::Left };
         self.panes[side].buffer.select(Selection::at(range.start));
+        self.tips.close();
         self.scroll.reveal = Some(Reveal::Centered(range.len().min(REVEALED_BYTES)));
+    }
+
+    /// For when the editor is about to get less room.
+    pub fn keep_cursor_in_view(&mut self) {
+        self.scroll.reveal = Some(Reveal::Nearest);
+    }
+
+    /// For when what a tip says may no longer be so.
+    pub fn close_tip(&mut self) {
+        self.tips.close();
     }
 
     pub fn focus(&mut self) {

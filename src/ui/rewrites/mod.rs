@@ -12,7 +12,7 @@ use super::action::Action;
 use super::command::Command;
 use super::scene::{Model, Scene};
 use super::theme::{self, Icon, font, radius, size, space};
-use super::widgets::{icon_button, padded, primary_button, prose, section_title, text_field, toolbar};
+use super::widgets::{Piece, elided, icon_button, padded, primary_button, prose, section_title, text_field, toolbar};
 use crate::analysis::plan::selectors_hit;
 use crate::manifest::{ImageRef, RuleId};
 use crate::rewrite::{Recipe, Rule, RuleKind};
@@ -179,11 +179,14 @@ impl Rewrites {
         if is_rewritten || self.drafts.iter().any(|draft| draft.kind == RuleKind::Image && draft.fields[0] == name) {
             return;
         }
-        let label = format!("Rewrite {}", name.rsplit('/').next().unwrap_or(name));
-        let button = Button::new((theme::icon(Icon::PencilLine), label))
-            .shortcut_text(Action::AddImageRule.shortcut_text(ui.ctx()));
+        let colors = theme::colors(ui.ctx());
+        let keys = Piece::small(Action::AddImageRule.shortcut_text(ui.ctx()), colors.text_quiet);
+        let keys = elided(ui.painter(), &keys, f32::INFINITY);
+        let label = Piece::text(format!("Rewrite {}", name.rsplit('/').next().unwrap_or(name)), colors.text);
+        let label = elided(ui.painter(), &label, ui.available_width() - keys.size().x - size::ICON - 2.0 * space::HUGE);
+        let button = Button::new((theme::icon(Icon::PencilLine), label)).right_text(keys);
         if ui
-            .add_sized([ui.available_width(), size::ROW], button.truncate())
+            .add_sized([ui.available_width(), size::ROW], button)
             .accessible_name("Rewrite the selected image")
             .on_hover_text(name)
             .clicked()

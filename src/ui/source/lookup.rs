@@ -54,9 +54,9 @@ impl Reading {
         self.model.inventory().sites(object).fields.iter().find(|site| site.path == *path)
     }
 
-    /// The object that a reference points to.
+    /// The object that a reference points to, or would if the deploy tool had not missed it.
     pub fn target_of(&self, field: &Field) -> Option<ObjectIndex> {
-        self.model.inventory().resolve(field.object, self.site_at(field.object, &field.path)?)
+        self.model.inventory().intended(field.object, self.site_at(field.object, &field.path)?)
     }
 
     /// What a reference points to, or else the object that the field is in.

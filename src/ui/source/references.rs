@@ -2,11 +2,11 @@
 
 use egui::{Align, Frame, Layout, Panel, RichText, Ui};
 
-use crate::discover::ObjectIndex;
+use crate::discover::{ObjectIndex, Site};
 use crate::manifest::ObjectId;
 use crate::source::count;
 use crate::ui::command::Command;
-use crate::ui::scene::{Scene, Selection};
+use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::{self, ListEvent, Piece, Row, RowList};
 
@@ -24,7 +24,9 @@ impl References {
         let inventory = model.inventory();
         let is_target = |&index: &ObjectIndex| inventory.object(index).id() == self.0;
         let Some(target) = inventory.named(&self.0.name).iter().copied().find(is_target) else { return false };
-        let referrers = inventory.referrers(target);
+        let mut referrers = inventory.referrers(target);
+        let sound = referrers.len();
+        referrers.extend(missed_referrers(model, target));
         let title = match referrers.len() {
             0 => format!("Nothing in this target refers to {} {}", self.0.kind, self.0.name),
             found => format!("{} to {} {}", count(found, "reference"), self.0.kind, self.0.name),
@@ -37,7 +39,8 @@ impl References {
             Row::new()
                 .selected(current == Some(row))
                 .with(Piece::text(format!("{} {}", object.kind(), object.display_name()), colors.text))
-                .with(Piece::code(site.path.to_string(), colors.text_quiet))
+                .with(Piece::path(&site.path, colors.text_quiet))
+                .trailing((row >= sound).then(|| Piece::small("missed", colors.error)))
                 .trailing(Piece::code(model.snapshot.label(object.file().path()), colors.text_quiet))
                 .show(ui)
         };
@@ -55,6 +58,17 @@ impl References {
         });
         shown.inner
     }
+}
+
+/// The references that the deploy tool leaves behind when it renames `target`.
+fn missed_referrers(model: &Model, target: ObjectIndex) -> impl Iterator<Item = (ObjectIndex, &Site)> {
+    let inventory = model.inventory();
+    let misses = model.built.misses().iter().filter(move |miss| miss.expected == inventory.object(target).name());
+    misses.filter_map(move |miss| {
+        let site = inventory.sites(miss.object).fields.iter().find(|site| site.path == miss.path)?;
+        let is_lost = inventory.resolve(miss.object, site).is_none();
+        (is_lost && inventory.intended(miss.object, site) == Some(target)).then_some((miss.object, site))
+    })
 }
 
 fn show_title(ui: &mut Ui, title: String) -> bool {

@@ -86,6 +86,7 @@ impl SourceView {
     /// For a view that goes out of sight, which would otherwise keep a whole old model alive.
     pub fn release_model(&mut self) {
         (self.reader, self.asked_for, self.reading) = (Background::default(), None, None);
+        self.editor.close_tip();
     }
 
     /// A model that has not yet seen the latest keystroke is passed over: its offsets fit no text on the screen.
@@ -110,6 +111,7 @@ impl SourceView {
             Some(Err(panic)) => return self.editor.set_stale(Some(format!("the preview could not be made ({panic})"))),
             None => return,
         };
+        self.editor.close_tip();
         self.editor.set_marks(reading.revision, reading.marks());
         self.editor.set_stale(reading.obstacle.clone());
         if reading.feeds_a_secret() {
@@ -199,7 +201,10 @@ impl SourceView {
         let (reading, field) = self.field_at_cursor().ok_or("Put the cursor in an object that this target deploys.")?;
         let subject = reading.subject_of(&field);
         match action {
-            Action::FindReferences => self.references = Some(References(reading.object(subject).id())),
+            Action::FindReferences => {
+                self.references = Some(References(reading.object(subject).id()));
+                self.editor.keep_cursor_in_view();
+            }
             Action::Rename => self.rename = Some(Rename::of(reading, subject).ok_or("This object has no name.")?),
             _ => {
                 let target =

@@ -7,10 +7,12 @@ use rustc_hash::FxHashSet;
 use crate::source::{Code, Finding, Fix, Severity, Span, count};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene, Selection};
-use crate::ui::theme::{self, Colors, Icon, font, space};
+use crate::ui::theme::{self, Colors, Icon, font, size, space};
 use crate::ui::widgets::{ListEvent, Piece, Row, RowList, empty_state, link, padded, primary_button, prose};
 
 const FEWEST_FOLDED: usize = 3;
+/// In a narrower list, the message needs the room more than the file of an object that is named anyway.
+const WIDTH_FOR_PLACES: f32 = 2.0 * size::TOOLTIP;
 
 /// A message without the names that it quotes.
 type Cause = (Severity, Code, String);
@@ -51,7 +53,7 @@ impl ProblemsTab {
         let width = ui.available_width();
         Panel::right("problem")
             .frame(Frame::NONE)
-            .default_size(width * 0.38)
+            .default_size((width * 0.38).max(size::TOOLTIP * 0.7))
             .size_range(width * 0.25..=width * 0.6)
             .show(ui, |ui| {
                 ScrollArea::vertical()
@@ -60,8 +62,9 @@ impl ProblemsTab {
                     .show(ui, |ui| padded(ui, |ui| show_details(ui, finding, scene)));
             });
         let colors = theme::colors(ui.ctx());
+        let is_wide = ui.available_width() > WIDTH_FOR_PLACES;
         let list = RowList::new("Problems found", self.entries.len(), Some(self.current));
-        match list.show(ui, |ui, row| self.row(row, &model, colors).selected(row == self.current).show(ui)) {
+        match list.show(ui, |ui, row| self.row(row, &model, is_wide, colors).selected(row == self.current).show(ui)) {
             Some(ListEvent::Moved(row)) => self.pick(row, scene),
             Some(ListEvent::Activated(row)) => {
                 self.pick(row, scene);
@@ -149,7 +152,7 @@ impl ProblemsTab {
         scene.send(Command::GoTo(scene.model.findings[self.first_finding(row)].span));
     }
 
-    fn row(&self, row: usize, model: &Model, colors: &Colors) -> Row {
+    fn row(&self, row: usize, model: &Model, is_wide: bool, colors: &Colors) -> Row {
         let finding = &model.findings[self.first_finding(row)];
         let icon =
             Piece::icon(theme::severity_icon(finding.severity), colors.severity(finding.severity), finding.code.name());
@@ -180,7 +183,8 @@ impl ProblemsTab {
                 )
                 .with(message(&finding.message))
                 .trailing(
-                    (!finding.span.is_none()).then(|| Piece::code(short_place(model, finding.span), colors.text_quiet)),
+                    (!finding.span.is_none() && (is_wide || finding.subject.is_none()))
+                        .then(|| Piece::code(short_place(model, finding.span), colors.text_quiet)),
                 ),
         }
     }

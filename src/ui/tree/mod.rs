@@ -32,7 +32,11 @@ pub struct Tree {
     /// Positions in the outline of the lines that no fold hides.
     visible: Vec<usize>,
     current: Option<usize>,
+    /// The outline is new, and the selection has yet to be found in it.
+    is_current_lost: bool,
     followed: Option<Selection>,
+    /// Grows whenever the current line is to be brought into view.
+    moves: usize,
 }
 
 impl Tree {
@@ -92,12 +96,22 @@ impl Tree {
                 scene.send(Command::Notify(Severity::Error, format!("The tree could not be made: {cause}")))
             }
             Some(Ok(outline)) => {
-                self.current = self.current.filter(|&line| line < outline.lines.len());
+                self.find_current_in(&outline);
                 self.refold(&outline);
                 let former = self.outline.replace(outline);
                 rayon::spawn(move || drop(former));
             }
         }
+    }
+
+    /// Lines shift from one outline to the next. A group is found again by its key, and a site by the selection.
+    fn find_current_in(&mut self, outline: &Outline) {
+        let former = self.outline.as_ref();
+        self.moves += usize::from(former.is_some_and(|former| former.query != outline.query));
+        let line = former.zip(self.current).and_then(|(former, position)| former.lines.get(position));
+        let group = line.filter(|line| !matches!(line.content, Content::Site(_) | Content::Object(_)));
+        self.current = group.and_then(|group| outline.lines.iter().position(|line| line.key == group.key));
+        self.is_current_lost = self.current.is_none();
     }
 
     fn is_open(&self, line: &Line) -> bool {
@@ -114,9 +128,11 @@ impl Tree {
 
     /// Opens the way to a site or an object that was selected elsewhere.
     fn follow_selection(&mut self, outline: &Outline, scene: &Scene<'_>) {
-        if self.followed.as_ref() == scene.selection || outline.model.revision != scene.model.revision {
+        let has_moved = self.followed.as_ref() != scene.selection;
+        if !(has_moved || self.is_current_lost) || outline.model.revision != scene.model.revision {
             return;
         }
+        (self.is_current_lost, self.moves) = (false, self.moves + usize::from(has_moved));
         self.followed = scene.selection.cloned();
         let Some(selection) = scene.selection else { return };
         let find = |wanted: &dyn Fn(&Content) -> bool| outline.lines.iter().position(|line| wanted(&line.content));
@@ -141,18 +157,20 @@ impl Tree {
     fn show_lines(&mut self, ui: &mut Ui, outline: &Outline, grouping: Grouping, scene: &mut Scene<'_>) {
         let colors = theme::colors(ui.ctx());
         let current_row = self.current.and_then(|line| self.visible.binary_search(&line).ok());
-        let event = RowList::new(LIST, self.visible.len(), current_row).show(ui, |ui, row_index| {
-            let position = self.visible[row_index];
-            let line = &outline.lines[position];
-            let below = line.end - position - 1;
-            let mut row =
-                rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
-            row = if below > 0 { row.fold(self.is_open(line)) } else { row.leaf() };
-            if below == 0 || !self.is_open(line) {
-                row = rows::problem(line, colors).into_iter().fold(row, |row, piece| row.trailing(piece));
-            }
-            rows::add_details(row.show(ui), line, &outline.model, scene)
-        });
+        let event =
+            RowList::new(LIST, self.visible.len(), current_row).scroll_on(self.moves).show(ui, |ui, row_index| {
+                let position = self.visible[row_index];
+                let line = &outline.lines[position];
+                let below = line.end - position - 1;
+                let mut row =
+                    rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
+                row = if below > 0 { row.fold(self.is_open(line)) } else { row.leaf() };
+                if below == 0 || !self.is_open(line) {
+                    row = rows::problem(line, colors).into_iter().fold(row, |row, piece| row.trailing(piece));
+                }
+                rows::add_details(row.show(ui), line, &outline.model, scene)
+            });
+        self.moves += usize::from(event.is_some());
         match event {
             Some(ListEvent::Moved(row)) => self.pick(self.visible[row], outline, scene),
             Some(ListEvent::Activated(row)) => {

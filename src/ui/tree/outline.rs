@@ -75,6 +75,7 @@ pub struct Line {
 
 pub struct Outline {
     pub model: Arc<Model>,
+    pub query: Query,
     pub lines: Vec<Line>,
 }
 
@@ -93,7 +94,7 @@ impl Outline {
             Grouping::File => builder.by_file(),
         }
         builder.skipped();
-        Self { lines: builder.lines, model }
+        Self { lines: builder.lines, query: query.clone(), model }
     }
 }
 

@@ -153,7 +153,7 @@ fn follow(index: SiteIndex, model: &Model, scene: &mut Scene<'_>) {
     let site = index.site(model);
     if site.role == Role::Image {
         scene.send(Command::RewriteImage(site.value.to_string()));
-    } else if let Some(object) = model.inventory().resolve(index.object, site) {
+    } else if let Some(object) = model.inventory().intended(index.object, site) {
         scene.send(Command::Select(Selection { object, path: FieldPath::of_keys(&["metadata", "name"]) }));
     }
 }
@@ -162,7 +162,7 @@ fn site_menu(ui: &mut Ui, index: SiteIndex, model: &Model, scene: &mut Scene<'_>
     let site = index.site(model);
     let label = match site.role {
         Role::Image => Some("Rewrite this image"),
-        Role::Reference(_) => model.inventory().resolve(index.object, site).map(|_| "Go to the object"),
+        Role::Reference(_) => model.inventory().intended(index.object, site).map(|_| "Go to the object"),
     };
     if label.is_some_and(|label| ui.button(label).clicked()) {
         follow(index, model, scene);

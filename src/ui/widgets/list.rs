@@ -19,12 +19,18 @@ pub struct RowList<'a> {
     name: &'a str,
     length: usize,
     current: Option<usize>,
+    generation: Option<usize>,
 }
 
 impl<'a> RowList<'a> {
     /// `name` is the accessible name, and must be unique in the window. A new `current` row is scrolled into view.
     pub fn new(name: &'a str, length: usize, current: Option<usize>) -> Self {
-        Self { name, length, current: current.filter(|&row| row < length) }
+        Self { name, length, current: current.filter(|&row| row < length), generation: None }
+    }
+
+    /// For rows that shift under the user: the current one is scrolled to only when `generation` changes.
+    pub fn scroll_on(self, generation: usize) -> Self {
+        Self { generation: Some(generation), ..self }
     }
 
     /// For moving the keyboard focus to the list of that name.
@@ -41,7 +47,7 @@ impl<'a> RowList<'a> {
         let page = (area.height() / size::ROW) as usize;
         let mut event = whole.has_focus().then(|| self.read_keys(ui, id, page)).flatten();
         // A list that has moved to another panel has another scroll, in which the row must be found again.
-        let place = self.current.map(|row| (row, ui.scope_id()));
+        let place = self.current.map(|row| (self.generation.unwrap_or(row), ui.scope_id()));
         let is_new_place = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), place)) != place;
 
         ui.scope(|ui| {

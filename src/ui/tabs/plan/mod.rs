@@ -22,7 +22,7 @@ use crate::ui::widgets::{ListEvent, Piece, Row, RowList, banner, caption, empty_
 use crate::workspace::Baseline;
 
 /// Of the tab's width.
-const LIST_SHARE: f32 = 0.34;
+const LIST_SHARE: f32 = 0.38;
 
 #[derive(Default)]
 pub struct PlanTab {

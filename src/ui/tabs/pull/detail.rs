@@ -75,7 +75,7 @@ pub fn cause(ui: &mut Ui, remark: &Remark, more: impl FnOnce(&mut Ui)) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 0.0;
             if let Some(fix) = advice(remark) {
-                prose(ui, &fix_sentence(fix), colors.text);
+                prose(ui, &fix_sentence(&fix), colors.text);
             }
             more(ui);
         });
@@ -99,7 +99,8 @@ fn step(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, diagnosis: &Diagnos
                     continue;
                 }
                 let fix = remark.pending_fix().and(advice(remark));
-                let text = sentence(&remark.text) + &fix.map_or(String::new(), |fix| format!(" {}", fix_sentence(fix)));
+                let text =
+                    sentence(&remark.text) + &fix.map_or(String::new(), |fix| format!(" {}", fix_sentence(&fix)));
                 ui.horizontal_wrapped(|ui| {
                     prose(ui, &text, colors.text_quiet);
                     place(ui, scene, report, remark.span);
@@ -150,10 +151,10 @@ fn status_look(ui: &Ui, status: Status) -> (Icon, Color32) {
 }
 
 /// Where the remark names a command, the window has a button.
-fn advice(remark: &Remark) -> Option<&str> {
+fn advice(remark: &Remark) -> Option<String> {
     match remark.finding.as_ref().and_then(|finding| finding.fix.as_ref()) {
-        Some(Fix::ConfigureTool(_)) => Some("add this path to the tool's configuration"),
-        _ => remark.fix.as_deref(),
+        Some(Fix::ConfigureTool(tool)) => Some(format!("add this path to {tool}'s configuration")),
+        _ => remark.fix.clone(),
     }
 }
 

@@ -63,7 +63,7 @@ fn side(ui: &Ui, change: &FieldChange, r#type: Option<&str>, only_here: Alterati
     };
     let is_labelled = only_here == Alteration::Added || change.alteration == only_here;
     let row = Row::new()
-        .with(Piece::code(change.field.path.to_string(), colors.text_strong))
+        .with(Piece::path(&change.field.path, colors.text_strong))
         .with(Piece::code(r#type, colors.text_quiet))
         .trailing(is_labelled.then(|| Piece::small(change.alteration.label(), color)));
     (row, Some(wash))

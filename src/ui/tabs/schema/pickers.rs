@@ -38,7 +38,7 @@ impl KindPicker {
         field.request_focus();
         let text = self.text.trim().to_lowercase();
         let mut kinds: Vec<_> = page.kinds.iter().filter(|kind| kind.names.contains(&text)).collect();
-        kinds.sort_by_key(|kind| !kind.names.split([' ', '.']).any(|name| name == text));
+        kinds.sort_by_key(|kind| !kind.names.split([' ', '.']).any(|name| !name.is_empty() && name == text));
 
         let pressed = |key| ui.input(|input| input.key_pressed(key));
         let step = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));

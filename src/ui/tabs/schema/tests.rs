@@ -89,3 +89,12 @@ fn the_current_field_stays_in_view_when_the_tab_is_maximised() {
     window.send(Action::MaximizeTabs);
     assert!(window.shows("secretName string = b"));
 }
+
+#[test]
+fn the_picker_offers_the_workspace_s_own_kinds_first() {
+    let mut window = Window::demo();
+    window.send(Command::ShowTab(Tab::Schema));
+    window.wait_until(|window| window.shows("Choose a kind"));
+    window.click("Choose a kind");
+    assert!(window.shows("Tournament games.example.com CRD"));
+}
