@@ -12,6 +12,7 @@ use self::chooser::Chooser;
 use self::detail::Detail;
 use self::planner::{Planner, Report};
 use crate::analysis::plan::{self, Planned, PodEffect, markdown};
+use crate::discover::ObjectIndex;
 use crate::manifest::ObjectId;
 use crate::source::Severity;
 use crate::ui::action::Action;
@@ -32,7 +33,7 @@ pub struct PlanTab {
     /// Kept by identity, so that it outlasts a new plan.
     chosen: Option<ObjectId>,
     /// The object that was selected elsewhere in the window when the tab last looked.
-    followed: Option<ObjectId>,
+    followed: Option<ObjectIndex>,
 }
 
 impl PlanTab {
@@ -94,14 +95,15 @@ impl PlanTab {
         self.detail.show(ui, scene, &rows[current]);
     }
 
+    /// Only a change of selection counts: a plan opens at its gravest row.
     fn follow_selection(&mut self, scene: &Scene<'_>, report: &Report) {
-        let selected = scene.selected_object().map(|object| object.id());
-        if self.followed != selected {
-            if self.chosen != selected && selected.as_ref().is_some_and(|id| report.row_of(id).is_some()) {
-                self.chosen.clone_from(&selected);
+        let Some((selection, object)) = scene.selection.zip(scene.selected_object()) else { return };
+        if self.followed.replace(selection.object).is_some_and(|former| former != selection.object) {
+            let id = object.id();
+            if self.chosen.as_ref() != Some(&id) && report.row_of(&id).is_some() {
+                self.chosen = Some(id);
                 self.detail.rewind();
             }
-            self.followed = selected;
         }
     }
 

@@ -2,6 +2,8 @@ use egui::accesskit::Role;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
+use crate::rewrite::Recipe;
+use crate::ui::command::Command;
 use crate::ui::harness::Window;
 
 const JOB: &str = "\
@@ -25,4 +27,14 @@ fn a_typed_baseline_gives_the_action_its_cause_and_the_patch() {
     assert!(window.shows("forced by spec.template.spec.containers[0].image"));
     window.click("Patch");
     assert!(window.shows(r#"{"op":"replace","path":"/spec/template/spec/containers/0/image","value":"task:1"}"#));
+}
+
+#[test]
+fn a_plan_opens_at_its_gravest_row_and_then_follows_the_selection() {
+    let mut window = Window::demo();
+    window.send(Command::SetRecipe(Recipe::of_flags("--registry example.com=mirror.example.com")));
+    window.press(Modifiers::COMMAND, Key::Num2);
+    window.wait_until(|window| window.shows("Job games/migrate"));
+    window.search("rollout lobby");
+    assert!(window.shows("Rollout games/lobby") && !window.shows("Job games/migrate"));
 }
