@@ -1,5 +1,7 @@
 //! `kubeloupe check`
 
+use std::sync::Arc;
+
 use serde_json::json;
 
 use super::arguments::Input;
@@ -38,6 +40,7 @@ enum Format {
 pub fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.open()?;
     let findings = super::progress::during(|| "Checking".to_owned(), || snapshot.findings());
+    let findings: Vec<_> = findings.iter().map(Arc::as_ref).collect();
     let least_failing = if arguments.strict { Severity::Warning } else { Severity::Error };
     let status = Status::faulty_if(findings.iter().any(|finding| finding.severity <= least_failing));
     match arguments.output {

@@ -53,7 +53,7 @@ pub fn run(Arguments { tool, input }: Arguments) -> Outcome {
 }
 
 fn kustomize_text(snapshot: &Snapshot, built: &Built) -> Option<String> {
-    let configuration = tools::transformer_configuration(built.misses())?;
+    let configuration = tools::transformer_configuration(built.misses().iter().map(|miss| &**miss))?;
     let homes = tools::kustomizations_to_configure(&snapshot.request_of(built), built.misses()).into_keys();
     let hint = |home: Option<std::path::PathBuf>| {
         let home = home.map_or_else(|| "your kustomization".to_owned(), |file| shown(&file));
@@ -68,7 +68,7 @@ fn kustomize_text(snapshot: &Snapshot, built: &Built) -> Option<String> {
 fn tell_what_is_left(snapshot: &Snapshot, built: &Built, tool: Tool) {
     let is_mended = |remedy: &Remedy| (*remedy == Remedy::SkaffoldImage) == (tool == Tool::Skaffold);
     let left = built.misses().iter().filter(|miss| !miss.remedy.as_ref().is_some_and(is_mended));
-    let left: Vec<&Finding> = left.map(|miss| &miss.finding).collect();
+    let left: Vec<&Finding> = left.map(|miss| &*miss.finding).collect();
     if built.misses().is_empty() {
         let advice = "Nothing is missed, so nothing needs configuring. To try a rewrite, add one such as --image or --name-prefix.";
         output::tell(&(paint(QUIET, advice) + "\n"));

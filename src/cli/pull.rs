@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anstyle::Style;
 use serde_json::{Value, json};
@@ -55,8 +56,8 @@ struct Images<'a> {
 pub fn run(arguments: Arguments) -> Outcome {
     let events = arguments.event.as_deref().map(|file| read_events(file, &arguments.input)).transpose()?;
     let snapshot = arguments.input.open()?;
-    let mut findings = snapshot.reading_findings();
-    findings.extend(snapshot.findings().into_iter().filter(|finding| finding.code == Code::UnusedImageRule));
+    let (mut findings, all) = (snapshot.reading_findings(), snapshot.findings());
+    findings.extend(all.iter().map(Arc::as_ref).filter(|finding| finding.code == Code::UnusedImageRule));
     let reading = report::findings(snapshot, &findings);
 
     let mut images = Images::of(snapshot);

@@ -14,10 +14,20 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .map(|candidate| (distance(&typed, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// Without the ends that both share, which are most of two image names and cost the square of their length.
+fn distance(a: &str, b: &str) -> usize {
+    fn shared(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
+        a.zip(b).take_while(|(a, b)| a == b).map(|(same, _)| same.len_utf8()).sum()
+    }
+    let start = shared(a.chars(), b.chars());
+    let end = shared(a[start..].chars().rev(), b[start..].chars().rev());
+    strsim::osa_distance(&a[start..a.len() - end], &b[start..b.len() - end])
 }
 
 /// Escapes what could steer a terminal or reorder text. Line feeds and tabs stay.
@@ -39,6 +49,7 @@ mod tests {
     fn only_close_candidates_are_suggested() {
         assert_eq!(nearest("contianers", ["volumes", "containers"]), Some("containers"));
         assert_eq!(nearest("port", ["host", "name"]), None);
+        assert_eq!(nearest("é/wbe/é", ["é/db/é", "é/web/é"]), Some("é/web/é"));
     }
 
     #[test]

@@ -228,6 +228,9 @@ impl Build {
 
     /// Image rules count their matches, and the others their changes.
     pub(super) fn overlay_hits(&self, recipe: &Recipe) -> Vec<usize> {
+        if recipe.is_empty() {
+            return Vec::new();
+        }
         let mut hits = vec![0; recipe.rules.len()];
         let is_about_images =
             |&RuleId(rule): &RuleId| matches!(recipe.rules[rule].kind(), RuleKind::Image | RuleKind::Registry);

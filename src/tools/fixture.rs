@@ -79,7 +79,7 @@ impl Fixture {
         found.map(|(_, node)| node.text().unwrap().to_owned()).collect()
     }
 
-    pub fn misses(&self) -> Vec<Miss> {
+    pub fn misses(&self) -> Vec<Arc<Miss>> {
         let build = self.build();
         let inventory = Inventory::new(build.objects.clone(), &self.discovery);
         Review::new(&inventory).all_misses(&build, &inventory)
@@ -89,9 +89,12 @@ impl Fixture {
     pub fn report(&self) -> Vec<String> {
         let build = self.build();
         let inventory = Inventory::new(build.objects.clone(), &self.discovery);
-        let remarks = Review::new(&inventory).remarks(&build, &inventory);
-        let findings =
-            build.findings.into_iter().chain(self.misses().into_iter().map(|miss| miss.finding)).chain(remarks);
+        let remarks = Review::new(&inventory).remarks(&build, &super::Usage::new(&build, &inventory));
+        let findings = build
+            .findings
+            .into_iter()
+            .chain(self.misses().into_iter().map(|miss| miss.finding.as_ref().clone()))
+            .chain(remarks);
         findings
             .map(|found| {
                 format!("{} {}: {} ({})", found.severity, found.code, found.message, found.help.unwrap_or_default())

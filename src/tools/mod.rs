@@ -22,6 +22,6 @@ pub use fix::{
 pub use programs::{Invocation, Program, ProgramError, Programs};
 pub use reach::Reach;
 pub use rebuild::rebuild;
-pub use review::{Miss, Remedy, Review, drop_symptoms};
+pub use review::{Miss, Remedy, Review, Usage, drop_symptoms};
 pub use skaffold::{PLACEHOLDER_TAG, skaffold_inputs};
 pub use target::{Mode, Target, TargetKind};

@@ -16,7 +16,7 @@ pub struct Model {
     pub snapshot: Snapshot,
     pub built: Arc<Built>,
     /// As `check` reports them.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Arc<Finding>>,
     /// Differs between any two models, so panels can cache by it.
     pub revision: u64,
 }
@@ -35,7 +35,7 @@ pub struct Scene<'a> {
 }
 
 impl Model {
-    pub fn new(snapshot: Snapshot, built: Arc<Built>, findings: Vec<Finding>) -> Arc<Self> {
+    pub fn new(snapshot: Snapshot, built: Arc<Built>, findings: Vec<Arc<Finding>>) -> Arc<Self> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         Arc::new(Self { snapshot, built, findings, revision: REVISIONS.fetch_add(1, Ordering::Relaxed) })
     }

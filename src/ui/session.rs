@@ -260,7 +260,7 @@ impl Session {
 
 fn model_of(snapshot: Snapshot) -> Result<Arc<Model>, String> {
     let built = snapshot.built.first().ok_or("there is nothing to show here")?.clone();
-    let findings = snapshot.findings().into_iter().cloned().collect();
+    let findings = snapshot.findings();
     timings::mark("built");
     Ok(Model::new(snapshot, built, findings))
 }

@@ -7,11 +7,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Config;
+use super::mentions::Mentions;
 use crate::analysis::checks::{Context, check_object};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::Object;
 use crate::source::{FileId, Finding};
-use crate::tools::{self, Build, Miss, Mode, Review, Target};
+use crate::tools::{self, Build, Miss, Mode, Review, Target, Usage};
+
+/// Findings and misses are shared, since an edit carries nearly all of them over.
+type Checked = (ObjectIndex, Arc<Finding>);
 
 #[derive(Debug)]
 pub struct Built {
@@ -22,10 +26,12 @@ pub struct Built {
     config: Arc<Config>,
     inventory: OnceLock<Inventory>,
     review: OnceLock<Arc<Review>>,
-    misses: OnceLock<Vec<Miss>>,
+    usage: OnceLock<Usage>,
+    mentions: OnceLock<Mentions>,
+    misses: OnceLock<Vec<Arc<Miss>>>,
     /// What the checks found, in the order of the objects.
-    checked: OnceLock<Vec<(ObjectIndex, Finding)>>,
-    findings: OnceLock<Vec<Finding>>,
+    checked: OnceLock<Vec<Checked>>,
+    findings: OnceLock<Vec<Arc<Finding>>>,
 }
 
 impl Built {
@@ -36,8 +42,8 @@ impl Built {
         discovery: Arc<Discovery>,
         config: Arc<Config>,
     ) -> Self {
-        let (inventory, review, misses, checked, findings) = Default::default();
-        Self { target, mode, build, discovery, config, inventory, review, misses, checked, findings }
+        let (inventory, review, usage, mentions, misses, checked, findings) = Default::default();
+        Self { target, mode, build, discovery, config, inventory, review, usage, mentions, misses, checked, findings }
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -52,35 +58,45 @@ impl Built {
         once(&self.review, || Arc::new(Review::new(self.inventory())))
     }
 
+    fn usage(&self) -> &Usage {
+        once(&self.usage, || Usage::new(&self.build, self.inventory()))
+    }
+
+    fn mentions(&self) -> &Mentions {
+        once(&self.mentions, || Mentions::new(self.inventory()))
+    }
+
     /// The fields that a rewrite should have changed and did not, in the order of the objects.
-    pub fn misses(&self) -> &[Miss] {
+    pub fn misses(&self) -> &[Arc<Miss>] {
         once::<Vec<_>>(&self.misses, || self.review().all_misses(&self.build, self.inventory()))
     }
 
     /// Rules that reach nothing, or more than they seem to.
     pub fn remarks(&self) -> Vec<Finding> {
-        self.review().remarks(&self.build, self.inventory())
+        self.review().remarks(&self.build, self.usage())
     }
 
     /// Misses, remarks and what the checks find, apart from the build's own findings.
-    pub fn findings(&self) -> &[Finding] {
+    pub fn findings(&self) -> &[Arc<Finding>] {
         once::<Vec<_>>(&self.findings, || {
             let mut findings = self.checked().iter().map(|(_, finding)| finding.clone()).collect();
             let remarks = self.remarks();
             tools::drop_symptoms(&mut findings, self.misses(), &remarks);
-            findings.extend(self.misses().iter().map(|miss| miss.finding.clone()).chain(remarks));
+            findings
+                .extend(self.misses().iter().map(|miss| miss.finding.clone()).chain(remarks.into_iter().map(Arc::new)));
             findings
         })
     }
 
-    fn checked(&self) -> &[(ObjectIndex, Finding)] {
+    fn checked(&self) -> &[Checked] {
         once::<Vec<_>>(&self.checked, || self.check(&self.inventory().indexes().collect::<Vec<_>>()))
     }
 
-    fn check(&self, objects: &[ObjectIndex]) -> Vec<(ObjectIndex, Finding)> {
+    fn check(&self, objects: &[ObjectIndex]) -> Vec<Checked> {
         let context = self.context();
-        let check =
-            |&index: &ObjectIndex| check_object(&context, index).into_iter().map(move |finding| (index, finding));
+        let check = |&index: &ObjectIndex| {
+            check_object(&context, index).into_iter().map(move |finding| (index, Arc::new(finding)))
+        };
         objects.par_iter().with_min_len(16).flat_map_iter(check).collect()
     }
 
@@ -94,21 +110,36 @@ impl Built {
         }
         let next = Self::new(self.target.clone(), self.mode, build, self.discovery.clone(), self.config.clone());
         let next = Self { inventory: inventory.into(), ..next };
-        let Some(stale) = self.stale_after(&edited, file, next.inventory()) else { return next };
+        let mentions = self.mentions().amended(&edited);
+        let Some(stale) = self.stale_after(&edited, file, next.inventory(), &mentions) else { return next };
 
         let is_kept = |index: &ObjectIndex| stale.binary_search(index).is_err();
         let mut checked = next.check(&stale);
         checked.extend(self.checked().iter().filter(|(index, _)| is_kept(index)).cloned());
         checked.sort_by_key(|(index, _)| *index);
         let review = self.review().clone();
+        let usage = self.usage().amended(&next.build, next.inventory(), &edited).into();
         let mut misses: Vec<_> = self.misses().iter().filter(|miss| is_kept(&miss.object)).cloned().collect();
         misses.extend(stale.iter().flat_map(|&index| review.misses(&next.build, next.inventory(), index)));
         misses.sort_by_key(|miss| miss.object);
-        Self { review: review.into(), misses: misses.into(), checked: checked.into(), ..next }
+        Self {
+            review: review.into(),
+            usage,
+            mentions: mentions.into(),
+            misses: misses.into(),
+            checked: checked.into(),
+            ..next
+        }
     }
 
     /// The objects to judge again, in order; `None` for all. See `analysis::checks` for what a check may read.
-    fn stale_after(&self, edited: &[ObjectIndex], file: FileId, now: &Inventory) -> Option<Vec<ObjectIndex>> {
+    fn stale_after(
+        &self,
+        edited: &[ObjectIndex],
+        file: FileId,
+        now: &Inventory,
+        mentions: &Mentions,
+    ) -> Option<Vec<ObjectIndex>> {
         let before = self.inventory();
         edited.iter().all(|&index| before.sites(index).made == now.sites(index).made).then_some(())?;
         let mut stale: BTreeSet<_> = edited.iter().copied().collect();
@@ -117,9 +148,7 @@ impl Built {
             let is_default_account = |object: &Object| object.is("", "ServiceAccount") && object.name() == "default";
             (!stale.iter().any(|&index| is_default_account(now.object(index)))).then_some(())?;
             let names: FxHashSet<_> = stale.iter().flat_map(|&index| names_of(now.object(index))).collect();
-            stale.extend(
-                now.indexes().filter(|&index| now.sites(index).references().any(|site| names.contains(&*site.value))),
-            );
+            stale.extend(mentions.of(&names, now));
         }
         let points_into_file = |finding: &Finding| {
             finding.span.file == file || finding.related.iter().any(|related| related.span.file == file)

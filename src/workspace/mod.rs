@@ -13,6 +13,7 @@ mod git;
 mod home;
 mod knowledge;
 mod load;
+mod mentions;
 mod programs;
 mod progress;
 mod recovery;

@@ -1,5 +1,6 @@
 //! Everything that is known at one moment. Commands and the window only present it.
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -93,22 +94,30 @@ impl Snapshot {
 
     /// What went wrong in reading and building. After an error here, the objects are incomplete.
     pub fn reading_findings(&self) -> Vec<&Finding> {
-        self.tidy(self.built.iter().flat_map(|built| &built.build.findings))
+        let own = self.config_findings.iter().chain(&self.knowledge.findings).chain(&self.survey.findings);
+        let all = own.chain(self.built.iter().flat_map(|built| &built.build.findings));
+        tidy(all.filter(|finding| finding.is_error() || !self.config.silence.contains(&finding.code)).collect())
+    }
+
+    /// Works out the findings of all targets now, side by side.
+    pub(super) fn judge(&self) {
+        self.built.par_iter().for_each(|built| _ = built.findings());
     }
 
     /// What `check` reports: errors first, then by place, each once however many targets share it.
-    pub fn findings(&self) -> Vec<&Finding> {
-        self.built.par_iter().for_each(|built| _ = built.findings());
-        let all = self.built.iter().flat_map(|built| built.build.findings.iter().chain(built.findings()));
-        let mut findings = self.tidy(all);
-        findings.retain(|finding| !self.config.silence.contains(&finding.code) && !self.is_used_elsewhere(finding));
-        findings
+    pub fn findings(&self) -> Vec<Arc<Finding>> {
+        self.judge();
+        let of_reading = self.reading_findings().into_iter().cloned().map(Arc::new);
+        let all = of_reading.chain(self.built.iter().flat_map(|built| built.findings()).cloned());
+        let is_wanted =
+            |finding: &Finding| !self.config.silence.contains(&finding.code) && !self.is_used_elsewhere(finding);
+        tidy(all.filter(|finding| is_wanted(finding)).collect())
     }
 
     /// A rule of the recipe, or of a shared component, is unused only if it is so in every target.
     fn is_used_elsewhere(&self, finding: &Finding) -> bool {
         let is_said_by = |built: &Arc<Built>| {
-            let mut own = built.build.findings.iter().chain(built.findings());
+            let mut own = built.build.findings.iter().chain(built.findings().iter().map(Arc::as_ref));
             own.any(|other| other.span.is_none() && other.message == finding.message)
         };
         matches!(finding.code, Code::UnusedImageRule | Code::UnusedRule)
@@ -117,17 +126,6 @@ impl Snapshot {
                 true => !self.built.iter().all(is_said_by),
                 false => self.built.iter().any(|built| built.build.has_use_for(finding.span)),
             }
-    }
-
-    fn tidy<'a>(&'a self, of_targets: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
-        let own = self.config_findings.iter().chain(&self.knowledge.findings).chain(&self.survey.findings);
-        let mut seen = FxHashSet::default();
-        let mut findings: Vec<_> =
-            own.chain(of_targets).filter(|f| seen.insert((f.code, f.span, &f.message, &f.path))).collect();
-        findings.retain(|finding| finding.is_error() || !self.config.silence.contains(&finding.code));
-        findings
-            .sort_by_cached_key(|finding| (finding.severity, finding.span.file.path().as_os_str(), finding.span.start));
-        findings
     }
 
     pub fn text(&self, file: FileId) -> Option<Arc<SourceText>> {
@@ -150,4 +148,18 @@ impl Snapshot {
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.label(span.file.path()), self.position(span).line)
     }
+}
+
+/// Errors first, then by place, and each once.
+fn tidy<F: Deref<Target = Finding> + Clone>(mut findings: Vec<F>) -> Vec<F> {
+    findings.sort_by_cached_key(|finding| (finding.severity, finding.span.file.path().as_os_str(), finding.span.start));
+    let mut distinct = Vec::with_capacity(findings.len());
+    for at_one_place in findings.chunk_by(|a, b| (a.span.file, a.span.start) == (b.span.file, b.span.start)) {
+        let mut seen = FxHashSet::default();
+        let firsts = at_one_place
+            .iter()
+            .filter(|&f| at_one_place.len() == 1 || seen.insert((f.code, f.span, &f.message, &f.path)));
+        distinct.extend(firsts.cloned());
+    }
+    distinct
 }

@@ -129,7 +129,9 @@ fn scrolling(desktop: &Desktop) {
 /// A name prefix touches every object and every reference.
 fn typing_a_rule(desktop: &Desktop) {
     press(desktop, "ctrl+k");
-    desktop.xdotool(&["type", "add a name prefix\n"]);
+    desktop.xdotool(&["type", "add a name prefix"]);
+    desktop.settle(QUIET);
+    press(desktop, "Return");
     desktop.settle(LONG_QUIET);
     let keystroke = |_| {
         desktop.xdotool(&["key", "a"]);

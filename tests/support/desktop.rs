@@ -52,6 +52,8 @@ impl Desktop {
         let home = tempfile::tempdir().unwrap();
         let mut command = Command::new(binary);
         command.args(arguments).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").stderr(Stdio::piped());
+        // Painting in software would take every core, where a graphics card takes none.
+        command.env("LP_NUM_THREADS", "0");
         let started = now();
         let mut window =
             Process(command.env("KUBELOUPE_HOME", home.path()).env("KUBELOUPE_TIMINGS", "1").spawn().unwrap());

@@ -1,5 +1,7 @@
 //! From an inventory to a graph.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
@@ -14,7 +16,7 @@ const REACH: usize = 2;
 
 impl Graph {
     /// Shows at most `limit` objects. `findings` say which links the deploy tool missed.
-    pub fn new(context: &Context<'_>, findings: &[Finding], extent: Extent, limit: usize) -> Self {
+    pub fn new(context: &Context<'_>, findings: &[Arc<Finding>], extent: Extent, limit: usize) -> Self {
         let inventory = context.inventory;
         let mut shown = match extent {
             Extent::Whole => inventory.indexes().collect(),
@@ -92,7 +94,7 @@ struct Misses<'a> {
 }
 
 impl<'a> Misses<'a> {
-    fn among(findings: &'a [Finding]) -> Self {
+    fn among(findings: &'a [Arc<Finding>]) -> Self {
         let mut misses = Self::default();
         for finding in
             findings.iter().filter(|finding| matches!(finding.code, Code::MissedReference | Code::MissedLabel))

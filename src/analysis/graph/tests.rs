@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::*;
 use crate::analysis::checks::Context;
 use crate::analysis::checks::fixture::with_context;
@@ -103,10 +105,10 @@ fn a_link_that_a_rename_broke_is_whole_before_it() {
     objects[1] = settings.into();
     let after = Inventory::new(objects, &discovery);
     let miss = after.object(ObjectIndex(4)).finding(Code::MissedReference, &path("spec.volumes[0].configMap.name"), "");
-    let around_tool = |inventory: &Inventory, findings: &[Finding]| {
+    let around_tool = |inventory: &Inventory, findings: &[Arc<Finding>]| {
         let context = Context { inventory, schemas: &discovery.schemas, external: &[] };
         arrows(&Graph::new(&context, findings, Extent::Around(ObjectIndex(4)), usize::MAX))
     };
-    assert_eq!(around_tool(&after, &[miss]), ["tool (configMap: missed) settings-5f"]);
+    assert_eq!(around_tool(&after, &[miss.into()]), ["tool (configMap: missed) settings-5f"]);
     assert_eq!(around_tool(&before_rewrites(&after, &discovery), &[]), ["tool (configMap) settings"]);
 }

@@ -20,6 +20,8 @@ mod request;
 mod secret;
 mod wordings;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -40,7 +42,7 @@ use credential::Stock;
 use lookalikes::Lookalikes;
 
 /// One diagnosis per image of a target, in the order of its objects. `findings` are that target's.
-pub fn diagnose(context: &Context<'_>, findings: &[Finding]) -> Vec<Diagnosis> {
+pub fn diagnose(context: &Context<'_>, findings: &[Arc<Finding>]) -> Vec<Diagnosis> {
     let inventory = context.inventory;
     let uses: Vec<_> = inventory.indexes().flat_map(|index| ImageUse::all(inventory, index)).collect();
     let indexes =
@@ -94,9 +96,10 @@ struct Misses<'a> {
 }
 
 impl<'a> Misses<'a> {
-    fn new(findings: &'a [Finding]) -> Self {
-        let missed = findings.iter().filter(|found| matches!(found.code, Code::MissedImage | Code::MissedReference));
-        let unused = findings.iter().filter(|found| found.code == Code::UnusedImageRule);
+    fn new(findings: &'a [Arc<Finding>]) -> Self {
+        let findings = || findings.iter().map(Arc::as_ref);
+        let missed = findings().filter(|found| matches!(found.code, Code::MissedImage | Code::MissedReference));
+        let unused = findings().filter(|found| found.code == Code::UnusedImageRule);
         Self {
             by_field: missed.filter_map(|miss| Some(((miss.subject.clone()?, miss.path.as_deref()?), miss))).collect(),
             unused_rules: unused.flat_map(|rule| rule.related.iter().map(move |image| (image.span, rule))).collect(),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Refusal, add_once, edited, read};
 use crate::discover::FieldSpec;
@@ -54,7 +55,7 @@ fn entry(kind: &GroupKind, rest: impl IntoIterator<Item = (&'static str, Node)>)
 /// configuration. References are mended last, at the top.
 pub fn kustomizations_to_configure<'a>(
     request: &BuildRequest<'_>,
-    misses: &'a [Miss],
+    misses: &'a [Arc<Miss>],
 ) -> BTreeMap<Option<PathBuf>, Vec<&'a Miss>> {
     let is_kustomization = request.target.kind == TargetKind::Kustomize;
     let top = is_kustomization.then(|| kustomize::file_in(&request.target.path, request.documents)).flatten();
@@ -67,12 +68,12 @@ pub fn kustomizations_to_configure<'a>(
             Some(Remedy::KustomizeImage | Remedy::KustomizeLabels { .. }) => of_rule.or_else(|| top.clone()),
             Some(Remedy::SkaffoldImage) | None => continue,
         };
-        homes.entry(home).or_default().push(miss);
+        homes.entry(home).or_default().push(&**miss);
     }
     homes
 }
 
-pub(super) fn updates(request: &BuildRequest<'_>, misses: &[Miss]) -> Result<Vec<FileUpdate>, Refusal> {
+pub(super) fn updates(request: &BuildRequest<'_>, misses: &[Arc<Miss>]) -> Result<Vec<FileUpdate>, Refusal> {
     let mut updates = Vec::new();
     for (home, misses) in kustomizations_to_configure(request, misses) {
         let home = home

@@ -20,7 +20,11 @@ use crate::yaml::{Dialect, Documents, Node, ParsedFile, splice};
 pub type Refusal = String;
 
 /// The quick fix for `misses`: a file of field specs and its `configurations` entry, or a `resourceSelector`.
-pub fn configure_tool(request: &BuildRequest<'_>, build: &Build, misses: &[Miss]) -> Result<Vec<FileUpdate>, Refusal> {
+pub fn configure_tool(
+    request: &BuildRequest<'_>,
+    build: &Build,
+    misses: &[Arc<Miss>],
+) -> Result<Vec<FileUpdate>, Refusal> {
     let mut updates = fields::updates(request, misses)?;
     updates.extend(selector::update(request, build, misses)?);
     if updates.is_empty() {

@@ -1,5 +1,7 @@
 //! The `resourceSelector` that makes Skaffold reach what it missed.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use smol_str::SmolStr;
 
@@ -11,7 +13,7 @@ use crate::tools::{Build, BuildRequest, Miss, Remedy, TargetKind};
 use crate::yaml::{Dialect, FieldPath, Node};
 
 /// The whole `resourceSelector`, with the entries that the config already has. None if no miss has such a remedy.
-pub fn resource_selector(build: &Build, misses: &[Miss]) -> Option<Node> {
+pub fn resource_selector(build: &Build, misses: &[Arc<Miss>]) -> Option<Node> {
     let selector = &build.reach.skaffold;
     let widened = widened_filters(selector, misses);
     if widened.is_empty() {
@@ -26,7 +28,7 @@ pub fn resource_selector(build: &Build, misses: &[Miss]) -> Option<Node> {
 }
 
 /// An entry replaces what Skaffold knew of the kind, so each repeats that.
-fn widened_filters(selector: &ResourceSelector, misses: &[Miss]) -> IndexMap<GroupKind, Filter> {
+fn widened_filters(selector: &ResourceSelector, misses: &[Arc<Miss>]) -> IndexMap<GroupKind, Filter> {
     let mut filters = IndexMap::new();
     for miss in misses.iter().filter(|miss| miss.remedy == Some(Remedy::SkaffoldImage)) {
         let filter = filters.entry(miss.kind.clone()).or_insert_with(|| restated(selector.filter(&miss.kind)));
@@ -63,7 +65,7 @@ fn entry(kind: &GroupKind, filter: &Filter) -> Node {
 pub(super) fn update(
     request: &BuildRequest<'_>,
     build: &Build,
-    misses: &[Miss],
+    misses: &[Arc<Miss>],
 ) -> Result<Option<FileUpdate>, Refusal> {
     let widened = widened_filters(&build.reach.skaffold, misses);
     if widened.is_empty() {

@@ -54,8 +54,8 @@ fn a_selector_entry_repeats_what_it_replaces() {
     let mut misses = fixture.misses();
     fixture.after(&fix(&fixture).unwrap()).assert_reports(&[]);
 
-    (misses[0].kind, misses[0].path) =
-        (crate::manifest::fixture::object(job).group_kind(), "spec.agentImage".parse().unwrap());
+    let miss = std::sync::Arc::make_mut(&mut misses[0]);
+    (miss.kind, miss.path) = (crate::manifest::fixture::object(job).group_kind(), "spec.agentImage".parse().unwrap());
     let expected = "resourceSelector: {allow: [{groupKind: Job.batch, image: [.spec.agentImage, '.*'], labels: [.metadata.labels]}]}";
     assert_eq!(resource_selector(&fixture.build(), &misses), Some(node(expected)));
 

@@ -114,8 +114,8 @@ impl LostLabels {
                 is_sure: true,
             };
             let mut miss = gap.explained(build, &what, reason);
-            miss.finding.span = object.locate(labels);
-            miss.finding = miss.finding.with_related(written_place(selecting, gain), "the selector");
+            let finding = Finding { span: object.locate(labels), ..Arc::unwrap_or_clone(miss.finding) };
+            miss.finding = Arc::new(finding.with_related(written_place(selecting, gain), "the selector"));
             let symptom = |gain: &Gain| (build.objects[gain.owner.0].subject(), gain.selector.to_string());
             Miss { symptoms: others.iter().chain([gain]).map(symptom).collect(), ..miss }
         };

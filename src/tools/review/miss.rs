@@ -27,7 +27,7 @@ pub struct Miss {
     pub is_sure: bool,
     /// None when no configuration makes the tool reach it.
     pub remedy: Option<Remedy>,
-    pub finding: Finding,
+    pub finding: Arc<Finding>,
     /// The references and selectors that find nothing because of it.
     pub(super) symptoms: Vec<(Subject, String)>,
 }
@@ -119,7 +119,7 @@ impl Gap<'_> {
                 .with_help(help)
                 .with_related(cause.span, &cause.label)
         };
-        let (kind, path, cause) = (object.group_kind(), path.clone(), cause.clone());
+        let (kind, path, cause, finding) = (object.group_kind(), path.clone(), cause.clone(), Arc::new(finding));
         Miss { object: index, kind, path, part, expected, cause, is_sure, remedy, finding, symptoms: Vec::new() }
     }
 }

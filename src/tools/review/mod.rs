@@ -8,12 +8,16 @@ mod references;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod usage;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::labels::LostLabels;
 pub use self::miss::{Miss, Remedy};
+pub use self::usage::Usage;
 use super::Build;
 use crate::discover::{Inventory, ObjectIndex, Role};
 use crate::source::{Code, Finding};
@@ -29,7 +33,7 @@ impl Review {
         Self { lost_labels: LostLabels::new(inventory) }
     }
 
-    pub fn misses(&self, build: &Build, inventory: &Inventory, index: ObjectIndex) -> Vec<Miss> {
+    pub fn misses(&self, build: &Build, inventory: &Inventory, index: ObjectIndex) -> Vec<Arc<Miss>> {
         let mut misses = Vec::new();
         for site in inventory.sites(index).fields.iter().filter(|site| !miss::is_denied(site)) {
             match &site.role {
@@ -38,10 +42,10 @@ impl Review {
             }
         }
         misses.extend(self.lost_labels.misses(build, index));
-        misses
+        misses.into_iter().map(Arc::new).collect()
     }
 
-    pub fn all_misses(&self, build: &Build, inventory: &Inventory) -> Vec<Miss> {
+    pub fn all_misses(&self, build: &Build, inventory: &Inventory) -> Vec<Arc<Miss>> {
         (0..build.objects.len())
             .into_par_iter()
             .flat_map_iter(|index| self.misses(build, inventory, ObjectIndex(index)))
@@ -49,24 +53,24 @@ impl Review {
     }
 
     /// Rules that reach nothing, or more than they seem to. None of these stops a build.
-    pub fn remarks(&self, build: &Build, inventory: &Inventory) -> Vec<Finding> {
+    pub fn remarks(&self, build: &Build, usage: &Usage) -> Vec<Finding> {
         // What a rule is for may be in the part that did not build.
         if build.findings.iter().any(Finding::is_error) {
             return Vec::new();
         }
         // Those with no place are about the recipe, which is judged below in its own words.
         let mut remarks: Vec<_> = build.trail.remarks.iter().filter(|remark| !remark.span.is_none()).cloned().collect();
-        remarks.extend(rules::unused_image_rules(build, inventory));
+        remarks.extend(rules::unused_image_rules(build, usage));
         remarks.extend(rules::unused_recipe_rules(build));
-        remarks.extend(rules::overreaching_image_rules(build));
-        remarks.extend(patches::overreaching(build));
+        remarks.extend(usage.overreaching_image_rules().cloned());
+        remarks.extend(patches::overreaching(build, usage));
         remarks.extend(self.lost_labels.remarks(build));
         remarks
     }
 }
 
 /// Takes out of `findings` the dangling references and empty selectors that a miss or a remark explains.
-pub fn drop_symptoms(findings: &mut Vec<Finding>, misses: &[Miss], remarks: &[Finding]) {
+pub fn drop_symptoms(findings: &mut Vec<Arc<Finding>>, misses: &[Arc<Miss>], remarks: &[Finding]) {
     let of_misses = misses.iter().flat_map(|miss| &miss.symptoms).map(|(subject, path)| (subject, path.as_str()));
     let of_remarks = remarks.iter().filter_map(|remark| remark.subject.as_ref().zip(remark.path.as_deref()));
     let explained: FxHashSet<_> = of_misses.chain(of_remarks).collect();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::Usage;
 use crate::manifest::{Cause, Change, ImageRef, Object};
 use crate::source::{Code, Finding};
 use crate::tools::Build;
@@ -20,9 +21,9 @@ struct Applied<'a> {
     changes: &'a [Change],
 }
 
-pub(super) fn overreaching(build: &Build) -> Vec<Finding> {
+pub(super) fn overreaching(build: &Build, usage: &Usage) -> Vec<Finding> {
     let mut by_patch: IndexMap<*const Cause, Vec<Applied<'_>>, FxBuildHasher> = IndexMap::default();
-    for object in &build.objects {
+    for object in usage.patched().map(|position| &build.objects[position]) {
         for changes in object.changes().chunk_by(|a, b| Arc::ptr_eq(&a.cause, &b.cause)) {
             let cause = &*changes[0].cause;
             if let Some(patch) = &cause.merge_patch {

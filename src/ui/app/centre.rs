@@ -74,7 +74,7 @@ pub fn banners(ui: &mut Ui, session: &Session, rescue: Option<&Rescue>, scene: &
         matches!(finding.code, Code::TemplateSkipped | Code::BuildFailed)
             && finding.help.iter().chain([&finding.message]).any(|text| text.contains("--allow-exec"))
     };
-    if !session.settings.allow_exec && scene.model.findings.iter().any(wants_program) {
+    if !session.settings.allow_exec && scene.model.findings.iter().any(|finding| wants_program(finding)) {
         let message = "Part of this needs the installed helm or kustomize, which may use the network.";
         ask(ui, Severity::Note, message, vec![("Allow running them", Action::AllowPrograms.into())], scene);
     }

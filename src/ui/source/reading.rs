@@ -54,7 +54,13 @@ pub struct Reading {
 impl Reading {
     pub fn new(model: Arc<Model>, source: Arc<SourceText>, revision: usize, exact: bool) -> Self {
         let mut reading = Self {
-            findings: model.findings.iter().filter(|finding| finding.span.file == source.id).cloned().collect(),
+            findings: model
+                .findings
+                .iter()
+                .map(Arc::as_ref)
+                .filter(|finding| finding.span.file == source.id)
+                .cloned()
+                .collect(),
             shown: [written_in(source.id, &model.built), Vec::new()],
             obstacle: obstacle(&model.snapshot, &model.built, source.id),
             form: Form::Spliced,

@@ -60,7 +60,7 @@ impl Shell {
         let settings =
             Settings { paths: vec![self.folder.path().into()], recipe: self.recipe.clone(), ..Settings::default() };
         let snapshot = Workspace::new(settings).snapshot().unwrap();
-        let (built, findings) = (snapshot.built[0].clone(), snapshot.findings().into_iter().cloned().collect());
+        let (built, findings) = (snapshot.built[0].clone(), snapshot.findings());
         self.builds += 1;
         Arc::new(Model { snapshot, built, findings, revision: self.builds })
     }

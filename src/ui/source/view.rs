@@ -20,8 +20,10 @@ use crate::ui::editor::{Action, Buffer, Editor, Language, Side};
 use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::timings;
 
-/// An object counts as this much text when judging whether a reading is quick.
-const BYTES_PER_OBJECT: usize = 64;
+/// An object of the target counts as this much text when judging whether a reading is quick: little for a file with
+/// objects of its own, and more for a patch, whose reading goes through every object's changes.
+const BYTES_PER_OBJECT_PASSED: usize = 2;
+const BYTES_PER_OBJECT_SEARCHED: usize = 64;
 
 /// All that a reading depends on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,7 +99,9 @@ impl SourceView {
         }
         if let Some(source) = model.snapshot.text(self.file).filter(|source| source.text == self.editor.buffer().text())
         {
-            let bytes = source.text.len() + model.built.build.objects.len() * BYTES_PER_OBJECT;
+            let has_objects = self.reading.as_ref().is_some_and(|last| !last.shown[Side::Left].is_empty());
+            let per_object = if has_objects { BYTES_PER_OBJECT_PASSED } else { BYTES_PER_OBJECT_SEARCHED };
+            let bytes = source.text.len() + model.built.build.objects.len() * per_object;
             let model = model.clone();
             self.reader.request(bytes, move || {
                 timings::measure("preview", || Reading::new(model, source, inputs.buffer, inputs.exact))

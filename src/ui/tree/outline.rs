@@ -112,7 +112,7 @@ impl<'a> Builder<'a> {
     fn new(model: &'a Model, query: &'a Query) -> Self {
         let mut problems: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for finding in model.findings.iter().filter(|finding| finding.severity != Severity::Note) {
-            problems.entry(finding.subject.as_ref().map_or("", |subject| &subject.name)).or_default().push(finding);
+            problems.entry(finding.subject.as_ref().map_or("", |subject| &subject.name)).or_default().push(&**finding);
         }
         Self { model, query, lines: Vec::new(), parents: Vec::new(), problems }
     }

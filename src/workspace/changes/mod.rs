@@ -36,7 +36,7 @@ impl Workspace {
     }
 
     pub fn set_buffer(&mut self, file: FileId, buffer: Option<Arc<SourceText>>) {
-        self.has_new_paths |= buffer.is_none();
+        self.has_new_paths |= buffer.is_none() && !self.files.has_buffer(file.path());
         if buffer.is_some() || self.files.has_buffer(file.path()) {
             Arc::make_mut(&mut self.files).set_buffer(file, buffer);
             self.note(file, Freshness::NewContent);

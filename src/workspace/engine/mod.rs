@@ -140,7 +140,7 @@ impl Worker {
             self.workspace.look_again(suspicion);
         }
         let snapshot = self.workspace.is_stale().then(|| self.workspace.snapshot())?;
-        Some(snapshot.inspect(|snapshot| _ = snapshot.findings()).map_err(|error| error.to_string()))
+        Some(snapshot.inspect(Snapshot::judge).map_err(|error| error.to_string()))
     }
 
     /// Returns whether there is something to do at once: a newly watched folder to check, or polling to announce.
