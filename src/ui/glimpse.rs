@@ -1,12 +1,17 @@
 //! While a large target is rebuilt for a new recipe, the open file's preview is worked out ahead of the rest.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use egui::Context;
+
+use super::background::Background;
 use super::scene::Model;
 use super::timings;
+use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::source::{FileId, SourceText};
-use crate::workspace::Built;
+use crate::tools::Mode;
 
 /// Smaller targets are rebuilt whole within a few frames.
 const FEWEST_OBJECTS: usize = 500;
@@ -15,32 +20,84 @@ const LARGEST_FILE: usize = 64 * 1024;
 
 #[derive(Default)]
 pub struct Glimpses {
-    /// The latest model that had no recipe.
-    base: Option<Arc<Model>>,
-    latest: Option<(Arc<SourceText>, Recipe, Option<Arc<Model>>)>,
+    /// What `base` is of, or will be once `builder` is done.
+    subject: Option<(Arc<SourceText>, PathBuf, Mode)>,
+    /// The file's objects and those they point to, without a recipe. A whole build would hold far more memory.
+    base: Option<Vec<Arc<Object>>>,
+    builder: Background<Vec<Arc<Object>>>,
+    latest: Option<(Recipe, Option<Arc<Model>>)>,
 }
 
 impl Glimpses {
-    pub fn note(&mut self, model: &Arc<Model>) {
-        if model.snapshot.recipe.is_empty() {
-            self.base = (model.built.build.objects.len() >= FEWEST_OBJECTS).then(|| model.clone());
+    /// `None` once `model` has caught up with `recipe`, or when the user has to wait for that.
+    pub fn of(&mut self, ctx: &Context, model: &Model, file: FileId, recipe: &Recipe) -> Option<Arc<Model>> {
+        let Model { snapshot, built, .. } = model;
+        if snapshot.recipe == *recipe || built.build.objects.len() < FEWEST_OBJECTS {
+            // The next rule starts from this model, which may have seen edits to other files.
+            self.subject.take_if(|_| recipe.is_empty());
+            return None;
         }
+        let text = snapshot.text(file).filter(|text| text.text.len() <= LARGEST_FILE)?;
+        self.follow(model, text);
+        if let Some(Ok(base)) = self.builder.poll(ctx) {
+            self.base = Some(base);
+        }
+        let base = self.base.as_ref()?;
+        if self.latest.as_ref().is_none_or(|(asked, _)| asked != recipe) {
+            let glimpse = timings::measure("glimpse", || snapshot.glimpse(built, base.clone(), recipe));
+            let findings = || model.findings.iter().filter(|finding| finding.span.file == file).cloned().collect();
+            let glimpse = glimpse.and_then(|snapshot| Some((snapshot.built.first()?.clone(), snapshot)));
+            self.latest =
+                Some((recipe.clone(), glimpse.map(|(built, snapshot)| Model::new(snapshot, built, findings()))));
+        }
+        self.latest.as_ref()?.1.clone()
     }
 
-    /// `None` once `model` has caught up with `recipe`, or when the user has to wait for that.
-    pub fn of(&mut self, model: &Model, file: FileId, recipe: &Recipe) -> Option<Arc<Model>> {
-        let is_same_target =
-            |base: &Built| (&base.target.path, base.mode) == (&model.built.target.path, model.built.mode);
-        let base = self.base.as_ref().filter(|base| model.snapshot.recipe != *recipe && is_same_target(&base.built))?;
-        let text = model.snapshot.text(file).filter(|text| text.text.len() <= LARGEST_FILE)?;
-        base.snapshot.text(file).filter(|then| Arc::ptr_eq(then, &text))?;
-        if !self.latest.as_ref().is_some_and(|(known, asked, _)| Arc::ptr_eq(known, &text) && asked == recipe) {
-            let snapshot = timings::measure("glimpse", || base.snapshot.glimpse(&base.built, file, recipe));
-            let findings = || model.findings.iter().filter(|finding| finding.span.file == file).cloned().collect();
-            let glimpse = snapshot.and_then(|snapshot| Some((snapshot.built.first()?.clone(), snapshot)));
-            self.latest =
-                Some((text, recipe.clone(), glimpse.map(|(built, snapshot)| Model::new(snapshot, built, findings()))));
+    /// Starts afresh for another file or target. If `model` has a recipe in it, that takes a build without.
+    fn follow(&mut self, model: &Model, text: Arc<SourceText>) {
+        let (file, subject) = (text.id, (text, model.built.target.path.clone(), model.built.mode));
+        if self.subject.as_ref() == Some(&subject) {
+            return;
         }
-        self.latest.as_ref()?.2.clone()
+        *self = Self { subject: Some(subject), ..Self::default() };
+        if model.snapshot.recipe.is_empty() {
+            self.base = Some(model.built.around(file));
+        } else {
+            let (snapshot, target, mode) = (model.snapshot.clone(), model.built.target.clone(), model.built.mode);
+            self.builder.request(usize::MAX, move || snapshot.build(&target, mode, &Recipe::default()).around(file));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::workspace::{Settings, Workspace, absolute};
+
+    #[test]
+    fn a_new_rule_shows_at_once_whether_or_not_the_model_has_an_older_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = absolute(folder.path());
+        let config_map = |name: &str| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n");
+        let crowd: String = (0..FEWEST_OBJECTS).map(|number| config_map(&format!("c{number}"))).collect();
+        std::fs::write(root.join("crowd.yaml"), crowd).unwrap();
+        std::fs::write(root.join("open.yaml"), config_map("open")).unwrap();
+        let (ctx, file) = (Context::default(), FileId::of(&root.join("open.yaml")));
+
+        for older in ["", "--name-prefix old-"] {
+            let settings =
+                Settings { paths: vec![root.clone()], recipe: Recipe::of_flags(older), ..Settings::default() };
+            let snapshot = Workspace::new(settings).snapshot().unwrap();
+            let model = Model::new(snapshot.clone(), snapshot.built[0].clone(), Vec::new());
+            let (mut glimpses, newer) = (Glimpses::default(), Recipe::of_flags("--name-prefix new-"));
+            let mut glimpse = glimpses.of(&ctx, &model, file, &newer);
+            while glimpses.builder.is_busy() {
+                glimpse = glimpses.of(&ctx, &model, file, &newer);
+            }
+            let names: Vec<_> =
+                glimpse.unwrap().built.build.objects.iter().map(|object| object.name().to_owned()).collect();
+            assert_eq!(names, ["new-open"]);
+            assert!(glimpses.of(&ctx, &model, file, &snapshot.recipe).is_none());
+        }
     }
 }

@@ -103,7 +103,6 @@ impl Session {
     fn adopt(&mut self, model: Arc<Model>) {
         let former = self.model.replace(model.clone());
         self.failure = None;
-        self.glimpses.note(&model);
         for file in self.documents.follow(&model.snapshot, self.served.unwrap_or_default()) {
             self.note_edit(file);
         }

@@ -160,7 +160,7 @@ impl Built {
     }
 
     /// The objects of `file`, with those that they refer to or select.
-    pub(super) fn around(&self, file: FileId) -> Vec<Arc<Object>> {
+    pub fn around(&self, file: FileId) -> Vec<Arc<Object>> {
         let inventory = self.inventory();
         let mut near = BTreeSet::new();
         for index in inventory.indexes().filter(|&index| inventory.object(index).file() == file) {

@@ -11,6 +11,7 @@ use super::knowledge::Knowledge;
 use super::survey::Survey;
 use super::{Built, Config, Files, Settings, SkipReason, Skipped};
 use crate::discover::Discovery;
+use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::schema::Schemas;
 use crate::source::{Code, FileId, Finding, Position, SourceText, Sources, Span};
@@ -78,13 +79,13 @@ impl Snapshot {
         self.wrap(target, mode, tools::build(&self.request(target, mode, recipe)))
     }
 
-    /// A quick stand-in for the snapshot that `recipe` will give, with only `file`'s objects and those they point to.
+    /// A quick stand-in for the snapshot that `recipe` will give, with only some objects of `whole`'s target.
     ///
-    /// `base` is the same target built without a recipe.
-    pub fn glimpse(&self, base: &Built, file: FileId, recipe: &Recipe) -> Option<Self> {
-        let request = self.request(&base.target, base.mode, recipe);
-        let build = tools::build_part(base.around(file), &request).filter(|build| build.findings.is_empty())?;
-        let built = vec![Arc::new(self.wrap(&base.target, base.mode, build))];
+    /// `part` comes from a build without a recipe.
+    pub fn glimpse(&self, whole: &Built, part: Vec<Arc<Object>>, recipe: &Recipe) -> Option<Self> {
+        let request = self.request(&whole.target, whole.mode, recipe);
+        let build = tools::build_part(part, &request).filter(|build| build.findings.is_empty())?;
+        let built = vec![Arc::new(self.wrap(&whole.target, whole.mode, build))];
         Some(Self { recipe: recipe.clone(), built, ..self.clone() })
     }
 

@@ -127,7 +127,7 @@ pub fn documents(ui: &mut Ui, session: &mut Session, scene: &mut Scene<'_>) {
             .resizable(false)
             .show(ui, |ui| toolbar(ui, |ui| unsaved_strip(ui, session, current, scene)));
     }
-    let glimpse = session.glimpses.of(scene.model, current, &session.settings.recipe);
+    let glimpse = session.glimpses.of(ui.ctx(), scene.model, current, &session.settings.recipe);
     if let Some(document) = session.documents.current_mut() {
         document.view.glimpse = glimpse;
         document.view.show(ui, scene);

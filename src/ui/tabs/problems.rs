@@ -96,7 +96,7 @@ impl ProblemsTab {
         };
         let (subject, path) = (Some(object.subject()), Some(selection.path.to_string()));
         let is_on_field = |finding: &Finding| finding.path == path && finding.subject == subject;
-        let Some(wanted) = scene.model.findings.iter().position(is_on_field) else { return };
+        let Some(wanted) = scene.model.findings.iter().position(|finding| is_on_field(finding)) else { return };
         self.opened.insert(scene.model.findings[wanted].cause());
         self.list_entries();
         let is_wanted = |entry: &Entry| matches!(*entry, Entry::Finding { index, .. } if index == wanted);

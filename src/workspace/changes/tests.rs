@@ -106,7 +106,7 @@ fn a_glimpse_shows_a_file_as_the_whole_build_will() {
     let base =
         Workspace::new(Settings { paths: vec![root.join("overlays/prod")], ..Settings::default() }).snapshot().unwrap();
     let whole = base.build(&base.built[0].target, base.built[0].mode, &recipe);
-    let glimpse = base.glimpse(&base.built[0], file, &recipe).unwrap();
+    let glimpse = base.glimpse(&base.built[0], base.built[0].around(file), &recipe).unwrap();
     let job = |built: &crate::workspace::Built| {
         built.build.objects.iter().find(|object| object.file() == file).unwrap().root().to_json()
     };
