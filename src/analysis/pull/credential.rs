@@ -8,8 +8,8 @@ use super::{ImageUse, Indexes, Keyring, Remark, Status, hosts, key_for};
 use crate::analysis::checks::Context;
 use crate::discover::Inventory;
 use crate::manifest::{ImageRef, Object};
-use crate::source::{Code, Finding};
-use crate::yaml::FieldPath;
+use crate::source::{Code, Finding, Fix};
+use crate::yaml::{FieldPath, Style};
 
 const KEYS_SHOWN: usize = 3;
 
@@ -145,7 +145,17 @@ impl PullSecret<'_> {
                 // The type's line stands for the Secret, since a report may quote the line that it points at.
                 let place = secret.locate(&FieldPath::of_keys(&["type"]));
                 let finding = finding(Code::PullSecretType, format!("the pull secret `{name}` {}", fault.what));
-                Some(finding.with_help(&fault.fix).with_related(place, "the Secret"))
+                let written = secret
+                    .as_written()
+                    .and(secret.root().get("type"))
+                    .filter(|written| !written.is_alias && !written.is_null());
+                let fix = written.zip(fault.wanted_type).map(|(written, wanted)| Fix::Replace {
+                    title: "correct the Secret's type".into(),
+                    span: written.span,
+                    // The file may be JSON.
+                    text: if written.style == Style::DoubleQuoted { format!("\"{wanted}\"") } else { wanted.into() },
+                });
+                Some(Finding { fix, ..finding.with_help(&fault.fix).with_related(place, "the Secret") })
             }
             Lookup::Absent | Lookup::Unreadable | Lookup::Found(..) => None,
         }

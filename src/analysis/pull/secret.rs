@@ -24,24 +24,32 @@ pub struct Fault {
     /// Follows the Secret's name in a sentence. Never holds its data.
     pub what: String,
     pub fix: String,
+    /// The `type` that is all that it lacks.
+    pub wanted_type: Option<&'static str>,
 }
 
 fn unusable(what: impl Into<String>, fix: impl Into<String>) -> Content {
-    Content::Unusable(Fault { what: what.into(), fix: fix.into() })
+    Content::Unusable(Fault { what: what.into(), fix: fix.into(), wanted_type: None })
 }
 
 pub(super) fn read(secret: &Object) -> Content {
     let root = secret.root();
+    let entry = |key| ["stringData", "data"].into_iter().find_map(|holder| Some((holder, root.dig(&[holder, key])?)));
     let written_type = root.text_of("type").unwrap_or("Opaque");
     let Some((_, key)) = [CONFIG_JSON, LEGACY_CONFIG].into_iter().find(|&(name, _)| name == written_type) else {
         if is_stand_in(written_type) {
             return Content::Unknown;
         }
-        let fix = format!("give it `type: {}`, with the login under `{}`", CONFIG_JSON.0, CONFIG_JSON.1);
-        return unusable(format!("has the type {written_type}, which the kubelet passes over"), fix);
+        let wanted_type =
+            [CONFIG_JSON, LEGACY_CONFIG].into_iter().find(|(_, key)| entry(key).is_some()).map(|(name, _)| name);
+        let fix = match wanted_type {
+            Some(wanted) => format!("give it `type: {wanted}`"),
+            None => format!("give it `type: {}`, with the login under `{}`", CONFIG_JSON.0, CONFIG_JSON.1),
+        };
+        let what = format!("has the type {written_type}, which the kubelet passes over");
+        return Content::Unusable(Fault { what, fix, wanted_type });
     };
-    let holder = ["stringData", "data"].into_iter().find_map(|holder| Some((holder, root.dig(&[holder, key])?)));
-    let Some((holder, value)) = holder else {
+    let Some((holder, value)) = entry(key) else {
         let fix = format!("keep the login under the key `{key}`, with its leading dot");
         return unusable(format!("has no key `{key}`, which its type calls for"), fix);
     };
