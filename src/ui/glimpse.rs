@@ -13,11 +13,6 @@ use crate::rewrite::Recipe;
 use crate::source::{FileId, SourceText};
 use crate::tools::Mode;
 
-/// Smaller targets are rebuilt whole within a few frames.
-const FEWEST_OBJECTS: usize = 500;
-/// The open file's part is worked out on the window's thread.
-const LARGEST_FILE: usize = 64 * 1024;
-
 #[derive(Default)]
 pub struct Glimpses {
     /// What `base` is of, or will be once `builder` is done.
@@ -32,12 +27,12 @@ impl Glimpses {
     /// `None` once `model` has caught up with `recipe`, or when the user has to wait for that.
     pub fn of(&mut self, ctx: &Context, model: &Model, file: FileId, recipe: &Recipe) -> Option<Arc<Model>> {
         let Model { snapshot, built, .. } = model;
-        if snapshot.recipe == *recipe || built.build.objects.len() < FEWEST_OBJECTS {
+        if snapshot.recipe == *recipe {
             // The next rule starts from this model, which may have seen edits to other files.
             self.subject.take_if(|_| recipe.is_empty());
             return None;
         }
-        let text = snapshot.text(file).filter(|text| text.text.len() <= LARGEST_FILE)?;
+        let text = snapshot.text(file).filter(|text| model.is_small_part(text))?;
         self.follow(model, text);
         if let Some(Ok(base)) = self.builder.poll(ctx) {
             self.base = Some(base);
@@ -72,6 +67,7 @@ impl Glimpses {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ui::scene::LARGE_TARGET_OBJECTS;
     use crate::workspace::{Settings, Workspace, absolute};
 
     #[test]
@@ -79,7 +75,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let root = absolute(folder.path());
         let config_map = |name: &str| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n");
-        let crowd: String = (0..FEWEST_OBJECTS).map(|number| config_map(&format!("c{number}"))).collect();
+        let crowd: String = (0..LARGE_TARGET_OBJECTS).map(|number| config_map(&format!("c{number}"))).collect();
         std::fs::write(root.join("crowd.yaml"), crowd).unwrap();
         std::fs::write(root.join("open.yaml"), config_map("open")).unwrap();
         let (ctx, file) = (Context::default(), FileId::of(&root.join("open.yaml")));

@@ -6,10 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::command::Command;
 use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::Object;
-use crate::source::{Finding, Severity};
+use crate::source::{Finding, Severity, SourceText};
 use crate::tools::{Target, TargetKind};
 use crate::workspace::{Built, Snapshot};
 use crate::yaml::FieldPath;
+
+/// Smaller targets are rebuilt whole within a few frames.
+pub const LARGE_TARGET_OBJECTS: usize = 500;
+/// The window's own thread can read this much within a frame.
+const SMALL_FILE_BYTES: usize = 64 * 1024;
 
 /// A snapshot of one target, with all that is derived from it already worked out.
 pub struct Model {
@@ -52,6 +57,11 @@ impl Model {
             TargetKind::Files if self.snapshot.targets().len() > 1 => "Loose files".to_owned(),
             _ => self.snapshot.label(&target.path),
         }
+    }
+
+    /// Whether work on this file alone is quick, where a build of the whole target is not.
+    pub fn is_small_part(&self, file: &SourceText) -> bool {
+        self.built.build.objects.len() >= LARGE_TARGET_OBJECTS && file.text.len() <= SMALL_FILE_BYTES
     }
 
     pub fn inventory(&self) -> &Inventory {

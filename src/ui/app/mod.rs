@@ -128,7 +128,7 @@ impl App {
 
     pub fn frame(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
-        if self.session.as_mut().is_some_and(Session::receive) {
+        if self.session.as_mut().is_some_and(|session| session.receive(&ctx)) {
             self.greet_model();
         }
         let mut commands: Vec<_> = self.inbox.try_iter().collect();

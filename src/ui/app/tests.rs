@@ -267,3 +267,39 @@ fn a_tip_does_not_outlive_the_build_that_it_tells_of() {
     window.send(Command::SetTarget(window.path("overlays/staging")));
     window.wait_until(|window| !window.shows("Who set this"));
 }
+
+#[test]
+fn the_selection_outlasts_half_typed_text() {
+    let mut window = fleet();
+    let selection = window.session().selection.clone();
+    window.press(Modifiers::NONE, Key::F6);
+    window.type_text("@");
+    assert_eq!(window.session().selection, None);
+    window.press(Modifiers::NONE, Key::Backspace);
+    assert!(selection.is_some() && window.session().selection == selection);
+}
+
+#[test]
+fn half_typed_text_in_a_large_target_is_reported_once_the_typing_pauses() {
+    let config_map = |number| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{number}}}}}\n");
+    let crowd: String = (0..crate::ui::scene::LARGE_TARGET_OBJECTS).map(config_map).collect();
+    let mut window = Window::open(&format!("#- fleet.yaml\n{FLEET}#- crowd.yaml\n{crowd}"));
+    let errors = |window: &Window| window.session().model.as_ref().unwrap().count_of(crate::source::Severity::Error);
+    window.press(Modifiers::NONE, Key::F6);
+    window.type_text("@");
+    assert_eq!(errors(&window), 1);
+    window.press(Modifiers::NONE, Key::Backspace);
+    assert_eq!(errors(&window), 0);
+}
+
+#[test]
+fn a_pull_secret_that_lacks_only_its_type_has_a_quick_fix() {
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, \
+               spec: {imagePullSecrets: [{name: login}], containers: [{name: a, image: 'depot.test/a:1'}]}}";
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\ntype: 'Opaque' # by hand\nstringData:\n  \
+                  .dockerconfigjson: '{\"auths\": {\"depot.test\": {\"auth\": \"YTpi\"}}}'\n";
+    let mut window = Window::open(&format!("#- pod.yaml\n{pod}\n#- secret.yaml\n{secret}"));
+    window.click("Correct the Secret's type…");
+    window.click("Write 1 file");
+    assert_eq!(window.read("secret.yaml"), secret.replace("'Opaque'", "kubernetes.io/dockerconfigjson"));
+}

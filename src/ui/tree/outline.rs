@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use crate::discover::{ObjectIndex, Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
-use crate::source::{Code, FileId, Severity, Span};
+use crate::source::{Code, FileId, Finding, Severity, Span};
 use crate::ui::scene::Model;
 use crate::yaml::FieldPath;
 
@@ -104,16 +104,19 @@ struct Builder<'a> {
     lines: Vec<Line>,
     /// The keys of the groups that are being filled.
     parents: Vec<u64>,
-    /// Findings by the name of their subject.
-    problems: FxHashMap<&'a str, Vec<&'a crate::source::Finding>>,
+    /// The errors and warnings of each object that has any.
+    problems: FxHashMap<ObjectIndex, Vec<&'a Finding>>,
 }
 
 impl<'a> Builder<'a> {
     fn new(model: &'a Model, query: &'a Query) -> Self {
-        let mut problems: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let mut by_subject: FxHashMap<_, Vec<&Finding>> = FxHashMap::default();
         for finding in model.findings.iter().filter(|finding| finding.severity != Severity::Note) {
-            problems.entry(finding.subject.as_ref().map_or("", |subject| &subject.name)).or_default().push(&**finding);
+            by_subject.entry(finding.subject.as_ref()).or_default().push(finding);
         }
+        let inventory = model.inventory();
+        let of_object = |index| Some((index, by_subject.get(&Some(&inventory.object(index).subject()))?.clone()));
+        let problems = inventory.indexes().filter_map(of_object).collect();
         Self { model, query, lines: Vec::new(), parents: Vec::new(), problems }
     }
 
@@ -153,11 +156,9 @@ impl<'a> Builder<'a> {
             Content::Site(site) => (site.object, Some(site.site(self.model))),
             _ => return None,
         };
-        let object = self.model.inventory().object(index);
-        let findings = self.problems.get(object.display_name())?;
-        let (subject, path) = (Some(object.subject()), site.map(|site| site.path.to_string()));
-        let own =
-            findings.iter().filter(|finding| finding.subject == subject && (path.is_none() || finding.path == path));
+        let findings = self.problems.get(&index)?;
+        let path = site.map(|site| site.path.to_string());
+        let own = findings.iter().filter(|finding| path.is_none() || finding.path == path);
         own.map(|finding| (finding.severity, finding.code)).min()
     }
 

@@ -1,0 +1,162 @@
+//! One open workspace: the link to its engine, the latest model, the open files and the selection.
+
+mod half_typed;
+mod navigation;
+mod saving;
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Instant;
+
+use egui::Context;
+
+use self::half_typed::HalfTyped;
+use super::documents::Documents;
+use super::glimpse::Glimpses;
+use super::scene::{Model, Selection};
+use super::timings;
+use crate::manifest::Object;
+use crate::source::{FileId, Span};
+use crate::workspace::{Coverage, Engine, Journal, Report, Request, Serial, Settings, Snapshot, Watching};
+
+struct Update {
+    served: Serial,
+    watching: Watching,
+    model: Option<Result<Arc<Model>, String>>,
+}
+
+pub struct Session {
+    pub settings: Settings,
+    pub engine: Engine,
+    updates: Receiver<Update>,
+    served: Option<Serial>,
+    /// When the oldest request that is still unanswered was sent.
+    pub busy_since: Option<Instant>,
+    pub watching: Watching,
+    pub model: Option<Arc<Model>>,
+    /// Why the latest attempt gave no model. An earlier one may still be shown.
+    pub failure: Option<String>,
+    pub documents: Documents,
+    pub selection: Option<Selection>,
+    pub glimpses: Glimpses,
+    /// The selection of an object that has dropped out, as one does while its text is half typed.
+    lost_selection: Option<(Arc<Object>, Selection)>,
+    half_typed: Option<HalfTyped>,
+    trail: Vec<Span>,
+    journal: Arc<Journal>,
+}
+
+impl Session {
+    pub fn open(settings: Settings, journal: Arc<Journal>, ctx: &Context) -> Self {
+        let settings = Settings { coverage: Coverage::FirstTarget, ..settings };
+        timings::mark("opened");
+        let (sender, updates) = mpsc::channel();
+        let ctx = ctx.clone();
+        let engine = Engine::start(settings.clone(), move |Report { served, watching, snapshot }| {
+            _ = sender.send(Update { served, watching, model: snapshot.map(|snapshot| snapshot.and_then(model_of)) });
+            ctx.request_repaint();
+        });
+        let (served, watching, model, failure, documents, selection, glimpses, trail) = Default::default();
+        let busy_since = Some(Instant::now());
+        Self {
+            settings,
+            engine,
+            updates,
+            served,
+            busy_since,
+            watching,
+            model,
+            failure,
+            documents,
+            selection,
+            glimpses,
+            lost_selection: None,
+            half_typed: None,
+            trail,
+            journal,
+        }
+    }
+
+    pub fn send(&mut self, request: Request) -> Serial {
+        self.busy_since.get_or_insert_with(Instant::now);
+        self.engine.send(request)
+    }
+
+    pub fn configure(&mut self, change: impl FnOnce(&mut Settings)) {
+        change(&mut self.settings);
+        self.send(Request::Configure(Box::new(self.settings.clone())));
+    }
+
+    /// Takes in what the engine has published. Returns whether there is a new model.
+    pub fn receive(&mut self, ctx: &Context) -> bool {
+        match self.half_typed.map(|held| held.due.checked_duration_since(Instant::now())) {
+            Some(Some(wait)) => ctx.request_repaint_after(wait),
+            Some(None) => self.release_half_typed(),
+            None => {}
+        }
+        let mut latest = None;
+        for Update { served, watching, model } in self.updates.try_iter() {
+            (self.served, self.watching) = (Some(served), watching);
+            latest = model.or(latest);
+        }
+        if self.served == Some(self.engine.sent()) && self.half_typed.is_none() {
+            self.busy_since = None;
+        }
+        match latest {
+            None => return false,
+            Some(Err(failure)) => self.failure = Some(failure),
+            Some(Ok(model)) => self.adopt(model),
+        }
+        self.failure.is_none()
+    }
+
+    fn adopt(&mut self, model: Arc<Model>) {
+        let former = self.model.replace(model.clone());
+        self.failure = None;
+        for file in self.documents.follow(&model.snapshot, self.served.unwrap_or_default()) {
+            self.note_edit(file);
+        }
+        self.carry_selection_over(former.as_deref(), &model);
+        // Freeing a large model takes longer than a frame.
+        rayon::spawn(move || drop(former));
+    }
+
+    pub fn open_file(&mut self, file: FileId) -> Result<(), String> {
+        let Some(model) = self.model.clone().filter(|_| !self.documents.bring_forward(file)) else { return Ok(()) };
+        let text = model.snapshot.files.on_disk(file.path());
+        let text = text.map_err(|cause| format!("Cannot open {}: {cause}", model.snapshot.label(file.path())))?;
+        self.documents.add(text, model.snapshot.files.is_provided(file.path()));
+        self.send(Request::Buffer(file, None));
+        Ok(())
+    }
+
+    /// Tells the engine and the crash journal what a buffer now holds.
+    pub fn note_edit(&mut self, file: FileId) {
+        let Some(document) = self.documents.get_mut(file) else { return };
+        timings::mark("typed");
+        let unsaved = document.unsaved();
+        self.journal.record(file, unsaved.clone().map(|now| [document.saved.clone(), now]));
+        self.half_typed.take_if(|held| held.file == file);
+        self.release_half_typed();
+        self.half_typed =
+            unsaved.as_ref().zip(self.model.as_ref()).and_then(|(text, model)| HalfTyped::of(text, model));
+        match self.half_typed {
+            Some(_) => _ = self.busy_since.get_or_insert_with(Instant::now),
+            None => _ = self.send(Request::Buffer(file, unsaved)),
+        }
+    }
+
+    fn release_half_typed(&mut self) {
+        if let Some(HalfTyped { file, .. }) = self.half_typed.take() {
+            let unsaved = self.documents.get_mut(file).and_then(|document| document.unsaved());
+            self.send(Request::Buffer(file, unsaved));
+        }
+    }
+}
+
+fn model_of(snapshot: Snapshot) -> Result<Arc<Model>, String> {
+    let built = snapshot.built.first().ok_or("there is nothing to show here")?.clone();
+    let findings = snapshot.findings();
+    timings::mark("built");
+    Ok(Model::new(snapshot, built, findings))
+}

@@ -1,0 +1,104 @@
+//! The selection, and moving between places in the files.
+
+use std::sync::Arc;
+
+use super::Session;
+use crate::discover::ObjectIndex;
+use crate::manifest::Object;
+use crate::source::Span;
+use crate::ui::editor::Side;
+use crate::ui::scene::{Model, Selection};
+use crate::yaml::FieldPath;
+
+impl Session {
+    pub(super) fn carry_selection_over(&mut self, former: Option<&Model>, model: &Model) {
+        let selected = self.selection.take().zip(former);
+        let selected =
+            selected.map(|(selection, former)| (former.inventory().object(selection.object).clone(), selection));
+        if let Some((old, selection)) = selected.or(self.lost_selection.take()) {
+            match counterpart(&old, selection.object, model) {
+                Some(object) => self.selection = Some(Selection { object, ..selection }),
+                None => self.lost_selection = Some((old, selection)),
+            }
+        }
+        let is_new_target = former.is_none_or(|former| former.built.target.path != model.built.target.path);
+        if self.documents.current().is_none() || (is_new_target && self.selection.is_none()) {
+            self.show_something(model);
+        }
+    }
+
+    /// A changed image, else any image, else any object, else whatever kept the target from loading.
+    fn show_something(&mut self, model: &Model) {
+        let inventory = model.inventory();
+        let images =
+            || inventory.indexes().flat_map(|object| inventory.sites(object).images().map(move |site| (object, site)));
+        let changed = images().find(|(object, site)| inventory.object(*object).changes_at(&site.path).next().is_some());
+        let image =
+            changed.or_else(|| images().next()).map(|(object, site)| Selection { object, path: site.path.clone() });
+        match image.or_else(|| Some(Selection { object: inventory.indexes().next()?, path: FieldPath::ROOT })) {
+            Some(selection) => self.select(selection),
+            None => _ = model.findings.first().map(|finding| self.show(finding.span)),
+        }
+    }
+
+    pub fn select(&mut self, selection: Selection) {
+        let Some(object) = self.model.as_ref().and_then(|model| model.inventory().objects().get(selection.object.0))
+        else {
+            return;
+        };
+        let span = object.as_written().map_or(object.span(), |written| written.locate(&selection.path));
+        self.selection = Some(selection);
+        _ = self.show(span);
+    }
+
+    /// Like [`Session::show`], but leaves a trail and selects what is written there.
+    pub fn go_to(&mut self, span: Span) -> Result<(), String> {
+        let here = self.documents.current().map(|document| {
+            let cursor = document.view.editor.buffer().cursor();
+            Span::new(document.file(), cursor..cursor)
+        });
+        self.show(span)?;
+        self.trail.extend(here);
+        self.select_at(span);
+        Ok(())
+    }
+
+    pub fn go_back(&mut self) {
+        if let Some(span) = self.trail.pop().filter(|&span| self.show(span).is_ok()) {
+            self.select_at(span);
+        }
+    }
+
+    fn select_at(&mut self, span: Span) {
+        let Some(model) = &self.model else { return };
+        let holds = |object: &Arc<Object>| object.file() == span.file && object.span().touches(span.start as usize);
+        if let Some(index) = model.inventory().objects().iter().position(holds) {
+            let written = model.inventory().objects()[index].as_written();
+            let path = written.map(|written| written.path_at(span.start as usize)).unwrap_or_default();
+            self.selection = Some(Selection { object: ObjectIndex(index), path });
+        }
+    }
+
+    fn show(&mut self, span: Span) -> Result<(), String> {
+        if span.is_none() {
+            return Ok(());
+        }
+        self.open_file(span.file)?;
+        if let Some(document) = self.documents.current_mut() {
+            document.view.editor.go_to(Side::Left, span.range());
+        }
+        Ok(())
+    }
+}
+
+/// The same object in a newer model. Rewrites change names, so it goes by what is written.
+fn counterpart(old: &Object, index: ObjectIndex, model: &Model) -> Option<ObjectIndex> {
+    fn written_name(object: &Object) -> Option<&str> {
+        object.as_written().unwrap_or(object.root()).get("metadata")?.text_of("name")
+    }
+    let objects = model.inventory().objects();
+    let is_alike = |new: &Arc<Object>| new.file() == old.file() && new.kind() == old.kind();
+    let is_same = |new: &Arc<Object>| is_alike(new) && written_name(new) == written_name(old);
+    let in_place = |test: &dyn Fn(&Arc<Object>) -> bool| objects.get(index.0).is_some_and(test).then_some(index);
+    in_place(&is_same).or_else(|| objects.iter().position(is_same).map(ObjectIndex)).or_else(|| in_place(&is_alike))
+}
