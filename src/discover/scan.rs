@@ -63,6 +63,8 @@ impl Discovery {
             add_configured(configuration, object, &mut sites);
         }
         self.rules.apply(object, &mut sites);
+        sites.fields.shrink_to_fit();
+        sites.hunches.shrink_to_fit();
         sites
     }
 

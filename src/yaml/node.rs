@@ -7,6 +7,8 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::{Scalar, ScalarKind};
 use crate::source::Span;
 
+const SMALL_MAP: usize = 16;
+
 /// Equality is by value: places, styles and the order of keys do not count.
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -257,6 +259,8 @@ impl Map {
             return Some(std::mem::replace(slot, value));
         }
         self.entries.reserve_exact(1);
+        // Rewrites add a key or two to a copy of every object's small maps, and doubling would waste half of each.
+        self.entries.reserve_exact(usize::from(self.entries.len() < SMALL_MAP));
         self.entries.push(Entry { key: Key::new(key), value });
         None
     }

@@ -16,6 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use super::Buffer;
+use super::abridge::Abridged;
 use super::text::indentation;
 use crate::ui::theme::Colors;
 
@@ -101,7 +102,19 @@ impl Role {
     }
 }
 
-pub struct ParsedLine {
+pub struct LineColors {
+    abridged: Abridged,
+    parsed: Rc<ParsedLine>,
+}
+
+impl LineColors {
+    pub fn role_at(&self, offset: usize) -> Role {
+        let offset = self.abridged.offset_of(offset);
+        self.parsed.roles.iter().rfind(|(start, _)| *start <= offset).map_or(Role::String, |&(_, role)| role)
+    }
+}
+
+struct ParsedLine {
     /// Each role with the offset where it starts.
     roles: Vec<(usize, Role)>,
     /// Stands for the text of this line and its parents.
@@ -111,10 +124,6 @@ pub struct ParsedLine {
 }
 
 impl ParsedLine {
-    pub fn role_at(&self, offset: usize) -> Role {
-        self.roles.iter().rfind(|(start, _)| *start <= offset).map_or(Role::String, |&(_, role)| role)
-    }
-
     fn root(syntaxes: &SyntaxSet, language: Language) -> Option<Self> {
         let state = ParseState::new(syntaxes.find_syntax_by_extension(language.extension()?)?);
         Some(Self { roles: Vec::new(), key: 0, state, scopes: ScopeStack::new() })
@@ -143,7 +152,7 @@ impl Highlighter {
     }
 
     /// One for each line; none at all for plain text, and until the grammars have loaded.
-    pub fn lines(&mut self, ctx: &Context, buffer: &Buffer, lines: Range<usize>) -> Vec<Rc<ParsedLine>> {
+    pub fn lines(&mut self, ctx: &Context, buffer: &Buffer, lines: Range<usize>) -> Vec<LineColors> {
         static LOADING: Once = Once::new();
         LOADING.call_once(|| {
             let ctx = ctx.clone();
@@ -155,7 +164,7 @@ impl Highlighter {
         SYNTAXES.get().map(|syntaxes| self.parse(syntaxes, buffer, lines)).unwrap_or_default()
     }
 
-    fn parse(&mut self, syntaxes: &SyntaxSet, buffer: &Buffer, lines: Range<usize>) -> Vec<Rc<ParsedLine>> {
+    fn parse(&mut self, syntaxes: &SyntaxSet, buffer: &Buffer, lines: Range<usize>) -> Vec<LineColors> {
         let Some(root) = ParsedLine::root(syntaxes, self.language) else { return Vec::new() };
         if self.remembered.len() > MOST_REMEMBERED_LINES {
             self.remembered.clear();
@@ -167,7 +176,8 @@ impl Highlighter {
             let depth = indentation(text).len();
             let above = parents.iter().rposition(|(parent_depth, _)| *parent_depth < depth);
             let parent = above.map_or(&root, |index| &parents[index].1);
-            let start = &text[..text.floor_char_boundary(PARSED_BYTES)];
+            let abridged = Abridged::new(&text[..text.floor_char_boundary(PARSED_BYTES)]);
+            let start = &abridged.text;
             let key = FxBuildHasher.hash_one((parent.key, start));
             let child = self.remembered.entry(key).or_insert_with(|| Rc::new(parent.child(syntaxes, start, key)));
             if let Some(depth) = depth_as_parent(text) {
@@ -175,7 +185,7 @@ impl Highlighter {
                 parents.push((depth, child.clone()));
             }
             if line >= lines.start {
-                parsed.push(child.clone());
+                parsed.push(LineColors { abridged, parsed: child.clone() });
             }
         }
         parsed

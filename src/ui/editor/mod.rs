@@ -1,5 +1,6 @@
 //! A code editor with a preview beside it. It knows nothing of workspaces: it takes plain data and returns events.
 
+mod abridge;
 mod action;
 mod comparison;
 mod completion;

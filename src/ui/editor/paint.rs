@@ -1,13 +1,12 @@
 //! Drawing the visible rows of one side.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use egui::{Align2, Color32, Painter, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
 
 use super::Mark;
 use super::geometry::Grid;
-use super::highlight::ParsedLine;
+use super::highlight::LineColors;
 use super::pane::Pane;
 use super::text::{Alignment, cells};
 use crate::source::Severity;
@@ -48,7 +47,7 @@ struct Line<'a> {
 
 impl PanePainter<'_> {
     /// `syntax` starts at `first_line`.
-    pub fn paint_rows(&self, syntax: &[Rc<ParsedLine>], first_line: usize) {
+    pub fn paint_rows(&self, syntax: &[LineColors], first_line: usize) {
         for row in self.grid.visible_rows().take_while(|&row| row < self.alignment.row_count()) {
             let Some(line) = self.line_in(row) else {
                 self.painter.rect_filled(self.grid.row_rect(row), 0, self.colors.panel);
@@ -59,7 +58,7 @@ impl PanePainter<'_> {
             self.painter.rect_filled(self.grid.row_rect(row), 0, wash);
             self.paint_gutter(&line, marks);
             self.paint_behind_text(&line);
-            self.paint_text(&line, syntax.get(line.number - first_line).map(Rc::as_ref));
+            self.paint_text(&line, syntax.get(line.number - first_line));
             self.paint_marks(&line, marks);
             self.paint_line_end(&line, marks, wash);
         }
@@ -157,7 +156,7 @@ impl PanePainter<'_> {
     }
 
     /// Runs of ASCII in one colour are drawn whole. Any other character is put into its own cells.
-    fn paint_text(&self, line: &Line, syntax: Option<&ParsedLine>) {
+    fn paint_text(&self, line: &Line, syntax: Option<&LineColors>) {
         let hidden: Vec<_> = self.pane.hidden(line.in_view.clone()).collect();
         let look = |offset: usize, character: char| match syntax {
             _ if hidden.iter().any(|range| range.contains(&offset)) => (MASK_SIGN, self.colors.text_quiet),
