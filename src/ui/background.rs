@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use egui::Context;
 
 use crate::source::contained;
+use crate::workspace::spawn_behind;
 
 /// Work on this little text takes well under a frame, and waiting a frame for it would flicker.
 const MOST_BYTES_DONE_AT_ONCE: usize = 32 * 1024;
@@ -51,7 +52,7 @@ impl<T: Send + 'static> Background<T> {
         }
         let (sender, receiver) = mpsc::channel();
         let ctx = ctx.clone();
-        std::thread::spawn(move || {
+        spawn_behind(move || {
             if sender.send(run()).is_ok() {
                 ctx.request_repaint();
             }

@@ -9,7 +9,7 @@ use super::app::App;
 use super::preferences::Preferences;
 use super::theme;
 use crate::source::contained;
-use crate::workspace::{Home, Settings};
+use crate::workspace::{Home, Settings, start_pool_behind};
 
 const SMALLEST: [f32; 2] = [800.0, 500.0];
 const ICON: &[u8] = include_bytes!("../../assets/icon/kubeloupe.png");
@@ -25,6 +25,7 @@ pub fn run(settings: Settings) -> Result<(), String> {
             "there is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set".into(),
         ));
     }
+    start_pool_behind();
     let home = Home::find();
     let preferences = Preferences::read(&home);
     let size = preferences.as_ref().map_or(Preferences::default().window_size, |preferences| preferences.window_size);

@@ -14,6 +14,7 @@ mod home;
 mod knowledge;
 mod load;
 mod mentions;
+mod priority;
 mod programs;
 mod progress;
 mod recovery;
@@ -35,6 +36,7 @@ pub use files::Files;
 pub use fixes::Remedy;
 pub use home::Home;
 pub use load::{OpenError, Workspace};
+pub use priority::{spawn_behind, start_pool_behind};
 pub use progress::Progress;
 pub use recovery::{Journal, Rescue, UnsavedEdit};
 #[cfg(all(test, feature = "window"))]

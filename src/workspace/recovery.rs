@@ -52,7 +52,7 @@ impl Journal {
     /// `on_failure` is told when the edits cannot be stored.
     pub fn start(home: Home, on_failure: impl Fn(String) + Send + 'static) -> Self {
         let (updates, inbox) = mpsc::channel();
-        Self { updates: Some(updates), writer: Some(std::thread::spawn(move || keep(&home, &inbox, on_failure))) }
+        Self { updates: Some(updates), writer: Some(super::spawn_behind(move || keep(&home, &inbox, on_failure))) }
     }
 
     /// `None` once the file is saved, or its edits are discarded.

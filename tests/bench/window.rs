@@ -9,7 +9,7 @@ use crate::{binary, milliseconds, percentile, row, workload};
 
 const QUIET: Duration = Duration::from_millis(350);
 const LONG_QUIET: Duration = Duration::from_secs(2);
-const KEYSTROKES: usize = 40;
+const KEYSTROKES: usize = 100;
 
 /// With all that it reported on the way.
 fn open(path: &Path) -> (Desktop, Vec<Timing>) {

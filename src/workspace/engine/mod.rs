@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::watch::{DiskEvent, Suspicion, Watcher};
-use super::{Progress, Settings, Snapshot, Workspace};
+use super::{Progress, Settings, Snapshot, Workspace, spawn_behind};
 use crate::source::{FileId, SourceText, contained};
 
 /// A save or a branch switch is a burst of events; reading in the middle of one would show half of it.
@@ -64,7 +64,7 @@ impl Engine {
         let (messages, inbox) = mpsc::channel();
         let progress = Arc::new(Progress::default());
         let (outbox, shared) = (messages.clone(), progress.clone());
-        std::thread::spawn(move || {
+        spawn_behind(move || {
             let workspace = Workspace::with_progress(settings, shared);
             let mut worker =
                 Worker { workspace, inbox, outbox, watcher: None, watching: Watching::Events, served: Serial(0) };

@@ -1,0 +1,20 @@
+//! On a machine with few cores, a build must not take the processor from the frame that is being drawn.
+
+/// Starts a thread that gives way to the window's.
+pub fn spawn_behind<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> std::thread::JoinHandle<T> {
+    std::thread::spawn(|| {
+        give_way();
+        work()
+    })
+}
+
+/// Has no effect once rayon's threads have started.
+pub fn start_pool_behind() {
+    _ = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way()).build_global();
+}
+
+/// Only on Linux is niceness a thread's own. The schedulers of macOS and Windows favour the window by themselves.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}
