@@ -81,9 +81,10 @@ impl Built {
         once::<Vec<_>>(&self.findings, || {
             let mut findings = self.checked().iter().map(|(_, finding)| finding.clone()).collect();
             let remarks = self.remarks();
-            tools::drop_symptoms(&mut findings, self.misses(), &remarks);
-            findings
-                .extend(self.misses().iter().map(|miss| miss.finding.clone()).chain(remarks.into_iter().map(Arc::new)));
+            let far_reaching = self.misses().iter().filter(|miss| miss.shows_in_other_objects());
+            tools::drop_symptoms(&mut findings, far_reaching, &remarks);
+            findings.extend(self.misses().iter().map(|miss| miss.finding.clone()));
+            findings.extend(remarks.into_iter().map(Arc::new));
             findings
         })
     }
@@ -92,10 +93,14 @@ impl Built {
         once::<Vec<_>>(&self.checked, || self.check(&self.inventory().indexes().collect::<Vec<_>>()))
     }
 
+    /// Leaves out what an object's own misses explain, so that later edits need not do that again.
     fn check(&self, objects: &[ObjectIndex]) -> Vec<Checked> {
-        let context = self.context();
+        let (context, misses) = (self.context(), self.misses());
         let check = |&index: &ObjectIndex| {
-            check_object(&context, index).into_iter().map(move |finding| (index, Arc::new(finding)))
+            let mut findings = check_object(&context, index).into_iter().map(Arc::new).collect();
+            let from = misses.partition_point(|miss| miss.object < index);
+            tools::drop_symptoms(&mut findings, misses[from..].iter().take_while(|miss| miss.object == index), &[]);
+            findings.into_iter().map(move |finding| (index, finding))
         };
         objects.par_iter().with_min_len(16).flat_map_iter(check).collect()
     }
@@ -114,22 +119,17 @@ impl Built {
         let Some(stale) = self.stale_after(&edited, file, next.inventory(), &mentions) else { return next };
 
         let is_kept = |index: &ObjectIndex| stale.binary_search(index).is_err();
-        let mut checked = next.check(&stale);
-        checked.extend(self.checked().iter().filter(|(index, _)| is_kept(index)).cloned());
-        checked.sort_by_key(|(index, _)| *index);
-        let review = self.review().clone();
-        let usage = self.usage().amended(&next.build, next.inventory(), &edited).into();
+        let (review, usage) = (self.review().clone(), self.usage().amended(&next.build, next.inventory(), &edited));
         let mut misses: Vec<_> = self.misses().iter().filter(|miss| is_kept(&miss.object)).cloned().collect();
         misses.extend(stale.iter().flat_map(|&index| review.misses(&next.build, next.inventory(), index)));
         misses.sort_by_key(|miss| miss.object);
-        Self {
-            review: review.into(),
-            usage,
-            mentions: mentions.into(),
-            misses: misses.into(),
-            checked: checked.into(),
-            ..next
-        }
+        let (review, usage, mentions, misses) = (review.into(), usage.into(), mentions.into(), misses.into());
+        let next = Self { review, usage, mentions, misses, ..next };
+
+        let mut checked = next.check(&stale);
+        checked.extend(self.checked().iter().filter(|(index, _)| is_kept(index)).cloned());
+        checked.sort_by_key(|(index, _)| *index);
+        Self { checked: checked.into(), ..next }
     }
 
     /// The objects to judge again, in order; `None` for all. See `analysis::checks` for what a check may read.

@@ -82,17 +82,12 @@ fn put(node: &mut Node, steps: &[Step], value: Option<&str>) -> Option<()> {
 }
 
 /// The lines between the `---` before `offset` and the one after it.
-fn document_around(text: &str, offset: usize) -> Range<usize> {
-    let mut document = 0..text.len();
-    let starts_line = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
-    for marker in memchr::memmem::find_iter(text.as_bytes(), "---").filter(starts_line) {
-        if marker > offset {
-            document.end = marker;
-            break;
-        }
-        document.start = text[marker..].find('\n').map_or(text.len(), |at| marker + at + 1);
-    }
-    document
+pub fn document_around(text: &str, offset: usize) -> Range<usize> {
+    let bytes = text.as_bytes();
+    let above = memchr::memmem::rfind(&bytes[..bytes.len().min(offset + "---".len())], b"\n---").map(|at| at + 1);
+    let start = above.or(text.starts_with("---").then_some(0));
+    let start = start.map_or(0, |marker| text[marker..].find('\n').map_or(text.len(), |at| marker + at + 1));
+    start..memchr::memmem::find(&bytes[offset..], b"\n---").map_or(text.len(), |at| offset + at + 1)
 }
 
 #[cfg(test)]

@@ -5,4 +5,4 @@ mod cursor;
 mod tokens;
 
 pub use assistant::{Assistant, Completion, CompletionKind, FieldHelp};
-pub use cursor::path_at;
+pub use cursor::{document_around, path_at};

@@ -128,6 +128,11 @@ const UNSURE_HELP: &str =
     "if it is meant to change, set it with a patch, or allow this path in .kubeloupe.yaml and run `kubeloupe export`";
 
 impl Miss {
+    /// Pods that lack a label leave the selectors of others empty.
+    pub fn shows_in_other_objects(&self) -> bool {
+        self.finding.code == Code::MissedLabel
+    }
+
     pub(in crate::tools) fn repair(&self, object: &mut Object) {
         match &self.part {
             Some(part) => edit_text(object, &self.path, Some(part.clone()), |_| self.expected.clone(), &self.cause),

@@ -70,8 +70,12 @@ impl Review {
 }
 
 /// Takes out of `findings` the dangling references and empty selectors that a miss or a remark explains.
-pub fn drop_symptoms(findings: &mut Vec<Arc<Finding>>, misses: &[Arc<Miss>], remarks: &[Finding]) {
-    let of_misses = misses.iter().flat_map(|miss| &miss.symptoms).map(|(subject, path)| (subject, path.as_str()));
+pub fn drop_symptoms<'a>(
+    findings: &mut Vec<Arc<Finding>>,
+    misses: impl Iterator<Item = &'a Arc<Miss>>,
+    remarks: &[Finding],
+) {
+    let of_misses = misses.flat_map(|miss| &miss.symptoms).map(|(subject, path)| (subject, path.as_str()));
     let of_remarks = remarks.iter().filter_map(|remark| remark.subject.as_ref().zip(remark.path.as_deref()));
     let explained: FxHashSet<_> = of_misses.chain(of_remarks).collect();
     findings.retain(|finding| {

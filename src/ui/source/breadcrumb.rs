@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Color32, CursorIcon, Layout, RichText, Ui, UiBuilder, vec2};
 
-use crate::analysis::assist::path_at;
+use crate::analysis::assist::{document_around, path_at};
 use crate::ui::background::Background;
 use crate::ui::editor::{Editor, Place};
 use crate::ui::theme::{self, font, size, space};
@@ -38,8 +38,11 @@ impl Breadcrumb {
         let cursor = editor.cursor();
         let now = Some((cursor, editor.buffer().revision()));
         if std::mem::replace(&mut self.asked, now) != now {
-            let text = editor.buffer_of(cursor.side).text().to_owned();
-            self.finder.request(text.len(), move || path_at(&text, cursor.offset));
+            let text = editor.buffer_of(cursor.side).text();
+            let document = document_around(text, cursor.offset);
+            let offset = cursor.offset.checked_sub(document.start);
+            let text = offset.map(|_| text[document].to_owned()).unwrap_or_default();
+            self.finder.request(text.len(), move || path_at(&text, offset.unwrap_or(0)));
         }
         if let Some(path) = self.finder.poll(ui.ctx()) {
             self.path = path.unwrap_or_default();
