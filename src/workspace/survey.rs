@@ -61,8 +61,9 @@ pub fn survey(settings: &Settings, root: &Path, files: &Files) -> Survey {
     let mut surveyor = Surveyor { settings, files, survey: Survey::default(), used: FxHashSet::default() };
     let mut listing = Listing::default();
     let mut named = Vec::new();
-    for path in &settings.paths {
-        match (surveyor.exact_target(path), files.kind(path)) {
+    let exact_targets: Vec<_> = settings.paths.par_iter().map(|path| surveyor.exact_target(path)).collect();
+    for (path, exact_target) in settings.paths.iter().zip(exact_targets) {
+        match (exact_target, files.kind(path)) {
             (Some((kind, path)), _) => surveyor.add_target(kind, &path),
             (None, Some(EntryKind::Folder)) => listing.add_folder(path, &files.progress),
             (None, _) => named.push((listing.files.len(), path.clone())),
