@@ -160,11 +160,10 @@ impl ProblemsTab {
         match self.entries[row] {
             Entry::Cause(position) => {
                 let Some((cause, findings)) = self.causes.get_index(position) else { return Row::new() };
-                let is_uniform = findings.iter().all(|&index| model.findings[index].message == finding.message);
-                let text = if is_uniform { &finding.message } else { finding.code.summary() };
+                let text = shared_wording(finding, findings.iter().map(|&index| &*model.findings[index]));
                 let row = Row::new()
                     .with(icon)
-                    .with(message(text))
+                    .with(message(&text))
                     .trailing(Piece::small(count(findings.len(), "place"), colors.text_quiet));
                 row.trailing(Piece::icon(
                     if self.opened.contains(cause) { Icon::ChevronDown } else { Icon::ChevronRight },
@@ -220,11 +219,34 @@ fn show_details(ui: &mut Ui, finding: &Finding, scene: &mut Scene<'_>) {
     }
 }
 
+/// The message of `first`, with a gap for each quoted name that differs among `all`.
+fn shared_wording<'a>(first: &Finding, all: impl Iterator<Item = &'a Finding>) -> String {
+    let mut parts: Vec<_> = first.message.split('`').collect();
+    for other in all.filter(|other| other.message != first.message) {
+        // Notes fold by their code alone.
+        if first.severity == Severity::Note {
+            return first.code.summary().to_owned();
+        }
+        let differing = parts.iter_mut().zip(other.message.split('`')).filter(|(own, theirs)| *own != theirs);
+        differing.for_each(|(own, _)| *own = "…");
+    }
+    parts.concat()
+}
+
 #[cfg(test)]
 mod tests {
     use egui::{Key, Modifiers};
 
+    use super::*;
     use crate::ui::harness::Window;
+
+    #[test]
+    fn a_folded_row_says_what_its_findings_share() {
+        let finding = |name| Finding::new(Code::MissedImage, Span::NONE, format!("`{name}` is missed at `spec.image`"));
+        let all = ["a", "b", "a"].map(finding);
+        assert_eq!(shared_wording(&all[0], all.iter()), "… is missed at spec.image");
+        assert_eq!(shared_wording(&all[0], all.iter().step_by(2)), "a is missed at spec.image");
+    }
 
     #[test]
     fn next_problem_starts_at_the_first() {
