@@ -129,9 +129,12 @@ impl Surveyor<'_> {
 
     fn skip_configs_beside_kustomizations(&mut self) {
         let paths = &self.settings.paths;
-        for config in paths.iter().map(|folder| folder.join("skaffold.yaml")).filter(|config| !paths.contains(config)) {
+        for config in paths.iter().map(|folder| folder.join("skaffold.yaml")) {
             let is_beside = |target: &Target| Some(&*target.path) == config.parent();
-            if self.survey.targets.iter().any(is_beside) && is_skaffold_config(&config, self.files) {
+            if self.survey.targets.iter().any(is_beside)
+                && !paths.contains(&config)
+                && is_skaffold_config(&config, self.files)
+            {
                 self.skip(config, SkipReason::BesideKustomization);
             }
         }
