@@ -49,6 +49,10 @@ pub fn splice<'a>(
 
 fn splice_document(file: &ParsedFile, document: &Document, changed: &Node) -> Result<TextEdit, SpliceError> {
     let error = SpliceError { span: document.root.locate(&super::FieldPath::ROOT) };
+    // A file is taken for JSON by its first bracket, so without one it would be read as YAML.
+    if file.is_json() && changed.text().is_some() {
+        return Err(error);
+    }
     let read = |source: &SourceText, range, merge_keys| {
         read_document(source, range, file.syntax, &mut Builder::new(file.dialect, merge_keys)).ok().flatten()
     };
