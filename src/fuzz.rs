@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crate::host::Workspace;
 use crate::manifest::ImageRef;
+use crate::model::Settings;
 use crate::source::{FileId, SourceText};
-use crate::workspace::{Settings, Workspace};
 use crate::yaml::{Dialect, FieldPath, Node, parse_str, splice, to_yaml};
 
 /// Any text is read or refused. What is read survives being written, and a splice gives the tree or an error.
@@ -49,7 +50,7 @@ pub fn field_path(text: &str) {
 /// The text is a resource, a line of `===`, and a patch. Building, checking and printing them never panics.
 pub fn patches(text: &str) {
     const KUSTOMIZATION: &str = "resources: [a.yaml]\nnamePrefix: p-\npatches: [{path: b.yaml, target: {name: '.*'}}]";
-    static FOLDER: LazyLock<std::path::PathBuf> = LazyLock::new(|| crate::workspace::absolute(&std::env::temp_dir()));
+    static FOLDER: LazyLock<std::path::PathBuf> = LazyLock::new(|| crate::model::absolute(&std::env::temp_dir()));
     let Some((resource, patch)) = text.split_once("===\n") else { return };
     let mut workspace = Workspace::new(Settings { paths: vec![FOLDER.clone()], ..Settings::default() });
     for (name, text) in [("kustomization.yaml", KUSTOMIZATION), ("a.yaml", resource), ("b.yaml", patch)] {

@@ -6,19 +6,21 @@
 mod analysis;
 mod cli;
 mod cluster;
+mod deploy;
 mod discover;
 #[cfg(fuzzing)]
 pub mod fuzz;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzz;
+mod host;
 mod manifest;
+mod model;
 mod rewrite;
 mod schema;
 mod source;
 mod tools;
 #[cfg(feature = "window")]
 mod ui;
-mod workspace;
 mod yaml;
 
 pub use cli::run;

@@ -3,19 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-const LAYERS: [&str; 12] = [
-    "source",
-    "yaml",
-    "manifest",
-    "schema",
-    "discover",
-    "rewrite",
-    "tools",
-    "cluster",
-    "analysis",
-    "workspace",
-    "ui",
-    "cli",
+const LAYERS: [&str; 14] = [
+    "source", "yaml", "manifest", "schema", "discover", "rewrite", "cluster", "tools", "deploy", "analysis", "model",
+    "host", "ui", "cli",
 ];
 
 /// Each file of a layer with its code, tests left out.

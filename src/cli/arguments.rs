@@ -7,11 +7,14 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::output::{self, Failure, WARNING, paint};
 use super::progress;
+use crate::deploy::ToolOptions;
+use crate::deploy::{Mode, TargetKind};
+use crate::host::{Progress, Workspace};
+use crate::model::{Built, Coverage, Settings, Snapshot, absolute, relative};
 use crate::rewrite::{Recipe, Rule, RuleKind};
 use crate::schema::KubeVersion;
 use crate::source::count;
-use crate::tools::{Mode, TargetKind, ToolOptions};
-use crate::workspace::{Built, Coverage, Progress, Settings, Snapshot, Workspace, absolute, relative};
+use crate::tools::skaffold;
 
 // `PATH...` with every shared flag. A doc comment here would replace the help of the command that takes it.
 #[derive(Args)]
@@ -130,9 +133,11 @@ impl WorkspaceFlags {
             saved_recipes: recipe.recipe.clone(),
             recipe: Recipe { rules: recipe.rules.0.clone() },
             tools: ToolOptions {
-                profiles: self.profile.clone(),
-                build_artifacts: self.build_artifacts.as_deref().map(absolute),
-                default_repo: self.default_repo.clone(),
+                skaffold: skaffold::Options {
+                    profiles: self.profile.clone(),
+                    build_artifacts: self.build_artifacts.as_deref().map(absolute),
+                    default_repo: self.default_repo.clone(),
+                },
                 values_files: all_absolute(&self.values),
                 configurations: all_absolute(&self.config),
             },
@@ -161,9 +166,9 @@ fn tell_idle_flags(snapshot: &Snapshot) {
     let has_skaffold = has(TargetKind::Skaffold) || snapshot.settings.mode == Some(Mode::Skaffold);
     let no_skaffold = "no target is a Skaffold config";
     let flags = [
-        ("--profile", !tools.profiles.is_empty() && !has(TargetKind::Skaffold), no_skaffold),
-        ("--build-artifacts", tools.build_artifacts.is_some() && !has_skaffold, no_skaffold),
-        ("--default-repo", tools.default_repo.is_some() && !has_skaffold, no_skaffold),
+        ("--profile", !tools.skaffold.profiles.is_empty() && !has(TargetKind::Skaffold), no_skaffold),
+        ("--build-artifacts", tools.skaffold.build_artifacts.is_some() && !has_skaffold, no_skaffold),
+        ("--default-repo", tools.skaffold.default_repo.is_some() && !has_skaffold, no_skaffold),
         (
             "--values",
             !tools.values_files.is_empty() && !has(TargetKind::Helm),

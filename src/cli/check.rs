@@ -7,8 +7,8 @@ use serde_json::json;
 use super::arguments::Input;
 use super::output::{self, BAD, GOOD, Outcome, QUIET, Status, paint};
 use super::{report, sarif};
+use crate::model::Snapshot;
 use crate::source::{Finding, Severity, count};
-use crate::workspace::Snapshot;
 
 /// Report what the deploy tool will miss and what the cluster will refuse
 #[derive(clap::Args)]

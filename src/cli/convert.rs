@@ -10,10 +10,10 @@ use super::output::{self, BAD, Failure, Outcome, Status, paint};
 use super::{report, updates};
 use crate::analysis::convert::{Moved, dead_end, destination, move_object, moved_text, stranded_patch};
 use crate::cluster::ConvertError;
+use crate::deploy::TargetKind;
 use crate::manifest::{Object, read_objects};
+use crate::model::{Built, Snapshot, as_one_stream};
 use crate::source::{Code, FileId, FileUpdate, Finding, count};
-use crate::tools::TargetKind;
-use crate::workspace::{Built, Snapshot, as_one_stream};
 use crate::yaml::{Dialect, Documents, FieldPath, ParsedFile, to_yaml};
 
 /// Move objects to another API version with their meaning and comments intact

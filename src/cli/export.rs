@@ -3,9 +3,9 @@
 use super::arguments::{Input, open, shown, single_target};
 use super::output::{self, Outcome, QUIET, Status, paint};
 use super::report;
+use crate::deploy::{self, Mode, Remedy};
+use crate::model::{Built, Settings, Snapshot};
 use crate::source::{Finding, count, printable};
-use crate::tools::{self, Mode, Remedy};
-use crate::workspace::{Built, Settings, Snapshot};
 use crate::yaml::to_yaml;
 
 /// Print the configuration that makes kustomize or Skaffold reach what it misses
@@ -45,7 +45,7 @@ pub fn run(Arguments { tool, input }: Arguments) -> Outcome {
     }
     let text = match tool {
         Tool::Kustomize => kustomize_text(snapshot, built),
-        Tool::Skaffold => tools::resource_selector(&built.build, built.misses()).as_ref().map(to_yaml),
+        Tool::Skaffold => deploy::resource_selector(&built.build, built.misses()).as_ref().map(to_yaml),
     };
     output::print_bytes(text.as_deref().unwrap_or_default().as_bytes())?;
     tell_what_is_left(snapshot, built, tool);
@@ -53,8 +53,8 @@ pub fn run(Arguments { tool, input }: Arguments) -> Outcome {
 }
 
 fn kustomize_text(snapshot: &Snapshot, built: &Built) -> Option<String> {
-    let configuration = tools::transformer_configuration(built.misses().iter().map(|miss| &**miss))?;
-    let homes = tools::kustomizations_to_configure(&snapshot.request_of(built), built.misses()).into_keys();
+    let configuration = deploy::transformer_configuration(built.misses().iter().map(|miss| &**miss))?;
+    let homes = deploy::kustomizations_to_configure(&snapshot.request_of(built), built.misses()).into_keys();
     let hint = |home: Option<std::path::PathBuf>| {
         let home = home.map_or_else(|| "your kustomization".to_owned(), |file| shown(&file));
         format!(

@@ -10,7 +10,8 @@ use super::arguments::Input;
 use super::output::{self, ACCENT, BAD, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
 use super::report;
 use crate::analysis::plan::{Action, Planned, RemarkKind, markdown, summary};
-use crate::workspace::{Baseline, Snapshot, TargetPlan, absolute};
+use crate::host::{Baseline, TargetPlan};
+use crate::model::{Snapshot, absolute};
 
 /// Say what applying the manifests over a baseline would update, recreate, delete or be refused
 #[derive(clap::Args)]

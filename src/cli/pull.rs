@@ -11,8 +11,9 @@ use super::arguments::{Input, shown};
 use super::output::{self, ACCENT, BAD, Failure, Format, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
 use super::{progress, report};
 use crate::analysis::pull::{self, Answers, Diagnosis, Event, Remark, Verdict};
+use crate::host::{RegistryCheck, RegistryOptions};
+use crate::model::Snapshot;
 use crate::source::{Code, Span, count};
-use crate::workspace::{RegistryCheck, RegistryOptions, Snapshot};
 
 /// With more images than this, those that are in order get a line each.
 const SHORT_LIST: usize = 3;

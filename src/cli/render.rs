@@ -3,9 +3,9 @@
 use super::arguments::{Input, single_target};
 use super::output::{self, Outcome, QUIET, Status, paint};
 use super::{report, updates};
+use crate::deploy::write_recipe;
+use crate::model::{Built, Snapshot};
 use crate::source::count;
-use crate::tools::write_recipe;
-use crate::workspace::{Built, Snapshot};
 use crate::yaml::Node;
 
 /// Print the manifests as they will be deployed, after a recipe's rewrites

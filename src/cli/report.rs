@@ -8,9 +8,10 @@ use serde_json::json;
 
 use super::arguments::shown;
 use super::output::{self, Status};
+use crate::host::Skipped;
 use crate::manifest::secret_ranges;
+use crate::model::Snapshot;
 use crate::source::{FileId, Finding, Severity, Span, count, printable};
-use crate::workspace::{Skipped, Snapshot};
 use crate::yaml::{Dialect, Documents};
 
 /// Places named for a finding that repeats, before the rest are only counted.

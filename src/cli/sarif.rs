@@ -6,8 +6,8 @@ use std::path::{Component, Path};
 use serde_json::{Value, json};
 
 use super::arguments::shown;
+use crate::model::Snapshot;
 use crate::source::{Code, Finding, Fix, Span};
-use crate::workspace::Snapshot;
 
 pub fn log(snapshot: &Snapshot, findings: &[&Finding]) -> Value {
     let codes: BTreeSet<_> = findings.iter().map(|finding| finding.code).collect();

@@ -7,9 +7,9 @@ use similar::{ChangeTag, TextDiff};
 
 use super::arguments::shown;
 use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, paint};
+use crate::host::save;
 use crate::manifest::masked_text;
 use crate::source::{FileUpdate, SourceText, count};
-use crate::workspace::save;
 use crate::yaml::{Dialect, parse};
 
 /// Prints a unified diff, with Secret values masked.

@@ -10,7 +10,7 @@ use crate::source::{FileId, Finding, Span};
 use crate::yaml::{Dialect, Documents, ParsedFile};
 
 #[derive(Debug, Default)]
-pub(super) struct Loaded {
+pub struct Loaded {
     pub objects: Vec<Arc<Object>>,
     pub findings: Vec<Finding>,
     /// The positions, in order, of the objects that are items of a `List`.

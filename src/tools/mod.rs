@@ -1,27 +1,11 @@
-//! What kustomize, Skaffold and Helm make of a user's files, and what they miss.
+//! The deploy tools, a folder each: inputs go in, objects and a trace come out.
+//!
+//! A tool knows nothing of targets, of modes or of another tool's options; `deploy` joins them.
 
-mod build;
-mod files;
-mod fix;
-#[cfg(test)]
-mod fixture;
-mod helm;
+pub mod files;
 pub mod kustomize;
 mod programs;
-mod reach;
-mod rebuild;
-mod review;
-mod skaffold;
-mod target;
+pub mod skaffold;
 
-pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
-pub use fix::{
-    configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, transformer_configuration,
-    write_recipe,
-};
 pub use programs::{Invocation, Program, ProgramError, Programs};
-pub use reach::Reach;
-pub use rebuild::rebuild;
-pub use review::{Miss, Remedy, Review, Usage, drop_symptoms};
 pub use skaffold::{PLACEHOLDER_TAG, skaffold_inputs};
-pub use target::{Mode, Target, TargetKind};

@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use egui::Context;
 
+use crate::host::spawn_behind;
 use crate::source::contained;
-use crate::workspace::spawn_behind;
 
 /// Work on this little text takes well under a frame, and waiting a frame for it would flicker.
 const MOST_BYTES_DONE_AT_ONCE: usize = 32 * 1024;

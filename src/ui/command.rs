@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::action::Action;
 use super::scene::Selection;
 use super::tabs::Tab;
+use crate::deploy::Mode;
 use crate::discover::PathRule;
+use crate::model::{Settings, Verdict};
 use crate::rewrite::{Recipe, Rule};
 use crate::source::{FileId, FileUpdate, Finding, Severity, Span};
-use crate::tools::Mode;
-use crate::workspace::{Settings, Verdict};
 
 #[derive(Clone, Debug)]
 pub enum Command {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::source::SourceView;
+use crate::host::Serial;
+use crate::model::Snapshot;
 use crate::source::{EntryKind, FileId, FileUpdate, SourceText};
-use crate::workspace::{Serial, Snapshot};
 
 /// Saved files stay open this long, so that going back finds the scroll and the undo history.
 const MOST_KEPT: usize = 16;

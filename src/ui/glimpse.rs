@@ -8,10 +8,10 @@ use egui::Context;
 use super::background::Background;
 use super::scene::Model;
 use super::timings;
+use crate::deploy::Mode;
 use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::source::{FileId, SourceText};
-use crate::tools::Mode;
 
 #[derive(Default)]
 pub struct Glimpses {
@@ -67,8 +67,9 @@ impl Glimpses {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::host::Workspace;
+    use crate::model::{Settings, absolute};
     use crate::ui::scene::LARGE_TARGET_OBJECTS;
-    use crate::workspace::{Settings, Workspace, absolute};
 
     #[test]
     fn a_new_rule_shows_at_once_whether_or_not_the_model_has_an_older_one() {

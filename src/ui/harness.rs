@@ -13,7 +13,8 @@ use super::command::Command;
 use super::preferences::Preferences;
 use super::session::Session;
 use super::theme;
-use crate::workspace::{Home, Settings};
+use crate::host::Home;
+use crate::model::Settings;
 
 /// Only a bound on a hang: no test depends on being quick.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -8,8 +8,9 @@ use egui::ViewportBuilder;
 use super::app::App;
 use super::preferences::Preferences;
 use super::theme;
+use crate::host::{Home, start_pool_behind};
+use crate::model::Settings;
 use crate::source::contained;
-use crate::workspace::{Home, Settings, start_pool_behind};
 
 const SMALLEST: [f32; 2] = [800.0, 500.0];
 const ICON: &[u8] = include_bytes!("../../assets/icon/kubeloupe.png");

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::editor::EVEN_SPLIT;
 use super::tabs::Tab;
 use super::tree::Grouping;
-use crate::workspace::Home;
+use crate::host::Home;
 
 const FILE: &str = "window.json";
 const MOST_RECENT: usize = 10;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::command::Command;
+use crate::deploy::{Target, TargetKind};
 use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::Object;
+use crate::model::{Built, Snapshot};
 use crate::source::{Finding, Severity, SourceText};
-use crate::tools::{Target, TargetKind};
-use crate::workspace::{Built, Snapshot};
 use crate::yaml::FieldPath;
 
 /// Smaller targets are rebuilt whole within a few frames.

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::{Fact, Field, Marks};
+use crate::deploy::Reach;
 use crate::discover::Discovery;
 use crate::manifest::{GroupKind, Gvk, Object};
 use crate::schema::{Conversion, KindSchema, Scope, VersionSchema};
 use crate::source::count;
-use crate::tools::Reach;
 
 #[derive(Clone, Copy)]
 pub struct Explainer<'a> {

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use smol_str::SmolStr;
 
+use crate::deploy::{Mode, Reach};
 use crate::discover::{Confidence, Discovery, SelectorForm, Sites};
 use crate::manifest::{Gvk, Object};
-use crate::tools::{Mode, Reach};
 use crate::yaml::{FieldPath, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

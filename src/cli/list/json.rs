@@ -7,7 +7,7 @@ use super::place;
 use crate::cli::arguments::shown;
 use crate::cli::report;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
-use crate::workspace::Snapshot;
+use crate::model::Snapshot;
 use crate::yaml::FieldPath;
 
 #[derive(Serialize)]

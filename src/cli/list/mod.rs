@@ -9,8 +9,8 @@ use super::report;
 use crate::analysis::graph::{Extent, Graph};
 use crate::discover::Site;
 use crate::manifest::Object;
+use crate::model::Snapshot;
 use crate::source::Span;
-use crate::workspace::Snapshot;
 
 /// Show every image and reference, grouped by kind and path
 #[derive(clap::Args)]

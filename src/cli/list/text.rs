@@ -12,8 +12,8 @@ use crate::cli::output::{ACCENT, QUIET, STRONG, WARNING, paint};
 use crate::cli::report;
 use crate::discover::{Confidence, ObjectIndex, Site};
 use crate::manifest::GroupKind;
+use crate::model::{Built, Snapshot};
 use crate::source::count;
-use crate::workspace::{Built, Snapshot};
 use crate::yaml::FieldPath;
 
 /// Longer cells push their row's rest aside rather than widen the column for all.

@@ -26,7 +26,7 @@ mod transform;
 mod tree;
 mod twins;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use config::default_config;
@@ -35,11 +35,12 @@ pub use patch::JsonPatch;
 use rayon::prelude::*;
 pub use replay::Replay;
 
-use super::BuildRequest;
+use super::Programs;
 use crate::discover::TransformerConfig;
 use crate::manifest::Object;
 use crate::rewrite::{ImagePass, RecipeOverlay};
 use crate::source::{Code, Finding, Span};
+use crate::yaml::Documents;
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
 
@@ -56,6 +57,15 @@ pub enum Input<'a> {
     Objects(&'a [Arc<Object>]),
 }
 
+/// What a build reads besides its input.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub documents: &'a dyn Documents,
+    pub programs: &'a dyn Programs,
+    /// Transformer configurations for the overlay.
+    pub configurations: &'a [PathBuf],
+}
+
 pub struct Outcome {
     /// In the order of the output. With any finding they are what could be built around the fault.
     pub objects: Vec<Arc<Object>>,
@@ -70,10 +80,10 @@ pub struct Outcome {
     pub replay: Option<Arc<Replay>>,
 }
 
-/// Builds `input`, and then `overlay` on top of it with the request's transformer configurations.
-pub fn build(input: Input<'_>, overlay: Option<&RecipeOverlay>, request: &BuildRequest<'_>) -> Outcome {
-    let job = builder::Job { input, overlay, configurations: &request.options.configurations };
-    external::build_or_delegate(job, request.documents, request.programs)
+/// Builds `input`, and then `overlay` on top of it with the context's transformer configurations.
+pub fn build(input: Input<'_>, overlay: Option<&RecipeOverlay>, context: Context<'_>) -> Outcome {
+    let job = builder::Job { input, overlay, configurations: context.configurations };
+    external::build_or_delegate(job, context.documents, context.programs)
 }
 
 /// The objects as `kustomize build` prints them.

@@ -5,12 +5,11 @@ use std::path::Path;
 use indexmap::IndexMap;
 use smol_str::SmolStr;
 
-use super::Project;
 use super::config::failure;
+use super::{Options, Project};
 use crate::manifest::{Cause, ImageRef};
 use crate::rewrite::{ImageEdit, ImageRule, Recipe, Rule};
 use crate::source::{FileId, Finding, Span};
-use crate::tools::ToolOptions;
 use crate::yaml::{Dialect, Documents, Record, Rigor};
 
 /// Stands for the tag that only a real build can tell.
@@ -26,7 +25,7 @@ pub fn bare_name(image: &str) -> String {
 pub(super) fn image_rules(
     project: &Project,
     recipe: &Recipe,
-    options: &ToolOptions,
+    options: &Options,
     documents: &dyn Documents,
 ) -> Result<IndexMap<String, ImageRule>, Box<Finding>> {
     let mut built = IndexMap::new();

@@ -7,15 +7,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::artifacts::{bare_name, image_rules};
-use super::{Filter, Project, ResourceSelector};
+use super::{Filter, Options, Project, ResourceSelector};
 use crate::discover::Discovery;
 use crate::manifest::{Cause, ImageRef, Object};
 use crate::rewrite::{
     Draft, Existing, ImageRule, Missing, Recipe, Rewritten, Rule, add_entry, edit_image, set_namespace,
 };
 use crate::source::{Code, Finding, Span};
-use crate::tools::BuildRequest;
-use crate::yaml::Node;
+use crate::yaml::{Documents, Node};
 
 /// The one label that Skaffold overwrites.
 const RUN_ID: &str = "skaffold.dev/run-id";
@@ -31,8 +30,14 @@ pub struct Rewriter {
 }
 
 impl Rewriter {
-    pub fn new(project: &Project, recipe: &Recipe, request: &BuildRequest<'_>, findings: &mut Vec<Finding>) -> Self {
-        let images = image_rules(project, recipe, request.options, request.documents).unwrap_or_else(|finding| {
+    pub fn new(
+        project: &Project,
+        recipe: &Recipe,
+        options: &Options,
+        documents: &dyn Documents,
+        findings: &mut Vec<Finding>,
+    ) -> Self {
+        let images = image_rules(project, recipe, options, documents).unwrap_or_else(|finding| {
             findings.push(*finding);
             IndexMap::new()
         });

@@ -4,7 +4,9 @@ use egui::{Context, ViewportCommand};
 
 use super::commands::Outcome;
 use super::{App, Panels};
-use crate::tools::write_recipe;
+use crate::deploy::write_recipe;
+use crate::host::{Request, Watching, open_in_editor};
+use crate::model::{Remedy, Settings};
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Pick};
@@ -13,7 +15,6 @@ use crate::ui::preferences::Theme;
 use crate::ui::scene::{Model, Scene};
 use crate::ui::tabs::Tab;
 use crate::ui::widgets::RowList;
-use crate::workspace::{Remedy, Request, Settings, Watching, open_in_editor};
 
 const ZOOM_STEPS: [f32; 10] = [0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5];
 const NO_REWRITES: &str = "There are no rewrites yet. Add one in the Rewrites panel.";

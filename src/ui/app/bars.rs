@@ -5,8 +5,9 @@ use std::time::Duration;
 use egui::containers::menu::MenuButton;
 use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, Ui};
 
+use crate::deploy::{Mode, Target, TargetKind};
+use crate::host::Watching;
 use crate::source::{Severity, count};
-use crate::tools::{Mode, Target, TargetKind};
 use crate::ui::action::{Action, MENUS};
 use crate::ui::command::Command;
 use crate::ui::preferences::Preferences;
@@ -15,7 +16,6 @@ use crate::ui::session::Session;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::{Cut, Piece, elided, flat_button, icon_button, toolbar};
-use crate::workspace::Watching;
 
 /// Work that ends sooner than this is not worth a flicker.
 const NOTICEABLE: Duration = Duration::from_millis(150);

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use egui::{Align, Align2, Button, Frame, Layout, Ui};
 
+use crate::host::Rescue;
 use crate::source::{Code, Severity, count};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
@@ -12,7 +13,6 @@ use crate::ui::scene::Scene;
 use crate::ui::session::Session;
 use crate::ui::theme::{self, Icon, font, radius, space};
 use crate::ui::widgets::{banner, empty_state, flat_button, primary_button, toolbar};
-use crate::workspace::Rescue;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use egui::Context;
 
 use super::{App, Panels};
+use crate::deploy::recipe_as_kustomization;
+use crate::host::{Readers, write_atomically};
+use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
 use crate::source::{FileId, FileUpdate, Finding, Severity, count};
-use crate::tools::recipe_as_kustomization;
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Review};
 use crate::ui::documents::Conflict;
 use crate::ui::scene::Model;
 use crate::ui::session::Session;
-use crate::workspace::{Config, Readers, Remedy, Settings, Snapshot, absolute, write_atomically};
 
 /// The error is shown to the user.
 pub type Outcome = Result<(), String>;
@@ -219,7 +220,7 @@ impl App {
     fn write(&mut self, updates: &[FileUpdate]) -> Outcome {
         self.session.as_mut().map_or(Ok(()), |session| session.save(updates)).map_err(|error| error.to_string())?;
         self.notify(match updates {
-            [only] => format!("Saved {}", crate::workspace::relative(only.file().path(), &self.folder())),
+            [only] => format!("Saved {}", crate::model::relative(only.file().path(), &self.folder())),
             several => format!("Saved {}", count(several.len(), "file")),
         });
         Ok(())
@@ -261,7 +262,7 @@ fn compare_targets(model: &Model, path: &Path) -> Result<Command, String> {
     let target = snapshot.targets().iter().find(|target| target.path == path).ok_or("That target is gone.")?;
     let other = snapshot.build(target, target.kind.default_mode(), &Default::default());
     let names = [target, &model.built.target].map(|target| model.target_name(target));
-    let text = |built: &crate::workspace::Built| match built.build.findings.iter().find(|finding| finding.is_error()) {
+    let text = |built: &crate::model::Built| match built.build.findings.iter().find(|finding| finding.is_error()) {
         Some(fault) => Err(format!("{} does not build: {}", model.target_name(&built.target), fault.message)),
         None => Ok(crate::tools::kustomize::print(&built.build.objects)),
     };

@@ -23,8 +23,9 @@ use super::session::Session;
 use super::tabs::Tabs;
 use super::tour::Tour;
 use super::tree::Tree;
+use crate::host::{Home, Journal, Rescue};
+use crate::model::Settings;
 use crate::source::Severity;
-use crate::workspace::{Home, Journal, Rescue, Settings};
 
 pub struct App {
     home: Home,

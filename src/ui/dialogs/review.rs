@@ -3,13 +3,13 @@
 use egui::{Frame, Panel, Ui};
 
 use super::{Answer, buttons, cancel, heading, large_area};
+use crate::model::Remedy;
 use crate::source::{FileUpdate, Severity, count};
 use crate::ui::command::Command;
 use crate::ui::editor::{Comparison, Language};
 use crate::ui::scene::Model;
 use crate::ui::theme;
 use crate::ui::widgets::{ListEvent, Piece, Row, RowList, banner, primary_button};
-use crate::workspace::Remedy;
 
 const LIST_WIDTH: f32 = 260.0;
 const MOST_CAVEATS: usize = 4;

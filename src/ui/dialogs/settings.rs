@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use egui::{Grid, Ui};
 
 use super::{Answer, buttons, cancel, heading, is_entered};
+use crate::model::{Settings, relative};
 use crate::source::normalize_path;
 use crate::ui::command::Command;
 use crate::ui::theme::{self, space};
 use crate::ui::widgets::{checkbox, primary_button, prose, text_field};
-use crate::workspace::{Settings, relative};
 
 /// Each field's name and hint, in the order of [`SettingsForm::texts`].
 const FIELDS: [(&str, &str); 8] = [
@@ -39,9 +39,9 @@ impl SettingsForm {
             paths(&settings.openapi),
             paths(&tools.configurations),
             paths(&tools.values_files),
-            tools.profiles.join(", "),
-            paths(tools.build_artifacts.as_slice()),
-            tools.default_repo.clone().unwrap_or_default(),
+            tools.skaffold.profiles.join(", "),
+            paths(tools.skaffold.build_artifacts.as_slice()),
+            tools.skaffold.default_repo.clone().unwrap_or_default(),
         ];
         Self { settings: settings.clone(), root: root.to_owned(), texts }
     }
@@ -61,9 +61,10 @@ impl SettingsForm {
         settings.kube_version = words(version).pop().map(|version| version.parse()).transpose()?;
         (settings.crds, settings.openapi) = (paths(crds)?, paths(openapi)?);
         let tools = &mut settings.tools;
-        (tools.configurations, tools.values_files, tools.profiles) =
+        (tools.configurations, tools.values_files, tools.skaffold.profiles) =
             (paths(configurations)?, paths(values)?, words(profiles));
-        (tools.build_artifacts, tools.default_repo) = (paths(artifacts)?.pop(), words(repository).pop());
+        (tools.skaffold.build_artifacts, tools.skaffold.default_repo) =
+            (paths(artifacts)?.pop(), words(repository).pop());
         Ok(settings)
     }
 

@@ -15,9 +15,10 @@ use super::documents::Documents;
 use super::glimpse::Glimpses;
 use super::scene::{Model, Selection};
 use super::timings;
+use crate::host::{Engine, Journal, Report, Request, Serial, Watching};
 use crate::manifest::Object;
+use crate::model::{Coverage, Settings, Snapshot};
 use crate::source::{FileId, Span};
-use crate::workspace::{Coverage, Engine, Journal, Report, Request, Serial, Settings, Snapshot, Watching};
 
 struct Update {
     served: Serial,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Session;
+use crate::host::{Request, SaveError, UnsavedEdit, save};
 use crate::source::{FileId, FileUpdate, SourceText};
 use crate::ui::documents::Conflict;
-use crate::workspace::{Request, SaveError, UnsavedEdit, save};
 
 impl Session {
     /// An update that was worked out from a buffer saves that buffer's edits with it.

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::deploy::TargetKind;
 use crate::discover::ObjectIndex;
 use crate::manifest::{Change, Object, read_objects};
+use crate::model::{Built, Snapshot};
 use crate::source::{Code, FileId, Finding, SourceText, Span, count};
-use crate::tools::{TargetKind, kustomize};
+use crate::tools::kustomize;
 use crate::ui::editor::{Fit, Mark, Preview, Side};
 use crate::ui::scene::Model;
-use crate::workspace::{Built, Snapshot};
 use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse_str, splice};
 
 /// A kustomization may touch every object of a huge target.

@@ -8,13 +8,14 @@ use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
 use super::SourceView;
+use crate::host::Workspace;
+use crate::model::Settings;
 use crate::rewrite::Recipe;
 use crate::source::FileId;
 use crate::ui::command::Command;
 use crate::ui::editor::Side;
 use crate::ui::scene::{Model, Scene};
 use crate::ui::theme;
-use crate::workspace::{Settings, Workspace};
 
 const APP: &str = "\
 apiVersion: v1

@@ -3,15 +3,15 @@
 use egui::{Response, RichText, Ui};
 
 use super::outline::{Content, Grouping, Line, SiteIndex};
+use crate::deploy::Mode;
 use crate::discover::{Confidence, PathRule, Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
+use crate::model::Verdict;
 use crate::source::{Code, count, printable};
-use crate::tools::Mode;
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::theme::{self, Colors, Icon, font};
 use crate::ui::widgets::{Piece, Row};
-use crate::workspace::Verdict;
 use crate::yaml::FieldPath;
 
 pub fn row(line: &Line, below: usize, model: &Model, grouping: Grouping, colors: &Colors) -> Row {

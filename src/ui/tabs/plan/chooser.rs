@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use egui::{RichText, Ui};
 
+use crate::host::Baseline;
+use crate::model::Snapshot;
 use crate::source::normalize_path;
 use crate::ui::theme::{self, Icon, size};
 use crate::ui::widgets::{drop_down, icon_button, text_field};
-use crate::workspace::{Baseline, Snapshot};
 
 const FIELD_WIDTH: f32 = size::TOOLTIP / 2.0;
 

@@ -13,6 +13,7 @@ use self::detail::Detail;
 use self::planner::{Planner, Report};
 use crate::analysis::plan::{self, Planned, PodEffect, markdown};
 use crate::discover::ObjectIndex;
+use crate::host::Baseline;
 use crate::manifest::ObjectId;
 use crate::source::Severity;
 use crate::ui::action::Action;
@@ -20,7 +21,6 @@ use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, Colors, Icon};
 use crate::ui::widgets::{ListEvent, Piece, Row, RowList, banner, caption, empty_state, icon_button, padded, toolbar};
-use crate::workspace::Baseline;
 
 /// Of the tab's width.
 const LIST_SHARE: f32 = 0.38;

@@ -6,10 +6,11 @@ use egui::{Context, Event};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::plan::{Planned, summary};
+use crate::host::{Baseline, LoadedBaseline};
 use crate::manifest::ObjectId;
+use crate::model::{Settings, Snapshot};
 use crate::ui::background::Background;
 use crate::ui::scene::Model;
-use crate::workspace::{Baseline, LoadedBaseline, Settings, Snapshot};
 
 pub struct Report {
     /// The notable ones first, and of those the gravest.

@@ -4,9 +4,9 @@ use egui::{Grid, ProgressBar, Ui};
 
 use super::report::Report;
 use crate::analysis::pull::Answers;
+use crate::host::{RegistryCheck, RegistryOptions};
 use crate::ui::theme::{self, size, space};
 use crate::ui::widgets::{checkbox, primary_button, prose, text_field};
-use crate::workspace::{RegistryCheck, RegistryOptions};
 
 const PROGRESS_WIDTH: f32 = 4.0 * size::ROW;
 

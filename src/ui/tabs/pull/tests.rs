@@ -1,8 +1,8 @@
 //! The tab in the whole window. Only tests whose every image is on a server of their own check registries.
 
 use crate::analysis::pull::fixture::pod;
+use crate::host::stub::{DIGEST, Say, Stub, found};
 use crate::ui::harness::Window;
-use crate::workspace::stub::{DIGEST, Say, Stub, found};
 
 fn pull_tab(images: &[&str]) -> Window {
     let mut window = Window::open(&format!("#- pod.yaml\n{}", pod("", images)));

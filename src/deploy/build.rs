@@ -1,0 +1,285 @@
+//! A target and a recipe to the objects that get deployed.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::rebuild::Redo;
+use super::{Mode, Reach, Review, Target, TargetKind, helm};
+use crate::discover::{Discovery, Inventory};
+use crate::manifest::{Object, RuleId};
+use crate::rewrite::{Completion, ImagePass, ImageRule, Recipe, RecipeOverlay, Rewritten, RuleKind};
+use crate::source::{Finding, Span};
+use crate::tools::Programs;
+use crate::tools::files::Loaded;
+use crate::tools::kustomize::{self, Input};
+use crate::tools::skaffold::{self, Manifests, Project, Rewriter};
+use crate::yaml::Documents;
+
+/// Settings that the user would pass to the tool itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolOptions {
+    pub skaffold: skaffold::Options,
+    pub values_files: Vec<PathBuf>,
+    /// Transformer configurations given with `--config`.
+    pub configurations: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub struct BuildRequest<'a> {
+    pub target: &'a Target,
+    pub mode: Mode,
+    pub recipe: &'a Recipe,
+    pub options: &'a ToolOptions,
+    pub discovery: &'a Discovery,
+    pub documents: &'a dyn Documents,
+    pub programs: &'a dyn Programs,
+}
+
+impl<'a> BuildRequest<'a> {
+    pub fn kustomize(&self) -> kustomize::Context<'a> {
+        let configurations = &self.options.configurations;
+        kustomize::Context { documents: self.documents, programs: self.programs, configurations }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    /// In the order in which the tool prints them. Partial when an error is among the findings.
+    pub objects: Vec<Arc<Object>>,
+    /// What went wrong in reading and building. An error here means that nothing may be printed.
+    pub findings: Vec<Finding>,
+    /// For each rule of the recipe, how many places it matched.
+    pub hits: Vec<usize>,
+    pub reach: Reach,
+    pub(super) trail: Trail,
+    pub(super) redo: Redo,
+}
+
+/// What ran over the objects, from which a [`Review`] works out what was missed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trail {
+    /// The recipe, and whose behaviour it followed.
+    pub recipe: Option<(Recipe, Mode)>,
+    /// kustomize's passes over each object. Those past the end had none.
+    pub image_passes: Vec<Arc<[ImagePass]>>,
+    pub skaffold: Option<Arc<Rewriter>>,
+    /// The image rules of a recipe that ran as `complete`.
+    pub complete_images: Vec<ImageRule>,
+    /// The positions, in order, of the objects that are items of a `List`.
+    pub in_lists: Vec<usize>,
+    /// What kustomize itself noticed, short of failing.
+    pub remarks: Vec<Finding>,
+}
+
+impl Trail {
+    pub fn passes_over(&self, position: usize) -> &[ImagePass] {
+        self.image_passes.get(position).map_or(&[], |passes| passes)
+    }
+
+    pub fn is_in_list(&self, position: usize) -> bool {
+        self.in_lists.binary_search(&position).is_ok()
+    }
+}
+
+/// A target's own tool takes the recipe into its one run. Any other mode works on what that tool gives.
+pub fn build(request: &BuildRequest<'_>) -> Build {
+    let mut build = match (request.target.kind, request.mode) {
+        (TargetKind::Kustomize, Mode::Kustomize) => with_overlay(Input::Folder(&request.target.path), request),
+        (TargetKind::Skaffold, Mode::Skaffold) => skaffold_project(request.recipe, request),
+        (_, Mode::Complete) => without_recipe(request).complete(request),
+        (_, Mode::Skaffold) => without_recipe(request).skaffold(&Project::default(), request.recipe, request),
+        (_, Mode::Kustomize) => {
+            let base = without_recipe(request);
+            let mut build = with_overlay(Input::Objects(&base.objects), request);
+            build.findings.splice(..0, base.findings);
+            Build { redo: Redo::Never, ..build }
+        }
+    };
+    build.hits.resize(request.recipe.rules.len(), 0);
+    build.trail.recipe = Some((request.recipe.clone(), request.mode));
+    build
+}
+
+/// The request's recipe on a few objects that are already built without it. Skaffold's rules need the whole project.
+pub fn build_part(objects: Vec<Arc<Object>>, request: &BuildRequest<'_>) -> Option<Build> {
+    let as_files = Target { kind: TargetKind::Files, ..request.target.clone() };
+    match request.mode {
+        Mode::Kustomize => Some(with_overlay(Input::Objects(&objects), request)),
+        Mode::Complete => {
+            Some(Build { objects, ..Build::default() }.complete(&BuildRequest { target: &as_files, ..*request }))
+        }
+        Mode::Skaffold => None,
+    }
+}
+
+fn without_recipe(request: &BuildRequest<'_>) -> Build {
+    match request.target.kind {
+        TargetKind::Files => {
+            Build { redo: Redo::Reread, ..Loaded::read(&request.target.files, request.documents).into() }
+        }
+        TargetKind::Helm => helm::render(request).into(),
+        TargetKind::Kustomize => {
+            kustomize::build(Input::Folder(&request.target.path), None, request.kustomize()).into()
+        }
+        TargetKind::Skaffold => skaffold_project(&Recipe::default(), request),
+    }
+}
+
+fn with_overlay(input: Input<'_>, request: &BuildRequest<'_>) -> Build {
+    let recipe = request.recipe;
+    if recipe.is_empty() {
+        return kustomize::build(input, None, request.kustomize()).into();
+    }
+    let overlay = overlay_for(input, request);
+    let mut build = Build::from(kustomize::build(input, Some(&overlay), request.kustomize()));
+    build.hits = build.overlay_hits(recipe);
+    if recipe.has(RuleKind::Var) {
+        // kustomize's own variables come from objects, so these are filled in afterwards.
+        let inventory = Inventory::new(build.objects.clone(), request.discovery);
+        let variables = recipe.iter().filter(|(_, rule)| rule.kind() == RuleKind::Var);
+        build.take(Completion::new(variables, &inventory, request.discovery).apply_to_all());
+    }
+    if recipe.has(RuleKind::Var) || recipe.has(RuleKind::Registry) {
+        build.redo = Redo::Never;
+    }
+    build
+}
+
+/// `--registry` becomes an entry per image, and finding those takes a build of its own.
+pub(super) fn overlay_for(input: Input<'_>, request: &BuildRequest<'_>) -> RecipeOverlay {
+    if !request.recipe.has(RuleKind::Registry) {
+        return RecipeOverlay::new(request.recipe, &[]);
+    }
+    let inventory = Inventory::new(kustomize::build(input, None, request.kustomize()).objects, request.discovery);
+    let sites = inventory.indexes().flat_map(|index| inventory.sites(index).images());
+    let images: Vec<_> = sites.filter(|site| site.allowed).map(|site| site.value.clone()).collect();
+    RecipeOverlay::new(request.recipe, &images)
+}
+
+fn skaffold_project(recipe: &Recipe, request: &BuildRequest<'_>) -> Build {
+    let project = Project::read(&request.target.path, &request.options.skaffold.profiles, request.documents);
+    let mut build = Build { findings: project.findings.clone(), redo: Redo::Reread, ..Build::default() };
+    for manifests in &project.manifests {
+        match manifests {
+            Manifests::Files(files) => build.append(Loaded::read(files, request.documents).into()),
+            Manifests::Kustomization(folder) => {
+                build.append(kustomize::build(Input::Folder(folder), None, request.kustomize()).into());
+                build.redo = Redo::Never;
+            }
+        }
+    }
+    build.skaffold(&project, recipe, request)
+}
+
+impl Build {
+    /// Whether kustomize made any of the objects, so that their files no longer hold them one for one.
+    pub fn went_through_kustomize(&self) -> bool {
+        self.reach.kustomize.is_some()
+    }
+
+    /// Whether the kustomization's entry at `place` matched or changed anything.
+    pub fn has_use_for(&self, place: Span) -> bool {
+        let passes = self.trail.image_passes.iter().flat_map(|passes| passes.iter());
+        let matched = passes.flat_map(|pass| pass.matched.iter().map(|&entry| &pass.rules[entry].cause));
+        let changes = self.objects.iter().flat_map(|object| object.changes());
+        matched.chain(changes.map(|change| &change.cause)).any(|cause| cause.span == place)
+    }
+
+    fn skaffold(mut self, project: &Project, recipe: &Recipe, request: &BuildRequest<'_>) -> Self {
+        let rewriter =
+            Arc::new(Rewriter::new(project, recipe, &request.options.skaffold, request.documents, &mut self.findings));
+        let rewritten = rewriter.apply_to_all(&self.objects, &self.trail.in_lists, request.discovery);
+        self.redo = if matches!(self.redo, Redo::Reread) {
+            Redo::Skaffold(self.objects.as_slice().into())
+        } else {
+            Redo::Never
+        };
+        self.take(rewritten);
+        self.reach.skaffold = project.selector.clone();
+        self.trail.skaffold = Some(rewriter);
+        self
+    }
+
+    fn complete(mut self, request: &BuildRequest<'_>) -> Self {
+        if matches!(request.target.kind, TargetKind::Kustomize | TargetKind::Skaffold) {
+            self.repair(request.discovery);
+            self.redo = Redo::Never;
+        }
+        if request.recipe.is_empty() {
+            return self;
+        }
+        let inventory = Inventory::new(self.objects.clone(), request.discovery);
+        let completion = Completion::new(request.recipe.iter(), &inventory, request.discovery);
+        self.take(completion.apply_to_all());
+        self.trail.complete_images = completion.image_rules().to_vec();
+        self.redo = if matches!(self.redo, Redo::Reread) { Redo::Complete(inventory) } else { Redo::Never };
+        self
+    }
+
+    /// Writes what the tool missed, which leaves what its configuration meant.
+    fn repair(&mut self, discovery: &Discovery) {
+        let inventory = Inventory::new(self.objects.clone(), discovery);
+        // Backwards, so that no edit moves a part of a text that is still to come.
+        for miss in Review::new(&inventory).all_misses(self, &inventory).iter().rev().filter(|miss| miss.is_sure) {
+            miss.repair(Arc::make_mut(&mut self.objects[miss.object.0]));
+        }
+    }
+
+    fn take(&mut self, rewritten: Vec<Rewritten>) {
+        for (slot, Rewritten { object, hits }) in self.objects.iter_mut().zip(rewritten) {
+            *slot = object;
+            for RuleId(rule) in hits {
+                self.hits.resize(self.hits.len().max(rule + 1), 0);
+                self.hits[rule] += 1;
+            }
+        }
+    }
+
+    /// Image rules count their matches, and the others their changes.
+    pub(super) fn overlay_hits(&self, recipe: &Recipe) -> Vec<usize> {
+        if recipe.is_empty() {
+            return Vec::new();
+        }
+        let mut hits = vec![0; recipe.rules.len()];
+        let is_about_images =
+            |&RuleId(rule): &RuleId| matches!(recipe.rules[rule].kind(), RuleKind::Image | RuleKind::Registry);
+        let changes = self.objects.iter().flat_map(|object| object.changes()).filter_map(|change| change.cause.rule);
+        let passes = self.trail.image_passes.iter().flat_map(|passes| passes.iter());
+        let matches = passes.flat_map(|pass| pass.matched.iter().filter_map(|&entry| pass.rules[entry].cause.rule));
+        for RuleId(rule) in changes.filter(|rule| !is_about_images(rule)).chain(matches) {
+            hits[rule] += 1;
+        }
+        hits
+    }
+
+    fn append(&mut self, other: Self) {
+        let offset = self.objects.len();
+        self.trail.image_passes.resize(offset, Arc::default());
+        self.trail.image_passes.extend(other.trail.image_passes);
+        self.trail.in_lists.extend(other.trail.in_lists.iter().map(|position| position + offset));
+        self.trail.remarks.extend(other.trail.remarks);
+        self.reach.kustomize = other.reach.kustomize.or(self.reach.kustomize.take());
+        self.objects.extend(other.objects);
+        self.findings.extend(other.findings);
+    }
+}
+
+impl From<Loaded> for Build {
+    fn from(Loaded { objects, findings, in_lists }: Loaded) -> Self {
+        Self { objects, findings, trail: Trail { in_lists, ..Trail::default() }, ..Self::default() }
+    }
+}
+
+impl From<kustomize::Outcome> for Build {
+    fn from(outcome: kustomize::Outcome) -> Self {
+        let image_passes = outcome.image_passes.into_iter().map(Arc::from).collect();
+        Self {
+            objects: outcome.objects,
+            findings: outcome.findings,
+            hits: Vec::new(),
+            reach: Reach { kustomize: Some(outcome.config), ..Reach::default() },
+            trail: Trail { image_passes, remarks: outcome.remarks, ..Trail::default() },
+            redo: outcome.replay.map_or(Redo::Never, Redo::Replay),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! `missed-image`.
+
+use smol_str::SmolStr;
+
+use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, SKAFFOLD};
+use crate::deploy::Build;
+use crate::discover::{ObjectIndex, Site};
+use crate::manifest::{ImageRef, Object};
+use crate::rewrite::{ImagePass, ImageRule};
+use crate::source::Code;
+use crate::tools::skaffold::{bare_name, spell};
+
+/// A rule that passed a site by, the image that it would have left there, and why it did not.
+type Oversight<'a> = (&'a ImageRule, SmolStr, Reason);
+
+pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Miss> {
+    let object = &build.objects[index.0];
+    let (tool, (rule, expected, reason)) =
+        (Some(KUSTOMIZE).zip(by_kustomize(object, build.trail.passes_over(index.0), site)))
+            .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
+            .or_else(|| Some(RECIPE).zip(by_complete(build, site)))?;
+    let reason = if is_split(object, site) {
+        Reason::new("its name and tag are in separate fields", "set those fields with a patch or `replacements`")
+    } else {
+        reason
+    };
+    let what = format!("{tool} misses `{}`, which should become `{expected}`", site.value);
+    let (path, part) = (&site.path, site.part.clone());
+    let gap =
+        Gap { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure: site.allowed };
+    Some(gap.explained(build, &what, reason))
+}
+
+/// As in Helm values, where a tag written into the name's field would make it the second one.
+fn is_split(object: &Object, site: &Site) -> bool {
+    let holder = || object.root().at(&site.path.parent()?);
+    !site.allowed && site.part.is_none() && holder().is_some_and(|map| map.get("tag").or(map.get("imageTag")).is_some())
+}
+
+/// The rules that are meant for `image` when each runs on the result of the one before, with those results.
+pub(super) fn chain<'a, I: Iterator<Item = &'a ImageRule>>(
+    rules: I,
+    image: &SmolStr,
+) -> impl Iterator<Item = (&'a ImageRule, SmolStr)> + use<'a, I> {
+    let mut current = image.clone();
+    rules.filter_map(move |rule| {
+        current = rule.is_meant_for(&current).then(|| rule.edit.apply(&current))?;
+        Some((rule, current.clone()))
+    })
+}
+
+/// The first rule of the chain that changes `image`, and the end result if that differs.
+fn outcome<'a>(rules: impl Iterator<Item = &'a ImageRule>, image: &SmolStr) -> Option<(&'a ImageRule, SmolStr)> {
+    let mut steps = chain(rules, image);
+    let (first, result) = steps.find(|(_, result)| result != image)?;
+    Some((first, steps.last().map_or(result, |(_, result)| result))).filter(|(_, result)| result != image)
+}
+
+fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Option<Oversight<'a>> {
+    // Only the passes since the field was last written have seen this value.
+    let last_write = object.changes().iter().rposition(|change| change.path.covers(&site.path));
+    let since = passes.iter().filter(|pass| last_write.is_none_or(|last| last < pass.changes_before));
+    let rules = since.flat_map(|pass| pass.rules.iter());
+    let (rule, expected) = outcome(rules, &site.value)?;
+    let (written, sought) = (ImageRef::split(&site.value), ImageRef::split(&rule.old));
+    let reason = if site.part.is_some() {
+        Reason::new(
+            "it rewrites whole fields, and this image is part of a longer text",
+            "set it with `replacements` or a patch",
+        )
+    } else if written.name != sought.name || (sought.tag.is_some() && written.tag.is_none()) {
+        // An entry for this very spelling shows that the user knows of it.
+        let has_own_entry = |pass: &ImagePass| pass.matched.iter().any(|&entry| pass.rules[entry].old == written.name);
+        if passes.iter().any(has_own_entry) {
+            return None;
+        }
+        Reason::new(
+            format!("it compares names as text, and its entry says `{}`", rule.old),
+            format!("add an `images` entry named `{}`, or spell the image one way everywhere", written.name),
+        )
+    } else if written.digest.is_some_and(|digest| !digest.starts_with("sha256:")) {
+        Reason::new("it matches only sha256 digests", "drop the digest, or set the image with a patch")
+    } else if written.tag.is_some_and(|tag| !tag.chars().all(|c| c.is_ascii_alphanumeric() || "_.{}-".contains(c))) {
+        Reason::new("it does not take what follows the name for a tag", "write a plain tag for it to replace, or none")
+    } else {
+        let why = format!(
+            "it looks only in `containers` and `initContainers` lists, not at `{}` in kind {}",
+            site.path.pattern(),
+            object.kind()
+        );
+        Reason::off_kustomize_list(why, Remedy::KustomizeImage, &rule.cause)
+    };
+    Some((rule, expected, reason))
+}
+
+fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<Oversight<'a>> {
+    let (object, name) = (&build.objects[index.0], bare_name(&site.value));
+    let rule = build.trail.skaffold.as_ref()?.rules_meant_for(&site.value).min_by_key(|rule| rule.old != name)?;
+    let expected = rule.edit.apply(&site.value);
+    if expected == site.value || object.changes_at(&site.path).any(|change| change.cause == rule.cause) {
+        return None;
+    }
+    let (kind, selector) = (object.group_kind(), &build.reach.skaffold);
+    let reason = match selector.denial(&kind) {
+        Some(denial) if denial.reaches_image(&site.path) => return None,
+        Some(_) => Reason::new(
+            format!("a `deny` entry takes all of {kind} off its allow-list, whatever paths it names"),
+            "replace it with an `allow` entry that lists the paths to rewrite",
+        ),
+        None if site.part.is_some() => Reason::new(
+            "it rewrites whole fields, and this image is part of a longer text",
+            "give the image a field of its own",
+        ),
+        None if build.trail.is_in_list(index.0) => {
+            Reason::new("it does not look inside a List", "write the items as documents of their own")
+        }
+        None if ImageRef::split(&site.value).digest.is_some() => {
+            Reason::new("it skips an image that has a digest", "drop the digest; Skaffold adds the built one")
+        }
+        None if rule.old != name => Reason::new(
+            format!("it compares names as text, and the artifact is `{}`", rule.old),
+            format!("write the image as `{}`", rule.old),
+        ),
+        None if site.path.steps().last().is_some_and(|step| step.as_key().is_none()) => Reason::new(
+            "it rewrites only the value of a key, never an item of a list",
+            "give the image a field of its own",
+        ),
+        None if selector.filter(&kind).is_none() => {
+            Reason::curable(format!("{kind} is not on its allow-list"), Remedy::SkaffoldImage)
+        }
+        None => Reason::curable(
+            format!("its allow-list for {kind} does not reach `{}`", spell(&site.path)),
+            Remedy::SkaffoldImage,
+        ),
+    };
+    Some((rule, expected, reason))
+}
+
+fn by_complete<'a>(build: &'a Build, site: &Site) -> Option<Oversight<'a>> {
+    let (rule, expected) = outcome(build.trail.complete_images.iter().filter(|_| !site.allowed), &site.value)?;
+    Some((rule, expected, Reason::only_possible(site)))
+}

@@ -1,0 +1,97 @@
+//! Rules that reach nothing, or more than they seem to.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::usage::{Usage, key};
+use crate::deploy::{Build, Mode};
+use crate::manifest::{Cause, ImageRef, Object, RuleId};
+use crate::rewrite::{ImagePass, ImageRule, Rule};
+use crate::source::{Code, Finding, Span, nearest};
+
+const NEAR_MISSES_SHOWN: usize = 3;
+
+/// A rule that is meant for an image which its tool does not reach is reported there instead, as a miss.
+pub(super) fn unused_image_rules(build: &Build, usage: &Usage) -> Vec<Finding> {
+    let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_for_manifests());
+    let rules = usage.kustomize_image_rules().chain(skaffold).chain(&build.trail.complete_images);
+    let has_hits = |cause: &Cause| cause.rule.is_some_and(|RuleId(rule)| build.hits[rule] > 0);
+    let mut seen = FxHashSet::default();
+    let idle = rules.filter(|rule| seen.insert(key(&rule.cause)) && !has_hits(&rule.cause) && !usage.has_use_for(rule));
+    idle.map(|rule| report_unused(build, rule, usage)).collect()
+}
+
+fn report_unused(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
+    let mut finding =
+        Finding::new(Code::UnusedImageRule, rule.cause.span, format!("`{}` matches no image", rule.cause.label));
+    let earlier = usage.change_ahead_of(build, rule);
+    if let Some((change, new)) = earlier.and_then(|change| Some((change, change.new.as_ref()?.text()?))) {
+        let help = format!("by then the image is called `{}`; use that name", ImageRef::split(new).name);
+        return finding.with_help(help).with_related(change.cause.span, &change.cause.label);
+    }
+    let sought = ImageRef::split(&rule.old).name;
+    let names = || usage.image_names().map(|(name, _)| name);
+    let same_end = || names().find(|name| name.rsplit('/').next() == sought.rsplit('/').next());
+    let near = nearest(sought, names()).or_else(same_end);
+    for (_, span) in usage.image_names().filter(|&(name, _)| Some(name) == near).take(NEAR_MISSES_SHOWN) {
+        finding = finding.with_related(span, "a similar image");
+    }
+    finding.help = near.map(|name| match name == sought {
+        true => format!("`{name}` is used, but with another tag or outside this rule's reach"),
+        false => format!("did you mean `{name}`?"),
+    });
+    finding
+}
+
+/// The rules that name something. The others apply to whatever there is.
+pub(super) fn unused_recipe_rules(build: &Build) -> Vec<Finding> {
+    // Skaffold's pass has already said which rules it has no use for.
+    let Some((recipe, Mode::Complete | Mode::Kustomize)) = &build.trail.recipe else { return Vec::new() };
+    let report = |(_, rule): (RuleId, &Rule)| {
+        let lack = match rule {
+            Rule::Registry { old, .. } => format!("it reaches no image from `{old}`"),
+            Rule::Rename { kind, old, .. } => match build.objects.iter().find(|object| object.has_had_name(old)) {
+                Some(other) => format!("no {kind} is named `{old}`; did you mean `{}/{old}`?", other.kind()),
+                None => format!("no {kind} is named `{old}`"),
+            },
+            Rule::Replicas { name, .. } => format!("nothing with a replica count is named `{name}`"),
+            Rule::Var { name, .. } => format!("no field that takes variables holds `$({name})`"),
+            _ => return None,
+        };
+        Some(Finding::new(Code::UnusedRule, Span::NONE, format!("`{rule}` changes nothing: {lack}")))
+    };
+    recipe.iter().filter(|&(RuleId(rule), _)| build.hits[rule] == 0).filter_map(report).collect()
+}
+
+pub(super) fn overreaching_image_rules(object: &Object, pass: &ImagePass) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let entries: BTreeSet<_> = pass.matched.iter().collect();
+    for rule in entries.into_iter().map(|&entry| &pass.rules[entry]) {
+        let since = object.changes().iter().skip(pass.changes_before);
+        let own: Vec<_> = since.filter(|change| Arc::ptr_eq(&change.cause, &rule.cause)).collect();
+        for (nth, change) in own.iter().enumerate() {
+            let is_again = own[..nth].iter().any(|earlier| earlier.path == change.path);
+            let Some(message) = change.old_text().and_then(|old| overreach(rule, old, is_again)) else { continue };
+            let finding = object.finding(Code::RuleOverreach, &change.path, message);
+            findings.push(Finding { span: rule.cause.span.or(object.span()), ..finding });
+        }
+    }
+    findings
+}
+
+fn overreach(rule: &ImageRule, image: &str, is_again: bool) -> Option<String> {
+    let is_pattern_on_purpose = rule.old.contains(['*', '+', '?', '[', '(', '|', '\\']);
+    let (name, sought) = (ImageRef::split(image).name, ImageRef::split(&rule.old).name);
+    if is_again {
+        rule.edit.tag_suffix.as_ref().map(|suffix| format!("kustomize adds `{suffix}` to the tag of `{name}` twice"))
+    } else if name != sought && name.len() == sought.len() && !is_pattern_on_purpose {
+        Some(format!(
+            "the entry for `{}` also rewrites `{name}`, because kustomize takes each `.` for any character",
+            rule.old
+        ))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,117 @@
+use super::*;
+use crate::deploy::fixture::{Fixture, farm, pod};
+use crate::yaml::fixture::node;
+
+fn fix(fixture: &Fixture) -> Result<Vec<FileUpdate>, Refusal> {
+    configure_tool(&fixture.request(), &fixture.build(), &fixture.misses())
+}
+
+fn write(fixture: &Fixture) -> Result<Vec<FileUpdate>, Refusal> {
+    write_recipe(&fixture.request(), &fixture.build())
+}
+
+fn overlay(fields: &str, manifests: &str, flags: &str) -> Fixture {
+    Fixture::new(
+        &format!("#- /o/kustomization.yaml\nresources: [a.yaml] # kept\n{fields}#- /o/a.yaml\n{manifests}"),
+        flags,
+    )
+}
+
+#[test]
+fn each_configuration_goes_where_its_rule_runs() {
+    let manifests = farm("worker: {image: 'hub.test/web:1'}, secretRef: {name: key}")
+        + "---\n{apiVersion: v1, kind: Secret, metadata: {name: key}}";
+    let text = format!(
+        "#- /o/kustomization.yaml\nresources: [../b] # kept\nnamePrefix: a-\n\
+         #- /b/kustomization.yaml\nresources: [a.yaml]\nimages: [{{name: hub.test/web, newTag: '2'}}]\n#- /b/a.yaml\n{manifests}"
+    );
+    let fixture = Fixture::new(&text, "");
+    let updates = fix(&fixture).unwrap();
+    assert_eq!(updates[0].file().path(), Path::new("/b/kustomize-fields.yaml"));
+    assert_eq!(node(&updates[0].after.text), node("images: [{group: ci.test, kind: Farm, path: spec/worker/image}]"));
+    assert!(updates[3].after.text.starts_with("resources: [../b] # kept\nnamePrefix: a-\nconfigurations:"));
+    fixture.after(&updates).assert_reports(&[]);
+}
+
+#[test]
+fn a_label_path_is_not_created_in_objects_that_lack_it() {
+    let workload = farm("template: {metadata: {labels: {app: web}}, spec: {containers: [{name: a, image: web}]}}");
+    let service = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}}}\n";
+    let fixture =
+        overlay("commonLabels: {ring: blue}\n", &[&workload, service, &farm("").replace("farm", "bare")].concat(), "");
+    assert_eq!(fixture.after(&fix(&fixture).unwrap()).values("spec.template.metadata.labels.ring"), ["blue"]);
+}
+
+#[test]
+fn a_selector_entry_repeats_what_it_replaces() {
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {agentImage: 'hub.test/web:1'}}";
+    let config = |version| {
+        format!(
+            "#- /skaffold.yaml\napiVersion: skaffold/{version}\nbuild: {{artifacts: [{{image: hub.test/web}}]}}\n#- /k8s/a.yaml\n"
+        )
+    };
+    let fixture = Fixture::new(&(config("v3") + &farm("worker: {image: 'hub.test/web:1'}")), "");
+    let mut misses = fixture.misses();
+    fixture.after(&fix(&fixture).unwrap()).assert_reports(&[]);
+
+    let miss = std::sync::Arc::make_mut(&mut misses[0]);
+    (miss.kind, miss.path) = (crate::manifest::fixture::object(job).group_kind(), "spec.agentImage".parse().unwrap());
+    let expected = "resourceSelector: {allow: [{groupKind: Job.batch, image: [.spec.agentImage, '.*'], labels: [.metadata.labels]}]}";
+    assert_eq!(resource_selector(&fixture.build(), &misses), Some(node(expected)));
+
+    let old = Fixture::new(&(config("v2beta3") + &farm("worker: {image: 'hub.test/web:1'}")), "");
+    assert!(fix(&old).unwrap_err().contains("skaffold fix"));
+}
+
+#[test]
+fn only_changed_files_are_written() {
+    let fixture = Fixture::new(
+        &format!("#- /a.yaml\n# kept\n{}#- /b.yaml\n{}", pod("a", "web"), pod("b", "db")),
+        "--image web=:2",
+    );
+    let texts: Vec<_> = write(&fixture).unwrap().iter().map(|update| update.after.text.clone()).collect();
+    assert_eq!(texts, [format!("# kept\n{}", pod("a", "web:2"))]);
+}
+
+#[test]
+fn a_recipe_amends_the_kustomizations_own_fields() {
+    let fields = "namePrefix: a-\nimages:\n- name: web\n  newName: shop\n  newTag: old # kept\n";
+    let updates = write(&overlay(fields, &pod("a", "web"), "--name-prefix b- --image shop=:new")).unwrap();
+    assert_eq!(
+        updates[0].after.text,
+        format!("resources: [a.yaml] # kept\n{}", fields.replace("a-", "b-a-").replace("old", "new"))
+    );
+}
+
+#[test]
+fn an_entry_is_added_when_amending_would_reach_less() {
+    let fixture =
+        overlay("images: [{name: web, newName: shop}]\n", &(pod("a", "web") + &pod("b", "shop")), "--image shop=:2");
+    assert_eq!(fixture.after(&write(&fixture).unwrap()).values("spec.containers[0].image"), ["shop:2", "shop:2"]);
+}
+
+#[test]
+fn what_would_differ_from_the_preview_is_refused() {
+    assert!(
+        write(&overlay("namePrefix: a-\n", &pod("x", "web"), "--rename Pod/x=y"))
+            .unwrap_err()
+            .contains("overlay of their own")
+    );
+    assert!(write(&overlay("", &pod("x", "web"), "--var A=b")).unwrap_err().contains("--var"));
+    assert!(write(&Fixture::new("#- /c/Chart.yaml\nname: c", "--label a=b")).unwrap_err().contains("Helm"));
+}
+
+#[test]
+fn an_exported_kustomization_builds_what_was_previewed() {
+    let fixture = overlay("", &pod("a", "gcr.io/x/web:1"), "--registry gcr.io=hub.test --rename Pod/a=b --label k=yes");
+    let text = recipe_as_kustomization(&fixture.request(), Path::new("/dev")).unwrap();
+    let exported = Fixture::new(
+        &format!(
+            "#- /dev/kustomization.yaml\n{text}#- /o/kustomization.yaml\nresources: [a.yaml]\n#- /o/a.yaml\n{}",
+            pod("a", "gcr.io/x/web:1")
+        ),
+        "",
+    );
+    assert_eq!(exported.build().objects[0].root(), fixture.build().objects[0].root());
+    assert_eq!(exported.values("spec.containers[0].image"), ["hub.test/x/web:1"]);
+}

@@ -1,0 +1,209 @@
+//! The thread that keeps a workspace current: edits and disk events go in, snapshots come out.
+
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use super::watch::{DiskEvent, Suspicion, Watcher};
+use super::{Progress, Workspace, spawn_behind};
+use crate::model::{Settings, Snapshot};
+use crate::source::{FileId, SourceText, contained};
+
+/// A save or a branch switch is a burst of events; reading in the middle of one would show half of it.
+const QUIET: Duration = Duration::from_millis(20);
+const LONGEST_WAIT_FOR_QUIET: Duration = Duration::from_millis(400);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+pub enum Request {
+    Configure(Box<Settings>),
+    /// Unsaved text for a file, or `None` to go by the disk. Either way the file is watched from now on.
+    Buffer(FileId, Option<Arc<SourceText>>),
+    /// Look at these files now, and at all others by size and time.
+    Refresh(Vec<PathBuf>),
+    Poll(bool),
+}
+
+/// Counts requests, so that a report can say which ones it has taken in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Serial(u64);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Watching {
+    #[default]
+    Events,
+    /// Events were lost, so everything was looked at again.
+    Rescanned,
+    /// With the reason.
+    Polling(String),
+}
+
+pub struct Report {
+    pub served: Serial,
+    pub watching: Watching,
+    /// `None` if the last one still holds.
+    pub snapshot: Option<Result<Snapshot, String>>,
+}
+
+enum Message {
+    Request(Serial, Request),
+    Disk(DiskEvent),
+    Stop,
+}
+
+/// Dropping it cancels what it is doing.
+pub struct Engine {
+    messages: Sender<Message>,
+    sent: Serial,
+    pub progress: Arc<Progress>,
+}
+
+impl Engine {
+    /// `publish` runs on the engine's thread.
+    pub fn start(settings: Settings, publish: impl FnMut(Report) + Send + 'static) -> Self {
+        let (messages, inbox) = mpsc::channel();
+        let progress = Arc::new(Progress::default());
+        let (outbox, shared) = (messages.clone(), progress.clone());
+        spawn_behind(move || {
+            let workspace = Workspace::with_progress(settings, shared);
+            let mut worker =
+                Worker { workspace, inbox, outbox, watcher: None, watching: Watching::Events, served: Serial(0) };
+            worker.start_watching();
+            worker.run(publish);
+        });
+        Self { messages, sent: Serial(0), progress }
+    }
+
+    pub fn send(&mut self, request: Request) -> Serial {
+        self.sent.0 += 1;
+        _ = self.messages.send(Message::Request(self.sent, request));
+        self.sent
+    }
+
+    pub fn sent(&self) -> Serial {
+        self.sent
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.progress.cancel();
+        _ = self.messages.send(Message::Stop);
+    }
+}
+
+struct Worker {
+    workspace: Workspace,
+    inbox: Receiver<Message>,
+    outbox: Sender<Message>,
+    watcher: Option<Watcher>,
+    watching: Watching,
+    served: Serial,
+}
+
+impl Worker {
+    fn start_watching(&mut self) {
+        let outbox = self.outbox.clone();
+        match Watcher::new(move |event| _ = outbox.send(Message::Disk(event))) {
+            Ok(watcher) => (self.watcher, self.watching) = (Some(watcher), Watching::Events),
+            Err(reason) => self.poll_because(reason),
+        }
+    }
+
+    fn poll_because(&mut self, reason: String) {
+        (self.watcher, self.watching) = (None, Watching::Polling(reason));
+    }
+
+    fn run(&mut self, mut publish: impl FnMut(Report)) {
+        let mut reported = None;
+        let mut suspicion = Suspicion::default();
+        loop {
+            let outcome = contained(AssertUnwindSafe(|| self.work(&suspicion)));
+            let snapshot =
+                outcome.unwrap_or_else(|panic| Some(Err(format!("kubeloupe failed inside, which is a bug: {panic}"))));
+            let state = Some((self.served, self.watching.clone()));
+            if snapshot.is_some() || reported != state {
+                publish(Report { served: self.served, watching: self.watching.clone(), snapshot });
+                reported = state;
+            }
+            let next = match self.update_watches() {
+                true => self.gather(Suspicion::of_everything()),
+                false => self.gather(Suspicion::default()),
+            };
+            let Some(next) = next else { return };
+            suspicion = next;
+        }
+    }
+
+    fn work(&mut self, suspicion: &Suspicion) -> Option<Result<Snapshot, String>> {
+        if !suspicion.is_empty() {
+            self.workspace.look_again(suspicion);
+        }
+        let snapshot = self.workspace.is_stale().then(|| self.workspace.snapshot())?;
+        Some(snapshot.inspect(Snapshot::judge).map_err(|error| error.to_string()))
+    }
+
+    /// Returns whether there is something to do at once: a newly watched folder to check, or polling to announce.
+    fn update_watches(&mut self) -> bool {
+        let Some(watcher) = self.watcher.as_mut().filter(|_| self.workspace.take_new_paths()) else { return false };
+        let workspace = &self.workspace;
+        watcher.follow(&workspace.files, &workspace.settings.paths, workspace.searched_folders()).unwrap_or_else(
+            |reason| {
+                self.poll_because(reason);
+                true
+            },
+        )
+    }
+
+    /// Waits until there is something to do, and takes all that is waiting, so stale requests cost nothing.
+    fn gather(&mut self, mut suspicion: Suspicion) -> Option<Suspicion> {
+        let mut patience = match (suspicion.is_empty(), &self.watcher) {
+            (false, _) => Duration::ZERO,
+            (true, None) => POLL_INTERVAL,
+            (true, Some(_)) => Duration::MAX,
+        };
+        let mut first_event = None;
+        loop {
+            match self.inbox.recv_timeout(patience) {
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
+                Err(RecvTimeoutError::Timeout) if patience == POLL_INTERVAL => return Some(Suspicion::of_everything()),
+                Err(RecvTimeoutError::Timeout) => return Some(suspicion),
+                Ok(Message::Request(serial, request)) => {
+                    self.served = serial;
+                    self.take(request, &mut suspicion);
+                    patience = Duration::ZERO;
+                }
+                Ok(Message::Disk(event)) => {
+                    let Some(watcher) = &mut self.watcher else { continue };
+                    if !watcher.consider(event, &self.workspace.files, &mut suspicion) {
+                        self.watching = Watching::Rescanned;
+                    }
+                    if !suspicion.is_empty() && !patience.is_zero() {
+                        let waited = first_event.get_or_insert_with(Instant::now).elapsed();
+                        patience = QUIET.min(LONGEST_WAIT_FOR_QUIET.saturating_sub(waited));
+                    }
+                }
+            }
+        }
+    }
+
+    fn take(&mut self, request: Request, suspicion: &mut Suspicion) {
+        match request {
+            Request::Configure(settings) => self.workspace.configure(*settings),
+            Request::Buffer(file, text) => self.workspace.set_buffer(file, text),
+            Request::Refresh(paths) => {
+                suspicion.named.extend(paths);
+                suspicion.needs_search = true;
+            }
+            Request::Poll(true) => self.poll_because("you asked for it".into()),
+            Request::Poll(false) => {
+                self.start_watching();
+                self.workspace.has_new_paths = true;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

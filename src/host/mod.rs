@@ -1,0 +1,35 @@
+//! All input and output: it loads, watches and saves files, and turns each change into a snapshot.
+
+mod baseline;
+mod changes;
+mod command_line;
+mod engine;
+mod external_editor;
+mod files;
+mod git;
+mod home;
+mod load;
+mod priority;
+mod programs;
+mod progress;
+mod recovery;
+mod registry;
+mod save;
+pub mod survey;
+pub mod walk;
+mod watch;
+
+pub use baseline::{Baseline, LoadedBaseline, TargetPlan};
+pub use engine::{Engine, Report, Request, Serial, Watching};
+pub use external_editor::open_in_editor;
+pub use files::Files;
+pub use home::Home;
+pub use load::{OpenError, Workspace};
+pub use priority::{spawn_behind, start_pool_behind};
+pub use progress::Progress;
+pub use recovery::{Journal, Rescue, UnsavedEdit};
+#[cfg(all(test, feature = "window"))]
+pub use registry::stub;
+pub use registry::{RegistryCheck, RegistryOptions};
+pub use save::{Readers, SaveError, save, write_atomically};
+pub use survey::{SkipReason, Skipped};
