@@ -54,6 +54,11 @@ fn everything_above_the_workspace_is_pure() {
 }
 
 #[test]
+fn the_checks_use_the_pull_diagnoses_and_not_the_reverse() {
+    assert_eq!(uses_of(&["analysis/pull"], ["checks::"].into_iter()), [""; 0]);
+}
+
+#[test]
 fn only_the_window_knows_egui() {
     let others: Vec<_> = LAYERS.into_iter().filter(|&layer| layer != "ui").collect();
     assert_eq!(uses_of(&others, ["egui", "eframe"].into_iter()), [""; 0]);

@@ -2,8 +2,11 @@
 
 pub mod assist;
 pub mod checks;
+mod context;
 pub mod convert;
 pub mod explain;
 pub mod graph;
 pub mod plan;
 pub mod pull;
+
+pub use context::Context;

@@ -13,24 +13,9 @@ mod fresh_create;
 mod invalid_image;
 mod pull_secret;
 
-use crate::discover::{Inventory, ObjectIndex};
-use crate::schema::Schemas;
+pub use super::Context;
+use crate::discover::ObjectIndex;
 use crate::source::{Code, Finding};
-
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub inventory: &'a Inventory,
-    pub schemas: &'a Schemas,
-    /// Objects that the user says exist elsewhere, as `Kind/name`.
-    pub external: &'a [String],
-}
-
-impl Context<'_> {
-    pub fn is_external(&self, kind: &str, name: &str) -> bool {
-        let mut known = self.external.iter().filter_map(|known| known.split_once('/'));
-        known.any(|(known_kind, known_name)| known_kind == kind && (known_name == name || known_name == "*"))
-    }
-}
 
 pub type Check = fn(&Context<'_>, ObjectIndex, &mut Vec<Finding>);
 

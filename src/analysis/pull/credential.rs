@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::offer::{Account, Lookup, Offer, PullSecret};
 use super::secret::{self, Content};
 use super::{ImageUse, Indexes, Keyring, Remark, Status, hosts, key_for};
-use crate::analysis::checks::Context;
+use crate::analysis::Context;
 use crate::discover::Inventory;
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Code, Finding, Fix};

@@ -34,7 +34,7 @@ pub use overview::{group, tally};
 pub use reference::ImageUse;
 pub use request::{Answer, Answers, Outcome, OwnLogin, Platform, Request, TlsFault};
 
-use super::checks::Context;
+use super::Context;
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Code, Finding, Span, Subject};
 use crate::yaml::FieldPath;

@@ -3,7 +3,7 @@
 use super::ImageUse;
 use super::keyring::{Key, Keyring};
 use super::secret::{self, Content, Fault};
-use crate::analysis::checks::Context;
+use crate::analysis::Context;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::yaml::{FieldPath, Node, Step};
