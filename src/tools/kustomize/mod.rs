@@ -30,7 +30,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use config::default_config;
-pub use load::{file_in, is_kustomization_file, references};
+#[allow(unused_imports, reason = "for Flux and Argo CD")]
+pub use load::read_kustomization;
+pub use load::{LoadRestriction, file_in, is_kustomization_file, references};
+pub use order::DefaultOrder;
 pub use patch::JsonPatch;
 use rayon::prelude::*;
 pub use replay::Replay;
@@ -40,7 +43,7 @@ use crate::discover::TransformerConfig;
 use crate::manifest::Object;
 use crate::rewrite::{ImagePass, RecipeOverlay};
 use crate::source::{Code, Finding, Span};
-use crate::yaml::Documents;
+use crate::yaml::{Documents, Node, Rigor};
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
 
@@ -55,6 +58,23 @@ pub enum Input<'a> {
     Folder(&'a Path),
     /// The resources of a kustomization that exists only in memory.
     Objects(&'a [Arc<Object>]),
+    #[allow(dead_code, reason = "for Flux and Argo CD")]
+    Supplied(&'a Supplied<'a>),
+    /// A kustomization whose resources are objects that are already built, as in a Helm post-renderer.
+    #[allow(dead_code, reason = "for Flux and Argo CD")]
+    Over { objects: &'a [Arc<Object>], kustomization: &'a Node, order: DefaultOrder },
+}
+
+/// A folder with a kustomization that a deploy tool has edited or made, which takes the place of the folder's own.
+#[derive(Clone, Copy)]
+pub struct Supplied<'a> {
+    pub folder: &'a Path,
+    /// Causes and findings point to where its values are written.
+    pub kustomization: &'a Node,
+    /// How strictly this kustomization is read. Its bases and components are always read exactly.
+    pub rigor: Rigor,
+    pub restriction: LoadRestriction<'a>,
+    pub order: DefaultOrder,
 }
 
 /// What a build reads besides its input.

@@ -33,6 +33,16 @@ const FIRST: [&str; 22] = [
 ];
 const LAST: [&str; 2] = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
+/// The order of a build whose kustomization has no `sortOptions`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefaultOrder {
+    /// By kind and name, as `kustomize build` prints.
+    Legacy,
+    /// As in Flux, which calls kustomize as a library.
+    #[allow(dead_code, reason = "for Flux and Argo CD")]
+    AsLoaded,
+}
+
 #[derive(Default)]
 pub enum Order {
     #[default]
@@ -63,9 +73,12 @@ pub fn kind_order(GvkPattern { group, version, kind }: &GvkPattern) -> (usize, S
 }
 
 impl Order {
-    pub fn read(kustomization: &Record<'_>) -> Result<Self> {
+    pub fn read(kustomization: &Record<'_>, default: DefaultOrder) -> Result<Self> {
         let Some(options) = kustomization.record("sortOptions", "order legacySortOptions")? else {
-            return Ok(Self::Legacy);
+            return Ok(match default {
+                DefaultOrder::Legacy => Self::Legacy,
+                DefaultOrder::AsLoaded => Self::AsLoaded,
+            });
         };
         match (options.text("order")?.as_str(), options.record("legacySortOptions", "orderFirst orderLast")?) {
             ("fifo", None) => Ok(Self::AsLoaded),

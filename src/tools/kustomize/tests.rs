@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::builder::Job;
 use super::external::build_or_delegate;
-use super::{Input, Outcome, print, references};
+use super::{DefaultOrder, Input, LoadRestriction, Outcome, Supplied, print, read_kustomization, references};
 use crate::source::{Code, FileId, MemorySources, SourceText, Sources, Span};
 use crate::tools::{Invocation, ProgramError, Programs};
 use crate::yaml::fixture::path;
-use crate::yaml::{Dialect, Documents};
+use crate::yaml::{Dialect, Documents, Node, Rigor};
 
 /// Prints this text, or is not allowed to run.
 struct Installed(Option<&'static str>);
@@ -163,6 +163,65 @@ fn references_are_the_local_paths() {
         references(Path::new("/top"), &MemorySources::new(files)),
         ["/base", "/top/p.yaml", "/top/tls/key.pem"].map(PathBuf::from)
     );
+}
+
+const SOURCE: &str = "\
+#- /repo/app/kustomization.yaml
+resources: [pod.yaml, ../shared/namespace.yaml]
+colour: blue
+#- /repo/app/pod.yaml
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: 'web:1'}]}}
+#- /repo/shared/namespace.yaml
+{apiVersion: v1, kind: Namespace, metadata: {name: shop}}
+#- /repo/spec.yaml
+images:
+- {name: web, newTag: '2'}
+";
+
+fn build_input(input: Input<'_>, files: &str) -> Outcome {
+    build_or_delegate(Job { input, overlay: None, configurations: &[] }, &MemorySources::new(files), &Installed(None))
+}
+
+fn spec_of_source() -> Node {
+    let file = MemorySources::new(SOURCE).parsed(Path::new("/repo/spec.yaml"), Dialect::Kubectl).unwrap();
+    file.documents[0].root.clone()
+}
+
+#[test]
+fn a_supplied_kustomization_keeps_its_places_and_follows_its_options() {
+    let folder = Path::new("/repo/app");
+    let mut kustomization = read_kustomization(folder, &MemorySources::new(SOURCE)).unwrap().unwrap();
+    kustomization.as_map_mut().unwrap().insert("images", spec_of_source().get("images").unwrap().clone());
+    let flux = Supplied {
+        folder,
+        kustomization: &kustomization,
+        rigor: Rigor::Lenient,
+        restriction: LoadRestriction::Within(Path::new("/repo")),
+        order: DefaultOrder::AsLoaded,
+    };
+    let build = |supplied: Supplied<'_>| build_input(Input::Supplied(&supplied), SOURCE);
+    let pod = &build(flux).objects[0];
+    assert_eq!(place(SOURCE, pod.locate(&path("spec.containers[0].image"))), "/repo/spec.yaml:2");
+    assert_eq!(build(Supplied { order: DefaultOrder::Legacy, ..flux }).objects[0].kind(), "Namespace");
+    for (supplied, cause) in [
+        (Supplied { rigor: Rigor::Exact, ..flux }, "unknown field `colour`"),
+        (Supplied { restriction: LoadRestriction::RootOnly, ..flux }, "outside this kustomization's folder"),
+        (Supplied { restriction: LoadRestriction::Within(folder), ..flux }, "outside the source"),
+    ] {
+        assert!(build(supplied).findings[0].message.contains(cause), "{cause}");
+    }
+    assert_eq!(read_kustomization(Path::new("/repo"), &MemorySources::new(SOURCE)), Ok(None));
+}
+
+#[test]
+fn a_kustomization_runs_over_built_objects() {
+    let objects = build(PROJECT).objects;
+    let kustomization = crate::yaml::fixture::node("images: [{name: web, newTag: '3'}]");
+    let over = build_input(
+        Input::Over { objects: &objects, kustomization: &kustomization, order: DefaultOrder::AsLoaded },
+        "",
+    );
+    assert_eq!(print(&over.objects), print(&objects).replace("web:2", "web:3"));
 }
 
 /// Whether the edits could be replayed. If so, the result is held to a fresh build, places and causes included.

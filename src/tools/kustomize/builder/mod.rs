@@ -12,14 +12,15 @@ use rustc_hash::FxHashMap;
 use super::api::Api;
 use super::config::Gathered;
 use super::external::Foreign;
-use super::load::{AuxiliaryFiles, Folder, Kustomization};
-use super::order::Order;
+use super::load::{AuxiliaryFiles, Folder, Kustomization, LoadRestriction};
+use super::order::{DefaultOrder, Order};
 use super::provenance::BuildMetadata;
 use super::replay::Replay;
 use super::resource::Resource;
 use super::set::ResourceSet;
 use super::transform::{Finish, HashSuffix, Layer, NameReferences, Transform, Var, Vars};
 use super::{Input, Outcome, Result, refusal};
+use crate::manifest::Object;
 use crate::rewrite::RecipeOverlay;
 use crate::source::{Code, FileId, Finding, Span};
 use crate::yaml::{Documents, Node};
@@ -90,22 +91,38 @@ pub struct Attempt {
 
 pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
     let auxiliary = AuxiliaryFiles::default();
-    let folder = |path: &Path| Folder { path: documents.real_path(path), documents, auxiliary: &auxiliary };
+    let folder = |path: &Path, restriction| Folder {
+        path: documents.real_path(path),
+        restriction,
+        documents,
+        auxiliary: &auxiliary,
+    };
+    // A kustomization in memory has no folder, and so may load any file.
+    let anywhere =
+        Folder { path: PathBuf::new(), restriction: LoadRestriction::RootOnly, documents, auxiliary: &auxiliary };
     let mut builder = Builder::new();
     let mut gathering = Gathering::default();
     let outcome = match job.input {
-        Input::Folder(path) => builder.build_top(&folder(path), &mut gathering),
-        Input::Objects(objects) => objects
-            .iter()
-            .try_for_each(|object| gathering.set.push(Resource::new((**object).clone(), None, &builder.api))),
+        Input::Folder(path) => {
+            let folder = folder(path, LoadRestriction::RootOnly);
+            Kustomization::load(&folder, Span::NONE)
+                .and_then(|top| builder.build_top(&folder, &top, DefaultOrder::Legacy, &mut gathering))
+        }
+        Input::Supplied(supplied) => {
+            let folder = folder(supplied.folder, supplied.restriction);
+            Kustomization::supplied(&folder, supplied.kustomization, supplied.rigor)
+                .and_then(|top| builder.build_top(&folder, &top, supplied.order, &mut gathering))
+        }
+        Input::Objects(objects) => builder.add_built(objects, &mut gathering),
+        Input::Over { objects, kustomization, order } => builder.add_built(objects, &mut gathering).and_then(|()| {
+            builder.build_top(&anywhere, &Kustomization::in_memory(kustomization.clone()), order, &mut gathering)
+        }),
     };
     builder.note(outcome);
     if job.overlay.is_some() || !job.configurations.is_empty() {
         let mut fields = job.overlay.map_or_else(Node::empty_map, |overlay| overlay.fields.clone());
         let files = job.configurations.iter().map(|path| Node::string(path.to_string_lossy()));
         fields.as_map_mut().map(|fields| fields.insert("configurations", Node::list(files)));
-        // An overlay in memory has no folder, and so may load any file.
-        let anywhere = Folder { path: PathBuf::new(), documents, auxiliary: &auxiliary };
         let level = Level {
             folder: &anywhere,
             kustomization: &Kustomization::in_memory(fields),
@@ -154,15 +171,21 @@ impl Builder {
         None
     }
 
-    fn build_top(&mut self, folder: &Folder<'_>, gathering: &mut Gathering) -> Result<()> {
-        let kustomization = Kustomization::load(folder, Span::NONE)?;
+    fn add_built(&self, objects: &[Arc<Object>], gathering: &mut Gathering) -> Result<()> {
+        objects.iter().try_for_each(|object| gathering.set.push(Resource::new((**object).clone(), None, &self.api)))
+    }
+
+    fn build_top(
+        &mut self,
+        folder: &Folder<'_>,
+        kustomization: &Kustomization,
+        order: DefaultOrder,
+        gathering: &mut Gathering,
+    ) -> Result<()> {
         let fields = kustomization.fields()?;
         self.metadata = BuildMetadata::read(&fields)?;
-        self.order = self.note(Order::read(&fields)).unwrap_or_default();
-        self.build_level(
-            &Level { folder, kustomization: &kustomization, way: Path::new(""), overlay: None },
-            gathering,
-        );
+        self.order = self.note(Order::read(&fields, order)).unwrap_or_default();
+        self.build_level(&Level { folder, kustomization, way: Path::new(""), overlay: None }, gathering);
         Ok(())
     }
 

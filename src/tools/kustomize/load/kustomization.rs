@@ -1,8 +1,9 @@
 //! Finding and opening a kustomization file.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::{Folder, is_remote};
+use super::{Folder, first_root, is_remote, unreadable};
 use crate::source::{EntryKind, FileId, Span, normalize_path};
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{Dialect, Documents, FieldPath, Node, Record, Rigor};
@@ -31,6 +32,7 @@ pub struct Kustomization {
     pub file_name: &'static str,
     pub kind: Kind,
     root: Node,
+    rigor: Rigor,
 }
 
 fn names_in(folder: &Path, documents: &dyn Documents) -> Vec<&'static str> {
@@ -65,21 +67,56 @@ pub fn references(folder: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
     paths
 }
 
+/// The name of the one kustomization file in `folder`, if it has any.
+fn only_name_in(folder: &Path, documents: &dyn Documents) -> Result<Option<&'static str>> {
+    match names_in(folder, documents)[..] {
+        [] => Ok(None),
+        [name] => Ok(Some(name)),
+        [first, second, ..] => {
+            let span = Span::start_of(FileId::of(&folder.join(second)));
+            Err(refusal(span, format!("the folder `{}` holds both {first} and {second}", folder_name(folder))))
+        }
+    }
+}
+
+fn folder_name(folder: &Path) -> Cow<'_, str> {
+    folder.file_name().unwrap_or_default().to_string_lossy()
+}
+
+/// The kustomization of `folder` as a map, for a tool to edit before the build. Its fields are not checked.
+#[allow(dead_code, reason = "for Flux and Argo CD")]
+pub fn read_kustomization(folder: &Path, documents: &dyn Documents) -> Result<Option<Node>> {
+    let Some(name) = only_name_in(folder, documents)? else { return Ok(None) };
+    let path = folder.join(name);
+    let start = Span::start_of(FileId::of(&path));
+    let root =
+        first_root(&*documents.parsed(&path, Dialect::Kubectl).map_err(|error| unreadable(name, start, &error))?)?;
+    match root.as_map() {
+        Some(_) => Ok(Some(root)),
+        None if root.is_null() => Ok(Some(Node::empty_map().with_span(start))),
+        None => Err(refusal(root.span, format!("expected a mapping, found {}", root.type_name()))),
+    }
+}
+
 impl Kustomization {
     /// Opens the kustomization of `folder`, which is named at `span`.
     pub fn load(folder: &Folder<'_>, span: Span) -> Result<Self> {
-        let shown = folder.path.file_name().unwrap_or_default().to_string_lossy();
-        let file_name = match names_in(&folder.path, folder.documents)[..] {
-            [name] => name,
-            [] => return Err(refusal(span, format!("the folder `{shown}` holds no kustomization.yaml"))),
-            [first, second, ..] => {
-                let span = Span::start_of(FileId::of(&folder.path.join(second)));
-                return Err(refusal(span, format!("the folder `{shown}` holds both {first} and {second}")));
-            }
+        let Some(file_name) = only_name_in(&folder.path, folder.documents)? else {
+            let name = folder_name(&folder.path);
+            return Err(refusal(span, format!("the folder `{name}` holds no kustomization.yaml")));
         };
         let start = Span::start_of(FileId::of(&folder.path.join(file_name)));
-        let root = folder.settings(file_name, start)?;
-        let record = Record::new(&root, FIELDS, Rigor::Exact)?;
+        Self::checked(folder.settings(file_name, start)?, file_name, start, Rigor::Exact)
+    }
+
+    /// Takes `root` for the kustomization of `folder`.
+    pub fn supplied(folder: &Folder<'_>, root: &Node, rigor: Rigor) -> Result<Self> {
+        let file_name = names_in(&folder.path, folder.documents).first().copied().unwrap_or(FILE_NAMES[0]);
+        Self::checked(root.clone(), file_name, root.locate(&FieldPath::ROOT), rigor)
+    }
+
+    fn checked(root: Node, file_name: &'static str, start: Span, rigor: Rigor) -> Result<Self> {
+        let record = Record::new(&root, FIELDS, rigor)?;
         if is_empty(&record) {
             return Err(refusal(start, format!("this {file_name} is empty")));
         }
@@ -91,15 +128,15 @@ impl Kustomization {
         record.record("sortOptions", "order legacySortOptions")?;
         record.texts("buildMetadata")?;
         record.record("helmGlobals", "chartHome configHome")?;
-        Ok(Self { file_name, kind: kind_of(&record)?, root })
+        Ok(Self { file_name, kind: kind_of(&record)?, root, rigor })
     }
 
     pub fn in_memory(root: Node) -> Self {
-        Self { file_name: FILE_NAMES[0], kind: Kind::Kustomization, root }
+        Self { file_name: FILE_NAMES[0], kind: Kind::Kustomization, root, rigor: Rigor::Exact }
     }
 
     pub fn fields(&self) -> Result<Record<'_>> {
-        Record::new(&self.root, FIELDS, Rigor::Exact)
+        Record::new(&self.root, FIELDS, self.rigor)
     }
 }
 

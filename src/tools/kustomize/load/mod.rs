@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use documents::{check_identity, object_roots, patch_roots};
 pub use inline::parse_inline;
-pub use kustomization::{Kind, Kustomization, file_in, is_kustomization_file, references};
+pub use kustomization::{Kind, Kustomization, file_in, is_kustomization_file, read_kustomization, references};
 use rustc_hash::FxHashSet;
 
 use super::tree::{map_scalars, string_at};
@@ -31,11 +31,22 @@ impl AuxiliaryFiles {
     }
 }
 
-/// A kustomization's folder. Files must lie in or below it; other kustomizations may be anywhere.
+/// What a kustomization may load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadRestriction<'a> {
+    /// kustomize's default: files in or below its own folder, and other kustomizations anywhere.
+    RootOnly,
+    /// `LoadRestrictionsNone` in a copy of one source: whatever lies under this folder.
+    #[allow(dead_code, reason = "for Flux and Argo CD")]
+    Within(&'a Path),
+}
+
+/// A kustomization's folder, through which it reads.
 #[derive(Clone)]
 pub struct Folder<'a> {
     /// With symbolic links resolved.
     pub path: PathBuf,
+    pub restriction: LoadRestriction<'a>,
     pub documents: &'a dyn Documents,
     pub auxiliary: &'a AuxiliaryFiles,
 }
@@ -57,14 +68,31 @@ impl Folder<'_> {
             Some(_) if Path::new(entry).is_absolute() => {
                 Err(refusal(span, "kustomize takes only relative paths to folders"))
             }
-            Some(_) => Ok(Self { path: self.documents.real_path(&self.resolve(entry)), ..*self }),
+            Some(_) => {
+                let path = self.documents.real_path(&self.resolve(entry));
+                self.check_in_source(&path, entry, span)?;
+                Ok(Self { path, ..*self })
+            }
+        }
+    }
+
+    fn check_in_source(&self, real_path: &Path, entry: &str, span: Span) -> Result<()> {
+        match self.restriction {
+            LoadRestriction::Within(root) if !real_path.starts_with(self.documents.real_path(root)) => {
+                Err(refusal(span, format!("`{entry}` is outside the source that is deployed, so it cannot be loaded")))
+            }
+            _ => Ok(()),
         }
     }
 
     fn permitted(&self, entry: &str, span: Span) -> Result<PathBuf> {
         let path = self.resolve(entry);
-        if self.documents.real_path(&path).starts_with(&self.path) || self.documents.kind(&path).is_none() {
+        let real_path = self.documents.real_path(&path);
+        if real_path.starts_with(&self.path) || self.documents.kind(&path).is_none() {
             return Ok(path);
+        }
+        if self.restriction != LoadRestriction::RootOnly {
+            return self.check_in_source(&real_path, entry, span).map(|()| path);
         }
         let fault =
             refusal(span, format!("`{entry}` is outside this kustomization's folder, so kustomize does not load it"));
