@@ -8,11 +8,12 @@ use super::{Mode, Reach, Review, Target, TargetKind, helm};
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::{Object, RuleId};
 use crate::rewrite::{Completion, ImagePass, ImageRule, Recipe, RecipeOverlay, Rewritten, RuleKind};
+use crate::schema::KubeVersion;
 use crate::source::{Finding, Span};
-use crate::tools::Programs;
 use crate::tools::files::Loaded;
 use crate::tools::kustomize::{self, Input};
 use crate::tools::skaffold::{self, Manifests, Project, Rewriter};
+use crate::tools::{Gap, Programs};
 use crate::yaml::Documents;
 
 /// Settings that the user would pass to the tool itself.
@@ -31,6 +32,8 @@ pub struct BuildRequest<'a> {
     pub recipe: &'a Recipe,
     pub options: &'a ToolOptions,
     pub discovery: &'a Discovery,
+    /// The version of the target's cluster, if the user has named one.
+    pub kube_version: Option<KubeVersion>,
     pub documents: &'a dyn Documents,
     pub programs: &'a dyn Programs,
 }
@@ -48,6 +51,8 @@ pub struct Build {
     pub objects: Vec<Arc<Object>>,
     /// What went wrong in reading and building. An error here means that nothing may be printed.
     pub findings: Vec<Finding>,
+    /// What could not be seen. With any, the objects are not all that is deployed.
+    pub gaps: Vec<Gap>,
     /// For each rule of the recipe, how many places it matched.
     pub hits: Vec<usize>,
     pub reach: Reach,
@@ -92,6 +97,7 @@ pub fn build(request: &BuildRequest<'_>) -> Build {
             let base = without_recipe(request);
             let mut build = with_overlay(Input::Objects(&base.objects), request);
             build.findings.splice(..0, base.findings);
+            build.gaps = base.gaps;
             Build { redo: Redo::Never, ..build }
         }
     };
@@ -113,8 +119,11 @@ pub fn build_part(objects: Vec<Arc<Object>>, request: &BuildRequest<'_>) -> Opti
 }
 
 fn without_recipe(request: &BuildRequest<'_>) -> Build {
+    if let Some(spec) = &request.target.spec {
+        return Build { redo: Redo::Never, ..spec.build(request) };
+    }
     match request.target.kind {
-        TargetKind::Files => {
+        TargetKind::Files | TargetKind::Flux | TargetKind::ArgoCd => {
             Build { redo: Redo::Reread, ..Loaded::read(&request.target.files, request.documents).into() }
         }
         TargetKind::Helm => helm::render(request).into(),
@@ -261,6 +270,7 @@ impl Build {
         self.reach.kustomize = other.reach.kustomize.or(self.reach.kustomize.take());
         self.objects.extend(other.objects);
         self.findings.extend(other.findings);
+        self.gaps.extend(other.gaps);
     }
 }
 
@@ -276,6 +286,7 @@ impl From<kustomize::Outcome> for Build {
         Self {
             objects: outcome.objects,
             findings: outcome.findings,
+            gaps: outcome.gaps,
             hits: Vec::new(),
             reach: Reach { kustomize: Some(outcome.config), ..Reach::default() },
             trail: Trail { image_passes, remarks: outcome.remarks, ..Trail::default() },

@@ -39,7 +39,7 @@ impl Fixture {
             "skaffold.yaml" => (TargetKind::Skaffold, first, Vec::new()),
             _ => (TargetKind::Files, Path::new("/"), documents.entries(Path::new("/"))),
         };
-        let target = Target { kind, path: path.into(), files: files.into() };
+        let target = Target { files: files.into(), ..Target::found(kind, path, Path::new("/")) };
         let (recipe, mode) = (Recipe::of_flags(flags), kind.default_mode());
         Self {
             text: text.into(),
@@ -65,7 +65,16 @@ impl Fixture {
 
     pub fn request(&self) -> BuildRequest<'_> {
         let Self { target, mode, recipe, options, discovery, documents, .. } = self;
-        BuildRequest { target, mode: *mode, recipe, options, discovery, documents, programs: &NoPrograms }
+        BuildRequest {
+            target,
+            mode: *mode,
+            recipe,
+            options,
+            discovery,
+            kube_version: None,
+            documents,
+            programs: &NoPrograms,
+        }
     }
 
     pub fn build(&self) -> Build {
@@ -94,6 +103,7 @@ impl Fixture {
         let findings = build
             .findings
             .into_iter()
+            .chain(build.gaps.iter().map(|gap| gap.finding()))
             .chain(self.misses().into_iter().map(|miss| miss.finding.as_ref().clone()))
             .chain(remarks);
         findings

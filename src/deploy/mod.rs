@@ -1,22 +1,30 @@
 //! Targets, the stages that build them, what their tools miss, and where a rewrite is written.
 
 mod build;
+mod declare;
 #[cfg(test)]
 pub mod fixture;
 mod helm;
+mod layout;
 mod misses;
 mod reach;
 mod rebuild;
+mod repository;
 #[cfg(test)]
 mod skaffold_tests;
+mod surroundings;
 mod target;
 mod write;
 
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
+pub use declare::Declared;
+pub use layout::*;
 pub use misses::{Miss, Remedy, Review, Usage, drop_symptoms};
 pub use reach::Reach;
 pub use rebuild::rebuild;
-pub use target::{Mode, Target, TargetKind};
+pub use repository::*;
+pub use surroundings::Surroundings;
+pub use target::*;
 pub use write::{
     configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, transformer_configuration,
     write_recipe,

@@ -6,10 +6,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Progress;
-use crate::source::{EntryKind, FileId, ReadError, SourceText, Sources, limits};
+use crate::source::{EntryKind, FileId, ReadError, Revision, SourceText, Sources, limits};
 use crate::yaml::{Dialect, Documents, ParsedFile, parse};
 
 type Text = Result<Arc<SourceText>, ReadError>;
@@ -20,7 +21,39 @@ type Table = FxHashMap<Arc<OsStr>, Arc<Known>>;
 pub struct Files {
     /// Everything that was asked about, found or not, which is what must be watched.
     table: RwLock<Table>,
+    history: History,
     pub progress: Arc<Progress>,
+}
+
+/// The latest changes, each with the revision that it ended.
+#[derive(Clone, Debug, Default)]
+struct History {
+    changes: Vec<(Revision, FileId)>,
+    now: Revision,
+}
+
+impl History {
+    /// Whatever was made before the changes that are kept is made again.
+    const MOST_CHANGES: usize = 4096;
+
+    fn add(&mut self, file: FileId) {
+        if self.changes.len() == Self::MOST_CHANGES {
+            self.changes.drain(..Self::MOST_CHANGES / 2);
+        }
+        self.changes.push((std::mem::take(&mut self.now), file));
+    }
+
+    fn since(&self, revision: Revision) -> Option<Vec<FileId>> {
+        let first = self.changes.iter().rposition(|&(ended, _)| ended == revision)?;
+        Some(
+            self.changes[first..]
+                .iter()
+                .map(|&(_, file)| file)
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
+        )
+    }
 }
 
 #[derive(Debug, Default)]
@@ -59,13 +92,17 @@ pub enum Compare {
 
 impl Clone for Files {
     fn clone(&self) -> Self {
-        Self { table: RwLock::new(self.table().clone()), progress: self.progress.clone() }
+        Self {
+            table: RwLock::new(self.table().clone()),
+            history: self.history.clone(),
+            progress: self.progress.clone(),
+        }
     }
 }
 
 impl Files {
     pub fn with_progress(progress: Arc<Progress>) -> Self {
-        Self { table: RwLock::default(), progress }
+        Self { progress, ..Self::default() }
     }
 
     fn table(&self) -> RwLockReadGuard<'_, Table> {
@@ -95,7 +132,8 @@ impl Files {
     }
 
     /// Lets unsaved text stand in for a file, or with `None` goes back to the disk.
-    pub fn set_buffer(&self, file: FileId, buffer: Option<Arc<SourceText>>) {
+    pub fn set_buffer(&mut self, file: FileId, buffer: Option<Arc<SourceText>>) {
+        self.history.add(file);
         let former = self.known(file.path());
         let (metadata, disk, real_path) = (former.metadata.clone(), former.disk.clone(), former.real_path.clone());
         self.put(file.path(), Known { buffer, metadata, disk, real_path, ..Known::default() });
@@ -150,8 +188,18 @@ impl Files {
         self.known(path).metadata(path).is_ok_and(|metadata| metadata.is_link)
     }
 
-    /// Looks at the disk again, if the path was ever asked about.
-    pub fn refresh(&self, path: &Path, compare: Compare) -> Freshness {
+    /// Looks at the disk again for every path that was asked about, and returns those that differ.
+    pub fn refresh_all(&mut self, compare: impl Fn(&PathBuf) -> Compare + Sync) -> Vec<(FileId, Freshness)> {
+        let refreshed = self.paths().into_par_iter().map(|path| (self.refresh(&path, compare(&path)), path));
+        let differing = refreshed.filter(|(freshness, _)| *freshness != Freshness::Same);
+        let changed: Vec<_> = differing.map(|(freshness, path)| (FileId::of(&path), freshness)).collect();
+        for &(file, _) in &changed {
+            self.history.add(file);
+        }
+        changed
+    }
+
+    fn refresh(&self, path: &Path, compare: Compare) -> Freshness {
         let Some(former) = self.table().get(path.as_os_str()).cloned() else { return Freshness::Same };
         let fresh = Known { buffer: former.buffer.clone(), ..Known::default() };
         let (before, now) = (former.metadata(path), fresh.metadata(path));
@@ -223,6 +271,14 @@ impl Sources for Files {
 
     fn entries(&self, folder: &Path) -> Vec<PathBuf> {
         self.known(folder).entries.get_or_init(|| list(folder)).clone()
+    }
+
+    fn revision(&self) -> Option<Revision> {
+        Some(self.history.now)
+    }
+
+    fn changed_since(&self, revision: Revision) -> Option<Vec<FileId>> {
+        self.history.since(revision)
     }
 }
 

@@ -179,7 +179,7 @@ fn chosen_targets(settings: &Settings, survey: &Survey, root: &Path, files: &Fil
     // A base is no target of its own, but it can be asked for.
     let base = || {
         let path = spellings.iter().find(|path| kustomize::file_in(path, files).is_some())?.clone();
-        Some(Target { kind: TargetKind::Kustomize, path, files: [].into() })
+        Some(Target::found(TargetKind::Kustomize, &path, root))
     };
     let fallback = || survey.targets.first().filter(|_| settings.coverage == Coverage::FirstTarget).cloned();
     listed.or_else(base).or_else(fallback).map(|target| vec![target]).ok_or_else(|| OpenError::NoSuchTarget {

@@ -60,7 +60,7 @@ impl fmt::Display for SkipReason {
 }
 
 pub fn survey(settings: &Settings, root: &Path, files: &Files) -> Survey {
-    let mut surveyor = Surveyor { settings, files, survey: Survey::default(), used: FxHashSet::default() };
+    let mut surveyor = Surveyor { settings, root, files, survey: Survey::default(), used: FxHashSet::default() };
     let mut listing = Listing::default();
     let mut named = Vec::new();
     let exact_targets: Vec<_> = settings.paths.par_iter().map(|path| surveyor.exact_target(path)).collect();
@@ -86,7 +86,7 @@ pub fn survey(settings: &Settings, root: &Path, files: &Files) -> Survey {
 
     let mut survey = surveyor.survey;
     if !loose.is_empty() || survey.targets.is_empty() {
-        survey.targets.push(Target { kind: TargetKind::Files, path: root.to_owned(), files: loose.into() });
+        survey.targets.push(Target { files: loose.into(), ..Target::found(TargetKind::Files, root, root) });
     }
     survey.skipped.sort();
     survey
@@ -97,6 +97,7 @@ type Owners = BTreeMap<PathBuf, TargetKind>;
 
 struct Surveyor<'a> {
     settings: &'a Settings,
+    root: &'a Path,
     files: &'a Files,
     survey: Survey,
     /// The real paths of what kustomizations and Skaffold configs read.
@@ -119,7 +120,7 @@ impl Surveyor<'_> {
     }
 
     fn add_target(&mut self, kind: TargetKind, path: &Path) {
-        let target = Target { kind, path: path.to_owned(), files: [].into() };
+        let target = Target::found(kind, path, self.root);
         if !self.survey.targets.contains(&target) {
             self.survey.targets.push(target);
         }

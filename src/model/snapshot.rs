@@ -68,7 +68,17 @@ impl Snapshot {
 
     pub fn request<'a>(&'a self, target: &'a Target, mode: Mode, recipe: &'a Recipe) -> BuildRequest<'a> {
         let (options, discovery) = (&self.settings.tools, self.discovery());
-        BuildRequest { target, mode, recipe, options, discovery, documents: &*self.files, programs: &*self.programs }
+        let kube_version = self.settings.kube_version.or(self.config.kube_version);
+        BuildRequest {
+            target,
+            mode,
+            recipe,
+            options,
+            discovery,
+            kube_version,
+            documents: &*self.files,
+            programs: &*self.programs,
+        }
     }
 
     /// The request that made `built`.

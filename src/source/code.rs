@@ -47,6 +47,7 @@ codes! {
     LimitExceeded "limit-exceeded" Error "The input is past one of kubeloupe's limits",
     InvalidConfig "invalid-config" Error "A configuration file is not valid",
     TemplateSkipped "template-skipped" Warning "Helm templates were not rendered",
+    NotBuilt "not-built" Warning "Something that is deployed could not be seen",
     DuplicateObject "duplicate-object" Error "Two objects have the same kind, namespace and name",
     DanglingReference "dangling-reference" Warning "A reference names an object that is not in these files",
     EmptySelector "empty-selector" Warning "A selector matches no pod in these files",

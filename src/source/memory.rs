@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{EntryKind, FileId, ReadError, SourceText, Sources};
+use super::{EntryKind, FileId, ReadError, Revision, SourceText, Sources};
 
-pub struct MemorySources(BTreeMap<PathBuf, Arc<SourceText>>);
+pub struct MemorySources(BTreeMap<PathBuf, Arc<SourceText>>, Revision);
 
 impl MemorySources {
     /// Each file starts with a line such as `#- /base/app.yaml`.
@@ -15,7 +15,7 @@ impl MemorySources {
             let (path, text) = file.split_once('\n').unwrap_or((file, ""));
             (PathBuf::from(path), Arc::new(SourceText::new(FileId::of(Path::new(path)), text.to_owned())))
         });
-        Self(files.collect())
+        Self(files.collect(), Revision::new())
     }
 }
 
@@ -42,5 +42,9 @@ impl Sources for MemorySources {
     fn entries(&self, folder: &Path) -> Vec<PathBuf> {
         let below = self.0.keys().filter_map(|file| file.strip_prefix(folder).ok()?.iter().next());
         below.map(|name| folder.join(name)).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn revision(&self) -> Option<Revision> {
+        Some(self.1)
     }
 }

@@ -7,6 +7,7 @@ mod finding;
 pub mod limits;
 #[cfg(test)]
 mod memory;
+mod revision;
 mod sources;
 mod span;
 mod text;
@@ -19,6 +20,7 @@ pub use file::{FileId, normalize_path, relative_path};
 pub use finding::{Finding, Fix, Subject};
 #[cfg(test)]
 pub use memory::MemorySources;
+pub use revision::{Revision, SharedRevision};
 pub use sources::{EntryKind, ReadError, Sources};
 pub use span::Span;
 pub use text::{Position, SourceText, TextEdit, apply_edits};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Code, SourceText, limits};
+use super::{Code, FileId, Revision, SourceText, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
@@ -52,4 +52,14 @@ pub trait Sources: Sync {
 
     /// A folder's direct entries, sorted.
     fn entries(&self, folder: &Path) -> Vec<PathBuf>;
+
+    /// The present state. With `None`, nothing that is made from these files is cached.
+    fn revision(&self) -> Option<Revision> {
+        None
+    }
+
+    /// The paths about which any answer may differ from that at `revision`; `None` if that is not known.
+    fn changed_since(&self, _revision: Revision) -> Option<Vec<FileId>> {
+        None
+    }
 }

@@ -3,9 +3,11 @@
 //! A tool knows nothing of targets, of modes or of another tool's options; `deploy` joins them.
 
 pub mod files;
+mod gap;
 pub mod kustomize;
 mod programs;
 pub mod skaffold;
 
+pub use gap::{Gap, GapCause, Hides, Remote};
 pub use programs::{Invocation, Program, ProgramError, Programs};
 pub use skaffold::{PLACEHOLDER_TAG, skaffold_inputs};

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Dialect, ParsedFile, parse};
+use super::{Dialect, ParsedFile, Reads, parse};
 use crate::source::{ReadError, Sources};
 
 pub trait Documents: Sources {
@@ -11,6 +11,9 @@ pub trait Documents: Sources {
     fn parsed(&self, path: &Path, dialect: Dialect) -> Result<Arc<ParsedFile>, ReadError> {
         Ok(Arc::new(parse(self.text(path)?, dialect)))
     }
+
+    /// Says that a cached result was used, so that [`Reads::of`] counts the files that it was made from.
+    fn depend_on(&self, _reads: &Reads) {}
 }
 
 #[cfg(test)]

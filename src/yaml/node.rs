@@ -212,6 +212,25 @@ impl Node {
         }
     }
 
+    /// Equal in value, in the order of keys, and in the place of every value.
+    pub fn is_identical(&self, other: &Node) -> bool {
+        let same_entry = |(a, b): (&Entry, &Entry)| {
+            a.key.text == b.key.text && a.key.span == b.key.span && a.value.is_identical(&b.value)
+        };
+        self.span == other.span
+            && match (&self.value, &other.value) {
+                _ if self.shares(other) => true,
+                (Value::Scalar(a), Value::Scalar(b)) => a.kind == b.kind && a.text == b.text,
+                (Value::List(a), Value::List(b)) => {
+                    a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.is_identical(b))
+                }
+                (Value::Map(a), Value::Map(b)) => {
+                    a.entries.len() == b.entries.len() && a.entries.iter().zip(&b.entries).all(same_entry)
+                }
+                _ => false,
+            }
+    }
+
     /// Whether both are the very same collection in memory, which proves them equal at no cost.
     pub fn shares(&self, other: &Node) -> bool {
         match (&self.value, &other.value) {

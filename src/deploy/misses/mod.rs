@@ -55,7 +55,7 @@ impl Review {
     /// Rules that reach nothing, or more than they seem to. None of these stops a build.
     pub fn remarks(&self, build: &Build, usage: &Usage) -> Vec<Finding> {
         // What a rule is for may be in the part that did not build.
-        if build.findings.iter().any(Finding::is_error) {
+        if build.findings.iter().any(Finding::is_error) || build.gaps.iter().any(|gap| gap.hides.covers(None)) {
             return Vec::new();
         }
         // Those with no place are about the recipe, which is judged below in its own words.

@@ -23,6 +23,7 @@ pub fn write_recipe(request: &BuildRequest<'_>, preview: &Build) -> Result<Vec<F
     }
     match (request.target.kind, request.mode) {
         (TargetKind::Helm, _) => Err("Helm's output cannot be written; change the chart's values instead".into()),
+        (TargetKind::Flux | TargetKind::ArgoCd, _) => Err("choose the folder that this target deploys".into()),
         (TargetKind::Skaffold, _) | (_, Mode::Skaffold) => {
             Err("Skaffold rewrites as it deploys, so there is nothing to write; open the manifests themselves".into())
         }
@@ -156,7 +157,7 @@ pub fn recipe_as_kustomization(request: &BuildRequest<'_>, folder: &Path) -> Res
         TargetKind::Files => {
             return Err("kustomize reads only files in or below its own folder; choose one that holds them all".into());
         }
-        TargetKind::Skaffold | TargetKind::Helm => {
+        TargetKind::Skaffold | TargetKind::Helm | TargetKind::Flux | TargetKind::ArgoCd => {
             return Err("only plain files and kustomizations can be the base of an overlay".into());
         }
     };

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Workspace;
 use super::files::{Compare, Freshness};
 use super::survey::survey;
@@ -47,14 +45,10 @@ impl Workspace {
     }
 
     pub(super) fn look_again(&mut self, suspicion: &Suspicion) {
-        let files = self.files.as_ref().clone();
         let compare =
             |path: &PathBuf| if suspicion.named.contains(path) { Compare::Content } else { Compare::SizeAndTime };
-        let refreshed = files.paths().into_par_iter().map(|path| (files.refresh(&path, compare(&path)), path));
-        let changed: Vec<_> = refreshed.filter(|(freshness, _)| *freshness != Freshness::Same).collect();
-        self.files = Arc::new(files);
-        for (freshness, path) in changed {
-            self.note(FileId::of(&path), freshness);
+        for (file, freshness) in Arc::make_mut(&mut self.files).refresh_all(compare) {
+            self.note(file, freshness);
         }
         let is_same = |last: &Snapshot| *last.survey == survey(&self.settings, &last.root, &self.files);
         if suspicion.needs_search

@@ -9,8 +9,8 @@ use super::load::object_roots;
 use super::resource::Resource;
 use super::{Input, Outcome, Result, refusal};
 use crate::manifest::Object;
-use crate::source::Span;
-use crate::tools::{Invocation, Program, ProgramError, Programs};
+use crate::source::{EntryKind, Span, limits};
+use crate::tools::{Gap, GapCause, Invocation, Program, ProgramError, Programs, Remote};
 use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse};
 
 /// An entry that needs the network or another program.
@@ -18,7 +18,7 @@ pub struct Foreign {
     span: Span,
     /// What the entry is, as the start of a sentence.
     what: String,
-    is_plugin: bool,
+    cause: GapCause,
 }
 
 impl Foreign {
@@ -29,7 +29,7 @@ impl Foreign {
         Self {
             span,
             what: format!("`{}` must be fetched from the network", shown.as_deref().unwrap_or(entry)),
-            is_plugin: false,
+            cause: GapCause::NotFetched(Remote::Base(entry.to_owned())),
         }
     }
 
@@ -38,25 +38,35 @@ impl Foreign {
         Self {
             span: name.span,
             what: format!("the chart `{}` needs Helm", name.text().unwrap_or_default()),
-            is_plugin: false,
+            cause: GapCause::Unsupported,
         }
     }
 
     pub fn plugin(plugin: &Resource) -> Self {
         let is_plugin = plugin.object.api_version() != "builtin";
+        let cause = if is_plugin { GapCause::NeedsProgram } else { GapCause::Unsupported };
         let what =
             format!("{} {}", plugin.id, if is_plugin { "is a plugin, which runs a program" } else { "needs Helm" });
-        Self { span: plugin.object.locate(&FieldPath::of_keys(&["kind"])), what, is_plugin }
+        Self { span: plugin.object.locate(&FieldPath::of_keys(&["kind"])), what, cause }
     }
 }
 
 pub fn build_or_delegate(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -> Outcome {
     let attempt = builder::build(job, documents);
-    let (Input::Folder(folder), false) = (job.input, attempt.foreign.is_empty()) else { return attempt.outcome };
-    let printed = programs.run(&invocation(folder, &attempt));
+    let printed = match job.input {
+        _ if attempt.foreign.is_empty() => return attempt.outcome,
+        Input::Folder(folder) => Some(programs.run(&invocation(folder, &attempt))),
+        _ => None,
+    };
+    if printed.as_ref().is_some_and(|printed| printed.as_ref().err() != Some(&ProgramError::NotAllowed)) {
+        for folder in attempt.folders.iter().filter(|folder| folder.is_absolute()) {
+            depend_on_all_below(folder, documents, limits::NESTING);
+        }
+    }
     let Attempt { mut outcome, foreign, .. } = attempt;
-    let (consequence, help) = match printed {
-        Ok(text) => match read_output(&parse(text, Dialect::Kustomize)) {
+    let mut failure = None;
+    let program_help = match printed {
+        Some(Ok(text)) => match read_output(&parse(text, Dialect::Kustomize)) {
             Ok(objects) if job.overlay.is_some() => {
                 return builder::build(Job { input: Input::Objects(&objects), ..job }, documents).outcome;
             }
@@ -68,25 +78,51 @@ pub fn build_or_delegate(job: Job<'_>, documents: &dyn Documents, programs: &dyn
                     ..outcome
                 };
             }
-            Err(fault) => (format!("the installed kustomize printed what cannot be read: {}", fault.message), None),
+            Err(fault) => {
+                failure = Some(format!("the installed kustomize printed what cannot be read: {}", fault.message));
+                None
+            }
         },
-        Err(ProgramError::NotAllowed) => {
-            ("so it is left out".into(), Some("pass --allow-exec to have the installed kustomize build this target"))
+        Some(Err(ProgramError::NotAllowed)) => {
+            Some("pass --allow-exec to have the installed kustomize build this target")
         }
-        Err(ProgramError::NotInstalled) => ("and kustomize is not installed".into(), Some("put kustomize on the PATH")),
-        Err(ProgramError::Failed(stderr)) => (format!("and the installed kustomize failed: {}", stderr.trim()), None),
+        Some(Err(ProgramError::NotInstalled)) => Some("put kustomize on the PATH"),
+        Some(Err(ProgramError::Failed(stderr))) => {
+            failure = Some(format!("the installed kustomize failed: {}", stderr.trim()));
+            None
+        }
+        None => None,
     };
-    for Foreign { span, what, .. } in foreign {
-        let mut fault = refusal(span, format!("{what}, {consequence}"));
-        fault.help = help.map(str::to_owned);
-        outcome.findings.push(*fault);
+    let is_remote = |cause: &GapCause| matches!(cause, GapCause::NotFetched(_));
+    // With a remote entry, the failure may be the network's.
+    let is_users_fault = !foreign.iter().any(|foreign| is_remote(&foreign.cause));
+    for Foreign { span, what, cause } in foreign {
+        let help = match (is_remote(&cause), program_help) {
+            (true, _) => "run `kubeloupe fetch` once; after that it is built offline",
+            (false, help) => help.unwrap_or("build it with its own tool, and pipe the output into kubeloupe"),
+        };
+        match &failure {
+            Some(failure) if is_users_fault => outcome.findings.push(*refusal(span, format!("{what}, and {failure}"))),
+            Some(failure) => outcome.gaps.push(Gap::new(cause, span, format!("{what}, and {failure}"), help)),
+            None => outcome.gaps.push(Gap::new(cause, span, format!("{what}, so it is left out"), help)),
+        }
     }
     outcome
 }
 
+/// The installed program may have read any of them, so a change to any must build the target again.
+fn depend_on_all_below(folder: &Path, documents: &dyn Documents, depth_left: usize) {
+    for entry in documents.entries(folder).iter().filter(|entry| !entry.ends_with(".git")) {
+        let is_folder = documents.kind(entry) == Some(EntryKind::Folder) && documents.real_path(entry) == *entry;
+        if is_folder && depth_left > 0 {
+            depend_on_all_below(entry, documents, depth_left - 1);
+        }
+    }
+}
+
 fn invocation(folder: &Path, attempt: &Attempt) -> Invocation {
     let mut arguments = vec!["build", "--enable-helm"];
-    if attempt.foreign.iter().any(|foreign| foreign.is_plugin) {
+    if attempt.foreign.iter().any(|foreign| foreign.cause == GapCause::NeedsProgram) {
         arguments.extend(["--enable-alpha-plugins", "--enable-exec"]);
     }
     let arguments = arguments.into_iter().chain(["--"]).map(OsString::from).chain([folder.into()]).collect();

@@ -38,7 +38,7 @@ pub use patch::JsonPatch;
 use rayon::prelude::*;
 pub use replay::Replay;
 
-use super::Programs;
+use super::{Gap, Programs};
 use crate::discover::TransformerConfig;
 use crate::manifest::Object;
 use crate::rewrite::{ImagePass, RecipeOverlay};
@@ -93,6 +93,8 @@ pub struct Outcome {
     pub image_passes: Vec<Vec<ImagePass>>,
     /// Why kustomize refuses the build.
     pub findings: Vec<Finding>,
+    /// The entries that were left out, since they need the network or a program.
+    pub gaps: Vec<Gap>,
     /// Warnings that do not stop it.
     pub remarks: Vec<Finding>,
     /// The field specs in force at the top, defaults included.

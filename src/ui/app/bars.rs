@@ -103,10 +103,8 @@ fn target_picker(ui: &mut Ui, model: &Model, is_roomy: bool, commands: &mut Vec<
     picker(ui, "Target", &model.target_name(&model.built.target), is_roomy, |ui| {
         let entry = |target: &Target| {
             let tool = match target.kind {
-                TargetKind::Kustomize => "kustomize",
-                TargetKind::Skaffold => "Skaffold",
-                TargetKind::Helm => "Helm",
                 TargetKind::Files => "",
+                kind => kind.title(),
             };
             Button::selectable(target.path == model.built.target.path, model.target_name(target)).shortcut_text(tool)
         };

@@ -221,8 +221,15 @@ impl Builder {
         let (objects, image_passes) =
             resources.into_iter().map(|resource| (Arc::new(resource.object), resource.image_passes)).unzip();
         let remarks = if is_whole { self.remarks } else { Vec::new() };
-        let outcome =
-            Outcome { objects, image_passes, findings: self.findings, remarks, config, replay: replay.map(Arc::new) };
+        let outcome = Outcome {
+            objects,
+            image_passes,
+            findings: self.findings,
+            gaps: Vec::new(),
+            remarks,
+            config,
+            replay: replay.map(Arc::new),
+        };
         Attempt { outcome, foreign: self.foreign, folders: self.visited }
     }
 }

@@ -1,0 +1,142 @@
+//! What a declaration may look up besides its own object. Each lookup is recorded, like each read of a file.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{Build, Environment, Layout, Repository};
+use crate::manifest::{GroupKind, Object};
+use crate::yaml::Documents;
+
+pub struct Surroundings<'a> {
+    pub documents: &'a dyn Documents,
+    pub repository: &'a Repository,
+    pub layout: &'a Layout,
+    /// The folder that holds the opened paths, from which the ids of found targets start.
+    pub opened: &'a std::path::Path,
+    pub(super) deployed: &'a Deployed,
+    pub(super) lookups: &'a Mutex<Vec<Lookup>>,
+}
+
+/// In each method, no environment means anywhere in the workspace.
+impl Surroundings<'_> {
+    /// An object with no namespace counts as being in any, if none is in the very one.
+    pub fn find(
+        &self,
+        environment: Option<&Environment>,
+        (group, kind): (&str, &str),
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Option<Arc<Object>> {
+        let named = self.objects(environment, GroupKind::new(group, kind), Some(name.into()));
+        let exact = named.iter().find(|object| object.namespace() == namespace);
+        exact.or_else(|| named.iter().find(|object| object.namespace().is_none() || namespace.is_none())).cloned()
+    }
+
+    /// In the order of the tree.
+    pub fn all(&self, environment: Option<&Environment>, (group, kind): (&str, &str)) -> Vec<Arc<Object>> {
+        self.objects(environment, GroupKind::new(group, kind), None)
+    }
+
+    /// Whether a gap may hold an object that was not found in this namespace.
+    pub fn may_be_hidden(&self, environment: Option<&Environment>, namespace: Option<&str>) -> bool {
+        let answer = self.deployed.may_hide(environment, namespace);
+        self.record(Lookup::Hidden(environment.cloned(), namespace.map(Into::into), answer));
+        answer
+    }
+
+    fn objects(&self, environment: Option<&Environment>, kind: GroupKind, name: Option<SmolStr>) -> Vec<Arc<Object>> {
+        let query = Query { environment: environment.cloned(), kind, name };
+        let answer = self.deployed.answer(&query);
+        self.record(Lookup::Objects(query, answer.clone()));
+        answer
+    }
+
+    fn record(&self, lookup: Lookup) {
+        self.lookups.lock().unwrap_or_else(PoisonError::into_inner).push(lookup);
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Query {
+    environment: Option<Environment>,
+    kind: GroupKind,
+    name: Option<SmolStr>,
+}
+
+/// A question with the answer that it got.
+#[derive(Debug)]
+pub(super) enum Lookup {
+    Objects(Query, Vec<Arc<Object>>),
+    Hidden(Option<Environment>, Option<SmolStr>, bool),
+}
+
+impl Lookup {
+    pub fn holds_in(&self, deployed: &Deployed) -> bool {
+        match self {
+            Self::Objects(query, then) => {
+                let now = deployed.answer(query);
+                now.len() == then.len() && now.iter().zip(then).all(|(a, b)| is_identical(a, b))
+            }
+            Self::Hidden(environment, namespace, then) => {
+                deployed.may_hide(environment.as_ref(), namespace.as_deref()) == *then
+            }
+        }
+    }
+}
+
+pub(super) fn is_identical(a: &Arc<Object>, b: &Arc<Object>) -> bool {
+    Arc::ptr_eq(a, b) || a.span() == b.span() && a.root().is_identical(b.root())
+}
+
+type Placed = (Option<Environment>, Arc<Object>);
+
+/// The objects of the targets that are known so far.
+#[derive(Default)]
+pub(super) struct Deployed {
+    builds: Vec<(Option<Environment>, Arc<Build>)>,
+    by_kind: Mutex<FxHashMap<GroupKind, Arc<OfKind>>>,
+}
+
+#[derive(Default)]
+struct OfKind {
+    all: Vec<Placed>,
+    by_name: FxHashMap<SmolStr, Vec<Placed>>,
+}
+
+impl Deployed {
+    pub fn new(builds: Vec<(Option<Environment>, Arc<Build>)>) -> Self {
+        Self { builds, by_kind: Mutex::default() }
+    }
+
+    fn answer(&self, query: &Query) -> Vec<Arc<Object>> {
+        let of_kind = self.of_kind(&query.kind);
+        let candidates = match &query.name {
+            Some(name) => of_kind.by_name.get(name).map_or(&[][..], Vec::as_slice),
+            None => &of_kind.all,
+        };
+        let within = candidates.iter().filter(|(own, _)| query.environment.is_none() || *own == query.environment);
+        within.map(|(_, object)| object.clone()).collect()
+    }
+
+    fn of_kind(&self, id: &GroupKind) -> Arc<OfKind> {
+        let index = || {
+            let mut of_kind = OfKind::default();
+            for (environment, build) in &self.builds {
+                for object in build.objects.iter().filter(|object| object.is(&id.group, &id.kind)) {
+                    let placed = (environment.clone(), object.clone());
+                    of_kind.by_name.entry(object.name().into()).or_default().push(placed.clone());
+                    of_kind.all.push(placed);
+                }
+            }
+            Arc::new(of_kind)
+        };
+        self.by_kind.lock().unwrap_or_else(PoisonError::into_inner).entry(id.clone()).or_insert_with(index).clone()
+    }
+
+    fn may_hide(&self, environment: Option<&Environment>, namespace: Option<&str>) -> bool {
+        let within = self.builds.iter().filter(|(own, _)| environment.is_none() || own.as_ref() == environment);
+        within.flat_map(|(_, build)| &build.gaps).any(|gap| gap.hides.covers(namespace))
+    }
+}
