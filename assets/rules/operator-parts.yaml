@@ -59,7 +59,9 @@ argoApplication:
   project: AppProject except=default
   destination: skip
   source: foreign
+  source.helm: argo-helm
   sources[]: foreign
+  sources[].helm: argo-helm
 
 clusterApiMachine:
   clusterName: Cluster.cluster.x-k8s.io

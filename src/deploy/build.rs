@@ -161,7 +161,8 @@ pub(super) fn overlay_for(input: Input<'_>, request: &BuildRequest<'_>) -> Recip
     }
     let inventory = Inventory::new(kustomize::build(input, None, request.kustomize()).objects, request.discovery);
     let sites = inventory.indexes().flat_map(|index| inventory.sites(index).images());
-    let images: Vec<_> = sites.filter(|site| site.allowed).map(|site| site.value.clone()).collect();
+    let images: Vec<_> =
+        sites.filter(|site| site.allowed && site.parts.is_none()).map(|site| site.value.clone()).collect();
     RecipeOverlay::new(request.recipe, &images)
 }
 

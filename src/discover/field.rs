@@ -89,6 +89,7 @@ impl<'a> Field<'a> {
             path: self.path.clone(),
             value: self.text.into(),
             part: None,
+            parts: None,
             span: self.node.span,
             role,
             confidence: evidence.confidence,

@@ -7,7 +7,7 @@ use crate::manifest::ImageRef;
 
 /// Where one of these is part of the way to a field, its "image" is more often a disk or a picture.
 #[rustfmt::skip]
-const OTHER_IMAGES: &[&str] = &[
+pub(super) const OTHER_IMAGES: &[&str] = &[
     "ami", "avatar", "background", "banner", "boot", "disk", "flavor", "guest", "icon", "instance", "logo",
     "machine", "openstack", "os", "picture", "snapshot", "thumbnail", "vm", "vsphere",
 ];
@@ -57,7 +57,14 @@ pub(super) fn likeness(text: &str) -> Option<Likeness> {
         && image.digest.is_none_or(|digest| digest.starts_with("sha") && is_made_of(digest, b":"));
     let is_file =
         image.tag.is_none() && repository.rsplit_once('.').is_some_and(|(_, end)| FILE_ENDINGS.contains(&end));
-    if !is_well_formed || is_file {
+    let is_version = !image.name.contains('/')
+        && image
+            .name
+            .trim_start_matches('v')
+            .split(['.', '-'])
+            .next()
+            .is_some_and(|first| first.parse::<u64>().is_ok());
+    if !is_well_formed || is_file || is_version {
         return None;
     }
     Some(match (host.is_some(), repository.contains('/'), image.tag.is_some()) {
@@ -136,6 +143,10 @@ pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidenc
     };
     let is_mentioned = |key: &str| key.contains("mage") || key.contains("MAGE");
     if likeness == Likeness::Word && !field.keys().take(2).any(is_mentioned) {
+        return None;
+    }
+    let is_part = strip_last(&words(field.key()), &["tag", "version", "digest", "sha", "registry"]).is_some();
+    if is_part && !(field.text.contains('/') && likeness >= Likeness::TaggedPath) {
         return None;
     }
     let by_value = Evidence::possible("a value that reads like an image");

@@ -23,6 +23,8 @@ pub(super) enum Meaning {
     Text,
     /// The content of a file, which may mention images.
     File,
+    /// The `helm` of an Argo CD source, whose values are spread over three fields.
+    ArgoHelm,
     Zone(Zone),
 }
 
@@ -81,6 +83,7 @@ impl Meaning {
             ["variable"] => Self::Variable,
             ["text"] => Self::Text,
             ["file"] => Self::File,
+            ["argo-helm"] => Self::ArgoHelm,
             ["skip"] => Self::Zone(Zone::Closed),
             ["foreign"] => Self::Zone(Zone::Foreign),
             ["cloud"] => Self::Zone(Zone::Cloud),

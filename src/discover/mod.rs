@@ -5,8 +5,10 @@ mod configured;
 mod field;
 mod field_spec;
 mod guess_image;
+mod guess_parts;
 mod guess_reference;
 mod hunch;
+mod image_parts;
 mod index;
 mod inventory;
 mod meaning;
@@ -19,10 +21,12 @@ mod site;
 #[cfg(test)]
 mod tests;
 mod user;
+mod values;
 mod walk;
 mod words;
 
 pub use field_spec::{FieldSpec, GvkPattern, NameReference, TransformerConfig, split_escaped};
+pub use image_parts::{ImageParts, Part, Place};
 pub use inventory::{Inventory, ObjectIndex};
 pub use rules::is_built_in;
 pub use scan::Discovery;
@@ -30,3 +34,4 @@ pub use site::{
     Confidence, Made, MetadataSite, PodSite, Referent, Role, SelectorForm, SelectorRole, SelectorSite, Site, Sites,
 };
 pub use user::{PathRule, UserRules};
+pub use values::images_in_values;

@@ -1,8 +1,11 @@
 //! What discovery finds in one object.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use smol_str::SmolStr;
 
+use super::ImageParts;
 use super::field::Field;
 use crate::manifest::Selector;
 use crate::source::Span;
@@ -20,8 +23,12 @@ pub enum Confidence {
 /// A field that holds an image or the name of another object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
+    /// For an image in parts, the field of its repository.
     pub path: FieldPath,
+    /// For an image in parts, the whole image.
     pub value: SmolStr,
+    /// Set for an image that is kept in several fields, or in a chart's values inside a text.
+    pub parts: Option<Arc<ImageParts>>,
     /// Where `value` sits in the field's text, when it is only a part: an argument, or a file in a ConfigMap.
     pub part: Option<std::ops::Range<usize>>,
     pub span: Span,
@@ -99,6 +106,8 @@ pub struct SelectorSite {
 pub struct Sites {
     /// Images and references, in the order of the document.
     pub fields: Vec<Site>,
+    /// Tags and digests in a chart's values whose repository only the chart knows.
+    pub image_tags: Vec<ImageParts>,
     pub pods: Vec<PodSite>,
     pub selectors: Vec<SelectorSite>,
     /// The object's own `metadata.labels` is not listed, nor are its annotations.
@@ -170,8 +179,16 @@ impl SelectorSite {
 }
 
 impl Site {
-    /// The value, with the namespace in front if that is how it is written.
+    /// Whether this is an image in parts whose tag is left to a chart or an operator, so that it need not be `latest`.
+    pub fn lacks_tag(&self) -> bool {
+        self.parts.as_ref().is_some_and(|parts| parts.version().is_empty())
+    }
+
+    /// The value as its field has it: with a namespace in front, or only the repository of an image in parts.
     pub fn qualified_value(&self) -> String {
+        if let Some(repository) = self.parts.as_ref().and_then(|parts| parts.repository.as_ref()) {
+            return repository.text.to_string();
+        }
         let namespace = self.referent().and_then(|referent| referent.namespace.as_ref());
         namespace.map_or_else(|| self.value.to_string(), |namespace| format!("{namespace}/{}", self.value))
     }
@@ -203,7 +220,9 @@ impl Sites {
         let items = (0..root.at(path).map_or(0, |node| node.items().len())).map(|index| path.child(index));
         for path in items.chain([path.clone()]) {
             let Some(site) = Field::at(root, &path).as_ref().and_then(&read) else { continue };
-            if !self.fields.iter().any(|known| known.path == path && known.confidence == Confidence::Certain) {
+            // A whole image written into the field of a repository would have two tags.
+            let stays = |known: &Site| known.confidence == Confidence::Certain || known.parts.is_some();
+            if !self.fields.iter().any(|known| known.path == path && stays(known)) {
                 self.hunches.retain(|hunch| hunch.path != path);
                 self.put(site);
             }

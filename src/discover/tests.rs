@@ -73,6 +73,7 @@ fn images_are_told_by_name_and_value() {
         ("{containerDisk: {image: quay.io/a/fedora}}", "quay.io/a/fedora"),
         ("{images: {db: {current: 'a/db:8'}}}", "a/db:8"),
         ("{values: {image: 'a/b:1'}}", "a/b:1"),
+        ("{image: {repository: quay.io/a/b, tag: v1}}", "quay.io/a/b:v1"),
     ] {
         assert_eq!(found(spec), [format!("{image}:image")]);
     }
@@ -117,8 +118,7 @@ fn lookalikes_are_left_alone() {
         "{bootDisk: {image: debian-cloud/debian-11}}",
         "{forProvider: {image: ubuntu, serviceAccount: builder}}",
         "{logoImage: icons/cart.svg, server: 'kafka:9092'}",
-        "{image: {repository: quay.io/a/b, tag: v1}}",
-        "{repository: nvcr.io/a, image: driver, version: '5'}",
+        "{image: {tag: 'v1.2.3@sha256:ab'}, imageVersion: 'stable@sha256:ab'}",
         "{ref: {name: refs/heads/main}, port: {name: http}}",
         "{subjects: [{kind: User, name: ada}]}",
         "{clientSecret: hunter2, service: iam.googleapis.com}",

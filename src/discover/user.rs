@@ -69,6 +69,9 @@ impl UserRules {
         for site in sites.fields.iter_mut().chain(&mut sites.hunches) {
             // Allowing a whole kind says nothing about the guesses in it.
             let is_vouched_for = allow.iter().any(|rule| rule.path.is_some() && rule.covers(&site.path));
+            if let Some(parts) = site.parts.as_mut().filter(|_| is_vouched_for) {
+                std::sync::Arc::make_mut(parts).may_gain_registry = false;
+            }
             site.allowed = (site.allowed || is_vouched_for) && is_allowed(&site.path);
         }
         // A strict list is about images and names. Were it to hold back labels, selectors would lose their pods.

@@ -5,8 +5,8 @@ use super::meaning::{Meaning, Presence, ReferenceRule, Zone};
 use super::nouns::Nouns;
 use super::rules::{self, Rule};
 use super::{
-    Confidence, Made, MetadataSite, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites, guess_image,
-    guess_reference, hunch, mentions,
+    Confidence, ImageParts, Made, MetadataSite, Part, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites,
+    guess_image, guess_parts, guess_reference, hunch, mentions, values,
 };
 use crate::manifest::Placeholder;
 use crate::schema::Schema;
@@ -44,6 +44,21 @@ pub(super) fn walk(root: &Node, group: &str, schema: Option<&Schema>, nouns: &No
     let mut walk = Walk { root, nouns, path: FieldPath::ROOT, rules: Vec::with_capacity(32), sites: Sites::default() };
     let zone = walk.enter_object(group, nouns.own_kind);
     walk.visit(Place { node: root, schema, parent: root, parent_schema: None, zone, first_rule: 0 });
+    walk.sites
+}
+
+/// A chart's values, which belong to no kind.
+pub(super) fn walk_values(root: &Node) -> Sites {
+    let nouns = &Nouns { own_kind: "", family: &[] };
+    let mut walk = Walk { root, nouns, path: FieldPath::ROOT, rules: Vec::new(), sites: Sites::default() };
+    walk.visit(Place {
+        node: root,
+        schema: None,
+        parent: root,
+        parent_schema: None,
+        zone: Zone::Foreign,
+        first_rule: 0,
+    });
     walk.sites
 }
 
@@ -99,8 +114,18 @@ impl Walk<'_> {
         }
         self.note_structure(&place);
         let own = place.first_rule..self.rules.len();
+        let images = self.images_in_parts(&place);
         for entry in place.node.entries() {
             let key = &entry.key.text;
+            let is_here = |part: &Part| part.place.key().last_key() == Some(key);
+            if let Some((parts, evidence)) = images.iter().find(|(parts, _)| parts.all().any(is_here)) {
+                match &parts.repository {
+                    Some(repository) if is_here(repository) => self.sites.fields.extend(parts.site(*evidence)),
+                    None if parts.origin().is_some_and(is_here) => self.sites.image_tags.push(parts.clone()),
+                    _ => {}
+                }
+                continue;
+            }
             for position in own.clone() {
                 let (rule, evidence) = self.rules[position];
                 if let Some(rule) = rule.field(key) {
@@ -116,7 +141,26 @@ impl Walk<'_> {
             }
             self.rules.truncate(own.end);
         }
+        if let Some((Meaning::ArgoHelm, _)) = self.meaning(&place) {
+            values::read_argo_helm(place.node, &self.path, &mut self.sites);
+        }
         self.rules.truncate(inherited);
+    }
+
+    /// A field that a rule describes is no part: a container's `image` is whole, whatever stands beside it.
+    fn images_in_parts(&self, place: &Place<'_>) -> Vec<(ImageParts, Evidence)> {
+        let has_free_keys = || self.path.last_key().is_some_and(has_free_keys);
+        if place.zone == Zone::Closed || place.node.entries().len() > MOST_FIELDS || has_free_keys() {
+            return Vec::new();
+        }
+        let has_rule = |part: &Part| {
+            let key = part.place.key().last_key().unwrap_or_default();
+            let mut rules = self.rules[place.first_rule..].iter().filter_map(|(rule, _)| rule.field(key));
+            rules.any(|rule| rule.meaning.is_some())
+        };
+        let mut images = guess_parts::guess(place.node, &self.path, place.zone);
+        images.retain(|(parts, _)| !parts.all().any(has_rule));
+        images
     }
 
     /// Adds the rules that a map earns by its shape. Returns the zone inside it.
@@ -221,7 +265,7 @@ fn record(field: &Field<'_>, meaning: &Meaning, evidence: Evidence, sites: &mut 
         Meaning::MakesFamily => sites.made.push(Made::Family(field.text.into())),
         Meaning::Text => mentions::in_text(field, &mut sites.fields),
         Meaning::File => mentions::in_file(field, &mut sites.fields),
-        Meaning::Variable | Meaning::Selector(..) | Meaning::Template | Meaning::Zone(_) => {}
+        Meaning::Variable | Meaning::Selector(..) | Meaning::Template | Meaning::ArgoHelm | Meaning::Zone(_) => {}
     }
 }
 
@@ -246,9 +290,12 @@ fn record_reference(field: &Field<'_>, rule: &ReferenceRule, evidence: Evidence,
     sites.fields.push(site);
 }
 
+fn has_free_keys(key: &str) -> bool {
+    key.ends_with("Labels") || key.ends_with("Annotations")
+}
+
 fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
-    let has_free_keys = ["Labels", "Annotations"].iter().any(|end| field.parent_key().ends_with(end));
-    if zone == Zone::Closed || has_free_keys || field.parent.entries().len() > MOST_FIELDS {
+    if zone == Zone::Closed || has_free_keys(field.parent_key()) || field.parent.entries().len() > MOST_FIELDS {
         return;
     }
     let image = guess_image::guess(field, zone, nouns.own_kind).map(|evidence| field.site(Role::Image, evidence));

@@ -11,6 +11,7 @@ mod placeholder;
 mod read;
 mod secrets;
 mod selector;
+mod sops;
 pub mod syntax;
 
 pub use change::{Cause, Change, RuleId};
@@ -22,3 +23,4 @@ pub use placeholder::Placeholder;
 pub use read::read_objects;
 pub use secrets::{masked_text, secret_ranges};
 pub use selector::Selector;
+pub use sops::is_encrypted;

@@ -3,6 +3,7 @@
 mod argument;
 mod complete;
 mod image;
+mod image_parts;
 mod overlay;
 mod recipe;
 mod variables;
@@ -10,6 +11,7 @@ mod write;
 
 pub use complete::{Completion, Draft, Rewritten, makes, namespace_field};
 pub use image::{ImageEdit, ImagePass, ImageRule};
+pub use image_parts::{ImageRules, PartsEdit, Unwritable, rewrite_values, set_image, set_object_image};
 pub use overlay::RecipeOverlay;
 pub use recipe::{Recipe, Rule, RuleKind};
 pub use variables::{Escapes, expand_variables};

@@ -1,6 +1,6 @@
 //! Step 1: does it parse?
 
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
 
 use super::Remark;
 use super::diagnosis::resolved;
@@ -33,32 +33,14 @@ impl<'a> ImageUse<'a> {
         sites.images().filter(|site| !site.value.is_empty()).filter_map(move |site| {
             let pod = sites.pods.iter().map(|pod| &pod.spec).find(|spec| spec.covers(&site.path));
             let image = Self { inventory, index, object, site, pod, text: site.value.clone() };
-            let counts = site.confidence != Confidence::Possible || site.allowed || image.is_split();
-            counts.then(|| if pod.is_some() { image } else { Self { text: image.assembled(), ..image } })
+            let counts = site.confidence != Confidence::Possible || site.allowed || site.parts.is_some();
+            counts.then(|| if pod.is_some() { image } else { Self { text: image.without_scheme(), ..image } })
         })
     }
 
-    fn is_split(&self) -> bool {
-        let is_under_image = self.site.path.steps().iter().any(|step| step.as_key() == Some("image"));
-        is_under_image && self.pod.is_none() && self.tag_field().is_some()
-    }
-
-    /// The key and value of a tag that is kept beside the name.
-    fn tag_field(&self) -> Option<(&'static str, &'a Node)> {
-        ["tag", "imageTag"].into_iter().find_map(|key| Some((key, self.sibling(key)?)))
-    }
-
-    fn assembled(&self) -> SmolStr {
+    fn without_scheme(&self) -> SmolStr {
         let value = self.site.value.as_str();
-        let mut text = SmolStr::from(IMAGE_SCHEMES.iter().find_map(|url| value.strip_prefix(url)).unwrap_or(value));
-        let part = |key| self.sibling(key).and_then(Node::text).filter(|part| !part.is_empty());
-        if let Some(registry) = part("registry").filter(|_| ImageRef::split(value).written_registry().is_none()) {
-            text = format_smolstr!("{}/{text}", registry.trim_end_matches('/'));
-        }
-        match (ImageRef::split(&text), self.tag_field().and_then(|(key, _)| part(key))) {
-            (ImageRef { tag: None, digest: None, .. }, Some(tag)) => format_smolstr!("{text}:{tag}"),
-            _ => text,
-        }
+        IMAGE_SCHEMES.iter().find_map(|url| value.strip_prefix(url)).unwrap_or(value).into()
     }
 
     pub(super) fn sibling(&self, key: &str) -> Option<&'a Node> {
@@ -67,7 +49,8 @@ impl<'a> ImageUse<'a> {
 
     /// The value before any rewrite, and its place.
     pub(super) fn as_written(&self) -> (SmolStr, Span) {
-        let is_replaced = |old: &&Node| self.site.part.is_none() && old.text() != Some(&self.site.value);
+        let is_replaced =
+            |old: &&Node| self.site.part.is_none() && self.site.parts.is_none() && old.text() != Some(&self.site.value);
         let old = self.object.origin(&self.site.path).filter(is_replaced);
         let (text, span) = old.map_or((None, self.site.span), |old| (old.text(), old.span));
         (text.map_or_else(|| self.text.clone(), SmolStr::from), span.or(self.object.span()))
@@ -101,7 +84,9 @@ impl<'a> ImageUse<'a> {
     fn awaits_tag(&self) -> bool {
         self.pod.is_none()
             && matches!(ImageRef::parse(&self.text), Ok(ImageRef { tag: None, digest: None, .. }))
-            && (self.site.path.last_key() != Some("image") || self.sibling("version").is_some())
+            && (self.site.lacks_tag()
+                || self.site.path.last_key() != Some("image")
+                || self.sibling("version").is_some())
     }
 
     /// The reference, if it is valid and final.
@@ -138,12 +123,18 @@ impl<'a> ImageUse<'a> {
 
     /// A tag in a field of its own that loses digits as a number: `1.10`, `007`.
     fn retyped_tag(&self) -> Option<Finding> {
-        let (key, tag) = self.tag_field().filter(|_| self.pod.is_none())?;
-        let tag = tag.as_scalar().filter(|tag| matches!(tag.kind, ScalarKind::Int | ScalarKind::Float))?;
+        let parts = self.site.parts.as_ref()?;
+        let field = parts.tag.as_ref()?.place.field();
+        let tag = self
+            .object
+            .root()
+            .at(&field)?
+            .as_scalar()
+            .filter(|tag| matches!(tag.kind, ScalarKind::Int | ScalarKind::Float))?;
         let read = tag.as_i64().map(|whole| whole.to_string()).or_else(|| Some(tag.as_f64()?.to_string()))?;
         (read != tag.text).then_some(())?;
-        let message = format!("YAML reads the tag `{}` of `{}` as the number {read}", tag.text, self.site.value);
-        let finding = self.object.finding(Code::InvalidImage, &self.site.path.parent()?.child(key), message);
+        let message = format!("YAML reads the tag `{}` of `{}` as the number {read}", tag.text, parts.name()?);
+        let finding = self.object.finding(Code::InvalidImage, &field, message);
         Some(finding.with_help(format!("put it in quotes: \"{}\"", tag.text)))
     }
 }

@@ -33,6 +33,9 @@ struct Listed<'a> {
 struct Found<'a> {
     path: &'a FieldPath,
     value: String,
+    /// The whole image, of which `value` may be only the repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    image: Option<&'a str>,
     /// Only for a field that a patch in another file added.
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
@@ -61,10 +64,11 @@ pub fn listing(snapshot: &Snapshot) -> Listing<'_> {
 fn listed<'a>(snapshot: &Snapshot, inventory: &'a Inventory, index: ObjectIndex) -> Listed<'a> {
     let (object, sites) = (inventory.object(index), inventory.sites(index));
     let found = |site: &'a Site| {
-        let span = place(object, site);
+        let span = place(snapshot, object, site);
         Found {
             path: &site.path,
             value: site.qualified_value(),
+            image: site.referent().is_none().then_some(site.value.as_str()),
             file: (span.file != object.file()).then(|| shown(span.file.path())),
             line: snapshot.position(span).line,
             confidence: site.confidence,

@@ -7,7 +7,7 @@ use super::arguments::{Input, single_target};
 use super::output::{self, Outcome};
 use super::report;
 use crate::analysis::graph::{Extent, Graph};
-use crate::discover::Site;
+use crate::discover::{Part, Place, Site};
 use crate::manifest::Object;
 use crate::model::Snapshot;
 use crate::source::Span;
@@ -49,8 +49,16 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 /// The field in the object's own file, even if a rule gave it another value; else the patch that added it.
-fn place(object: &Object, site: &Site) -> Span {
+fn place(snapshot: &Snapshot, object: &Object, site: &Site) -> Span {
+    let repository = site.parts.as_ref().and_then(|parts| parts.repository.as_ref());
+    if let Some(part) = repository.filter(|part| matches!(part.place, Place::InText { .. })) {
+        return locate(snapshot, part).or(object.span());
+    }
     object.origin(&site.path).map_or(site.span, |node| node.span).or(object.span())
+}
+
+fn locate(snapshot: &Snapshot, part: &Part) -> Span {
+    snapshot.text(part.span.file).map_or(part.span, |source| part.locate(&source))
 }
 
 fn graph(snapshot: &Snapshot) -> Result<Graph, output::Failure> {

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use anstyle::Style;
 use indexmap::IndexMap;
 
-use super::place;
+use super::{locate, place};
 use crate::analysis::checks::{Context, dangling_reference::is_dangling};
 use crate::cli::arguments::shown;
 use crate::cli::output::{ACCENT, QUIET, STRONG, WARNING, paint};
 use crate::cli::report;
 use crate::discover::{Confidence, ObjectIndex, Site};
-use crate::manifest::GroupKind;
+use crate::manifest::{GroupKind, Object};
 use crate::model::{Built, Snapshot};
 use crate::source::count;
 use crate::yaml::FieldPath;
@@ -56,21 +56,37 @@ fn sections(snapshot: &Snapshot, built: &Built) -> BTreeMap<GroupKind, Section> 
             let paths = if site.referent().is_some() { &mut section.references } else { &mut section.images };
             paths.entry(site.path.pattern()).or_default().push(Row::new(snapshot, &context, index, site));
         }
+        for parts in &context.inventory.sites(index).image_tags {
+            let (object, Some(tag)) = (context.inventory.object(index), parts.origin()) else { continue };
+            let span = locate(snapshot, tag).or(object.span());
+            section.images.entry(tag.place.field().pattern()).or_default().push(Row {
+                object: qualified_name(object),
+                value: parts.version().to_string(),
+                place: format!("{}:{}", shown(span.file.path()), snapshot.position(span).line),
+                remarks: vec![(QUIET, "repository set by the chart".to_owned())],
+            });
+        }
     }
     sections
+}
+
+fn qualified_name(object: &Object) -> String {
+    object.namespace().map(|namespace| format!("{namespace}/")).unwrap_or_default() + object.display_name()
 }
 
 impl Row {
     fn new(snapshot: &Snapshot, context: &Context<'_>, index: ObjectIndex, site: &Site) -> Self {
         let inventory = context.inventory;
-        let (object, name) = (inventory.object(index), site.qualified_value());
-        let span = place(object, site);
+        let object = inventory.object(index);
+        let name = if site.parts.is_some() { site.value.to_string() } else { site.qualified_value() };
+        let span = place(snapshot, object, site);
         let target = inventory.resolve(index, site).map(|target| inventory.object(target).kind().to_owned());
         let absence = match site.referent() {
             Some(_) if is_dangling(context, index, site) => {
                 let renamed = inventory.intended(index, site).map(|target| inventory.object(target).name());
                 Some((WARNING, renamed.map_or("not found".into(), |name| format!("renamed to {name}"))))
             }
+            None if site.lacks_tag() => Some((QUIET, "tag set elsewhere".to_owned())),
             Some(_) if target.is_none() => Some((QUIET, "elsewhere".to_owned())),
             _ => None,
         };
@@ -81,8 +97,7 @@ impl Row {
         };
         let denial = (!site.allowed && site.confidence != Confidence::Possible).then(|| (QUIET, "denied".to_owned()));
         Self {
-            object: object.namespace().map(|namespace| format!("{namespace}/")).unwrap_or_default()
-                + object.display_name(),
+            object: qualified_name(object),
             value: site
                 .referent()
                 .map_or(name.clone(), |to| format!("{} {name}", target.unwrap_or_else(|| to.label()))),

@@ -4,9 +4,9 @@ use smol_str::SmolStr;
 
 use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, SKAFFOLD};
 use crate::deploy::Build;
-use crate::discover::{ObjectIndex, Site};
+use crate::discover::{ImageParts, ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
-use crate::rewrite::{ImagePass, ImageRule};
+use crate::rewrite::{ImagePass, ImageRule, ImageRules, PartsEdit};
 use crate::source::Code;
 use crate::tools::skaffold::{bare_name, spell};
 
@@ -15,26 +15,38 @@ type Oversight<'a> = (&'a ImageRule, SmolStr, Reason);
 
 pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Miss> {
     let object = &build.objects[index.0];
+    if let Some(parts) = site.parts.as_deref().filter(|_| site.allowed)
+        && let Some(miss) = by_recipe(build, index, site, parts)
+    {
+        return Some(miss);
+    }
     let (tool, (rule, expected, reason)) =
         (Some(KUSTOMIZE).zip(by_kustomize(object, build.trail.passes_over(index.0), site)))
             .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
             .or_else(|| Some(RECIPE).zip(by_complete(build, site)))?;
-    let reason = if is_split(object, site) {
+    let is_in_parts = site.parts.is_some() && tool != RECIPE;
+    let reason = if is_in_parts {
         Reason::new("its name and tag are in separate fields", "set those fields with a patch or `replacements`")
     } else {
         reason
     };
     let what = format!("{tool} misses `{}`, which should become `{expected}`", site.value);
     let (path, part) = (&site.path, site.part.clone());
-    let gap =
-        Gap { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure: site.allowed };
+    let is_sure = site.allowed && !is_in_parts;
+    let gap = Gap { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure };
     Some(gap.explained(build, &what, reason))
 }
 
-/// As in Helm values, where a tag written into the name's field would make it the second one.
-fn is_split(object: &Object, site: &Site) -> bool {
-    let holder = || object.root().at(&site.path.parent()?);
-    !site.allowed && site.part.is_none() && holder().is_some_and(|map| map.get("tag").or(map.get("imageTag")).is_some())
+/// An image in parts that a rule of the recipe is meant for and cannot write.
+fn by_recipe(build: &Build, index: ObjectIndex, site: &Site, parts: &ImageParts) -> Option<Miss> {
+    let (recipe, _) = build.trail.recipe.as_ref()?;
+    let edits = ImageRules::new(recipe.iter()).edits(parts);
+    let (fault, PartsEdit { cause, image, .. }) =
+        edits.into_iter().find_map(|edit| Some((edit.result.err()?, edit)))?;
+    let what = format!("`{}` leaves `{}`", cause.label, site.value);
+    let (code, path) = (Code::MissedImage, &site.path);
+    let gap = Gap { code, object: index, path, part: None, expected: image, cause: &cause, is_sure: false };
+    Some(gap.explained(build, &what, Reason::new(fault.to_string(), fault.help())))
 }
 
 /// The rules that are meant for `image` when each runs on the result of the one before, with those results.

@@ -7,8 +7,7 @@ use smol_str::SmolStr;
 use super::{Completion, Draft};
 use crate::discover::{Made, ObjectIndex, Referent, Role, Site, Sites};
 use crate::manifest::Object;
-use crate::rewrite::image::move_registry;
-use crate::rewrite::{Rule, TextField, rename};
+use crate::rewrite::{TextField, rename};
 use crate::yaml::Node;
 
 impl Completion<'_> {
@@ -25,18 +24,17 @@ impl Completion<'_> {
     }
 
     fn rewrite_image(&self, site: &Site, draft: &mut Draft) {
+        if let Some(parts) = &site.parts {
+            return draft.rewrite_parts(parts, &self.images);
+        }
         let mut field = TextField { path: &site.path, part: site.part.clone() };
         let mut image = site.value.clone();
-        for rule in self.images.iter().filter(|rule| rule.is_meant_for(&site.value)) {
+        for rule in self.images.images.iter().filter(|rule| rule.is_meant_for(&site.value)) {
             image = rule.edit.apply(&image);
             field.write(&mut draft.object, &image, &rule.cause);
             draft.hit(&rule.cause);
         }
-        let moved = self.rules.iter().find_map(|(rule, cause)| match rule {
-            Rule::Registry { old, new } => Some((move_registry(&image, old, new)?, cause)),
-            _ => None,
-        });
-        if let Some((image, cause)) = moved {
+        if let Some((image, cause)) = self.images.moved(&image) {
             field.write(&mut draft.object, &image, cause);
             draft.hit(cause);
         }

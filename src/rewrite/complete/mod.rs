@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::fields::{makes, namespace_field};
-use super::{Escapes, ImageEdit, ImageRule, Rule, expand_variables, set_replicas};
-use crate::discover::{Discovery, Inventory, ObjectIndex};
+use super::{Escapes, ImageRule, ImageRules, Rule, expand_variables, set_object_image, set_replicas};
+use crate::discover::{Discovery, ImageParts, Inventory, ObjectIndex};
 use crate::manifest::{Cause, Object, RuleId};
 use crate::yaml::Node;
 
@@ -41,6 +41,14 @@ impl Draft {
         self.hits.extend(cause.rule);
     }
 
+    pub fn rewrite_parts(&mut self, parts: &ImageParts, rules: &ImageRules) {
+        for edit in rules.edits(parts) {
+            if edit.result.and_then(|()| set_object_image(&mut self.object, parts, &edit.image, &edit.cause)).is_ok() {
+                self.hit(&edit.cause);
+            }
+        }
+    }
+
     pub fn finish(self, original: &Arc<Object>) -> Rewritten {
         let is_changed = self.object.changes().len() > original.changes().len();
         Rewritten { object: if is_changed { Arc::new(self.object) } else { original.clone() }, hits: self.hits }
@@ -52,7 +60,7 @@ pub struct Completion<'a> {
     inventory: &'a Inventory,
     discovery: &'a Discovery,
     rules: Vec<(&'a Rule, Arc<Cause>)>,
-    images: Vec<ImageRule>,
+    images: ImageRules,
     /// The Namespace object, if there is just one. `--namespace` renames it.
     home: Option<ObjectIndex>,
     /// An object of each namespace that `--namespace` empties.
@@ -65,21 +73,19 @@ impl<'a> Completion<'a> {
         inventory: &'a Inventory,
         discovery: &'a Discovery,
     ) -> Self {
-        let rules: Vec<_> = rules.map(|(id, rule)| (rule, rule.cause(id))).collect();
-        let images = rules.iter().filter_map(|(rule, cause)| match rule {
-            Rule::Image { old, new } => Some(ImageRule::new(old, ImageEdit::parse(new), cause.clone())),
-            _ => None,
-        });
+        let rules: Vec<_> = rules.collect();
+        let images = ImageRules::new(rules.iter().copied());
+        let rules: Vec<_> = rules.into_iter().map(|(id, rule)| (rule, rule.cause(id))).collect();
         let moves = rules.iter().any(|(rule, _)| matches!(rule, Rule::Namespace(_)));
         let mut namespaces = inventory.indexes().filter(|&index| moves && inventory.object(index).is("", "Namespace"));
         let home = namespaces.next().filter(|_| namespaces.next().is_none());
         let moved = inventory.indexes().take_while(|_| moves);
         let inhabitants = moved.filter_map(|index| Some((inventory.namespace(index)?, index))).collect();
-        Self { inventory, discovery, images: images.collect(), rules, home, inhabitants }
+        Self { inventory, discovery, images, rules, home, inhabitants }
     }
 
     pub fn image_rules(&self) -> &[ImageRule] {
-        &self.images
+        &self.images.images
     }
 
     pub fn apply_to_all(&self) -> Vec<Rewritten> {
