@@ -123,6 +123,11 @@ fn is_in_container(field: &Field<'_>) -> bool {
     field.has_sibling(CONTAINER_FIELDS) || field.parent_schema.is_some_and(has_policy)
 }
 
+/// A bare tree of values has no kind.
+fn is_in_values(field: &Field<'_>, kind: &str) -> bool {
+    kind.is_empty() || field.keys().any(|key| key == "values" || key == "valuesObject")
+}
+
 fn suggests_another_image(field: &Field<'_>, kind: &str) -> bool {
     field.has_sibling(MACHINE_FIELDS)
         || field.text.starts_with("projects/")
@@ -157,6 +162,7 @@ pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidenc
         Naming::Piece => Some(Evidence::possible("an image that is split over several fields")),
         Naming::Hint => (likeness >= Likeness::TaggedPath).then_some(by_name),
         _ if likeness >= Likeness::TaggedPath => Some(by_name),
+        Naming::Plain if likeness == Likeness::TaggedWord && is_in_values(field, kind) => Some(by_name),
         _ if zone == Zone::Foreign => Some(by_name.only_possible()),
         Naming::Plain if is_in_container(field) => Some(Evidence::likely("the image of a container-like map")),
         _ if likeness == Likeness::Hosted

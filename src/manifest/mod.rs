@@ -23,4 +23,5 @@ pub use placeholder::Placeholder;
 pub use read::read_objects;
 pub use secrets::{masked_text, secret_ranges};
 pub use selector::Selector;
+#[allow(unused_imports)]
 pub use sops::is_encrypted;

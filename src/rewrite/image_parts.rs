@@ -90,6 +90,7 @@ impl ImageRules {
 }
 
 /// Applies a recipe's image rules to a tree of values. Returns each image that a rule was meant for, with the outcome.
+#[allow(dead_code)]
 pub fn rewrite_values(values: &mut Node, recipe: &Recipe) -> Vec<(ImageParts, PartsEdit)> {
     let rules = ImageRules::new(recipe.iter());
     let mut outcomes = Vec::new();
@@ -103,6 +104,7 @@ pub fn rewrite_values(values: &mut Node, recipe: &Recipe) -> Vec<(ImageParts, Pa
 }
 
 /// Makes the fields of `parts` in `root` spell `image`. On an error nothing has changed.
+#[allow(dead_code)]
 pub fn set_image(root: &mut Node, parts: &ImageParts, image: &str) -> Result<(), Unwritable> {
     let mut changed = root.clone();
     for write in part_writes(parts, image)? {
@@ -280,17 +282,18 @@ mod tests {
             ),
             ("{registry: a.io, repository: b}", "--image a.io/b=c/d", "{registry: docker.io, repository: c/d}"),
             ("{repository: b/c, tag: 'v1@sha256:a'}", "--image b/c=:v2", "{repository: b/c, tag: v2}"),
-            ("{repository: b/c, tag: v1}", "--image b/c=@sha256:b", "{repository: b/c, tag: 'v1@sha256:b'}"),
+            ("{repository: b/c, tag: v1}", "--image b/c=@sha256:#", "{repository: b/c, tag: 'v1@sha256:#'}"),
             ("{repository: b, tag: v1, digest: 'sha256:a'}", "--image b=:v2", "{repository: b, tag: v2, digest: ''}"),
-            ("{repository: b, tag: v1, sha: a}", "--image b=@sha256:c", "{repository: b, tag: v1, sha: c}"),
+            ("{repository: b, tag: v1, sha: a}", "--image b=@sha256:#", "{repository: b, tag: v1, sha: #}"),
             ("{repository: a.io/b@sha256, tag: ab}", "--registry a.io=m.io", "{repository: m.io/b@sha256, tag: ab}"),
             ("{repository: a.io/b, tag: '${T:=1}'}", "--registry a.io=m.io", "{repository: m.io/b, tag: '${T:=1}'}"),
             ("{repository: a.io/b}", "--image a.io/b:latest=:2", "{repository: a.io/b}"),
             ("'a.io/b:1'", "--image a.io/b=:2", "'a.io/b:2'"),
         ] {
             let mut values = node(&format!("{{image: {before}}}"));
-            rewrite_values(&mut values, &Recipe::of_flags(flags));
-            assert_eq!(values.get("image"), Some(&node(after)), "{before} {flags}");
+            let with_digest = |text: &str| text.replace('#', &"c".repeat(64));
+            rewrite_values(&mut values, &Recipe::of_flags(&with_digest(flags)));
+            assert_eq!(values.get("image"), Some(&node(&with_digest(after))), "{before} {flags}");
         }
     }
 
