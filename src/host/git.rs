@@ -102,6 +102,11 @@ impl TreeEntry {
     }
 }
 
+/// The id of what a revision names at this moment.
+pub fn commit_of(inside: &Path, revision: &str) -> Result<Vec<u8>, GitError> {
+    output(inside, &["rev-parse", "--verify", "--end-of-options", revision])
+}
+
 fn path_of(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();

@@ -30,6 +30,8 @@ const DEMO: &[(&str, &str)] = &demo_files![
     "skaffold.yaml",
 ];
 
+const LOADING: &str = "loading";
+
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
@@ -67,17 +69,42 @@ impl Home {
         self.path("demo")
     }
 
-    /// Writes the demo as it ships. It is a real folder so that saving and watching can be tried on it.
+    /// The demo's files on disk that are not as it ships.
+    pub fn changed_demo_files(&self) -> Vec<&'static str> {
+        let folder = self.demo_folder();
+        let is_changed = |name, text: &str| fs::read(folder.join(name)).is_ok_and(|bytes| bytes != text.as_bytes());
+        DEMO.iter().filter(|(name, text)| is_changed(*name, text)).map(|(name, _)| *name).collect()
+    }
+
+    pub fn remove_changed_demo_files(&self) -> io::Result<()> {
+        self.changed_demo_files().into_iter().try_for_each(|name| fs::remove_file(self.demo_folder().join(name)))
+    }
+
+    /// Writes those of the demo's files that are missing. It is a real folder so that saving and watching can be tried on it.
     pub fn unpack_demo(&self) -> io::Result<PathBuf> {
         let folder = self.demo_folder();
         for (name, text) in DEMO {
             let path = folder.join(name);
-            if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+            if !path.exists() {
                 fs::create_dir_all(path.parent().unwrap_or(&folder))?;
                 fs::write(path, text)?;
             }
         }
         Ok(folder)
+    }
+
+    /// A mark that outlasts the program, should a workspace bring it down.
+    pub fn mark_loading(&self, is_loading: bool) {
+        let mark = self.path(LOADING);
+        // Without the mark the last workspace is reopened, which is right nearly always.
+        _ = match is_loading {
+            true => fs::create_dir_all(&self.0).and_then(|()| fs::write(mark, "")),
+            false => fs::remove_file(mark),
+        };
+    }
+
+    pub fn has_unfinished_load(&self) -> bool {
+        self.path(LOADING).exists()
     }
 }
 

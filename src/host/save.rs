@@ -1,4 +1,7 @@
 //! Writing files so that each is whole at every moment: old or new, never in between.
+//!
+//! The exception is a file with several hard links, which a rename would part from the others. It is overwritten in
+//! place, once a whole copy of its new text is beside it.
 
 use std::fmt;
 use std::fs;
@@ -7,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::interrupt;
 use crate::source::FileUpdate;
 
 #[derive(Debug)]
@@ -39,8 +43,12 @@ pub fn save(updates: &[FileUpdate]) -> Result<(), SaveError> {
         written: paths[..written].to_vec(),
         unwritten: paths[written..].to_vec(),
     };
+    let _guard = interrupt::defer();
     let mut staged = Vec::new();
     for (index, update) in updates.iter().enumerate() {
+        if interrupt::is_requested() {
+            return Err(fail(index, 0, io::ErrorKind::Interrupted.into()));
+        }
         let stage = require_unchanged(update)
             .and_then(|()| Staged::new(&paths[index], &update.after.encode(), Readers::Anyone));
         staged.push(stage.map_err(|cause| fail(index, 0, cause))?);
@@ -59,7 +67,9 @@ pub enum Readers {
 }
 
 pub fn write_atomically(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
-    Staged::new(path, bytes, readers)?.commit()
+    let _guard = interrupt::defer();
+    let staged = Staged::new(path, bytes, readers)?;
+    staged.commit()
 }
 
 fn require_unchanged(update: &FileUpdate) -> io::Result<()> {
@@ -80,6 +90,7 @@ fn require_unchanged(update: &FileUpdate) -> io::Result<()> {
 struct Staged {
     temporary: tempfile::TempPath,
     destination: PathBuf,
+    has_other_links: bool,
 }
 
 impl Staged {
@@ -94,16 +105,33 @@ impl Staged {
         fs::create_dir_all(folder)?;
         let mut file = temporary_in(folder, if existing.is_some() { Readers::OwnerOnly } else { readers })?;
         file.as_file_mut().write_all(bytes)?;
-        if let Some(metadata) = existing {
-            keep_owner(file.as_file(), &metadata);
+        if let Some(metadata) = &existing {
+            keep_owner(file.as_file(), metadata);
+            keep_attributes(file.path(), &destination);
             file.as_file().set_permissions(metadata.permissions())?;
         }
         file.as_file().sync_all()?;
-        Ok(Self { temporary: file.into_temp_path(), destination })
+        Ok(Self {
+            temporary: file.into_temp_path(),
+            destination,
+            has_other_links: existing.as_ref().is_some_and(has_other_links),
+        })
     }
 
     fn commit(self) -> io::Result<()> {
-        self.temporary.persist(self.destination).map_err(|failure| failure.error)
+        if !self.has_other_links {
+            return self.temporary.persist(self.destination).map_err(|failure| failure.error);
+        }
+        let bytes = fs::read(&self.temporary)?;
+        let mut file = fs::OpenOptions::new().write(true).open(&self.destination)?;
+        let written =
+            file.write_all(&bytes).and_then(|()| file.set_len(bytes.len() as u64)).and_then(|()| file.sync_all());
+        written.map_err(|cause| match self.temporary.keep() {
+            Ok(copy) => {
+                io::Error::other(format!("{cause}; it may be half written, and its new text is in {}", copy.display()))
+            }
+            Err(_) => cause,
+        })
     }
 }
 
@@ -134,6 +162,29 @@ fn keep_owner(file: &fs::File, metadata: &fs::Metadata) {
 
 #[cfg(not(unix))]
 fn keep_owner(_: &fs::File, _: &fs::Metadata) {}
+
+/// Extended attributes, among them access lists. One that only the system may set stays as the system sets it.
+#[cfg(unix)]
+fn keep_attributes(new: &Path, old: &Path) {
+    for name in xattr::list(old).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(old, &name) {
+            _ = xattr::set(new, &name, &value);
+        }
+    }
+}
+
+#[cfg(not(unix))]
+fn keep_attributes(_: &Path, _: &Path) {}
+
+#[cfg(unix)]
+fn has_other_links(metadata: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+#[cfg(not(unix))]
+fn has_other_links(_: &fs::Metadata) -> bool {
+    false
+}
 
 #[cfg(test)]
 mod tests {
@@ -166,6 +217,31 @@ mod tests {
         let error = save(&[create("first"), create("blocked"), create("blocked/inner")]).unwrap_err();
         assert_eq!((error.written.len(), error.unwritten.len()), (1, 2));
         assert_eq!(fs::read_to_string(&error.written[0]).unwrap(), "new");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn hard_links_stay_one_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let (a, b) = (folder.path().join("a"), folder.path().join("b"));
+        fs::write(&a, "old and long").unwrap();
+        fs::hard_link(&a, &b).unwrap();
+        save(&[update(&a, "old and long", "new")]).unwrap();
+        assert_eq!(fs::read_to_string(b).unwrap(), "new");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn extended_attributes_are_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a");
+        fs::write(&file, "old").unwrap();
+        if xattr::set(&file, "user.origin", b"shop").is_err_and(|cause| cause.kind() == io::ErrorKind::Unsupported) {
+            return;
+        }
+        save(&[update(&file, "old", "new")]).unwrap();
+        assert_eq!(xattr::get(&file, "user.origin").unwrap().unwrap(), b"shop");
     }
 
     #[cfg(unix)]

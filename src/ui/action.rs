@@ -15,6 +15,7 @@ pub enum Action {
     OpenDemo,
     Save,
     SaveAll,
+    SaveAs,
     OpenInEditor,
     Reload,
     TogglePolling,
@@ -83,6 +84,7 @@ pub const MENUS: [Menu; 5] = [
             &[
                 (Action::Save, "Save", command(Key::S)),
                 (Action::SaveAll, "Save all", shifted(Key::S)),
+                (Action::SaveAs, "Save as…", None),
                 (Action::ExportOutput, "Export the output…", None),
                 (Action::OpenInEditor, "Open in my editor", command(Key::E)),
             ],

@@ -1,15 +1,17 @@
 //! Everything that panels, menus, keys and the palette can ask for.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::action::Action;
 use super::scene::Selection;
 use super::tabs::Tab;
 use crate::deploy::Mode;
 use crate::discover::PathRule;
+use crate::host::UnsavedEdit;
 use crate::model::{Settings, Verdict};
 use crate::rewrite::{Recipe, Rule};
-use crate::source::{FileId, FileUpdate, Finding, Severity, Span};
+use crate::source::{FileId, FileUpdate, Finding, Severity, SourceText, Span};
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -73,9 +75,28 @@ pub enum Command {
     Revert(FileId),
     KeepMine(FileId),
     CompareWithDisk(FileId),
+    /// Asks where to save this text of a file.
+    SaveAs(Arc<SourceText>),
+    /// The edits that an earlier window left for this workspace.
     RestoreEdits,
+    /// The choice between such an edit and other unsaved text of its file.
+    SettleRescuedEdit {
+        edit: UnsavedEdit,
+        restore: bool,
+    },
     DiscardRescuedEdits,
+    OpenDemo {
+        changed: ChangedDemo,
+        with_tour: bool,
+    },
     CloseWorkspace,
+}
+
+/// What becomes of the demo's files that the user has changed.
+#[derive(Clone, Copy, Debug)]
+pub enum ChangedDemo {
+    Keep,
+    Reset,
 }
 
 /// What to write once the user has said where.
@@ -87,6 +108,8 @@ pub enum Export {
     },
     /// The recipe as an overlay, whose text depends on where it goes.
     Kustomization,
+    /// A file's unsaved text, which then counts as saved.
+    Edit(Arc<SourceText>),
 }
 
 impl From<Action> for Command {

@@ -40,10 +40,15 @@ impl Document {
         self.view.editor.buffer().text()
     }
 
+    /// The buffer, in its file's encoding.
+    pub fn contents(&self) -> Arc<SourceText> {
+        Arc::new(self.saved.with_text(self.text().to_owned()))
+    }
+
     /// `None` when there is nothing to save.
     pub fn unsaved(&mut self) -> Option<Arc<SourceText>> {
         self.is_dirty = self.text() != self.saved.text || self.conflict == Some(Conflict::Deleted);
-        self.is_dirty.then(|| Arc::new(self.saved.with_text(self.text().to_owned())))
+        self.is_dirty.then(|| self.contents())
     }
 
     /// Writes `text` over what the buffer began from, or recreates a deleted file.

@@ -43,8 +43,12 @@ impl Window {
 
     /// Ends without asking, as a crash does, and starts with no path.
     pub fn restart(self) -> Self {
+        self.restart_on(Vec::new())
+    }
+
+    pub fn restart_on(self, paths: Vec<PathBuf>) -> Self {
         drop(self.harness);
-        Self::start(self.folder, Vec::new())
+        Self::start(self.folder, paths)
     }
 
     fn start(folder: tempfile::TempDir, paths: Vec<PathBuf>) -> Self {

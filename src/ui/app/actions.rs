@@ -6,7 +6,7 @@ use super::commands::Outcome;
 use super::{App, Panels};
 use crate::deploy::write_recipe;
 use crate::host::{Request, Watching, open_in_editor};
-use crate::model::{Remedy, Settings};
+use crate::model::Remedy;
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Pick};
@@ -29,11 +29,7 @@ impl App {
             Action::OpenFolder => dialogs::pick_paths(Pick::Folder, self.folder(), &self.outbox),
             Action::OpenFiles => dialogs::pick_paths(Pick::Files, self.folder(), &self.outbox),
             Action::OpenPath => self.dialog = Some(Dialog::open_path()),
-            Action::OpenDemo => self.open_demo(ctx, Settings::default()),
-            Action::Tour => {
-                self.open_demo(ctx, Settings::default());
-                self.panels.tour.start();
-            }
+            Action::OpenDemo | Action::Tour => self.ask_for_demo(ctx, action == Action::Tour),
             Action::Quit => {
                 self.may_close = true;
                 ctx.send_viewport_cmd(ViewportCommand::Close);
@@ -60,6 +56,10 @@ impl App {
             Action::AddRule(kind) => self.rewrites().start(kind, ""),
             Action::ClearRewrites => self.panels.rewrites.set_recipe(&Default::default()),
             Action::Save | Action::SaveAll => self.save(ctx, action)?,
+            Action::SaveAs => {
+                let text = self.session()?.documents.current().ok_or("No file is open.")?.contents();
+                self.run(ctx, Command::SaveAs(text));
+            }
             Action::OpenInEditor => {
                 let document = self.session()?.documents.current().ok_or("No file is open.")?;
                 let before_cursor = &document.text()[..document.view.editor.buffer().cursor()];
@@ -68,6 +68,7 @@ impl App {
             Action::Reload => {
                 let paths = self.model()?.snapshot.files.paths();
                 self.session()?.send(Request::Refresh(paths));
+                self.panels.tabs.plan.reload();
             }
             Action::TogglePolling => {
                 let session = self.session()?;

@@ -1,20 +1,24 @@
 //! The middle of the window: the open file, the banners above it, and what stands there before there is one.
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 use egui::{Align, Align2, Button, Frame, Layout, Ui};
 
-use crate::host::Rescue;
+use super::unsaved::save_as;
+use crate::host::UnsavedEdit;
 use crate::source::{Code, Severity, count};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::documents::{Conflict, Document};
-use crate::ui::scene::Scene;
+use crate::ui::scene::{Model, Scene};
 use crate::ui::session::Session;
 use crate::ui::theme::{self, Icon, font, radius, space};
 use crate::ui::widgets::{banner, empty_state, flat_button, primary_button, toolbar};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const MOST_FILES_NAMED: usize = 3;
 
 pub fn without_model(ui: &mut Ui, session: Option<&Session>, commands: &mut Vec<Command>) {
     let ways_to_open = |ui: &mut Ui| {
@@ -42,33 +46,57 @@ pub fn without_model(ui: &mut Ui, session: Option<&Session>, commands: &mut Vec<
     commands.extend(command);
 }
 
-/// The buttons are given from left to right.
-fn ask(ui: &mut Ui, severity: Severity, message: &str, choices: Vec<(&str, Command)>, scene: &mut Scene<'_>) {
-    Frame::new().inner_margin(space::SMALL).show(ui, |ui| {
-        banner(ui, severity, message, |ui| {
-            choices
-                .into_iter()
-                .rev()
-                .filter(|(label, _)| ui.button(*label).clicked())
-                .for_each(|(_, command)| scene.send(command));
-        })
-    });
+/// A banner that waits to be drawn.
+pub struct Offer {
+    message: String,
+    choices: Vec<(&'static str, Command)>,
 }
 
-pub fn banners(ui: &mut Ui, session: &Session, rescue: Option<&Rescue>, scene: &mut Scene<'_>) {
+impl Offer {
+    /// For edits that an earlier window left. With no workspace to restore them into, they can be saved elsewhere.
+    pub fn of_rescued(edits: &[&UnsavedEdit], model: Option<&Model>) -> Option<Self> {
+        let first = edits.first()?;
+        let name = |path: &Path| model.map_or_else(|| path.display().to_string(), |model| model.snapshot.label(path));
+        let names: BTreeSet<_> = edits.iter().map(|edit| format!("`{}`", name(&edit.path))).collect();
+        let mut files = names.iter().take(MOST_FILES_NAMED).cloned().collect::<Vec<_>>().join(", ");
+        if names.len() > MOST_FILES_NAMED {
+            files += &format!(" and {} more", names.len() - MOST_FILES_NAMED);
+        }
+        let keep = if model.is_some() { ("Restore", Command::RestoreEdits) } else { ("Save as…", save_as(first)) };
+        Some(Self {
+            message: format!("Unsaved edits to {files} were kept from an earlier start."),
+            choices: vec![keep, ("Discard", Command::DiscardRescuedEdits)],
+        })
+    }
+
+    pub fn show(self, ui: &mut Ui, commands: &mut Vec<Command>) {
+        commands.extend(choose(ui, Severity::Warning, &self.message, self.choices));
+    }
+}
+
+/// The buttons are given from left to right.
+fn choose(ui: &mut Ui, severity: Severity, message: &str, choices: Vec<(&str, Command)>) -> Option<Command> {
+    let mut chosen = None;
+    Frame::new().inner_margin(space::SMALL).show(ui, |ui| {
+        banner(ui, severity, message, |ui| {
+            for (label, command) in choices.into_iter().rev() {
+                if ui.button(label).clicked() {
+                    chosen = Some(command);
+                }
+            }
+        })
+    });
+    chosen
+}
+
+fn ask(ui: &mut Ui, severity: Severity, message: &str, choices: Vec<(&str, Command)>, scene: &mut Scene<'_>) {
+    scene.commands.extend(choose(ui, severity, message, choices));
+}
+
+pub fn banners(ui: &mut Ui, session: &Session, scene: &mut Scene<'_>) {
     if let Some(failure) = &session.failure {
         let message = format!("What you see is out of date: {failure}");
         ask(ui, Severity::Error, &message, vec![("Try again", Action::Reload.into())], scene);
-    }
-    if let Some(rescue) = rescue {
-        let message = format!("Unsaved edits to {} survived the last crash.", count(rescue.edits.len(), "file"));
-        ask(
-            ui,
-            Severity::Warning,
-            &message,
-            vec![("Restore", Command::RestoreEdits), ("Discard", Command::DiscardRescuedEdits)],
-            scene,
-        );
     }
     let wants_program = |finding: &crate::source::Finding| {
         matches!(finding.code, Code::TemplateSkipped | Code::BuildFailed)
@@ -89,7 +117,8 @@ fn conflict_banner(ui: &mut Ui, document: &Document, scene: &mut Scene<'_>) {
         None => {}
         Some(Conflict::Deleted) => {
             let message = format!("`{name}` was deleted while you were editing it. Saving brings it back.");
-            ask(ui, Severity::Warning, &message, vec![("Discard my edits", Command::Revert(file))], scene);
+            let choices = vec![("Discard my edits", Command::Revert(file))];
+            ask(ui, Severity::Warning, &message, choices, scene);
         }
         Some(Conflict::Changed(_)) => {
             let message = format!("`{name}` changed on disk while you were editing it.");
@@ -141,6 +170,9 @@ fn unsaved_strip(ui: &mut Ui, session: &Session, current: crate::source::FileId,
         let save = if files == [current] { Action::Save } else { Action::SaveAll };
         if primary_button(ui, save.label()).on_hover_text(save.shortcut_text(ui.ctx())).clicked() {
             scene.send(save);
+        }
+        if files.contains(&current) && flat_button(ui, Action::SaveAs.label()).clicked() {
+            scene.send(Action::SaveAs);
         }
         if files.contains(&current) && flat_button(ui, "Revert").clicked() {
             scene.send(Command::Revert(current));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::Context;
 
-use super::{App, Panels};
+use super::App;
 use crate::deploy::recipe_as_kustomization;
 use crate::host::{Readers, write_atomically};
 use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
@@ -25,8 +25,10 @@ const NOTHING_OPEN: &str = "Open a folder first.";
 impl App {
     pub(super) fn run(&mut self, ctx: &Context, command: Command) {
         let unsaved = self.unsaved_files();
-        let leaves_workspace =
-            matches!(command, Command::Open(_) | Command::Do(Action::Quit | Action::OpenDemo | Action::Tour));
+        let leaves_workspace = matches!(
+            command,
+            Command::Open(_) | Command::OpenDemo { .. } | Command::Do(Action::Quit | Action::OpenDemo | Action::Tour)
+        );
         if leaves_workspace && !unsaved.is_empty() {
             self.dialog = Some(Dialog::Unsaved { files: unsaved, then: command });
         } else if let Err(cause) = self.try_run(ctx, command) {
@@ -61,7 +63,7 @@ impl App {
             }
             Command::Notify(Severity::Error, text) => return Err(text),
             Command::Notify(severity, text) => self.notice = Some((severity, text)),
-            Command::DiscardRescuedEdits => self.rescue.take().into_iter().for_each(|rescue| rescue.forget()),
+            Command::DiscardRescuedEdits => self.discard_rescued_edits()?,
             Command::SetTarget(path) => {
                 self.session()?.configure(|settings| (settings.target, settings.mode) = (Some(path), None))
             }
@@ -84,7 +86,13 @@ impl App {
             Command::Revert(file) => self.session()?.revert(file),
             Command::KeepMine(file) => self.session()?.keep_mine(file),
             Command::CompareWithDisk(file) => self.compare_with_disk(file),
-            Command::RestoreEdits => self.restore_edits(),
+            Command::RestoreEdits => self.restore_edits()?,
+            Command::SettleRescuedEdit { edit, restore } => {
+                self.settle_rescued_edit(&edit, restore)?;
+                self.restore_edits()?;
+            }
+            Command::SaveAs(text) => dialogs::pick_destination(Export::Edit(text), self.folder(), &self.outbox),
+            Command::OpenDemo { changed, with_tour } => self.open_demo(ctx, Settings::default(), changed, with_tour),
             Command::Settle { save, then } => {
                 self.settle_edits(save)?;
                 self.run(ctx, *then);
@@ -138,60 +146,16 @@ impl App {
         Ok(())
     }
 
-    fn restore_edits(&mut self) {
-        if let Some(session) = &mut self.session
-            && let Some(rescue) = self.rescue.take()
-        {
-            rescue.edits.iter().for_each(|edit| session.restore(edit));
-            rescue.forget();
-        }
-    }
-
-    pub(super) fn open(&mut self, ctx: &Context, settings: Settings) {
-        let last_target = self
-            .preferences
-            .recent
-            .iter()
-            .find(|recent| recent.paths == settings.paths)
-            .and_then(|recent| recent.target.clone());
-        self.panels = Panels::default();
-        self.notice.take_if(|(severity, _)| *severity == Severity::Note);
-        self.panels.rewrites.set_recipe(&settings.recipe);
-        self.session = Some(Session::open(
-            Settings { target: settings.target.or(last_target), ..settings },
-            self.journal.clone(),
-            ctx,
-        ));
-    }
-
-    pub(super) fn open_demo(&mut self, ctx: &Context, settings: Settings) {
-        match self.home.unpack_demo() {
-            Ok(folder) => self.open(
-                ctx,
-                Settings {
-                    target: settings.target.or(Some(folder.join("overlays/prod"))),
-                    paths: vec![folder],
-                    ..settings
-                },
-            ),
-            Err(cause) => {
-                self.dialog = Some(Dialog::Refusal(format!(
-                    "The demo cannot be unpacked into {}: {cause}",
-                    self.home.demo_folder().display()
-                )))
-            }
-        }
-    }
-
     /// The rewrites panel, unfolded so that what happens in it is seen.
     pub(super) fn rewrites(&mut self) -> &mut crate::ui::rewrites::Rewrites {
         (self.preferences.rewrites.open, self.are_tabs_maximized) = (true, false);
         &mut self.panels.rewrites
     }
 
-    /// Where file dialogs start.
+    /// Where file dialogs start: the workspace, or what is left of the way to it.
     pub(super) fn folder(&self) -> PathBuf {
-        self.model().map_or_else(|_| absolute(".".as_ref()), |model| model.snapshot.root.clone())
+        let root = self.model().map_or_else(|_| absolute(".".as_ref()), |model| model.snapshot.root.clone());
+        root.ancestors().find(|folder| folder.is_dir()).unwrap_or(&root).to_owned()
     }
 
     pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, clears_recipe: bool) -> Outcome {
@@ -208,13 +172,11 @@ impl App {
     }
 
     pub(super) fn save_files(&mut self, files: &[FileId]) -> Outcome {
-        let dirty = self
-            .session
-            .iter()
-            .flat_map(|session| session.documents.dirty())
-            .filter(|document| files.contains(&document.file()));
-        let updates: Vec<_> = dirty.map(|document| document.update(document.text())).collect();
-        if updates.is_empty() { Ok(()) } else { self.write(&updates) }
+        let updates = self.session.as_mut().map(|session| session.updates_of(files)).unwrap_or_default();
+        if updates.is_empty() {
+            return Ok(());
+        }
+        self.write(&updates).map_err(|cause| format!("{cause}. File › Save as… writes your text to another file."))
     }
 
     fn write(&mut self, updates: &[FileUpdate]) -> Outcome {
@@ -232,16 +194,23 @@ impl App {
     }
 
     fn write_export(&mut self, path: &Path, content: Export) -> Outcome {
-        let model = self.model()?;
-        let bytes = match content {
-            Export::Bytes { bytes, .. } => bytes,
-            Export::Kustomization => {
-                recipe_as_kustomization(&model.snapshot.request_of(&model.built), path.parent().unwrap_or(path))?
-                    .into_bytes()
-            }
+        let write = |bytes: &[u8]| {
+            write_atomically(path, bytes, Readers::Anyone)
+                .map_err(|cause| format!("Cannot write {}: {cause}", path.display()))
         };
-        write_atomically(path, &bytes, Readers::Anyone)
-            .map_err(|cause| format!("Cannot write {}: {cause}", path.display()))?;
+        match content {
+            Export::Bytes { bytes, .. } => write(&bytes)?,
+            Export::Kustomization => {
+                let model = self.model()?;
+                let folder = path.parent().unwrap_or(path);
+                write(recipe_as_kustomization(&model.snapshot.request_of(&model.built), folder)?.as_bytes())?
+            }
+            Export::Edit(text) => {
+                write(&text.encode())?;
+                self.notify(format!("Saved as {}", path.display()));
+                return self.settle_saved_elsewhere(&text);
+            }
+        }
         self.notify(format!("Exported {}", path.display()));
         Ok(())
     }

@@ -28,14 +28,18 @@ impl App {
         bar(Panel::bottom("status bar"), size::ROW + size::HAIRLINE).show_separator_line(true).show(ui, |ui| {
             bars::status(ui, self.session.as_ref(), self.notice.as_ref(), commands);
         });
+        let rescued = centre::Offer::of_rescued(&self.offered_edits(), self.model().ok().as_deref());
         let ready = self
             .session
             .as_mut()
             .and_then(|session| Some((session.model.clone()?, session.selection.clone(), session)));
         let Some((model, selection, session)) = ready else {
-            CentralPanel::no_frame()
-                .frame(canvas)
-                .show(ui, |ui| centre::without_model(ui, self.session.as_ref(), commands));
+            CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
+                if let Some(offer) = rescued {
+                    offer.show(ui, commands);
+                }
+                centre::without_model(ui, self.session.as_ref(), commands);
+            });
             return;
         };
         let scene = &mut Scene { model: &model, selection: selection.as_ref(), commands };
@@ -75,7 +79,10 @@ impl App {
             resizable(ui, Dock::Rewrites, &mut preferences.rewrites, room, |ui| panels.rewrites.show(ui, scene));
         }
         CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
-            centre::banners(ui, session, self.rescue.as_ref(), scene);
+            if let Some(offer) = rescued {
+                offer.show(ui, scene.commands);
+            }
+            centre::banners(ui, session, scene);
             centre::documents(ui, session, scene);
         });
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {

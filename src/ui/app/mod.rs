@@ -5,9 +5,14 @@ mod bars;
 mod centre;
 mod commands;
 mod layout;
+mod opening;
 #[cfg(test)]
 mod tests;
+mod unsaved;
+#[cfg(test)]
+mod unsaved_tests;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
@@ -33,7 +38,9 @@ pub struct App {
     /// What the stored preferences hold.
     stored: Preferences,
     journal: Arc<Journal>,
-    rescue: Option<Rescue>,
+    rescue: Rescue,
+    /// From opening a workspace until it has been drawn.
+    is_loading: bool,
     pub(super) session: Option<Session>,
     pub(super) panels: Panels,
     are_tabs_maximized: bool,
@@ -57,6 +64,8 @@ pub struct Panels {
     pub rewrites: Rewrites,
     pub tabs: Tabs,
     pub tour: Tour,
+    /// The workspace's files for which an earlier window left unsaved edits.
+    rescued_files: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -85,8 +94,7 @@ impl Outbox {
 }
 
 impl App {
-    /// With no path in `settings`, opens the last workspace, or the demo on first start.
-    pub fn new(ctx: &Context, home: Home, preferences: Result<Preferences, String>, mut settings: Settings) -> Self {
+    pub fn new(ctx: &Context, home: Home, preferences: Result<Preferences, String>, settings: Settings) -> Self {
         let (sender, inbox) = mpsc::channel();
         let outbox = Outbox { sender, ctx: ctx.clone() };
         let on_failure = outbox.clone();
@@ -94,7 +102,8 @@ impl App {
             journal: Arc::new(Journal::start(home.clone(), move |cause| {
                 on_failure.send(Command::Notify(Severity::Warning, cause))
             })),
-            rescue: Some(Rescue::find(&home)).filter(|rescue| !rescue.edits.is_empty()),
+            rescue: Rescue::find(&home),
+            is_loading: false,
             notice: preferences.as_ref().err().map(|cause| (Severity::Warning, cause.clone())),
             stored: preferences.clone().unwrap_or_default(),
             preferences: preferences.unwrap_or_default(),
@@ -114,29 +123,24 @@ impl App {
         ctx.set_theme(app.preferences.theme);
         app.set_zoom(ctx, app.preferences.zoom);
         editor::set_split(ctx, app.preferences.split);
-        if let Some(last) = app.preferences.recent.first().filter(|_| settings.paths.is_empty()) {
-            settings =
-                Settings { paths: last.paths.clone(), target: settings.target.or(last.target.clone()), ..settings };
-        }
-        if settings.paths.is_empty() {
-            app.open_demo(ctx, settings);
-            app.panels.tour.start();
-        } else {
-            app.open(ctx, settings);
-        }
+        app.open_at_start(ctx, settings);
         app
     }
 
     pub fn frame(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         if self.session.as_mut().is_some_and(|session| session.receive(&ctx)) {
-            self.greet_model();
+            self.take_new_model();
+            self.match_rescued_edits();
         }
         let mut commands: Vec<_> = self.inbox.try_iter().collect();
         commands.extend(self.commands_from_input(&ctx));
         let is_idle = self.session.as_ref().is_some_and(|session| session.busy_since.is_none());
         commands.extend(self.postponed.take_if(|_| is_idle).map(Command::Do));
         self.show_panels(ui, &mut commands);
+        if is_idle || self.session.is_none() {
+            self.set_loading(false);
+        }
         let model = self.session.as_ref().and_then(|session| session.model.as_deref());
         self.focus.keep(&ctx, self.dialog.is_some());
         self.dialog.take_if(|dialog| !dialog.show(&ctx, model, &mut commands));
@@ -151,10 +155,6 @@ impl App {
 
     fn commands_from_input(&mut self, ctx: &Context) -> Vec<Command> {
         let mut actions = if self.dialog.is_none() { Action::take_pressed(ctx) } else { Vec::new() };
-        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            actions.push(Action::Quit);
-        }
         actions.extend(
             ctx.input(|input| input.pointer.button_pressed(egui::PointerButton::Extra1)).then_some(Action::Back),
         );
@@ -163,7 +163,7 @@ impl App {
         actions.into_iter().map(Command::Do).chain((!dropped.is_empty()).then_some(Command::Open(dropped))).collect()
     }
 
-    fn greet_model(&mut self) {
+    fn take_new_model(&mut self) {
         let Some((session, model)) =
             self.session.as_mut().and_then(|session| session.model.clone().map(|model| (session, model)))
         else {
@@ -183,6 +183,7 @@ impl App {
     fn send_recipe(&mut self, ctx: &Context) {
         let recipe = self.panels.rewrites.recipe();
         if let Some(session) = self.session.as_mut().filter(|session| session.settings.recipe != recipe) {
+            self.journal.record_rules(&session.settings.paths, &recipe);
             session.configure(|settings| settings.recipe = recipe);
             ctx.request_repaint();
         }
@@ -220,11 +221,18 @@ impl App {
 }
 
 impl eframe::App for App {
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        self.answer_close_request(ctx);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         super::timings::measure("frame", || self.frame(ui));
     }
 
+    /// Cmd+Q on macOS cannot be refused, and ends the program from here without running any destructor.
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.journal.flush();
+        self.set_loading(false);
         _ = self.preferences.write(&self.home);
     }
 }

@@ -9,7 +9,7 @@ use crate::ui::command::Command;
 use crate::ui::editor;
 use crate::ui::harness::Window;
 
-const FLEET: &str = "\
+pub(super) const FLEET: &str = "\
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -25,7 +25,7 @@ spec:
 ";
 const IMAGE_PATH: &str = "spec.template.spec.template.spec.containers[*].image";
 
-fn fleet() -> Window {
+pub(super) fn fleet() -> Window {
     Window::open(&format!("#- fleet.yaml\n{FLEET}"))
 }
 

@@ -1,5 +1,6 @@
 //! The dialogs. One is open at a time, and each answers by sending a command.
 
+mod choice;
 mod focus;
 mod native;
 mod palette;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Context, Frame, Id, Key, Layout, Modal, RichText, Ui, UiBuilder, Vec2};
 
+pub use self::choice::{Choice, Evidence};
 pub use self::focus::FocusKeeper;
 pub use self::native::{Pick, pick_destination, pick_paths};
 use self::palette::Palette;
@@ -30,6 +32,7 @@ pub enum Dialog {
         purpose: Purpose,
         answer: String,
     },
+    Choice(Choice),
     Review(Box<Review>),
     Compare {
         title: String,
@@ -111,6 +114,7 @@ impl Dialog {
         match self {
             Self::Palette(palette) => palette.show(ui, model),
             Self::Question { purpose, answer } => ask(ui, purpose, answer),
+            Self::Choice(choice) => choice.show(ui),
             Self::Review(review) => review.show(ui, model),
             Self::Settings(form) => form.show(ui),
             Self::Compare { title, comparison } => {
@@ -135,6 +139,7 @@ impl Export {
         match self {
             Self::Bytes { file_name, .. } => file_name,
             Self::Kustomization => "kustomization.yaml",
+            Self::Edit(text) => text.id.path().file_name().and_then(|name| name.to_str()).unwrap_or("edited.yaml"),
         }
     }
 }
@@ -142,6 +147,7 @@ impl Export {
 fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String) -> Answer {
     let (title, hint, name, verb) = match purpose {
         Purpose::OpenPath => ("Open a path", "A folder, a file, a kustomization or a skaffold.yaml.", "Path", "Open"),
+        Purpose::Export(Export::Edit(_)) => ("Save as", "The file to write.", "Path", "Save"),
         Purpose::Export(_) => ("Export", "The file to write.", "Path", "Export"),
         Purpose::RecipeName => {
             ("Save as a recipe", "It goes into `.kubeloupe.yaml`, and `--recipe NAME` uses it.", "Recipe name", "Save")

@@ -8,6 +8,20 @@ use crate::source::{FileId, FileUpdate, SourceText};
 use crate::ui::documents::Conflict;
 
 impl Session {
+    /// What saving these files' buffers writes.
+    pub fn updates_of(&mut self, files: &[FileId]) -> Vec<FileUpdate> {
+        let mut updates = Vec::new();
+        for &file in files {
+            let Some(document) = self.documents.get_mut(file).filter(|document| document.is_dirty) else { continue };
+            // With the opened folder gone there is no snapshot that would tell of it.
+            if file.path().try_exists().is_ok_and(|exists| !exists) {
+                document.conflict = Some(Conflict::Deleted);
+            }
+            updates.push(document.update(document.text()));
+        }
+        updates
+    }
+
     /// An update that was worked out from a buffer saves that buffer's edits with it.
     pub fn save(&mut self, asked: &[FileUpdate]) -> Result<(), SaveError> {
         let against_disk = |update: &FileUpdate| match self.documents.get_mut(update.file()) {

@@ -40,7 +40,7 @@ impl Tab {
 #[derive(Default)]
 pub struct Tabs {
     pub problems: problems::ProblemsTab,
-    plan: plan::PlanTab,
+    pub plan: plan::PlanTab,
     pull: pull::PullTab,
     schema: schema::SchemaTab,
     graph: graph::GraphTab,

@@ -3,6 +3,7 @@
 mod chooser;
 mod detail;
 mod planner;
+mod revision;
 #[cfg(test)]
 mod tests;
 
@@ -37,6 +38,11 @@ pub struct PlanTab {
 }
 
 impl PlanTab {
+    /// Reads the baseline again.
+    pub fn reload(&mut self) {
+        self.planner.reload();
+    }
+
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         let baseline = self.chooser.baseline(&scene.model.snapshot);
         let outcome = baseline.as_ref().and_then(|baseline| self.planner.latest(ui.ctx(), scene.model, baseline));

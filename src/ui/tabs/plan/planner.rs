@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use egui::{Context, Event};
 use rustc_hash::FxHashMap;
 
+use super::revision::RevisionWatch;
 use crate::analysis::plan::{Planned, summary};
 use crate::host::{Baseline, LoadedBaseline};
 use crate::manifest::ObjectId;
@@ -35,6 +36,7 @@ pub struct Planner {
     requested_revision: Option<u64>,
     latest: Option<(Baseline, Arc<Outcome>)>,
     last_shown: u64,
+    watch: Option<RevisionWatch>,
 }
 
 impl Report {
@@ -54,10 +56,11 @@ impl Planner {
 
     /// While a new plan is being made, the previous one against the same baseline.
     pub fn latest(&mut self, ctx: &Context, model: &Arc<Model>, baseline: &Baseline) -> Option<Arc<Outcome>> {
-        // Nothing watches the baseline, and while the user was away they may have made a commit or an export.
+        // While the user was away they may have made a commit or an export.
         let frame = ctx.cumulative_frame_nr();
         let was_hidden = std::mem::replace(&mut self.last_shown, frame) + 1 < frame;
-        if was_hidden || ctx.input(|input| input.events.contains(&Event::WindowFocused(true))) {
+        let has_moved = self.watch_of(ctx, model, baseline).is_some_and(|watch| watch.has_moved(frame));
+        if was_hidden || has_moved || ctx.input(|input| input.events.contains(&Event::WindowFocused(true))) {
             self.reload();
         }
         self.request(model, baseline);
@@ -67,6 +70,15 @@ impl Planner {
             None => {}
         }
         self.latest.as_ref().filter(|(planned, _)| planned == baseline).map(|(_, outcome)| outcome.clone())
+    }
+
+    fn watch_of(&mut self, ctx: &Context, model: &Model, baseline: &Baseline) -> Option<&RevisionWatch> {
+        let Baseline::Revision(revision) = baseline else {
+            self.watch = None;
+            return None;
+        };
+        self.watch.take_if(|watch| watch.revision != *revision);
+        Some(self.watch.get_or_insert_with(|| RevisionWatch::start(ctx, model.snapshot.root.clone(), revision)))
     }
 
     fn request(&mut self, model: &Arc<Model>, baseline: &Baseline) {

@@ -38,3 +38,38 @@ fn a_plan_opens_at_its_gravest_row_and_then_follows_the_selection() {
     window.search("rollout lobby");
     assert!(window.shows("Rollout games/lobby") && !window.shows("Job games/migrate"));
 }
+
+#[test]
+fn the_baseline_is_read_again_on_reload() {
+    let mut window = Window::open(&format!("#- job.yaml\n{JOB}#- ../old.yaml\n{}", JOB.replace("task:1", "task:0")));
+    window.press(Modifiers::COMMAND, Key::Num2);
+    window.harness.get_by_role_and_label(Role::ComboBox, "Compare with").click();
+    window.settle();
+    window.click("A folder or an export…");
+    window.type_text("../old.yaml");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.wait_until(|window| window.shows("1 to replace"));
+    std::fs::write(window.path("../old.yaml"), JOB).unwrap();
+    window.press(Modifiers::NONE, Key::F5);
+    window.wait_until(|window| window.shows("Nothing would change"));
+}
+
+#[test]
+fn a_plan_against_the_last_commit_follows_a_new_commit() {
+    let mut window = Window::open(&format!("#- job.yaml\n{JOB}"));
+    let root = window.path("");
+    let git = |arguments: &str| {
+        let mut git = std::process::Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
+        assert!(git.args(arguments.split(' ')).current_dir(&root).output().unwrap().status.success());
+    };
+    git("init");
+    git("commit --allow-empty -m first");
+    window.press(Modifiers::COMMAND, Key::Num2);
+    window.wait_until(|window| window.shows("No rewrites to plan"));
+    window.click("Compare with the last commit");
+    window.wait_until(|window| window.shows("1 to create"));
+    git("add .");
+    git("commit -m second");
+    window.wait_until(|window| window.shows("Nothing would change"));
+}
