@@ -101,7 +101,9 @@ fn ask_registries(diagnoses: &mut [Diagnosis], options: &RegistryOptions) -> Res
         answers.extend([check.answers().recv()?]);
     }
     progress::show("");
-    diagnoses.iter_mut().for_each(|diagnosis| diagnosis.hear(&answers));
+    for diagnosis in diagnoses {
+        diagnosis.add_answer(&answers);
+    }
     Ok(())
 }
 
@@ -148,6 +150,7 @@ impl<'a> Images<'a> {
             "target": shown(self.targets[position]),
             "file": shown(diagnosis.span.file.path()),
             "line": self.snapshot.position(diagnosis.span).line,
+            "origin": {"file": shown(diagnosis.origin.file.path()), "line": self.snapshot.position(diagnosis.origin).line},
             "written": diagnosis.written,
             "value": diagnosis.value,
             "resolved": diagnosis.resolved,
@@ -186,10 +189,12 @@ impl<'a> Images<'a> {
 
     fn places(&self, group: &[usize]) -> String {
         let named = group.iter().take(PLACES_NAMED).map(|&position| {
-            let Diagnosis { subject, path, span, .. } = &self.diagnoses[position];
+            let Diagnosis { subject, path, span, origin, .. } = &self.diagnoses[position];
             let target = (self.snapshot.built.len() > 1).then(|| format!(", in {}", shown(self.targets[position])));
             let field = format!("{} {}, {path}{}", subject.kind, subject.name, target.unwrap_or_default());
+            let set_at = (origin != span).then(|| row("set at", paint(ACCENT, self.place(*origin))));
             row("at", format!("{}  {}", paint(ACCENT, self.place(*span)), paint(QUIET, field)))
+                + &set_at.unwrap_or_default()
         });
         let rest = (group.len() > PLACES_NAMED).then(|| row("", format!("and {} more", group.len() - PLACES_NAMED)));
         named.chain(rest).collect()

@@ -16,6 +16,7 @@ mod progress;
 mod recovery;
 mod registry;
 mod save;
+mod subprocess;
 pub mod survey;
 pub mod walk;
 mod watch;

@@ -19,15 +19,21 @@ pub struct Cause {
     pub rule: Option<RuleId>,
     /// The document, if this is a strategic merge patch.
     pub merge_patch: Option<Node>,
+    /// The setting that keeps the image that this writes out of every registry.
+    pub not_pushed: Option<Span>,
 }
 
 impl Cause {
     pub fn written(label: impl Into<String>, span: Span) -> Arc<Self> {
-        Arc::new(Self { label: label.into(), span, rule: None, merge_patch: None })
+        Arc::new(Self { label: label.into(), span, rule: None, merge_patch: None, not_pushed: None })
     }
 
     pub fn of_rule(label: impl Into<String>, rule: RuleId) -> Arc<Self> {
-        Arc::new(Self { label: label.into(), span: Span::NONE, rule: Some(rule), merge_patch: None })
+        Arc::new(Self { label: label.into(), span: Span::NONE, rule: Some(rule), merge_patch: None, not_pushed: None })
+    }
+
+    pub fn with_not_pushed(&self, setting: Option<Span>) -> Arc<Self> {
+        Arc::new(Self { label: self.label.clone(), merge_patch: None, not_pushed: setting, ..*self })
     }
 
     pub fn with_merge_patch(&self, patch: &Node) -> Arc<Self> {

@@ -66,6 +66,22 @@ fn an_event_about_another_image_is_still_explained() {
 }
 
 #[test]
+fn an_image_that_skaffold_does_not_push_must_not_always_be_pulled() {
+    let verdict = |push: bool, policy: &str| {
+        let project = Project::new(&format!(
+            "#- skaffold.yaml
+{{apiVersion: skaffold/v4beta11, kind: Config, build: {{local: {{push: {push}}}, artifacts: [{{image: notes}}]}}}}
+#- k8s/pod.yaml
+{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: a, image: notes, imagePullPolicy: {policy}}}]}}}}
+"
+        ));
+        project.run("pull skaffold.yaml -o json").json()["images"][0]["verdict"].take()
+    };
+    let found = [verdict(false, "Always"), verdict(false, "IfNotPresent"), verdict(true, "Always")];
+    assert_eq!(found, ["suspect", "unverified", "unverified"]);
+}
+
+#[test]
 fn wrong_usage_is_refused() {
     let project = Project::new(SHOP);
     for line in ["pull . --event web.yaml", "pull - --event -", "pull . --docker-login", "pull . --platform arm64"] {
@@ -88,5 +104,6 @@ images: [{name: farm, newName: depot.test/farm, newTag: '2'}]
     );
     let images = project.run("pull . -o json").json()["images"].take();
     assert_eq!([&images[0]["name"], &images[0]["verdict"], &images[0]["code"]], ["nightly", "fails", "missed-image"]);
+    assert_eq!([&images[1]["file"], &images[1]["origin"]["file"]], ["app.yaml", "kustomization.yaml"]);
     assert!(images[1]["steps"][1]["detail"].as_str().unwrap().contains("changed farm:1 to depot.test/farm:2"));
 }

@@ -1,45 +1,48 @@
 //! Step 5: does the registry serve it?
 
-use super::{Answers, Diagnosis, Outcome, OwnLogin, Remark, Request, Stage, Status, TlsFault, hosts};
+use super::platform::list;
+use super::{Answers, Diagnosis, Outcome, OwnLogin, Platform, Remark, Request, Stage, Status, TlsFault, Wanted, hosts};
 
 const ALIKE: &str = "a registry may answer alike for a private repository and an absent one";
 
 impl Diagnosis {
     /// Takes in the registry's answer, if `answers` has one for this image.
-    pub fn hear(&mut self, answers: &Answers) {
+    pub fn add_answer(&mut self, answers: &Answers) {
         let Some((request, answer)) = self.request.as_ref().and_then(|request| answers.get_key_value(request)) else {
             return;
         };
         let login = answer.secret.as_ref().map(|secret| format!("with the login in `{secret}`"));
         let mut remark = describe(request, &answer.outcome, login.as_deref().unwrap_or("without a login"));
-        if answer.secret.is_none() && answer.outcome == Outcome::Denied {
-            remark = self.anonymous_refusal(request, remark);
+        if answer.secret.is_none()
+            && let Outcome::Denied { reason } = &answer.outcome
+        {
+            remark = self.anonymous_refusal(request, remark, &says(reason.as_deref()));
         }
         if let Outcome::Served { digest, .. } = &answer.outcome {
             self.digest = Some(digest.clone());
-            self.steps.iter_mut().for_each(|step| step.settle());
-        } else if answer.outcome.proves_access() {
-            self.steps.iter_mut().filter(|step| step.stage == Stage::Credential).for_each(|step| step.settle());
+        }
+        for step in &mut self.steps {
+            if answer.outcome.proves_existence() || (answer.outcome.proves_access() && step.stage == Stage::Credential)
+            {
+                step.settle();
+            }
         }
         let own = answer.own_login.as_ref().map(|own| own_login(request, own, remark.status));
         self.add(Stage::Registry, own.into_iter().chain([remark]).collect());
     }
 
-    fn anonymous_refusal(&mut self, request: &Request, refusal: Remark) -> Remark {
+    fn anonymous_refusal(&mut self, request: &Request, refusal: Remark, says: &str) -> Remark {
         let registry = &request.registry;
         if self.may_have_unseen_login {
-            return Remark::unknown(format!("{registry} wants a login, and the pod's is not in these files"));
+            return Remark::unknown(format!("{registry} wants a login, and the pod's is not in these files{says}"));
         }
         if hosts::admits_nodes(registry) {
             return Remark::unknown(format!(
-                "{registry} wants a login, which nodes in its cloud may have of their own"
+                "{registry} wants a login, which nodes in its cloud may have of their own{says}"
             ));
         }
         // The doubt about the pod's secrets has turned out to be the cause.
-        let credential = self.steps.iter_mut().filter(|step| step.stage == Stage::Credential);
-        for remark in credential.flat_map(|step| &mut step.remarks).filter(|remark| remark.status == Status::Suspect) {
-            remark.status = Status::Failed;
-        }
+        self.confirm_credential_doubts();
         refusal
     }
 }
@@ -49,25 +52,28 @@ fn describe(request: &Request, outcome: &Outcome, login: &str) -> Remark {
     let Request { registry, repository, version, .. } = request;
     let noun = if request.is_by_digest() { "digest" } else { "tag" };
     match outcome {
-        Outcome::Served { digest, platform: Some(platform) } => {
-            Remark::passed(format!("{registry} serves it for {platform} {login}, as {digest}"))
+        Outcome::Served { digest, wanted: Some(Wanted { platforms, is_assumed }) } => {
+            let assumed = if *is_assumed { "; that platform is assumed, as none is named" } else { "" };
+            Remark::passed(format!("{registry} serves it for {} {login}, as {digest}{assumed}", list(platforms)))
         }
-        Outcome::Served { digest, platform: None } => {
-            Remark::passed(format!("{registry} serves it {login}, as {digest}; no platform was asked for"))
-        }
-        Outcome::NoPlatform { wanted, available } => {
-            let available: Vec<_> = available.iter().map(ToString::to_string).collect();
-            let only =
-                if available.is_empty() { String::new() } else { format!(", only for {}", available.join(", ")) };
-            Remark::failed(format!("there is no manifest for {wanted}{only}"))
-                .with_fix(format!("build it with `--platform {wanted}`, or run the pod on other nodes"))
+        Outcome::Served { digest, wanted: None } => Remark::passed(format!("{registry} serves it {login}, as {digest}")),
+        Outcome::NoPlatform { wanted, missing, available } => no_platform(wanted, missing, available),
+        Outcome::Incomplete { platform, digest } => Remark::failed(format!(
+            "incomplete: the {noun} is there, but {registry} no longer has {digest}, which {platform} needs"
+        ))
+        .with_fix("push the image again, and keep the registry's clean-up from deleting untagged manifests in use"),
+        Outcome::NotAnImage { media_type } => {
+            let what = if media_type.contains(".helm.") { "a Helm chart" } else { "another kind of artifact" };
+            Remark::failed(format!("not an image: it is {what} ({media_type}), which no node can run"))
+                .with_fix("use the repository and tag of the container image")
         }
         Outcome::NoVersion { nearest } => {
-            let nearest: Vec<_> = nearest.iter().map(|tag| format!("`{tag}`")).collect();
+            let quoted: Vec<_> = nearest.iter().map(|tag| format!("`{tag}`")).collect();
             let other =
-                if nearest.is_empty() { "is there".into() } else { format!("is, such as {}", nearest.join(", ")) };
+                if nearest.is_empty() { "is there".into() } else { format!("is, such as {}", quoted.join(", ")) };
             Remark::failed(format!("no such {noun}: {registry}/{repository} has no `{version}`"))
                 .with_fix(format!("push it, or use a {noun} that {other}"))
+                .with_tags(nearest)
         }
         Outcome::NoRepository => {
             Remark::failed(format!("no such repository: {registry} shows no {repository} {login}"))
@@ -77,7 +83,15 @@ fn describe(request: &Request, outcome: &Outcome, login: &str) -> Remark {
             "not found: {registry} has no `{version}` of {repository}, and does not say whether the repository exists"
         ))
         .with_fix(format!("check the name and the {noun}")),
-        Outcome::Denied => Remark::failed(format!("not authorised: {registry} refuses {repository} {login}; {ALIKE}"))
+        Outcome::Denied { reason: reason @ Some(_) } => {
+            Remark::failed(format!("forbidden: {registry} refuses {repository} {login}{}", says(reason.as_deref())))
+                .with_fix("act on the registry's reason; if it is about access, give the pod a login that may read it")
+        }
+        Outcome::Blocked { reason } => {
+            Remark::failed(format!("blocked: a policy of {registry} holds it back{}", says(reason.as_deref())))
+                .with_fix("use an image that meets the policy, such as a signed or patched one; no login helps")
+        }
+        Outcome::Denied { reason: None } => Remark::failed(format!("not authorised: {registry} refuses {repository} {login}; {ALIKE}"))
             .with_fix("check the name; if it is right, give the pod a pull secret whose account may read it"),
         Outcome::LoginRejected => Remark::failed(format!("not authorised: {registry} turns down a request {login}"))
             .with_fix("renew the password or token in the Secret, and check that its account may read the repository"),
@@ -86,6 +100,10 @@ fn describe(request: &Request, outcome: &Outcome, login: &str) -> Remark {
             Remark::suspect(format!("rate limited: {registry} turns this machine away{wait}, and may do so to nodes"))
                 .with_fix("pull with a login, which has a higher limit, or through a mirror")
         }
+        Outcome::NoPullsLeft => Remark::suspect(format!(
+            "rate limited: {registry} has the image, but this machine has no pulls left {login}, and nodes may have none"
+        ))
+        .with_fix("pull with a login, which has a higher limit, or through a mirror"),
         Outcome::ObsoleteFormat => Remark::failed("its manifest is of schema 1, which containerd 2 no longer pulls")
             .with_fix("build or push the image again with a current tool"),
         Outcome::NotResolved { host } => Remark::failed(format!("name not resolved: this machine finds no {host}"))
@@ -98,6 +116,26 @@ fn describe(request: &Request, outcome: &Outcome, login: &str) -> Remark {
         Outcome::TimedOut => Remark::suspect(format!("timed out: {registry} gave no full answer in time"))
             .with_fix("look for a firewall, or a proxy that is needed"),
         Outcome::Unanswered(why) => Remark::suspect(format!("{registry} gave no usable answer: {why}")),
+    }
+}
+
+fn says(reason: Option<&str>) -> String {
+    reason.map_or(String::new(), |reason| format!("; it says \"{reason}\""))
+}
+
+/// It fails for certain only if no node that the pod is known to land on gets an image.
+fn no_platform(wanted: &Wanted, missing: &[Platform], available: &[Platform]) -> Remark {
+    let only = if available.is_empty() { String::new() } else { format!(", only for {}", list(available)) };
+    let text = format!("there is no manifest for {}{only}", list(missing));
+    let build = format!("build it with `--platform {}`", list(&wanted.platforms).replace(' ', ""));
+    if wanted.is_assumed {
+        Remark::suspect(text + "; nothing says which platform the nodes have")
+            .with_fix(format!("{build}, or name the nodes' platform in a nodeSelector or with `--platform`"))
+    } else if missing.len() < wanted.platforms.len() {
+        Remark::suspect(text + ", and the pod may land on such a node")
+            .with_fix(format!("{build}, or hold the pod to its platform with a nodeSelector"))
+    } else {
+        Remark::failed(text).with_fix(format!("{build}, or run the pod on other nodes"))
     }
 }
 
@@ -131,7 +169,7 @@ fn own_login(request: &Request, own: &OwnLogin, for_pod: Status) -> Remark {
             remark
         }
         OwnLogin::Absent => Remark::passed(format!("you have no Docker login for {registry} to compare with")),
-        OwnLogin::Unreadable(why) => Remark::passed(format!("your Docker login could not be read: {why}")),
+        OwnLogin::Unreadable(why) => Remark::unknown(format!("your Docker login could not be read: {why}")),
     }
 }
 
@@ -144,13 +182,15 @@ mod tests {
     fn heard(manifests: &str, outcome: Outcome, own_login: Option<OwnLogin>) -> Diagnosis {
         let mut diagnosis = diagnoses(manifests).remove(0);
         let answer = Answer { outcome, secret: None, own_login };
-        diagnosis.hear(&[(diagnosis.request.clone().unwrap(), answer)].into_iter().collect());
+        diagnosis.add_answer(&[(diagnosis.request.clone().unwrap(), answer)].into_iter().collect());
         diagnosis
     }
 
     fn served() -> Outcome {
-        Outcome::Served { digest: "sha256:0f".into(), platform: None }
+        Outcome::Served { digest: "sha256:0f".into(), wanted: None }
     }
+
+    const DENIED: Outcome = Outcome::Denied { reason: None };
 
     #[test]
     fn a_served_image_needs_no_secret_and_can_be_pinned() {
@@ -161,20 +201,20 @@ mod tests {
 
     #[test]
     fn a_refusal_proves_nothing_when_the_login_is_not_in_the_files() {
-        assert_eq!(heard(&pod(LISTED, &["depot.test/a:1"]), Outcome::Denied, None).verdict(), Verdict::Unverified);
-        assert_eq!(heard(&pod("", &["shop.azurecr.io/a:1"]), Outcome::Denied, None).verdict(), Verdict::Unverified);
-        assert_eq!(heard(&pod("", &["depot.test/a:1"]), Outcome::Denied, None).verdict(), Verdict::Fails);
+        assert_eq!(heard(&pod(LISTED, &["depot.test/a:1"]), DENIED, None).verdict(), Verdict::Unverified);
+        assert_eq!(heard(&pod("", &["shop.azurecr.io/a:1"]), DENIED, None).verdict(), Verdict::Unverified);
+        assert_eq!(heard(&pod("", &["depot.test/a:1"]), DENIED, None).verdict(), Verdict::Fails);
     }
 
     #[test]
     fn a_refusal_makes_the_unmatched_key_the_cause() {
         let manifests = pod(LISTED, &["depot.test:5000/a:1"]) + &secret("shop", "depot.test");
-        assert!(heard(&manifests, Outcome::Denied, None).cause().unwrap().text.contains("ports must be equal"));
+        assert!(heard(&manifests, DENIED, None).cause().unwrap().text.contains("ports must be equal"));
     }
 
     #[test]
     fn the_users_login_is_named_as_the_difference() {
-        let found = heard(&pod("", &["depot.test/a:1"]), Outcome::Denied, Some(OwnLogin::Tried(served())));
+        let found = heard(&pod("", &["depot.test/a:1"]), DENIED, Some(OwnLogin::Tried(served())));
         assert!(found.cause().unwrap().text.starts_with("it pulls for you but not for the pod"));
     }
 }

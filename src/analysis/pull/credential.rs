@@ -6,7 +6,7 @@ use super::offer::{Account, Lookup, Offer, PullSecret};
 use super::secret::{self, Content};
 use super::{ImageUse, Indexes, Keyring, Remark, Status, hosts, key_for};
 use crate::analysis::Context;
-use crate::discover::Inventory;
+use crate::discover::{Inventory, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Code, Finding, Fix};
 use crate::yaml::{FieldPath, Style};
@@ -14,9 +14,9 @@ use crate::yaml::{FieldPath, Style};
 const KEYS_SHOWN: usize = 3;
 
 /// The usable pull secrets of a target by namespace, whether or not a pod lists them.
-pub(super) struct Stock<'a>(FxHashMap<Option<&'a str>, Vec<(&'a Object, Keyring)>>);
+pub(super) struct SecretsByNamespace<'a>(FxHashMap<Option<&'a str>, Vec<(&'a Object, Keyring)>>);
 
-impl<'a> Stock<'a> {
+impl<'a> SecretsByNamespace<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
         let mut stock = FxHashMap::<_, Vec<_>>::default();
         for object in inventory.objects().iter().filter(|object| object.is("", "Secret")) {
@@ -36,6 +36,40 @@ impl<'a> Stock<'a> {
         let remark =
             Remark::suspect(format!("the Secret `{name}` has a login for {registry}, and the pod is not given it"));
         Some(remark.with_fix(format!("list `{name}` under `imagePullSecrets`, beside `containers`")).at(secret.span()))
+    }
+}
+
+/// For each namespace and image name, an object that lists a pull secret for it, and that secret's name.
+pub(super) struct SecretsByImage<'a>(FxHashMap<(Option<&'a str>, String), (&'a Object, &'a Site)>);
+
+impl<'a> SecretsByImage<'a> {
+    pub fn new(context: &Context<'a>, uses: &[ImageUse<'a>], offers: &[Offer<'a>]) -> Self {
+        let mut index = FxHashMap::default();
+        for (image, offer) in uses.iter().zip(offers).filter(|(_, offer)| !offer.is_inherited) {
+            let Some(parsed) = image.reference().filter(|&parsed| !hosts::is_public(parsed)) else { continue };
+            // A secret that cannot be read may be there for another image of that object.
+            let is_only_candidate = || {
+                let others = ImageUse::all(context.inventory, image.index);
+                let mut others = others.filter(|other| other.reference().is_some_and(|it| !hosts::is_public(it)));
+                !hosts::is_shared(parsed.registry()) || others.all(|it| ImageRef::split(&it.text).name == parsed.name)
+            };
+            let unseen = || offer.secrets.iter().find(|secret| secret.is_unseen()).filter(|_| is_only_candidate());
+            if let Some(secret) = offer.logins(parsed).next().map(|(secret, _)| secret).or_else(unseen) {
+                index.entry((image.object.namespace(), parsed.full_name())).or_insert((image.object, secret.site));
+            }
+        }
+        Self(index)
+    }
+
+    /// For a pod with no pull secret, such as a chart's hook Job, whose image another object pulls with one.
+    fn listed_elsewhere(&self, image: &ImageUse<'a>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Option<Remark> {
+        if image.pod.is_none() || !offer.secrets.is_empty() || offer.has_unknowns() {
+            return None;
+        }
+        let (other, secret) = self.0.get(&(image.object.namespace(), parsed.full_name()))?;
+        let (kind, other, name) = (other.kind(), other.display_name(), &secret.value);
+        let text = format!("the {kind} `{other}` pulls this image with the secret `{name}`, and this pod lists none");
+        Some(Remark::suspect(text).with_fix(format!("list `{name}` under `imagePullSecrets`, beside `containers`")))
     }
 }
 
@@ -66,7 +100,8 @@ pub(super) fn remarks<'a>(
             offer.secrets.iter().map(remark).collect()
         }
     };
-    remarks.extend(indexes.stock.unlisted(image.object.namespace(), parsed));
+    let unlisted = indexes.secrets.unlisted(image.object.namespace(), parsed);
+    remarks.extend(unlisted.or_else(|| indexes.secrets_by_image.listed_elsewhere(image, parsed, offer)));
     remarks
 }
 
@@ -231,6 +266,17 @@ mod tests {
         let found = diagnoses(&(pod("", &["depot.test/a:1", "elsewhere.test/b:1"]) + &secret("shop", "depot.test")));
         assert_eq!(verdicts(&found), [Verdict::Suspect, Verdict::Unverified]);
         assert!(found[0].cause().unwrap().text.ends_with("the pod is not given it"));
+    }
+
+    #[test]
+    fn a_pod_without_the_secret_that_another_has_for_the_same_image_is_suspect() {
+        let hook = |images| pod("", images).replace("name: web", "name: hook");
+        let found = diagnoses(&(pod(LISTED, &["depot.test/a:1", "redis:7"]) + &hook(&["depot.test/a:2", "redis:7"])));
+        assert_eq!(verdicts(&found)[2..], [Verdict::Suspect, Verdict::Unverified]);
+        let said = "the Pod `web` pulls this image with the secret `login`, and this pod lists none";
+        assert_eq!(found[2].cause().unwrap().text, said);
+        let found = diagnoses(&(pod(LISTED, &["depot.test/a:1", "quay.io/acme/b:1"]) + &hook(&["quay.io/acme/b:1"])));
+        assert_eq!(verdicts(&found), [Verdict::Unverified; 3]);
     }
 
     #[test]

@@ -50,6 +50,8 @@ pub struct Remark {
     pub span: Span,
     /// What `check` says of it.
     pub finding: Option<Box<Finding>>,
+    /// Tags that the registry has, to use in place of the missing one.
+    pub tags: Vec<String>,
     /// What is left of the doubt once the registry has served the image.
     once_served: Status,
 }
@@ -68,6 +70,8 @@ pub struct Diagnosis {
     pub path: FieldPath,
     /// Where the field is written, before any rewrite.
     pub span: Span,
+    /// The line that gives the image its tag: `span`, or the patch or rule that changed it last.
+    pub origin: Span,
     pub written: SmolStr,
     /// As it will be deployed.
     pub value: SmolStr,
@@ -130,7 +134,8 @@ impl Remark {
     }
 
     pub(super) fn new(status: Status, text: impl Into<String>) -> Self {
-        Self { status, text: text.into(), fix: None, span: Span::NONE, finding: None, once_served: Status::Passed }
+        let (text, tags) = (text.into(), Vec::new());
+        Self { status, text, fix: None, span: Span::NONE, finding: None, tags, once_served: Status::Passed }
     }
 
     pub(super) fn failed(text: impl Into<String>) -> Self {
@@ -151,6 +156,10 @@ impl Remark {
 
     pub(super) fn with_fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub(super) fn with_tags(self, tags: &[String]) -> Self {
+        Self { tags: tags.to_vec(), ..self }
     }
 
     pub(super) fn at(self, span: Span) -> Self {
@@ -201,6 +210,7 @@ impl Diagnosis {
             subject: image.object.subject(),
             path: image.site.path.clone(),
             span,
+            origin: image.origin().or(span),
             written,
             value: image.text.clone(),
             resolved: image.reference().map_or_else(|| image.text.to_string(), resolved),
@@ -218,6 +228,16 @@ impl Diagnosis {
             remarks.sort_by_key(|remark| remark.status);
             self.steps.push(Step { stage, remarks });
             self.steps.sort_by_key(|step| step.stage);
+        }
+    }
+
+    /// The pod was refused for want of a login, so a doubt about its secrets is the cause.
+    pub(super) fn confirm_credential_doubts(&mut self) {
+        let credential = self.steps.iter_mut().filter(|step| step.stage == Stage::Credential);
+        for remark in credential.flat_map(|step| &mut step.remarks) {
+            if remark.status == Status::Suspect && remark.once_served == Status::Passed {
+                remark.status = Status::Failed;
+            }
         }
     }
 
@@ -239,6 +259,11 @@ impl Diagnosis {
     pub fn cause(&self) -> Option<&Remark> {
         let remarks = self.steps.iter().flat_map(|step| &step.remarks);
         remarks.filter(|remark| remark.status <= Status::Suspect).min_by_key(|remark| remark.status)
+    }
+
+    /// The rewrite that gives this image another tag.
+    pub fn retag(&self, tag: &str) -> Rule {
+        Rule::Image { old: self.value.clone(), new: format!(":{tag}").into() }
     }
 
     /// The rewrite that holds this image to the digest that the registry gave.

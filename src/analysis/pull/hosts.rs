@@ -32,6 +32,19 @@ const PUBLIC_ONLY: [&str; 6] = [
 
 const SHARED: [&str; 6] = [DOCKER_HUB, "ghcr.io", "quay.io", "gcr.io", "registry.gitlab.com", "cgr.dev"];
 
+/// Registries that mirror no other, so no repository there starts with a host.
+const NOT_MIRRORS: [&str; 9] = [
+    DOCKER_HUB,
+    "registry-1.docker.io",
+    "ghcr.io",
+    "quay.io",
+    "registry.k8s.io",
+    "mcr.microsoft.com",
+    "public.ecr.aws",
+    "docker.elastic.co",
+    "nvcr.io",
+];
+
 /// Cloud registries that a node of the same cloud logs in to by its own identity.
 const NODE_LOGIN: [&str; 4] = [".amazonaws.com", "gcr.io", ".pkg.dev", ".azurecr.io"];
 
@@ -48,6 +61,15 @@ pub(super) fn is_public(image: ImageRef<'_>) -> bool {
 /// Whether many owners keep public images there, beside private ones.
 pub(super) fn is_shared(registry: &str) -> bool {
     SHARED.contains(&registry)
+}
+
+/// The full name inside `docker.io/depot.example.com/shop/cart`. In a mirror such a path is meant.
+pub(super) fn name_after_second_registry(image: ImageRef<'_>) -> Option<&str> {
+    let outer = image.written_registry()?;
+    let rest = &image.name[outer.len() + 1..];
+    let inner = ImageRef::split(rest).written_registry()?;
+    let ends_like_host = inner.rsplit_once('.').is_some_and(|(_, end)| end.bytes().all(|it| it.is_ascii_lowercase()));
+    (inner == outer || (ends_like_host && NOT_MIRRORS.contains(&image.registry()))).then_some(rest)
 }
 
 pub(super) fn admits_nodes(registry: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Step 2: is it the image that was meant?
 
 use super::lookalikes::Lookalikes;
-use super::{ImageUse, Misses, Remark, Status};
+use super::{ImageUse, Misses, Remark, Status, hosts};
 use crate::manifest::{Change, DOCKER_HUB, ImageRef};
 use crate::yaml::Node;
 
@@ -47,11 +47,22 @@ pub(super) fn doubts(image: ImageRef<'_>, others: &Lookalikes) -> Vec<Remark> {
             .with_fix("check the spelling of both")
     });
     let tags = others.other_tags(&name, image.tag).map(|tags| Remark::passed(format!("also used here at {tags}")));
-    [implied_registry(image, others), version(image), typo, tags].into_iter().flatten().collect()
+    [second_registry(image), implied_registry(image, others), version(image), typo, tags]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn second_registry(image: ImageRef<'_>) -> Option<Remark> {
+    let (meant, outer) = (hosts::name_after_second_registry(image)?, image.registry());
+    let text = format!("{outer} is put before the full name {meant}, as a chart does with its default registry");
+    Some(Remark::suspect(text).with_fix("set the registry in its own value, and only the path in `repository`"))
 }
 
 fn implied_registry(image: ImageRef<'_>, others: &Lookalikes) -> Option<Remark> {
-    image.written_registry().is_none().then_some(())?;
+    if image.written_registry().is_some() {
+        return None;
+    }
     Some(match others.with_registry(image.name) {
         Some(other) => {
             Remark::suspect(format!("it names no registry, so Docker Hub is asked, while these files also use {other}"))
@@ -91,6 +102,14 @@ mod tests {
         let found = diagnoses(&pod("", &["cart:1", "depot.test/shop/cart:1", "redis:7"]));
         assert_eq!(verdicts(&found), [Verdict::Suspect, Verdict::Unverified, Verdict::Unverified]);
         assert_eq!(found[0].cause().unwrap().fix.as_deref(), Some("write depot.test/shop/cart, if that is the image"));
+    }
+
+    #[test]
+    fn a_registry_before_a_full_name_is_suspect_unless_it_may_be_a_mirror() {
+        let doubled = ["docker.io/depot.example.com/a:1", "depot.test/depot.test/b:1"];
+        assert_eq!(verdicts(&diagnoses(&pod("", &doubled))), [Verdict::Suspect; 2]);
+        let meant = ["mirror.test/docker.io/library/c:1", "gcr.io/example.com/shop/d:1", "ghcr.io/acme/e.io:1"];
+        assert_eq!(verdicts(&diagnoses(&pod("", &meant))), [Verdict::Unverified; 3]);
     }
 
     #[test]

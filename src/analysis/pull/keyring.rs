@@ -25,6 +25,13 @@ impl Login {
         format!("Basic {}", BASE64_STANDARD.encode(&self.0))
     }
 
+    /// Whether `text` quotes the password or the header.
+    pub fn is_quoted_in(&self, text: &str) -> bool {
+        let pair = String::from_utf8_lossy(&self.0);
+        let password = pair.split_once(':').map_or("", |(_, password)| password.trim());
+        text.contains(&BASE64_STANDARD_NO_PAD.encode(&self.0)) || (!password.is_empty() && text.contains(password))
+    }
+
     pub(super) fn ends_in_line_break(&self) -> bool {
         self.0.ends_with(b"\n")
     }
@@ -37,7 +44,7 @@ impl fmt::Debug for Login {
 }
 
 /// A login under the name of what it is for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Key {
     /// `host[:port]`, in which a label may hold `*`.
     address: String,
@@ -47,7 +54,7 @@ pub struct Key {
 }
 
 /// The more specific keys first, which is the order in which the kubelet tries them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Keyring(Vec<Key>);
 
 /// An `auth` field that is not the base64 of `user:password`.
@@ -94,6 +101,10 @@ fn login(entry: &Value) -> Result<Option<Login>, BadAuth> {
         return Ok(text("password").map(|password| Login::new(text("username").unwrap_or_default(), password)));
     };
     let pair = BASE64_STANDARD_NO_PAD.decode(auth.replace(['\r', '\n'], "").trim_end_matches('=')).or(Err(BadAuth))?;
+    // Docker writes a user name with no password beside an identity token.
+    if pair.ends_with(b":") && text("identitytoken").is_some() {
+        return Ok(None);
+    }
     if pair.contains(&b':') { Ok(Some(Login(pair.into()))) } else { Err(BadAuth) }
 }
 

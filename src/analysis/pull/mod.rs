@@ -15,6 +15,7 @@ mod lookalikes;
 mod node;
 mod offer;
 mod overview;
+mod platform;
 mod reference;
 mod request;
 mod secret;
@@ -31,47 +32,59 @@ pub use hosts::is_loopback;
 pub use keyring::{Keyring, Login, key_for};
 pub use offer::{Offer, pull_secrets};
 pub use overview::{group, tally};
+pub use platform::{Placement, Platform, Wanted};
 pub use reference::ImageUse;
-pub use request::{Answer, Answers, Outcome, OwnLogin, Platform, Request, TlsFault};
+pub use request::{Answer, Answers, Outcome, OwnLogin, Request, TlsFault};
 
 use super::Context;
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Code, Finding, Span, Subject};
 use crate::yaml::FieldPath;
-use credential::Stock;
+use credential::{SecretsByImage, SecretsByNamespace};
 use lookalikes::Lookalikes;
 
 /// One diagnosis per image of a target, in the order of its objects. `findings` are that target's.
 pub fn diagnose(context: &Context<'_>, findings: &[Arc<Finding>]) -> Vec<Diagnosis> {
     let inventory = context.inventory;
     let uses: Vec<_> = inventory.indexes().flat_map(|index| ImageUse::all(inventory, index)).collect();
-    let indexes =
-        Indexes { lookalikes: Lookalikes::new(&uses), misses: Misses::new(findings), stock: Stock::new(inventory) };
-    uses.par_iter().map(|image| diagnose_image(context, image, &indexes)).collect()
+    let offers: Vec<_> = uses.par_iter().map(|image| Offer::new(context, image)).collect();
+    let indexes = Indexes {
+        lookalikes: Lookalikes::new(&uses),
+        misses: Misses::new(findings),
+        secrets: SecretsByNamespace::new(inventory),
+        secrets_by_image: SecretsByImage::new(context, &uses, &offers),
+    };
+    uses.par_iter().zip(&offers).map(|(image, offer)| diagnose_image(context, image, offer, &indexes)).collect()
 }
 
 /// Indexes over a whole target, which keep the work per image small.
 struct Indexes<'a> {
     lookalikes: Lookalikes,
     misses: Misses<'a>,
-    stock: Stock<'a>,
+    secrets: SecretsByNamespace<'a>,
+    secrets_by_image: SecretsByImage<'a>,
 }
 
-fn diagnose_image<'a>(context: &Context<'a>, image: &ImageUse<'a>, indexes: &Indexes<'a>) -> Diagnosis {
+fn diagnose_image<'a>(
+    context: &Context<'a>,
+    image: &ImageUse<'a>,
+    offer: &Offer<'a>,
+    indexes: &Indexes<'a>,
+) -> Diagnosis {
     let mut diagnosis = Diagnosis::new(image);
     diagnosis.add(Stage::Reference, vec![reference::remark(image)]);
     let mut intent = intent::history(image, &indexes.misses);
     let Some(parsed) = image.reference() else {
         diagnosis.add(Stage::Intent, intent);
+        diagnosis.add(Stage::Node, Vec::from_iter(node::pulled_but_not_pushed(image)));
         return diagnosis;
     };
     intent.extend(intent::doubts(parsed, &indexes.lookalikes));
     diagnosis.add(Stage::Intent, intent);
     diagnosis.add(Stage::Node, node::remarks(image, parsed));
-    let offer = Offer::new(context, image);
-    diagnosis.add(Stage::Credential, credential::remarks(context, image, parsed, &offer, indexes));
+    diagnosis.add(Stage::Credential, credential::remarks(context, image, parsed, offer, indexes));
     if !node::never_pulls(image) {
-        diagnosis.request = Some(request(image, parsed, &offer));
+        diagnosis.request = Some(request(image, parsed, offer));
         diagnosis.may_have_unseen_login = offer.has_unknowns();
         diagnosis.add(Stage::Registry, vec![Remark::unknown("the registry has not been asked")]);
     }
@@ -84,7 +97,8 @@ fn request(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Req
         repository: parsed.repository(),
         version: parsed.digest.or(parsed.tag).unwrap_or("latest").into(),
         logins: offer.logins(parsed).map(|(secret, key)| (secret.site.value.clone(), key.login.clone())).collect(),
-        platform: node::selected_platform(image),
+        placement: node::placement(image),
+        nodes: Vec::new(),
     }
 }
 

@@ -1,12 +1,21 @@
 //! Step 3: will the node pull at all?
 
-use super::{ImageUse, Platform, Remark, hosts};
+use super::{ImageUse, Placement, Remark, hosts};
 use crate::manifest::ImageRef;
 use crate::source::Span;
 
 pub(super) fn remarks(image: &ImageUse<'_>, parsed: ImageRef<'_>) -> Vec<Remark> {
     let registry = (!never_pulls(image)).then(|| registry(parsed)).flatten();
-    [policy(image, parsed)].into_iter().chain(registry).collect()
+    [policy(image, parsed)].into_iter().chain(pulled_but_not_pushed(image)).chain(registry).collect()
+}
+
+/// Needs no tag, so it also applies to an image that Skaffold has yet to build.
+pub(super) fn pulled_but_not_pushed(image: &ImageUse<'_>) -> Option<Remark> {
+    image.not_pushed()?;
+    let (_, span) = written_policy(image).filter(|&(policy, _)| policy == "Always")?;
+    let text = "Skaffold does not push this image (`push: false`), yet imagePullPolicy is Always, so the node asks a \
+                registry for it";
+    Some(Remark::suspect(text).with_fix("use IfNotPresent, or let Skaffold push").at(span))
 }
 
 fn written_policy<'a>(image: &ImageUse<'a>) -> Option<(&'a str, Span)> {
@@ -15,7 +24,12 @@ fn written_policy<'a>(image: &ImageUse<'a>) -> Option<(&'a str, Span)> {
 }
 
 pub(super) fn never_pulls(image: &ImageUse<'_>) -> bool {
-    matches!(written_policy(image), Some(("Never", _)))
+    match written_policy(image) {
+        Some(("Never", _)) => true,
+        Some(("Always", _)) => false,
+        // Skaffold loads such an image into the node.
+        _ => image.not_pushed().is_some(),
+    }
 }
 
 fn policy(image: &ImageUse<'_>, parsed: ImageRef<'_>) -> Remark {
@@ -53,11 +67,13 @@ fn registry(image: ImageRef<'_>) -> Option<Remark> {
     }
 }
 
-/// The platform that the pod's `nodeSelector` holds it to.
-pub(super) fn selected_platform(image: &ImageUse<'_>) -> Option<Platform> {
-    let selector = image.object.root().at(image.pod?)?.get("nodeSelector")?;
-    let (os, architecture) = (selector.text_of("kubernetes.io/os"), selector.text_of("kubernetes.io/arch")?);
-    Some(Platform::new(os.unwrap_or("linux"), architecture, None))
+pub(super) fn placement(image: &ImageUse<'_>) -> Option<Placement> {
+    if image.takes_any_artifact() {
+        return None;
+    }
+    // A custom resource often has a `nodeSelector` and an `affinity` for its pods beside the image.
+    let holder = image.pod.cloned().or_else(|| image.site.path.parent());
+    Some(holder.and_then(|holder| image.object.root().at(&holder)).map(Placement::of).unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -87,6 +103,7 @@ mod tests {
     #[test]
     fn a_node_selector_names_the_platform() {
         let found = diagnoses(&pod("nodeSelector: {kubernetes.io/arch: arm64},", &["app:1"]));
-        assert_eq!(found[0].request.as_ref().unwrap().platform, "linux/arm64".parse().ok());
+        let placement = found[0].request.clone().unwrap().placement.unwrap();
+        assert_eq!(placement.wanted(&[]).platforms, ["linux/arm64".parse().unwrap()]);
     }
 }

@@ -69,7 +69,7 @@ impl<'a> Offer<'a> {
     /// Whether the pod may get a login that the files do not show.
     pub(super) fn has_unknowns(&self) -> bool {
         let is_unseen = |account: &Account<'_>| account.index.is_none() && account.name != "default";
-        self.secrets.iter().any(|secret| matches!(secret.lookup, Lookup::Absent | Lookup::Unreadable))
+        self.secrets.iter().any(PullSecret::is_unseen)
             || (self.is_inherited && self.account.as_ref().is_some_and(is_unseen))
     }
 }
@@ -77,6 +77,10 @@ impl<'a> Offer<'a> {
 impl<'a> PullSecret<'a> {
     fn new(context: &Context<'a>, from: ObjectIndex, site: &'a Site) -> Self {
         Self { lister: context.inventory.object(from), site, lookup: look_up(context, from, site) }
+    }
+
+    pub(super) fn is_unseen(&self) -> bool {
+        matches!(self.lookup, Lookup::Absent | Lookup::Unreadable)
     }
 
     pub(super) fn keyring(&self) -> Option<(&'a Object, &Keyring)> {

@@ -56,6 +56,20 @@ impl<'a> ImageUse<'a> {
         (text.map_or_else(|| self.text.clone(), SmolStr::from), span.or(self.object.span()))
     }
 
+    pub(super) fn origin(&self) -> Span {
+        self.site.parts.as_ref().and_then(|parts| parts.origin()).map_or(self.site.span, |part| part.span)
+    }
+
+    /// Image volumes and `oci://` URLs take any artifact.
+    pub(super) fn takes_any_artifact(&self) -> bool {
+        self.site.value.starts_with("oci://") || (self.pod.is_some() && self.site.path.last_key() == Some("reference"))
+    }
+
+    /// The setting by which the tool that builds this image keeps it out of every registry.
+    pub(super) fn not_pushed(&self) -> Option<Span> {
+        self.object.changes_at(&self.site.path).last()?.cause.not_pushed
+    }
+
     /// What gives the image its real value after these files.
     fn filled_in_by(&self) -> Option<&'static str> {
         let has_trigger = || {
@@ -132,7 +146,9 @@ impl<'a> ImageUse<'a> {
             .as_scalar()
             .filter(|tag| matches!(tag.kind, ScalarKind::Int | ScalarKind::Float))?;
         let read = tag.as_i64().map(|whole| whole.to_string()).or_else(|| Some(tag.as_f64()?.to_string()))?;
-        (read != tag.text).then_some(())?;
+        if read == tag.text {
+            return None;
+        }
         let message = format!("YAML reads the tag `{}` of `{}` as the number {read}", tag.text, parts.name()?);
         let finding = self.object.finding(Code::InvalidImage, &field, message);
         Some(finding.with_help(format!("put it in quotes: \"{}\"", tag.text)))

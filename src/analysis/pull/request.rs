@@ -1,12 +1,9 @@
 //! What is asked of a registry, and what came of it.
 
-use std::fmt;
-use std::str::FromStr;
-
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::Login;
+use super::{Login, Placement, Platform, Wanted};
 
 /// Equal requests are sent once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,8 +14,10 @@ pub struct Request {
     pub version: SmolStr,
     /// What the kubelet would try, in order, each with the name of its Secret.
     pub logins: Vec<(SmolStr, Login)>,
-    /// What the pod's `nodeSelector` calls for.
-    pub platform: Option<Platform>,
+    /// None for a field that takes any artifact, such as an image volume.
+    pub placement: Option<Placement>,
+    /// The platforms of the cluster's nodes, if it was read.
+    pub nodes: Vec<Platform>,
 }
 
 pub type Answers = FxHashMap<Request, Answer>;
@@ -43,11 +42,23 @@ pub enum OwnLogin {
 pub enum Outcome {
     Served {
         digest: String,
-        platform: Option<Platform>,
+        /// None where any artifact will do.
+        wanted: Option<Wanted>,
     },
     NoPlatform {
-        wanted: Platform,
+        wanted: Wanted,
+        /// Those of `wanted` that get no image.
+        missing: Vec<Platform>,
         available: Vec<Platform>,
+    },
+    /// The manifest points to a child or a configuration that the registry no longer has.
+    Incomplete {
+        platform: Platform,
+        digest: String,
+    },
+    /// A chart, a signature or another artifact.
+    NotAnImage {
+        media_type: String,
     },
     /// The repository is there. `nearest` are its tags most like the one asked for.
     NoVersion {
@@ -57,12 +68,21 @@ pub enum Outcome {
     /// The registry would not list tags, so either the repository or the version is missing.
     NotFound,
     /// 401 or 403, which many registries also give for what does not exist.
-    Denied,
+    Denied {
+        /// The registry's own words for a 403.
+        reason: Option<String>,
+    },
+    /// 412: a policy of the registry holds the image back.
+    Blocked {
+        reason: Option<String>,
+    },
     /// The login itself was turned down.
     LoginRejected,
     RateLimited {
         retry_after_seconds: Option<u64>,
     },
+    /// The manifest is there, but the rate limit is used up.
+    NoPullsLeft,
     /// Schema 1, which current runtimes no longer pull.
     ObsoleteFormat,
     NotResolved {
@@ -86,13 +106,6 @@ pub enum TlsFault {
     Other(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Platform {
-    os: SmolStr,
-    architecture: SmolStr,
-    variant: Option<SmolStr>,
-}
-
 impl Request {
     pub fn is_by_digest(&self) -> bool {
         self.version.contains(':')
@@ -102,61 +115,23 @@ impl Request {
 impl Outcome {
     /// Whether another login might get a different answer.
     pub fn may_be_about_access(&self) -> bool {
-        matches!(self, Self::Denied | Self::LoginRejected | Self::NoRepository | Self::NotFound)
+        matches!(self, Self::Denied { .. } | Self::LoginRejected | Self::NoRepository | Self::NotFound)
     }
 
     pub fn proves_access(&self) -> bool {
-        matches!(self, Self::Served { .. } | Self::NoPlatform { .. } | Self::NoVersion { .. } | Self::ObsoleteFormat)
-    }
-}
-
-impl Platform {
-    pub fn new(os: &str, architecture: &str, variant: Option<&str>) -> Self {
-        let architecture = match architecture {
-            "x86_64" | "x86-64" => "amd64",
-            "aarch64" => "arm64",
-            other => other,
-        };
-        Self { os: os.into(), architecture: architecture.into(), variant: variant.map(Into::into) }
+        self.proves_existence() || matches!(self, Self::NoVersion { .. })
     }
 
-    /// Whether a node of this platform runs an image built for `built`. It runs earlier variants too.
-    pub fn runs(&self, built: &Self) -> bool {
-        (&self.os, &self.architecture) == (&built.os, &built.architecture)
-            && (self.variant.is_none() || built.variant <= self.variant)
-    }
-}
-
-impl FromStr for Platform {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts: Vec<_> = text.split('/').collect();
-        match parts[..] {
-            [os, architecture, ref variant @ ..] if variant.len() <= 1 && !parts.contains(&"") => {
-                Ok(Self::new(os, architecture, variant.first().copied()))
-            }
-            _ => Err("expected OS/ARCH or OS/ARCH/VARIANT, such as linux/arm64"),
-        }
-    }
-}
-
-impl fmt::Display for Platform {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.os, self.architecture)?;
-        self.variant.as_ref().map_or(Ok(()), |variant| write!(f, "/{variant}"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_node_runs_its_own_and_earlier_variants() {
-        let runs = |node: &str, built: &str| node.parse::<Platform>().unwrap().runs(&built.parse().unwrap());
-        assert!(runs("linux/aarch64", "linux/arm64/v8") && runs("linux/arm/v7", "linux/arm/v6"));
-        assert!(!runs("linux/arm/v6", "linux/arm/v7") && !runs("linux/amd64", "windows/amd64"));
-        assert!("amd64".parse::<Platform>().is_err());
+    /// Whether the registry has shown a manifest under this name.
+    pub fn proves_existence(&self) -> bool {
+        matches!(
+            self,
+            Self::Served { .. }
+                | Self::NoPlatform { .. }
+                | Self::Incomplete { .. }
+                | Self::NotAnImage { .. }
+                | Self::NoPullsLeft
+                | Self::ObsoleteFormat
+        )
     }
 }

@@ -90,6 +90,9 @@ fn read_config(text: &str, key: &str) -> Result<Keyring, (String, &'static str)>
         Ok(_) if field(&config, "credsStore").or(field(&config, "credHelpers")).is_some() => {
             Err(("leaves its passwords to a credential helper, which the kubelet does not run".into(), RECREATE))
         }
+        Ok(_) if auths.as_object().is_some_and(|all| all.values().any(|it| field(it, "identitytoken").is_some())) => {
+            Err(("holds only an identity token, which the kubelet does not pass on".into(), RECREATE))
+        }
         Ok(_) => Err(("holds no user name and password".into(), RECREATE)),
         Err(_) => Err(("has an `auth` that is not the base64 of `user:password`".into(), RECREATE)),
     }
@@ -130,6 +133,7 @@ mod tests {
             ("stringData", &good[..20], "not JSON"),
             ("stringData", r#"{"depot.test":{"auth":"dTpw"}}"#, "no `auths`"),
             ("stringData", r#"{"auths":{"depot.test":{}},"credsStore":"desktop"}"#, "credential helper"),
+            ("stringData", r#"{"auths":{"depot.test":{"auth":"dTo=","identitytoken":"t"}}}"#, "identity token"),
             ("stringData", r#"{"auths":{"depot.test":{"auth":"u:p"}}}"#, "not the base64"),
         ];
         for (holder, value, said) in cases {

@@ -1,36 +1,49 @@
-//! A registry's `WWW-Authenticate` header.
+//! A registry's `WWW-Authenticate` headers.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::Url;
+
+/// A scheme, or a parameter with its quoted or bare value.
+static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?"#).expect("the pattern is valid")
+});
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Challenge {
     Basic,
-    Bearer { realm: Url, service: Option<String> },
+    Bearer(TokenService),
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct TokenService {
+    pub realm: Url,
+    pub service: Option<String>,
+    /// Several are joined by spaces.
+    pub scope: Option<String>,
 }
 
 impl Challenge {
-    pub fn parse(header: &str) -> Option<Self> {
-        let (scheme, parameters) = header.trim().split_once(' ').unwrap_or((header.trim(), ""));
-        if scheme.eq_ignore_ascii_case("basic") {
-            return Some(Self::Basic);
+    /// Bearer wins over Basic, as it does in containerd. One header may hold both.
+    pub fn best_of<'a>(headers: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let mut offers: Vec<(String, Vec<(String, &str)>)> = Vec::new();
+        for item in headers.flat_map(|header| ITEM.captures_iter(header)) {
+            let name = item[1].to_lowercase();
+            match (item.get(2).or(item.get(3)), offers.last_mut()) {
+                (Some(value), Some((_, parameters))) => parameters.push((name, value.as_str())),
+                (Some(_), None) => {}
+                (None, _) => offers.push((name, Vec::new())),
+            }
         }
-        scheme.eq_ignore_ascii_case("bearer").then_some(())?;
-        let realm = parameter(parameters, "realm")?.parse().ok()?;
-        Some(Self::Bearer { realm, service: parameter(parameters, "service").map(str::to_owned) })
-    }
-}
-
-fn parameter<'a>(mut parameters: &'a str, wanted: &str) -> Option<&'a str> {
-    loop {
-        let (name, rest) = parameters.split_once('=')?;
-        let (value, rest) = match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split_once('"')?,
-            None => rest.split_once(',').unwrap_or((rest, "")),
-        };
-        if name.trim_matches([' ', ',']).eq_ignore_ascii_case(wanted) {
-            return Some(value);
-        }
-        parameters = rest;
+        let bearer = offers.iter().filter(|(scheme, _)| scheme == "bearer").find_map(|(_, parameters)| {
+            let get = |wanted: &str| {
+                let found = parameters.iter().find(|(name, value)| name == wanted && !value.is_empty());
+                found.map(|&(_, value)| value.to_owned())
+            };
+            Some(TokenService { realm: get("realm")?.parse().ok()?, service: get("service"), scope: get("scope") })
+        });
+        bearer.map(Self::Bearer).or_else(|| offers.iter().any(|(scheme, _)| scheme == "basic").then_some(Self::Basic))
     }
 }
 
@@ -38,12 +51,25 @@ fn parameter<'a>(mut parameters: &'a str, wanted: &str) -> Option<&'a str> {
 mod tests {
     use super::*;
 
+    fn best(headers: &[&str]) -> Option<Challenge> {
+        Challenge::best_of(headers.iter().copied())
+    }
+
     #[test]
     fn quoted_values_may_hold_commas_and_equals_signs() {
         let header = r#"bearer scope="repository:a:pull,push", Service=depot,realm="https://auth.test/t?a=b""#;
-        let realm = "https://auth.test/t?a=b".parse().unwrap();
-        assert_eq!(Challenge::parse(header), Some(Challenge::Bearer { realm, service: Some("depot".into()) }));
-        assert_eq!(Challenge::parse(r#"Basic realm="x""#), Some(Challenge::Basic));
-        assert_eq!(Challenge::parse("Bearer realm=\"open"), None);
+        let (realm, scope) = ("https://auth.test/t?a=b".parse().unwrap(), Some("repository:a:pull,push".into()));
+        let expected = TokenService { realm, service: Some("depot".into()), scope };
+        assert_eq!(best(&[header]), Some(Challenge::Bearer(expected)));
+        assert_eq!(best(&[r#"Basic realm="x""#]), Some(Challenge::Basic));
+        assert_eq!(best(&["Bearer realm=\"open"]), None);
+    }
+
+    #[test]
+    fn bearer_wins_in_one_header_and_in_two() {
+        let (basic, bearer) = (r#"Basic realm="x""#, r#"Bearer realm="https://auth.test/""#);
+        assert!(matches!(best(&[bearer]), Some(Challenge::Bearer(_))));
+        assert_eq!(best(&[basic, bearer]), best(&[bearer]));
+        assert_eq!(best(&[&format!("{basic}, {bearer}")]), best(&[bearer]));
     }
 }

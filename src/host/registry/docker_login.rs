@@ -1,20 +1,25 @@
 //! The user's own Docker login, read only on request.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::session::Credential;
 use crate::analysis::pull::{Keyring, Login, key_for};
+use crate::host::subprocess::{self, Ending, Limits};
+use crate::source::printable;
 
 /// Long enough to unlock a keychain.
-const HELPER_TIME_LIMIT: Duration = Duration::from_secs(60);
+const HELPER_LIMITS: Limits = Limits { time: Duration::from_secs(60), bytes: 1 << 20 };
+/// The reply that the credential helper protocol fixes for a registry with no login.
+const NOT_FOUND: &str = "credentials not found in native keychain";
 
-type Found = Result<Option<Login>, String>;
+type Found = Result<Option<Credential>, String>;
 
 pub(super) struct DockerLogins {
     file: PathBuf,
@@ -44,37 +49,73 @@ impl DockerLogins {
         let key = key_for(registry);
         let helper = config["credHelpers"][key].as_str().or(config["credsStore"].as_str());
         if let Some(helper) = helper.filter(|name| !name.is_empty()) {
-            return ask_helper(&format!("docker-credential-{helper}"), key);
+            return ask_helper(Command::new(format!("docker-credential-{helper}")), key);
+        }
+        if let Some(token) = identity_token(&config["auths"], key) {
+            return Ok(Some(Credential::IdentityToken(token.to_owned())));
         }
         let keyring = Keyring::read(&config["auths"]).map_err(|_| format!("{file} has a malformed `auth`"))?;
-        Ok(keyring.matching(registry, "").first().map(|key| key.login.clone()))
+        Ok(keyring.matching(registry, "").first().map(|key| Credential::Password(key.login.clone())))
     }
 }
 
-fn ask_helper(program: &str, key: &str) -> Found {
-    let printed = run_helper(program, key).map_err(|error| format!("{program}: {error}"))?;
-    // A helper that has no login says so in plain words.
-    let reply: Value = serde_json::from_slice(&printed).unwrap_or_default();
-    match (reply["Username"].as_str(), reply["Secret"].as_str()) {
-        (Some("<token>"), _) => Err(format!("{program} gave an identity token, which only Docker can exchange")),
-        (Some(user), Some(password)) if !password.is_empty() => Ok(Some(Login::new(user, password))),
-        _ => Ok(None),
-    }
+fn identity_token<'a>(auths: &'a Value, key: &str) -> Option<&'a str> {
+    let host = |key: &str| key.rsplit("://").next().and_then(|rest| rest.split('/').next()).map(str::to_owned);
+    let mut entries = auths.as_object()?.iter().filter(|(written, _)| host(written) == host(key));
+    entries.find_map(|(_, entry)| entry["identitytoken"].as_str().filter(|token| !token.is_empty()))
 }
 
-fn run_helper(program: &str, key: &str) -> std::io::Result<Vec<u8>> {
-    let mut command = Command::new(program);
-    let mut helper = command.arg("get").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    // A helper that ends without reading is judged by what it prints.
-    let _ = helper.stdin.take().map(|mut input| input.write_all(key.as_bytes()));
-    let deadline = Instant::now() + HELPER_TIME_LIMIT;
-    while helper.try_wait()?.is_none() {
-        if Instant::now() > deadline {
-            helper.kill()?;
-            helper.wait()?;
-            return Err(ErrorKind::TimedOut.into());
-        }
-        std::thread::sleep(Duration::from_millis(20));
+fn ask_helper(mut helper: Command, key: &str) -> Found {
+    let program = helper.get_program().to_string_lossy().into_owned();
+    let output = subprocess::run(helper.arg("get"), key, HELPER_LIMITS).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => format!("{program} is not installed"),
+        _ => format!("{program}: {error}"),
+    })?;
+    let Ending::Exited(status) = output.ending else { return Err(format!("{program} did not finish")) };
+    let printed = String::from_utf8_lossy(&output.stdout);
+    if printed.trim() == NOT_FOUND {
+        return Ok(None);
     }
-    Ok(helper.wait_with_output()?.stdout)
+    if !status.success() {
+        // Anything that looks like JSON may hold the login.
+        let mut said = [&*printed, &output.stderr].into_iter().filter(|text| !text.contains('{')).flat_map(str::lines);
+        let said = said.find(|line| !line.trim().is_empty()).map_or_else(|| status.to_string(), str::to_owned);
+        return Err(format!("{program} failed: {}", printable(&said)));
+    }
+    let reply: Value = serde_json::from_str(&printed).map_err(|_| format!("{program} did not answer in JSON"))?;
+    Ok(match (reply["Username"].as_str().unwrap_or_default(), reply["Secret"].as_str().unwrap_or_default()) {
+        (_, "") => None,
+        ("<token>", token) => Some(Credential::IdentityToken(token.to_owned())),
+        (user, password) => Some(Credential::Password(Login::new(user, password))),
+    })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn answer(script: &str) -> Result<&'static str, String> {
+        let mut helper = Command::new("sh");
+        helper.args(["-c", script]);
+        Ok(match ask_helper(helper, "depot.test")? {
+            None => "none",
+            Some(Credential::Password(_)) => "password",
+            Some(Credential::IdentityToken(_)) => "token",
+        })
+    }
+
+    #[test]
+    fn only_not_found_means_no_login() {
+        assert_eq!(answer(&format!("echo {NOT_FOUND}; exit 1")), Ok("none"));
+        assert_eq!(answer("echo keychain is locked; exit 1"), Err("sh failed: keychain is locked".into()));
+        assert_eq!(answer("echo nonsense"), Err("sh did not answer in JSON".into()));
+        assert_eq!(answer(r#"echo '{"Username": "me", "Secret": "s"}'"#), Ok("password"));
+        assert_eq!(answer(r#"echo '{"Username": "<token>", "Secret": "s"}'"#), Ok("token"));
+    }
+
+    #[test]
+    fn an_identity_token_is_found_under_a_url() {
+        let auths = serde_json::json!({"https://depot.test/v1/": {"identitytoken": "t"}});
+        assert_eq!(["depot.test", "other.test"].map(|key| identity_token(&auths, key)), [Some("t"), None]);
+    }
 }

@@ -5,24 +5,30 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use serde::Deserialize;
+use serde_json::Value;
+use ureq::Agent;
 use ureq::http::{HeaderMap, Method, StatusCode, header};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{ConnectProxyConnector, Connector, NextTimeout, TcpConnector};
-use ureq::{Agent, Proxy};
 use url::{Position, Url};
 
 use super::RegistryOptions;
+use super::proxy::Proxies;
 use super::tls::{self, Tls};
 use crate::analysis::pull::{Outcome, is_loopback};
+use crate::source::printable;
 
 /// What registries themselves allow for a manifest.
 const BODY_BYTES: u64 = 4 << 20;
 const REDIRECTS: usize = 5;
+const REASON_CHARS: usize = 300;
 
 pub(super) struct Http {
-    /// For loopback, which is never reached through a proxy, whatever the environment says.
     direct: Agent,
-    proxied: Agent,
+    proxied_http: Agent,
+    proxied_https: Agent,
+    proxies: Proxies,
     tls: Tls,
     pub cancelled: Arc<AtomicBool>,
 }
@@ -35,6 +41,13 @@ pub(super) struct Reply {
     pub body: Vec<u8>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct ApiError {
+    pub code: String,
+    message: String,
+}
+
 impl Reply {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
@@ -42,6 +55,32 @@ impl Reply {
 
     pub fn json<T: serde::de::DeserializeOwned>(&self, what: &str) -> Result<T, Outcome> {
         serde_json::from_slice(&self.body).map_err(|_| Outcome::Unanswered(format!("its {what} is malformed")))
+    }
+
+    /// The entries of the error list that the distribution API defines.
+    pub fn errors(&self) -> Vec<ApiError> {
+        #[derive(Deserialize)]
+        struct Body {
+            errors: Vec<ApiError>,
+        }
+        serde_json::from_slice::<Body>(&self.body).map(|body| body.errors).unwrap_or_default()
+    }
+
+    /// Why the registry refuses, in its own words, on one line. None for a web page, or if `is_secret` says so.
+    pub fn reason(&self, is_secret: impl Fn(&str) -> bool) -> Option<String> {
+        let text = match serde_json::from_slice::<Value>(&self.body) {
+            Ok(body) => match self.errors().into_iter().next() {
+                Some(error) if error.message.is_empty() => error.code,
+                Some(error) => error.message,
+                None => ["details", "message", "error"].iter().find_map(|&key| body[key].as_str())?.to_owned(),
+            },
+            Err(_) => String::from_utf8_lossy(&self.body).into_owned(),
+        };
+        let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        if line.is_empty() || line.starts_with('<') || is_secret(&text) {
+            return None;
+        }
+        Some(printable(&line).chars().take(REASON_CHARS).collect())
     }
 
     /// For a status that the caller has no use for.
@@ -68,7 +107,9 @@ impl Http {
             let connector = ().chain(ConnectProxyConnector::default()).chain(TcpConnector::default());
             Agent::with_parts(config.build(), connector.chain(tls.clone()), MarkingResolver(DefaultResolver::default()))
         };
-        Ok(Self { direct: agent(None), proxied: agent(Proxy::try_from_env()), tls, cancelled: Arc::default() })
+        let proxies = Proxies::new(|name| std::env::var(name).ok());
+        let [direct, proxied_http, proxied_https] = [None, proxies.http.clone(), proxies.https.clone()].map(agent);
+        Ok(Self { direct, proxied_http, proxied_https, proxies, tls, cancelled: Arc::default() })
     }
 
     pub fn allows_plain(&self, url: &Url) -> bool {
@@ -79,7 +120,7 @@ impl Http {
     pub fn send(&self, method: &Method, url: &Url, authorization: Option<&str>) -> Result<Reply, Outcome> {
         let mut next = url.clone();
         for _ in 0..=REDIRECTS {
-            let reply = self.send_once(method, &next, authorization.filter(|_| next.origin() == url.origin()))?;
+            let reply = self.send_once(method, &next, authorization.filter(|_| next.origin() == url.origin()), None)?;
             let location = reply.header("location").filter(|_| reply.status.is_redirection());
             let Some(target) = location.and_then(|location| next.join(location).ok()) else { return Ok(reply) };
             next = target;
@@ -87,24 +128,51 @@ impl Http {
         Err(Outcome::Unanswered("it redirects again and again".into()))
     }
 
-    fn send_once(&self, method: &Method, url: &Url, authorization: Option<&str>) -> Result<Reply, Outcome> {
+    /// Follows no redirect, since the form holds a credential.
+    pub fn post_form(&self, url: &Url, form: &str) -> Result<Reply, Outcome> {
+        self.send_once(&Method::POST, url, None, Some(form))
+    }
+
+    fn send_once(
+        &self,
+        method: &Method,
+        url: &Url,
+        authorization: Option<&str>,
+        form: Option<&str>,
+    ) -> Result<Reply, Outcome> {
         if self.cancelled.load(Ordering::Relaxed) {
             return Err(Outcome::Unanswered("the check was cancelled".into()));
         }
         if url.scheme() != "https" && !self.allows_plain(url) {
             return Err(Outcome::Unanswered(format!("it points to {} over plain HTTP", address(url))));
         }
-        self.exchange(method, url, authorization).map_err(|error| classify(&error, url))
+        self.exchange(method, url, authorization, form).map_err(|error| classify(&error, url))
     }
 
-    fn exchange(&self, method: &Method, url: &Url, authorization: Option<&str>) -> Result<Reply, ureq::Error> {
+    fn exchange(
+        &self,
+        method: &Method,
+        url: &Url,
+        authorization: Option<&str>,
+        form: Option<&str>,
+    ) -> Result<Reply, ureq::Error> {
         let mut request = ureq::http::Request::builder().method(method).uri(url.as_str());
         request = request.header(header::ACCEPT, super::manifest::ACCEPTED);
         if let Some(authorization) = authorization {
             request = request.header(header::AUTHORIZATION, authorization);
         }
-        let agent = if is_loopback(address(url)) { &self.direct } else { &self.proxied };
-        let (head, mut body) = agent.run(request.body(())?)?.into_parts();
+        let agent = match url.scheme() {
+            _ if self.proxies.is_direct(url) => &self.direct,
+            "https" => &self.proxied_https,
+            _ => &self.proxied_http,
+        };
+        let response = match form {
+            Some(form) => {
+                agent.run(request.header(header::CONTENT_TYPE, "application/x-www-form-urlencoded").body(form)?)
+            }
+            None => agent.run(request.body(())?),
+        };
+        let (head, mut body) = response?.into_parts();
         let body = body.with_config().limit(BODY_BYTES).read_to_vec()?;
         Ok(Reply { url: url.clone(), status: head.status, headers: head.headers, body })
     }

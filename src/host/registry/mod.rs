@@ -4,6 +4,7 @@ mod challenge;
 mod docker_login;
 mod http;
 mod manifest;
+mod proxy;
 mod session;
 #[cfg(test)]
 pub mod stub;
@@ -22,7 +23,7 @@ use indexmap::IndexSet;
 use crate::analysis::pull::{Answer, Diagnosis, Login, Outcome, OwnLogin, Platform, Request};
 use docker_login::DockerLogins;
 use http::Http;
-use session::Session;
+use session::{Credential, Session};
 
 const WORKERS: usize = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(15);
@@ -30,7 +31,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(15);
 /// Comes only from a flag or a click. No file in a workspace can set any of it.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct RegistryOptions {
-    /// The nodes' platform, such as linux/arm64; a pod's nodeSelector outranks it
+    /// The nodes' platform, such as linux/arm64; a pod's selector or affinity outranks it
     #[arg(long, value_name = "OS/ARCH")]
     pub platform: Option<Platform>,
     /// When the pod is turned away, try your own Docker login too; this may run its credential helper
@@ -108,8 +109,8 @@ impl Client {
 
     /// Like the kubelet, tries each of the pod's logins in turn, and goes without one only if it has none.
     fn ask(&self, request: &Request) -> Answer {
-        let mut attempts =
-            request.logins.iter().map(|(secret, login)| (self.attempt(request, Some(login)), Some(secret)));
+        let with = |login: &Login| self.attempt(request, Some(&Credential::Password(login.clone())));
+        let mut attempts = request.logins.iter().map(|(secret, login)| (with(login), Some(secret)));
         let first = attempts.next().unwrap_or_else(|| (self.attempt(request, None), None));
         let better = first.0.may_be_about_access().then(|| attempts.find(|(outcome, _)| outcome.proves_access()));
         let (outcome, secret) = better.flatten().unwrap_or(first);
@@ -122,10 +123,11 @@ impl Client {
         Answer { outcome, secret: secret.cloned(), own_login }
     }
 
-    fn attempt(&self, request: &Request, login: Option<&Login>) -> Outcome {
-        let platform = request.platform.as_ref().or(self.platform.as_ref());
-        Session::new(&self.http, request, login)
-            .and_then(|mut session| manifest::look_up(&mut session, request, platform))
+    fn attempt(&self, request: &Request, credential: Option<&Credential>) -> Outcome {
+        let nodes = if self.platform.is_some() { self.platform.as_slice() } else { &request.nodes };
+        let wanted = request.placement.as_ref().map(|placement| placement.wanted(nodes));
+        Session::new(&self.http, request, credential)
+            .and_then(|mut session| manifest::look_up(&mut session, request, wanted))
             .unwrap_or_else(|outcome| outcome)
     }
 }

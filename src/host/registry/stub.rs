@@ -1,6 +1,6 @@
 //! A loopback server that answers as a test tells it to, and remembers what it was asked.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
@@ -17,6 +17,7 @@ pub struct Asked {
     /// `GET /v2/…`
     pub line: String,
     pub authorization: Option<String>,
+    pub body: String,
 }
 
 pub enum Say {
@@ -36,6 +37,11 @@ pub fn reply(status: u16, headers: &[&str], body: &str) -> Say {
 
 pub fn found(body: &str) -> Say {
     reply(200, &[&format!("docker-content-digest: {DIGEST}")], body)
+}
+
+/// Serves as the manifest of an image for linux/amd64, and as its configuration.
+pub fn image() -> Say {
+    found(&format!(r#"{{"config": {{"digest": "{DIGEST}"}}, "os": "linux", "architecture": "amd64"}}"#))
 }
 
 impl Stub {
@@ -64,9 +70,11 @@ impl Stub {
 fn read_request(client: &TcpStream) -> Option<Asked> {
     let mut reader = BufReader::new(client);
     reader.fill_buf().ok()?.first().filter(|&&byte| byte != TLS_HANDSHAKE)?;
-    let head: Vec<_> = reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let authorization = head.iter().find_map(|line| line.strip_prefix("authorization: ")).map(str::to_owned);
-    Some(Asked { line: head.first()?.trim_end_matches(" HTTP/1.1").to_owned(), authorization })
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let body = std::io::read_to_string(reader.take(length.unwrap_or(0))).ok()?;
+    Some(Asked { line: head.first()?.trim_end_matches(" HTTP/1.1").to_owned(), authorization, body })
 }
 
 fn respond(client: &mut TcpStream, say: Say) -> std::io::Result<()> {

@@ -19,7 +19,7 @@ struct Page {
 pub(super) fn what_is_missing(session: &mut Session<'_>, request: &Request) -> Outcome {
     let Ok(mut reply) = session.send(&Method::GET, "tags/list?n=1000") else { return Outcome::NotFound };
     if reply.status == StatusCode::NOT_FOUND {
-        let says_so = String::from_utf8_lossy(&reply.body).contains("NAME_UNKNOWN");
+        let says_so = reply.errors().iter().any(|error| error.code == "NAME_UNKNOWN");
         return if says_so { Outcome::NoRepository } else { Outcome::NotFound };
     }
     let mut tags = tags_of(&reply);

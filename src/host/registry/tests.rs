@@ -1,17 +1,26 @@
 //! The client against servers of our own, on loopback.
 
-use super::stub::{Asked, DIGEST, Say, Stub, found, reply};
+use serde_json::{Value, json};
+
+use super::stub::{Asked, DIGEST, Say, Stub, found, image, reply};
 use super::*;
 use crate::analysis::pull::fixture::{diagnoses, pod};
 
 fn served() -> Outcome {
-    Outcome::Served { digest: DIGEST.into(), platform: None }
+    Outcome::Served { digest: DIGEST.into(), wanted: None }
 }
 
 fn request(registry: &Stub, passwords: &[&str]) -> Request {
     let logins = passwords.iter().map(|&password| (password.into(), Login::new("me", password))).collect();
     let registry = registry.address.as_str().into();
-    Request { registry, repository: "shop/cart".into(), version: "1.4.2".into(), logins, platform: None }
+    Request {
+        registry,
+        repository: "shop/cart".into(),
+        version: "1.4.2".into(),
+        logins,
+        placement: None,
+        nodes: Vec::new(),
+    }
 }
 
 fn ask(request: &Request) -> Answer {
@@ -37,24 +46,23 @@ fn guarded() -> (Stub, Stub) {
     });
     let challenge = challenge(&tokens);
     let registry = Stub::start(move |asked| match asked.authorization.as_deref() {
-        Some("Bearer member") => found(""),
+        Some("Bearer member") => image(),
         _ => reply(401, &[&challenge], ""),
     });
     (registry, tokens)
 }
 
 #[test]
-fn a_login_buys_a_token_and_head_is_enough() {
+fn a_login_is_exchanged_for_a_token() {
     let (registry, tokens) = guarded();
     assert_eq!(ask(&request(&registry, &["right"])).outcome, served());
     assert_eq!(tokens.asked()[0].line, "GET /token?service=depot&scope=repository%3Ashop%2Fcart%3Apull");
-    assert!(registry.asked().iter().all(|asked| asked.line == "HEAD /v2/shop/cart/manifests/1.4.2"));
 }
 
 #[test]
 fn logins_are_tried_in_turn() {
     let (registry, _tokens) = guarded();
-    assert_eq!(ask(&request(&registry, &[])).outcome, Outcome::Denied);
+    assert_eq!(ask(&request(&registry, &[])).outcome, Outcome::Denied { reason: None });
     assert_eq!(ask(&request(&registry, &["wrong"])).outcome, Outcome::LoginRejected);
     let answer = ask(&request(&registry, &["wrong", "right"]));
     assert_eq!((answer.outcome, answer.secret.as_deref()), (served(), Some("right")));
@@ -123,27 +131,162 @@ fn a_web_page_is_not_an_image() {
     assert_eq!(said, Outcome::Unanswered("its manifest is malformed".into()));
 }
 
+fn digest(number: u8) -> String {
+    format!("sha256:{number:064}")
+}
+
+/// An index whose entries are a digest's number and a platform, which may be empty.
+fn index(entries: &[(u8, &str)]) -> Value {
+    let entry = |&(number, platform): &(u8, &str)| {
+        let parts: Vec<_> = platform.split('/').collect();
+        let platform = parts.get(1).map(|arch| json!({"os": parts[0], "architecture": arch, "variant": parts.get(2)}));
+        json!({"digest": digest(number), "platform": platform})
+    };
+    json!({"manifests": entries.iter().map(entry).collect::<Vec<_>>()})
+}
+
+fn single(config: u8) -> Value {
+    json!({"config": {"digest": digest(config), "mediaType": "application/vnd.oci.image.config.v1+json"}})
+}
+
+/// What is said of an image in a registry that has `tagged` and, under their numbers, `parts`. Parts 1 and 2 are images
+/// for amd64 and arm64.
+fn said_of(tagged: Value, parts: &[(u8, Value)], pod_fields: &str) -> String {
+    let config = |architecture| json!({"os": "linux", "architecture": architecture});
+    let images = [(1, single(11)), (2, single(12)), (11, config("amd64")), (12, config("arm64"))];
+    let parts = parts.iter().chain(&images).map(|(number, part)| (digest(*number), part.clone()));
+    let content: Vec<_> = parts.chain([("/manifests/1".to_owned(), tagged)]).collect();
+    judged(pod_fields, move |asked| match content.iter().find(|(name, _)| asked.line.ends_with(name)) {
+        Some((_, part)) => found(&part.to_string()),
+        None => reply(404, &[], ""),
+    })
+}
+
+/// The verdict and its cause.
+fn judged(pod_fields: &str, answer: impl Fn(&Asked) -> Say + Send + 'static) -> String {
+    let registry = Stub::start(answer);
+    let mut diagnosis = diagnoses(&pod(pod_fields, &[&format!("{}/cart:1", registry.address)])).remove(0);
+    let request = diagnosis.request.clone().unwrap();
+    diagnosis.add_answer(&[(request.clone(), ask(&request))].into_iter().collect());
+    let cause = diagnosis.cause().map_or(String::new(), |cause| format!(": {}", cause.text));
+    format!("{}{}", diagnosis.verdict().name(), cause.replace(&registry.address, "HOST"))
+}
+
+const ON_AMD64: &str = "nodeSelector: {kubernetes.io/arch: amd64},";
+
 #[test]
-fn an_index_must_list_the_platform() {
-    let index = r#"{"manifests": [{"digest": "a", "platform": {"os": "linux", "architecture": "arm64"}},
-                                  {"digest": "b", "platform": {"os": "unknown", "architecture": "unknown"}}]}"#;
-    let [wanted, built] = ["linux/amd64", "linux/arm64"].map(|platform| platform.parse::<Platform>().unwrap());
-    let request = Request { platform: Some(wanted.clone()), ..request(&Stub::start(|_| found(index)), &[]) };
-    assert_eq!(ask(&request).outcome, Outcome::NoPlatform { wanted, available: vec![built] });
+fn an_image_for_arm_alone_is_suspect_until_a_platform_is_named() {
+    let lack = "there is no manifest for linux/amd64, only for linux/arm64";
+    for tagged in [single(12), index(&[(2, "linux/arm64"), (9, "unknown/unknown")])] {
+        let unnamed = format!("suspect: {lack}; nothing says which platform the nodes have");
+        assert_eq!(said_of(tagged.clone(), &[], ""), unnamed);
+        assert_eq!(said_of(tagged.clone(), &[], ON_AMD64), format!("fails: {lack}"));
+        assert_eq!(said_of(tagged, &[], &ON_AMD64.replace("amd64", "arm64")), "pullable");
+    }
+}
+
+#[test]
+fn an_image_for_only_some_of_the_pods_platforms_is_suspect() {
+    let affinity = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: \
+                    [{matchExpressions: [{key: kubernetes.io/arch, operator: In, values: [amd64, arm64]}]}]}}},";
+    assert!(said_of(single(11), &[], affinity).starts_with("suspect: there is no manifest for linux/arm64"));
+    assert_eq!(said_of(index(&[(1, "linux/amd64"), (2, "linux/arm64")]), &[], affinity), "pullable");
+}
+
+#[test]
+fn only_the_chosen_child_must_exist() {
+    assert!(said_of(index(&[(9, "linux/amd64"), (2, "linux/arm64")]), &[], "").starts_with("fails: incomplete"));
+    assert_eq!(said_of(index(&[(1, "linux/amd64"), (9, "linux/arm64")]), &[], ""), "pullable");
+}
+
+#[test]
+fn a_later_variant_does_not_serve() {
+    let said = said_of(index(&[(1, "linux/amd64/v3")]), &[], ON_AMD64);
+    assert_eq!(said, "fails: there is no manifest for linux/amd64, only for linux/amd64/v3");
+}
+
+#[test]
+fn nested_indexes_and_entries_without_a_platform_serve() {
+    assert_eq!(said_of(index(&[(1, "")]), &[], ON_AMD64), "pullable");
+    assert_eq!(said_of(index(&[(3, "")]), &[(3, index(&[(1, "linux/amd64")]))], ON_AMD64), "pullable");
+    assert!(said_of(index(&[(2, "")]), &[], ON_AMD64).starts_with("fails: there is no manifest"));
+    assert!(said_of(index(&[(3, "")]), &[(3, index(&[(3, "")]))], "").ends_with("nested more than 4 deep"));
+}
+
+#[test]
+fn a_chart_or_a_signature_is_not_an_image() {
+    let chart = json!({"config": {"digest": digest(11), "mediaType": "application/vnd.cncf.helm.config.v1+json"}});
+    assert!(said_of(chart, &[], "").starts_with("fails: not an image: it is a Helm chart"));
+    let mut signature = single(11);
+    signature["layers"] =
+        json!([{"digest": digest(5), "mediaType": "application/vnd.dev.cosign.simplesigning.v1+json"}]);
+    assert!(said_of(signature, &[], "").starts_with("fails: not an image"));
+}
+
+#[test]
+fn a_used_up_rate_limit_is_reported_although_head_succeeds() {
+    let said = judged("", |_| reply(200, &["ratelimit-remaining: 0;w=21600"], ""));
+    assert!(said.starts_with("suspect: rate limited: HOST has the image"), "{said}");
+}
+
+#[test]
+fn a_refusal_comes_with_the_registrys_reason() {
+    let refusing = |status| {
+        let body = r#"{"errors": [{"code": "DENIED", "message": "3 critical\nvulnerabilities"}]}"#;
+        judged("", move |asked| reply(status, &[], if asked.line.starts_with("GET") { body } else { "" }))
+    };
+    let says = "; it says \"3 critical vulnerabilities\"";
+    assert_eq!(refusing(412), format!("fails: blocked: a policy of HOST holds it back{says}"));
+    assert_eq!(refusing(403), format!("fails: forbidden: HOST refuses cart without a login{says}"));
+}
+
+#[test]
+fn a_reason_that_quotes_the_login_is_left_out() {
+    let registry = Stub::start(|asked| match &asked.authorization {
+        None => reply(401, &["www-authenticate: Basic"], ""),
+        Some(sent) => reply(403, &[], &format!("bad header {sent}")),
+    });
+    assert_eq!(ask(&request(&registry, &["right"])).outcome, Outcome::Denied { reason: None });
+}
+
+#[test]
+fn the_challenges_scope_is_sent_and_an_identity_token_is_exchanged() {
+    let tokens = Stub::start(|_| reply(200, &[], r#"{"access_token": "member"}"#));
+    let challenge = challenge(&tokens) + r#",scope="repository:mirror/cart:pull""#;
+    let registry = Stub::start(move |asked| match asked.authorization.as_deref() {
+        Some("Bearer member") => image(),
+        _ => reply(401, &["www-authenticate: Basic", &challenge], ""),
+    });
+    let (client, scope) =
+        (Client::new(&RegistryOptions::default(), TIME_LIMIT).unwrap(), "repository%3Amirror%2Fcart%3Apull");
+    for credential in [Credential::Password(Login::new("me", "right")), Credential::IdentityToken("fresh".into())] {
+        assert_eq!(client.attempt(&request(&registry, &[]), Some(&credential)), served());
+    }
+    let asked = tokens.asked();
+    assert_eq!(asked[0].line, format!("GET /token?service=depot&scope={scope}"));
+    let form = format!("grant_type=refresh_token&client_id=kubeloupe&scope={scope}&service=depot&refresh_token=fresh");
+    assert_eq!((asked[1].line.as_str(), &asked[1].body), ("POST /token", &form));
+}
+
+#[test]
+fn a_failing_token_service_is_no_refusal() {
+    let challenge = challenge(&Stub::start(|_| reply(503, &[], "")));
+    let said = outcome(move |_| reply(401, &[&challenge], ""));
+    assert_eq!(said, Outcome::Unanswered("its token service is failing with HTTP 503 Service Unavailable".into()));
 }
 
 #[test]
 fn each_distinct_image_is_asked_about_once() {
-    let registry = Stub::start(|_| found(""));
+    let registry = Stub::start(|_| image());
     let [cart, till] = ["cart", "till"].map(|name| format!("{}/{name}:1", registry.address));
     let check = RegistryCheck::start(&diagnoses(&pod("", &[&cart, &till, &cart])), &RegistryOptions::default(), || ());
-    assert_eq!((check.unwrap().answers().iter().count(), registry.asked().len()), (2, 2));
+    assert_eq!(check.unwrap().answers().iter().count(), 2);
+    assert_eq!(registry.asked().iter().filter(|asked| asked.line.starts_with("HEAD")).count(), 2);
 }
 
 #[test]
 fn nothing_is_sent_once_cancelled() {
-    let (registry, client) =
-        (Stub::start(|_| found("")), Client::new(&RegistryOptions::default(), TIME_LIMIT).unwrap());
+    let (registry, client) = (Stub::start(|_| image()), Client::new(&RegistryOptions::default(), TIME_LIMIT).unwrap());
     client.http.cancelled.store(true, Ordering::Relaxed);
     assert!(!client.ask(&request(&registry, &[])).outcome.proves_access());
     assert_eq!(registry.asked().len(), 0);

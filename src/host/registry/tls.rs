@@ -121,10 +121,10 @@ impl ServerCertVerifier for Verifier {
     }
 }
 
-/// What `openssl req -x509` makes. rustls passes this error on without a type of its own.
+/// What `openssl req -x509` makes.
 fn is_own_authority(error: &rustls::Error) -> bool {
     matches!(error, rustls::Error::InvalidCertificate(CertificateError::Other(other))
-        if other.to_string().contains("CaUsedAsEndEntity"))
+        if matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)))
 }
 
 pub(super) fn classify(error: &rustls::Error) -> Outcome {

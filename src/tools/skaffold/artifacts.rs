@@ -32,11 +32,13 @@ pub(super) fn image_rules(
     for artifact in &project.artifacts {
         let name = bare_name(&artifact.name);
         let cause = Cause::written(format!("artifact {}", artifact.name), artifact.span);
-        built.insert(name.clone(), (SmolStr::from(name), cause));
+        built.insert(name.clone(), (SmolStr::from(name), cause.with_not_pushed(artifact.not_pushed)));
     }
     if let Some(file) = &options.build_artifacts {
         for (name, image, span) in read_builds(file, documents)? {
-            built.insert(bare_name(&name), (image, Cause::written(format!("built image {name}"), span)));
+            let not_pushed = built.get(&bare_name(&name)).and_then(|(_, cause)| cause.not_pushed);
+            let cause = Cause::written(format!("built image {name}"), span).with_not_pushed(not_pushed);
+            built.insert(bare_name(&name), (image, cause));
         }
     }
     for (id, rule) in recipe.iter() {

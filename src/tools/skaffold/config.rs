@@ -41,6 +41,8 @@ pub enum Manifests {
 pub struct Artifact {
     pub name: SmolStr,
     pub span: Span,
+    /// Where its config says `push: false`.
+    pub not_pushed: Option<Span>,
 }
 
 #[derive(Debug, Default)]
@@ -230,13 +232,15 @@ impl<'a> Reader<'a> {
 
     fn read_artifacts(&mut self, config: &Record<'_>) -> Result<()> {
         let Some(build) = config.record("build", "")? else { return Ok(()) };
+        let push = build.node.dig(&["local", "push"]);
+        let not_pushed = push.filter(|push| push.as_bool() == Some(false)).map(|push| push.span);
         let artifacts = build.records("artifacts", "", |artifact| {
             // The oldest schemas say `imageName`.
             let key = if artifact.get("imageName").is_some() { "imageName" } else { "image" };
             self.project.used_elsewhere.extend(artifact.records("requires", "", |base| base.text("image"))?);
             match (artifact.text(key)?, artifact.span(key)) {
                 (name, span) if name.is_empty() => Err(failure(span, "this artifact has no `image`".into())),
-                (name, span) => Ok(Artifact { name, span }),
+                (name, span) => Ok(Artifact { name, span, not_pushed }),
             }
         })?;
         self.project.artifacts.extend(artifacts);

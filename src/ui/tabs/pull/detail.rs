@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize, d
     });
     if let Some(remark) = diagnosis.cause() {
         cause(ui, remark, |ui| {
-            place(ui, scene, report, remark.span.or(diagnosis.span));
+            place(ui, scene, report, remark.span.or(diagnosis.origin));
             for related in remark.finding.iter().flat_map(|finding| &finding.related) {
                 ui.end_row();
                 place(ui, scene, report, related.span);
@@ -48,6 +48,12 @@ fn remedies(ui: &mut Ui, scene: &mut Scene<'_>, diagnosis: &Diagnosis) {
         && button(ui, Icon::Wrench, "Preview the fix").clicked()
     {
         scene.send(Command::Fix(finding.clone()));
+    }
+    for tag in diagnosis.cause().iter().flat_map(|cause| &cause.tags) {
+        let rule = diagnosis.retag(tag);
+        if button(ui, Icon::Tag, &format!("Use {tag}")).on_hover_text(rule.to_string()).clicked() {
+            scene.send(Command::AddRule(rule));
+        }
     }
     if let Some(rule) = diagnosis.pin()
         && button(ui, Icon::Pin, "Pin to this digest").on_hover_text(rule.to_string()).clicked()

@@ -77,7 +77,7 @@ impl Online {
 
     pub fn options(&mut self, ui: &mut Ui) {
         let fields = [
-            (&mut self.platform, "Platform", "linux/amd64; a pod's nodeSelector outranks it"),
+            (&mut self.platform, "Platform", "linux/amd64; a pod's selector or affinity outranks it"),
             (&mut self.ca_file, "CA file", "A PEM file to trust as well as the system's roots"),
             (
                 &mut self.insecure_registries,

@@ -36,7 +36,9 @@ impl Report {
     fn new(model: Arc<Model>, answers: &Answers, events: &[Event]) -> Self {
         let mut diagnoses = pull::diagnose(&model.built.context(), &model.findings);
         let strays = pull::attach_events(events, &mut diagnoses).into_iter().cloned().collect();
-        diagnoses.iter_mut().for_each(|diagnosis| diagnosis.hear(answers));
+        for diagnosis in &mut diagnoses {
+            diagnosis.add_answer(answers);
+        }
         let groups = pull::group(&diagnoses);
         let field = |position: usize| (diagnoses[position].object, diagnoses[position].path.clone());
         let members = groups.iter().enumerate().flat_map(|(row, group)| group.iter().map(move |&at| (at, row)));

@@ -1,7 +1,9 @@
 //! The tab in the whole window. Only tests whose every image is on a server of their own check registries.
 
+use egui_kittest::kittest::Queryable;
+
 use crate::analysis::pull::fixture::pod;
-use crate::host::stub::{DIGEST, Say, Stub, found};
+use crate::host::stub::{DIGEST, Say, Stub, image, reply};
 use crate::ui::harness::Window;
 
 fn pull_tab(images: &[&str]) -> Window {
@@ -27,13 +29,31 @@ fn each_failure_of_the_demo_is_explained_within_two_clicks() {
 
 #[test]
 fn only_a_click_goes_online_and_a_served_image_can_be_pinned() {
-    let registry = Stub::start(|_| found(""));
+    let registry = Stub::start(|_| image());
     let mut window = pull_tab(&[&format!("{}/cart:1", registry.address)]);
     assert_eq!(registry.asked().len(), 0);
     window.click("Check registries");
     window.wait_until(|window| window.shows("1 pullable"));
     window.click("Pin to this digest");
     window.wait_until(|window| window.shows(&format!("cart:1@{DIGEST}")));
+}
+
+#[test]
+fn a_suggested_tag_is_one_click_and_the_fix_links_to_the_overlay() {
+    let registry = Stub::start(|asked| match asked.line.contains("tags/list") {
+        true => reply(200, &[], r#"{"tags": ["1.4.1"]}"#),
+        false => reply(404, &[], ""),
+    });
+    let cart = format!("{}/cart", registry.address);
+    let overlay = format!("resources: [pod.yaml]\nimages: [{{name: '{cart}', newTag: 1.4.2}}]\n");
+    let mut window = Window::open(&format!("#- kustomization.yaml\n{overlay}#- pod.yaml\n{}", pod("", &[&cart])));
+    window.click("Pull tab");
+    window.click("Check registries");
+    window.wait_until(|window| window.shows("Use 1.4.1"));
+    let links = window.harness.query_all_by_label_contains("kustomization.yaml:2").count();
+    assert_eq!(links, 2, "one link in the fix, and one in the steps");
+    window.click("Use 1.4.1");
+    window.wait_until(|window| window.shows(&format!("{cart}:1.4.1")));
 }
 
 #[test]
