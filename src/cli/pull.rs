@@ -131,7 +131,7 @@ impl<'a> Images<'a> {
         let images = pull::group(&self.diagnoses).into_iter().flatten().map(|position| self.image_json(position));
         let mut report = json!({"images": images.collect::<Vec<_>>()});
         if let Some(events) = events {
-            let describe = |Event { image, explanation }: &Event| json!({"image": image, "cause": explanation.text, "fix": explanation.fix});
+            let describe = |Event { image, explanation, .. }: &Event| json!({"image": image, "cause": explanation.text, "fix": explanation.fix});
             report["events"] = events.iter().map(describe).collect();
         }
         report

@@ -5,6 +5,7 @@ mod defaults;
 mod edit;
 mod quantity;
 mod schema_defaults;
+mod state;
 mod update;
 mod validate;
 
@@ -12,5 +13,6 @@ pub use convert::{ConvertError, Loss, convert, home_group, is_meant_for};
 pub use defaults::LAST_APPLIED;
 pub use quantity::Quantity;
 pub use schema_defaults::with_schema_defaults;
+pub use state::{ClusterState, ContextName};
 pub use update::{Applied, Refusal, apply, as_created, immutable_selector, is_export};
 pub use validate::{validate_create, validate_hosted_pod, validate_transition};

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod changes;
+pub mod cluster;
 mod command_line;
 mod engine;
 mod external_editor;

@@ -255,10 +255,15 @@ impl Diagnosis {
         self.steps.iter().any(|step| step.stage == Stage::Event)
     }
 
-    /// The earliest of the worst remarks, since later failures tend to follow from it.
+    /// The earliest of the worst remarks, since later failures tend to follow from it. Among doubts, what was observed
+    /// outranks a guess.
     pub fn cause(&self) -> Option<&Remark> {
-        let remarks = self.steps.iter().flat_map(|step| &step.remarks);
-        remarks.filter(|remark| remark.status <= Status::Suspect).min_by_key(|remark| remark.status)
+        let remarks = self.steps.iter().flat_map(|step| step.remarks.iter().map(|remark| (step.stage, remark)));
+        let is_guess = |stage, remark: &Remark| {
+            remark.status == Status::Suspect && remark.once_served == Status::Passed && stage < Stage::Registry
+        };
+        let faults = remarks.filter(|(_, remark)| remark.status <= Status::Suspect);
+        faults.min_by_key(|&(stage, remark)| (remark.status, is_guess(stage, remark))).map(|(_, remark)| remark)
     }
 
     /// The rewrite that gives this image another tag.

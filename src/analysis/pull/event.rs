@@ -1,13 +1,15 @@
 //! Reads pasted events or `kubectl describe pod`, and ties each failed pull to the images in the files.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::diagnosis::resolved;
-use super::wordings::recognise;
-use super::{Diagnosis, Remark, Stage, Status};
+use super::wordings::{Topic, recognise};
+use super::{Diagnosis, LivePod, Remark, Stage, Status};
 use crate::manifest::ImageRef;
 
 /// The kubelet's messages about one image. Quotes are escaped in JSON and in logs.
@@ -23,6 +25,9 @@ pub struct Event {
     /// None when the text has an error but names no image.
     pub image: Option<String>,
     pub explanation: Remark,
+    topic: Topic,
+    /// Present if the event was read from a cluster.
+    pub pod: Option<LivePod>,
 }
 
 /// How an image in the files relates to that of an event. Ordered from the closest.
@@ -45,16 +50,13 @@ pub fn read_events(text: &str) -> Vec<Event> {
         messages.entry(image).or_default().push_str(reason);
     }
     if messages.is_empty() {
-        return Vec::from_iter(explain(text).map(|explanation| Event { image: None, explanation }));
+        return Vec::from_iter(explain(None, text));
     }
     let missing_secret = text.lines().find(|line| line.contains("some image pull secrets")).unwrap_or_default();
-    let events = messages.into_iter().map(|(image, message)| {
-        // The image's own name must not be taken for a wording.
-        let explanation = explain(&(message.replace(&format!("\"{image}"), "") + missing_secret));
-        let unknown = || Remark::failed("the pull failed, in words that kubeloupe does not know");
-        Event { image: Some(image.to_owned()), explanation: explanation.unwrap_or_else(unknown) }
-    });
-    events.collect()
+    let event = |(image, message): (&str, String)| {
+        explain(Some(image), &(message + missing_secret)).unwrap_or_else(|| unexplained(image))
+    };
+    messages.into_iter().map(event).collect()
 }
 
 /// The first line, and those that a terminal or YAML wrapped it onto.
@@ -81,43 +83,104 @@ fn waiting_containers(text: &str) -> Vec<(&str, &str)> {
     waiting.collect()
 }
 
-fn explain(message: &str) -> Option<Remark> {
-    let (wording, phrase) = recognise(message)?;
-    Some(Remark::failed(format!("\"{phrase}\" means that {}", wording.meaning)).with_fix(wording.fix))
+fn explain(image: Option<&str>, message: &str) -> Option<Event> {
+    // The image's own name must not be taken for a wording.
+    let path = image.map(|image| ImageRef::split(image).repository());
+    let is_name = |word: &&str| {
+        image.is_some_and(|image| word.contains(&format!("\"{image}")))
+            || path.as_ref().is_some_and(|path| word.contains(&format!("/{path}")))
+    };
+    let found = recognise(&message.split_whitespace().filter(|word| !is_name(word)).collect::<Vec<_>>().join(" "))?;
+    let explanation = Remark::failed(format!("\"{}\" means that {}", found.phrase, found.wording.meaning));
+    let (image, explanation) = (image.map(str::to_owned), explanation.with_fix(found.wording.fix));
+    Some(Event { image, explanation, topic: found.topic, pod: None })
+}
+
+fn unexplained(image: &str) -> Event {
+    let explanation = Remark::failed("the pull failed, in words that kubeloupe does not know");
+    Event { image: Some(image.to_owned()), explanation, topic: Topic::Unknown, pod: None }
 }
 
 /// Adds each event as a step to the images that are most like its own. Returns the events that fit none.
 pub fn attach_events<'a>(events: &'a [Event], diagnoses: &mut [Diagnosis]) -> Vec<&'a Event> {
-    events.iter().filter(|event| event.attach(diagnoses).is_none()).collect()
+    if events.is_empty() {
+        return Vec::new();
+    }
+    let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (position, diagnosis) in diagnoses.iter().enumerate() {
+        let [deployed, written] = [&diagnosis.value, &diagnosis.written].map(|it| ImageRef::split(it).full_name());
+        if written != deployed {
+            by_name.entry(written).or_default().push(position);
+        }
+        by_name.entry(deployed).or_default().push(position);
+    }
+    let (mut strays, mut attached) = (Vec::new(), FxHashMap::default());
+    for event in events {
+        let image = event.image.as_deref().unwrap_or_default();
+        let candidates = by_name.get(&ImageRef::split(image).full_name()).filter(|_| event.image.is_some());
+        let ranked: Vec<_> =
+            candidates.into_iter().flatten().filter_map(|&at| Some((event.rank(image, &diagnoses[at])?, at))).collect();
+        let Some(&(best, _)) = ranked.iter().min() else {
+            strays.push(event);
+            continue;
+        };
+        for (_, position) in ranked.into_iter().filter(|&(rank, _)| rank == best) {
+            // The pods of an earlier rollout must not hide those of these files.
+            let closest = attached.entry(position).or_insert(best.1);
+            if best.1 <= *closest {
+                *closest = best.1;
+                event.attach(image, best.1, &mut diagnoses[position]);
+            }
+        }
+    }
+    strays
 }
 
 impl Event {
-    /// A heading for an event that fits no image.
-    pub fn stray_title(&self) -> String {
-        self.image.as_ref().map_or("the error names no image".into(), |image| format!("{image} is not in these files"))
+    /// Explains the first of `messages` that gives a cause.
+    pub fn of_pod(image: &str, messages: &[&str], pod: LivePod) -> Self {
+        let explained = || messages.iter().filter_map(|message| explain(Some(image), message));
+        let event = explained().find(|event| event.topic != Topic::Unknown).or_else(|| explained().next());
+        Self { pod: Some(pod), ..event.unwrap_or_else(|| unexplained(image)) }
     }
 
-    fn attach(&self, diagnoses: &mut [Diagnosis]) -> Option<()> {
-        let image = self.image.as_deref()?;
-        let likenesses: Vec<_> = diagnoses.iter().map(|diagnosis| likeness(image, diagnosis)).collect();
-        let closest = *likenesses.iter().flatten().min()?;
-        let remark = match closest {
-            Likeness::Same => self.explanation.clone(),
-            Likeness::BeforeRewrites => {
-                Remark::failed(format!("the cluster pulls {image}, which is this image before its rewrites"))
-                    .with_fix("deploy the target with its tool, rather than applying its files directly")
-            }
-            Likeness::OtherVersion => {
-                Remark::suspect(format!("the cluster pulls {image}, so the pod was not deployed from these very files"))
-            }
-        };
-        let explanation =
-            (closest == Likeness::OtherVersion).then(|| self.explanation.clone().at_worst(Status::Suspect));
-        let remarks: Vec<_> = [remark].into_iter().chain(explanation).map(Remark::lasting).collect();
-        for (diagnosis, _) in diagnoses.iter_mut().zip(likenesses).filter(|&(_, likeness)| likeness == Some(closest)) {
-            diagnosis.add(Stage::Event, remarks.clone());
+    /// A heading for an event that fits no image.
+    pub fn stray_title(&self) -> String {
+        match (&self.image, &self.pod) {
+            (None, _) => "the error names no image".into(),
+            (Some(image), None) => format!("{image} is not in these files"),
+            (Some(image), Some(pod)) => format!("{image}, of {}, is not deployed there by these files", pod.title()),
         }
-        Some(())
+    }
+
+    /// The lowest fits best: the workload that the pod is named after, and then the closest image.
+    fn rank(&self, image: &str, diagnosis: &Diagnosis) -> Option<(Reverse<usize>, Likeness)> {
+        let shared = self.pod.as_ref().map_or(Some(0), |pod| pod.name_shared_with(&diagnosis.subject))?;
+        Some((Reverse(shared), likeness(image, diagnosis)?))
+    }
+
+    fn attach(&self, image: &str, likeness: Likeness, diagnosis: &mut Diagnosis) {
+        let remarks = match likeness {
+            Likeness::Same => vec![self.explanation.clone()],
+            Likeness::BeforeRewrites => vec![
+                Remark::failed(format!("the cluster pulls {image}, which is this image before its rewrites"))
+                    .with_fix("deploy the target with its tool, rather than applying its files directly"),
+            ],
+            Likeness::OtherVersion => vec![
+                Remark::suspect(format!(
+                    "the cluster pulls {image}, so the pod was not deployed from these very files"
+                )),
+                self.explanation.clone().at_worst(Status::Suspect),
+            ],
+        };
+        let remarks = remarks.into_iter().map(Remark::lasting).chain(self.pod.as_ref().map(LivePod::remark));
+        diagnosis.add(Stage::Event, remarks.collect());
+        if let Some(pod) = &self.pod {
+            pod.correct(diagnosis);
+        }
+        if likeness == Likeness::Same && self.topic == Topic::Login {
+            diagnosis.confirm_credential_doubts();
+        }
     }
 }
 
@@ -171,6 +234,12 @@ Events:
         assert_eq!(phrases(r#""message": "Failed to pull image \"a:1\": manifest unknown""#), ["a:1 manifest unknown"]);
         assert_eq!(phrases("http: server gave HTTP response to HTTPS client"), ["- http response to https client"]);
         assert_eq!(phrases("Started container web"), [""; 0]);
+    }
+
+    #[test]
+    fn a_name_is_not_taken_for_a_wording() {
+        let said = "Failed to pull image \"acme/forbidden:1\": reading docker.io/acme/forbidden: manifest unknown";
+        assert_eq!(phrases(said), ["acme/forbidden:1 manifest unknown"]);
     }
 
     #[test]

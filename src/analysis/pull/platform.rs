@@ -91,7 +91,11 @@ impl Placement {
     /// Those of `nodes` that the pod may land on, or else what the pod itself calls for.
     pub fn wanted(&self, nodes: &[Platform]) -> Wanted {
         let fits = |node: &&Platform| self.os.allows(&node.os) && self.architecture.allows(&node.architecture);
-        let platforms: Vec<_> = nodes.iter().filter(fits).cloned().collect();
+        let mut platforms: Vec<_> = nodes.iter().filter(fits).cloned().collect();
+        // Only a pod that asks for Windows is meant for it.
+        if platforms.iter().any(|node| node.os == "linux") {
+            platforms.retain(|node| node.os == "linux");
+        }
         if !platforms.is_empty() {
             return Wanted { platforms, is_assumed: false };
         }
@@ -203,6 +207,7 @@ mod tests {
         let (arm, mixed) = ("{nodeSelector: {kubernetes.io/arch: arm64}}", ["linux/amd64", "linux/arm64/v9"]);
         assert_eq!(wanted("{}", &[]), "linux/amd64?");
         assert_eq!(wanted("{}", &mixed), "linux/amd64, linux/arm64/v9");
+        assert_eq!(wanted("{}", &["linux/amd64", "windows/amd64"]), "linux/amd64");
         assert_eq!(wanted(arm, &mixed), "linux/arm64/v9");
         assert_eq!(wanted(arm, &["linux/amd64"]), "linux/arm64");
         assert_eq!(wanted("{nodeSelector: {kubernetes.io/os: windows}}", &[]), "windows/amd64?");
