@@ -59,6 +59,8 @@ codes! {
     UnusedImageRule "unused-image-rule" Error "An image rule matches no image",
     UnusedRule "unused-rule" Warning "A rule or patch changes nothing",
     RuleOverreach "rule-overreach" Warning "A rule or patch reaches more than it seems to",
+    UnsetVariable "unset-variable" Warning "Nothing sets a variable that Flux substitutes",
+    RetypedVariable "retyped-variable" Warning "A quoted variable does not stay a string",
 
     InvalidField "invalid-field" Error "The API server refuses this field",
     RemovedApi "removed-api" Error "This API version is no longer served",

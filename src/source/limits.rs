@@ -14,3 +14,6 @@ pub const OVERLAYS: usize = 20_000;
 pub const BUILT_OBJECTS: usize = 500_000;
 /// The compiled size of a regular expression in a kustomization.
 pub const PATTERN_BYTES: usize = 1 << 20;
+/// Text that the variables of one Flux Kustomization may produce or search.
+pub const SUBSTITUTED_BYTES: usize = 64 << 20;
+pub const VARIABLE_NESTING: usize = 32;

@@ -4,6 +4,8 @@
 
 pub mod files;
 mod gap;
+#[allow(dead_code, unused_imports, reason = "until `deploy` builds Flux targets")]
+pub mod flux;
 pub mod kustomize;
 mod programs;
 pub mod skaffold;

@@ -90,7 +90,11 @@ impl Variables {
                 let written = entry.value.text().unwrap_or_default();
                 let text = if field == "data" { decoded(written) } else { Some(written.to_owned()) };
                 let readable = text.filter(|text| !is_encrypted(text));
-                self.define(entry, readable.map_or(Setting::Unreadable, |text| Setting::Secret(on_one_line(&text))), &source);
+                self.define(
+                    entry,
+                    readable.map_or(Setting::Unreadable, |text| Setting::Secret(on_one_line(&text))),
+                    &source,
+                );
             }
         }
     }
@@ -135,7 +139,11 @@ impl Variables {
             Some(Setting::Secret(text)) if self.reveals_secrets => Some(text.as_str()),
             Some(Setting::Secret(_) | Setting::Unreadable) => return Lookup::Hidden,
         };
-        if self.unseen_source(name).is_some() { Lookup::Overridable(value) } else { value.map_or(Lookup::Unset, Lookup::Known) }
+        if self.unseen_source(name).is_some() {
+            Lookup::Overridable(value)
+        } else {
+            value.map_or(Lookup::Unset, Lookup::Known)
+        }
     }
 
     /// The source that decides the variable's value, if we cannot see into it.

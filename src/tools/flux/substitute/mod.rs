@@ -69,7 +69,8 @@ pub fn substitute(objects: &mut [Arc<Object>], variables: &Variables, span: Span
         run.outcome.findings.push(finding.with_help("a name holds letters, digits and `_`, and starts with no digit"));
     }
     for (position, object) in objects.iter_mut().enumerate() {
-        let is_exempt = |field| object.root().dig(&["metadata", field, SWITCH]).and_then(Node::text) == Some("disabled");
+        let is_exempt =
+            |field| object.root().dig(&["metadata", field, SWITCH]).and_then(Node::text) == Some("disabled");
         if !is_exempt("labels") && !is_exempt("annotations") {
             run.object(position, object);
         }
@@ -158,7 +159,8 @@ impl Run<'_> {
         let read = self.through_text(&Node::map([(old, Node::int(0))]))?;
         let [entry] = read.entries() else { return Err(Fault::NotYaml) };
         let span = object.root().locate_key(path);
-        let cause = self.stages(old, span)?.pop().map_or_else(|| Cause::written("postBuild", self.span), |(_, cause)| cause);
+        let cause =
+            self.stages(old, span)?.pop().map_or_else(|| Cause::written("postBuild", self.span), |(_, cause)| cause);
         let mut root = object.root().clone();
         if let Some(map) = root.at_mut(&parent).and_then(Node::as_map_mut).filter(|_| entry.key.text != old) {
             map.remove(&entry.key.text);
@@ -203,7 +205,9 @@ impl Run<'_> {
         let doubt = self.variables.unseen_source(name).map(|source| format!(", unless {} sets it", source.label));
         let doubt = doubt.unwrap_or_default();
         match self.variables.get(name) {
-            Some(variable) => Cause::written(format!("${{{name}}} from {}{doubt}", variable.source.label), variable.span),
+            Some(variable) => {
+                Cause::written(format!("${{{name}}} from {}{doubt}", variable.source.label), variable.span)
+            }
             None => Cause::written(format!("${{{name}}} is not set{doubt}"), field),
         }
     }
@@ -217,7 +221,8 @@ impl Run<'_> {
         span: Span,
         reported: &mut BTreeSet<String>,
     ) {
-        let (unset, uncertain) = (std::mem::take(&mut self.evaluator.unset), std::mem::take(&mut self.evaluator.uncertain));
+        let (unset, uncertain) =
+            (std::mem::take(&mut self.evaluator.unset), std::mem::take(&mut self.evaluator.uncertain));
         let finding = |code, message: String| Finding { span, ..object.finding(code, path, message) };
         let is_uncertain = !uncertain.is_empty();
         if is_uncertain || outcome.is_err() {
@@ -229,12 +234,20 @@ impl Run<'_> {
         match (outcome, unset.first()) {
             (Ok(()), _) => {
                 for name in unset.into_iter().filter(|name| reported.insert(name.clone())) {
-                    let message = format!("nothing sets {}, so Flux puts nothing here, and in strict mode refuses the build", shown(&name));
-                    self.outcome.remarks.push(finding(Code::UnsetVariable, message).with_help(self.help_for_unset(&name)));
+                    let message = format!(
+                        "nothing sets {}, so Flux puts nothing here, and in strict mode refuses the build",
+                        shown(&name)
+                    );
+                    self.outcome
+                        .remarks
+                        .push(finding(Code::UnsetVariable, message).with_help(self.help_for_unset(&name)));
                 }
             }
             (Err(Fault::NotYaml), Some(name)) => {
-                let message = format!("nothing sets {}, and without it this value is not YAML, so Flux refuses the build", shown(name));
+                let message = format!(
+                    "nothing sets {}, and without it this value is not YAML, so Flux refuses the build",
+                    shown(name)
+                );
                 self.outcome.findings.push(finding(Code::BuildFailed, message).with_help(self.help_for_unset(name)));
             }
             (Err(Fault::NotYaml), None) if is_uncertain => {}
@@ -243,13 +256,21 @@ impl Run<'_> {
                 let help = "Flux drops needless quotes before it substitutes; put the quotes in the variable's value";
                 self.outcome.findings.push(finding(Code::BuildFailed, message.into()).with_help(help));
             }
-            (Err(Fault::Expansion(error @ (ExpansionError::TooLarge | ExpansionError::Syntax(SyntaxError::TooDeep)))), _) => {
+            (
+                Err(Fault::Expansion(
+                    error @ (ExpansionError::TooLarge | ExpansionError::Syntax(SyntaxError::TooDeep)),
+                )),
+                _,
+            ) => {
                 if !self.outcome.findings.iter().any(|earlier| earlier.code == Code::LimitExceeded) {
-                    self.outcome.findings.push(finding(Code::LimitExceeded, format!("cannot substitute this value: {error}")));
+                    self.outcome
+                        .findings
+                        .push(finding(Code::LimitExceeded, format!("cannot substitute this value: {error}")));
                 }
             }
             (Err(Fault::Expansion(error)), _) => {
-                let help = format!("write `$${{` for a literal `${{`, or annotate the object with `{SWITCH}: disabled`");
+                let help =
+                    format!("write `$${{` for a literal `${{`, or annotate the object with `{SWITCH}: disabled`");
                 let message = format!("Flux cannot substitute a `${{…}}` in this value: {error}");
                 self.outcome.findings.push(finding(Code::BuildFailed, message).with_help(help));
             }
@@ -259,7 +280,9 @@ impl Run<'_> {
     fn help_for_unset(&self, name: &str) -> String {
         match nearest(name, self.variables.iter().map(|(name, _)| name)) {
             Some(near) => format!("did you mean `{near}`?"),
-            None => "set it under `postBuild`, give it a default with `:=`, or write `$${` for a literal `${`".to_owned(),
+            None => {
+                "set it under `postBuild`, give it a default with `:=`, or write `$${` for a literal `${`".to_owned()
+            }
         }
     }
 }

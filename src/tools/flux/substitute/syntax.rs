@@ -36,9 +36,20 @@ pub enum Form<'a> {
     Default(Vec<Piece<'a>>),
     /// One or two of `^` and `,`.
     Case(&'a str),
-    Trim { end: End, is_longest: bool, pattern: Piece<'a> },
-    Slice { start: Piece<'a>, length: Option<Piece<'a>> },
-    Replace { which: Occurrence, old: Piece<'a>, new: Option<Piece<'a>> },
+    Trim {
+        end: End,
+        is_longest: bool,
+        pattern: Piece<'a>,
+    },
+    Slice {
+        start: Piece<'a>,
+        length: Option<Piece<'a>>,
+    },
+    Replace {
+        which: Occurrence,
+        old: Piece<'a>,
+        new: Option<Piece<'a>>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,128 @@
+//! Builds one Flux Kustomization as Flux 2.8 does.
+//!
+//! Flux takes the files of a source, writes its spec into the kustomization at `path`, runs kustomize, substitutes
+//! variables and adds `commonMetadata`, in that order. Values keep their spans throughout, so a cause or a finding
+//! points into the Flux object, its parent's patch or a variable's ConfigMap.
+//!
+//! A value that we lack or must not show is never made up: its `${…}` stays, and its place is marked as uncertain.
+
+mod artifact;
+mod checkout;
+mod kustomization;
+mod source;
+mod spec;
+mod substitute;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use artifact::{Artifact, CopyStep, split_address};
+pub use checkout::GitSource;
+pub use source::Source;
+use source::SourceFiles;
+pub use spec::{BOOTSTRAP, KUSTOMIZE_GROUP, Kustomization, Reference};
+pub use substitute::{Retyped, Substitutions, substitute, variable_at};
+pub use variables::Variables;
+
+use super::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};
+use crate::manifest::{Cause, Object};
+use crate::source::{Code, EntryKind, Finding, Sources, nearest, relative_path};
+use crate::yaml::{Documents, FieldPath, Node, Rigor};
+
+/// All that a build depends on, besides files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inputs {
+    pub kustomization: Kustomization,
+    pub source: Source,
+    pub variables: Variables,
+}
+
+pub struct Outcome {
+    /// With variables and `commonMetadata` applied, and with all findings and remarks.
+    pub built: kustomize::Outcome,
+    pub substitutions: Substitutions,
+}
+
+impl Inputs {
+    /// The folder of the repository that is built, if the source has it.
+    pub fn folder(&self, documents: &dyn Documents) -> Option<PathBuf> {
+        let files = SourceFiles::new(&self.source, documents, &mut Vec::new());
+        let folder = self.kustomization.folder(files.root);
+        files.original(&folder).filter(|_| files.kind(&folder) == Some(EntryKind::Folder))
+    }
+}
+
+pub fn build(inputs: &Inputs, context: kustomize::Context<'_>) -> Outcome {
+    let Inputs { kustomization: flux, source, variables } = inputs;
+    let (mut findings, mut remarks) = (Vec::new(), Vec::new());
+    let files = SourceFiles::new(source, context.documents, &mut findings);
+    let folder = flux.folder(files.root);
+    let edited =
+        check_path(flux, &folder, &files).and_then(|()| kustomization::edited(flux, &folder, &files, &mut remarks));
+    let context = kustomize::Context { documents: &files, configurations: &[], ..context };
+    let mut built = match &edited {
+        Ok(kustomization) => {
+            let restriction = LoadRestriction::Within(files.root);
+            let supplied = Supplied {
+                folder: &folder,
+                kustomization,
+                rigor: Rigor::Lenient,
+                restriction,
+                order: DefaultOrder::AsLoaded,
+            };
+            kustomize::build(Input::Supplied(&supplied), None, context)
+        }
+        Err(_) => kustomize::build(Input::Objects(&[]), None, context),
+    };
+    // Whatever else fails follows from an artifact that cannot be made.
+    if findings.is_empty() {
+        findings.extend(edited.err().map(|fault| *fault));
+        findings.append(&mut built.findings);
+    }
+    if let (Some(first), Some((path, omission))) = (findings.first_mut(), files.first_omitted()) {
+        first.help = Some(format!("`{}` is in the repository, but {omission}", relative_path(&path, files.root)));
+    }
+    let always = flux.post_build("substituteStrategy").and_then(Node::text) == Some("Always");
+    let mut substitutions = Substitutions::default();
+    if always || !variables.is_empty() {
+        substitutions = substitute(&mut built.objects, variables, flux.post_build_span());
+    }
+    add_common_metadata(&mut built.objects, &flux.spec);
+    findings.append(&mut substitutions.findings);
+    built.remarks.extend(remarks.into_iter().chain(substitutions.remarks.drain(..)));
+    Outcome { built: kustomize::Outcome { findings, replay: None, ..built }, substitutions }
+}
+
+fn check_path(flux: &Kustomization, folder: &Path, files: &SourceFiles<'_>) -> Result<(), Box<Finding>> {
+    let fault =
+        |what| Finding::new(Code::BuildFailed, flux.path_span(), format!("the path `{}` {what}", flux.path_text()));
+    match files.kind(folder) {
+        Some(EntryKind::Folder) => Ok(()),
+        Some(EntryKind::File) => Err(Box::new(fault("is a file, and Flux needs a folder"))),
+        None => Err(Box::new(Finding { help: similar_path(folder, files), ..fault("does not exist in the source") })),
+    }
+}
+
+fn similar_path(folder: &Path, files: &SourceFiles<'_>) -> Option<String> {
+    let missing = folder.ancestors().take_while(|path| files.kind(path).is_none()).last()?;
+    let siblings = files.entries(missing.parent()?);
+    let name = nearest(missing.file_name()?.to_str()?, siblings.iter().filter_map(|path| path.file_name()?.to_str()))?;
+    let meant = missing.with_file_name(name).join(folder.strip_prefix(missing).ok()?);
+    Some(format!("did you mean `./{}`?", relative_path(&meant, files.root)))
+}
+
+/// Only the objects' own metadata, and not that of their pods.
+fn add_common_metadata(objects: &mut [Arc<Object>], spec: &Node) {
+    for field in ["labels", "annotations"] {
+        for entry in spec.dig(&["commonMetadata", field]).map_or(&[][..], Node::entries) {
+            let cause = Cause::written(format!("commonMetadata: {}", entry.key.text), entry.value.span);
+            let path = FieldPath::of_keys(&["metadata", field, &entry.key.text]);
+            for object in objects.iter_mut() {
+                Arc::make_mut(object).set(&path, Node::string(entry.value.text().unwrap_or_default()), &cause);
+            }
+        }
+    }
+}
