@@ -3,9 +3,8 @@
 //! A tool knows nothing of targets, of modes or of another tool's options; `deploy` joins them.
 
 pub mod files;
-mod gap;
-#[allow(dead_code, unused_imports, reason = "until `deploy` builds Flux targets")]
 pub mod flux;
+mod gap;
 pub mod kustomize;
 mod programs;
 pub mod skaffold;

@@ -1,0 +1,129 @@
+//! Flux Kustomizations as targets.
+//!
+//! `entries` finds the folders that clusters start from, each of which is an environment. Every Kustomization that a
+//! target of an environment deploys is a target of it too, read as its parent has built it. Its source and variables
+//! are looked up when it is declared, so its build reads nothing but files.
+
+mod entries;
+mod review;
+mod source;
+mod variables;
+
+use std::sync::Arc;
+
+pub(super) use review::Applied;
+use source::Recognized;
+
+use super::declare::DeployTool;
+use super::{Build, BuildRequest, Declared, Environment, Spec, Surroundings, Target, TargetKind};
+use crate::manifest::Object;
+use crate::source::{Finding, Span};
+use crate::tools::flux::{self, Inputs, KUSTOMIZE_GROUP, Kustomization, Variables};
+use crate::tools::{Gap, GapCause, Hides};
+use crate::yaml::Node;
+
+const KUSTOMIZATION: (&str, &str) = (KUSTOMIZE_GROUP, "Kustomization");
+
+/// How many variables a gap names.
+const NAMES_SHOWN: usize = 5;
+
+pub(super) const TOOL: DeployTool = DeployTool { kinds: &[KUSTOMIZATION], declared, entries: entries::entries };
+
+#[derive(Debug)]
+pub struct FluxSpec {
+    pub kustomization: Kustomization,
+    pub variables: Variables,
+    source: Result<Recognized, Gap>,
+    /// The patches of its parent, which give it entries that are meant for other Kustomizations too.
+    parent_patches: Vec<Span>,
+}
+
+fn declared(object: &Arc<Object>, parent: &Target, around: &Surroundings<'_>) -> Declared {
+    let (Some(environment), Some(kustomization)) = (&parent.environment, Kustomization::read(object)) else {
+        return Declared::default();
+    };
+    let of_parent = parent.spec_as::<FluxSpec>().map_or(&[][..], |parent| parent.kustomization.list("patches"));
+    let mut findings = Vec::new();
+    let target = target(kustomization, environment, of_parent, around, &mut findings);
+    let about_object = |finding| Finding { subject: Some(object.subject()), ..finding };
+    Declared { targets: vec![target], findings: findings.into_iter().map(about_object).collect(), gaps: Vec::new() }
+}
+
+/// `environment` is where the Kustomization itself is, with its source and its variables.
+fn target(
+    kustomization: Kustomization,
+    environment: &Environment,
+    parent_patches: &[Node],
+    around: &Surroundings<'_>,
+    findings: &mut Vec<Finding>,
+) -> Target {
+    let source = source::recognize(&kustomization, Some(environment), around, findings);
+    let path = source.as_ref().ok().and_then(|recognized| recognized.source.folder(&kustomization, around.documents));
+    let id = format!("flux:{}/{}", kustomization.namespace, kustomization.name);
+    let (span, destination) = (kustomization.span, destination(&kustomization, environment));
+    let spec = FluxSpec {
+        variables: variables::gather(&kustomization, environment, around),
+        parent_patches: parent_patches.iter().filter_map(|entry| Some(entry.get("patch")?.span)).collect(),
+        source,
+        kustomization,
+    };
+    Target::declared(TargetKind::Flux, id, path.unwrap_or_default(), span, spec).in_environment(Some(destination))
+}
+
+/// With `kubeConfig`, the objects land in another cluster.
+fn destination(kustomization: &Kustomization, own: &Environment) -> Environment {
+    let named = |key| kustomization.spec.dig(&["kubeConfig", key, "name"])?.text();
+    match named("secretRef").or_else(|| named("configMapRef")) {
+        Some(name) => Environment(format!("{own}/{}/{name}", kustomization.namespace).into()),
+        None => own.clone(),
+    }
+}
+
+impl Spec for FluxSpec {
+    fn build(&self, request: &BuildRequest<'_>) -> Build {
+        let recognized = match &self.source {
+            Ok(recognized) => recognized,
+            Err(gap) => return Build { gaps: vec![gap.clone()], ..Build::default() },
+        };
+        let variables = &self.variables.clone().revealing_secrets(request.options.reveals_secrets);
+        let inputs = Inputs { kustomization: &self.kustomization, source: &recognized.source, variables };
+        let flux::Outcome { built, substitutions } = flux::build(inputs, request.kustomize());
+        let mut build = Build::from(built);
+        if let Some(gap) = recognized.incomplete.as_ref().filter(|_| !build.findings.is_empty()) {
+            build.findings.clear();
+            build.gaps.push(gap.clone());
+        }
+        for finding in build.findings.iter_mut().filter(|finding| finding.span == self.kustomization.path_span()) {
+            *finding = finding.clone().with_related(recognized.span, format!("this source is the repository: {}", recognized.rule));
+        }
+        build.gaps.extend(self.variable_gaps(substitutions.unknown.iter().map(String::as_str)));
+        build.trail.remarks.extend(review::remarks(&self.kustomization, &build.objects, &substitutions, request));
+        build.trail.flux = Some(Arc::new(Applied::new(substitutions, self.parent_patches.clone())));
+        build
+    }
+}
+
+impl FluxSpec {
+    /// One for each source that we cannot see into.
+    fn variable_gaps<'a>(&self, unknown: impl Iterator<Item = &'a str>) -> Vec<Gap> {
+        let mut by_source = indexmap::IndexMap::<_, Vec<_>>::new();
+        for name in unknown {
+            if let Some(source) = self.variables.unseen_source(name) {
+                by_source.entry((source.span, &source.label)).or_default().push(name);
+            }
+        }
+        let gap = |((span, label), names): ((Span, _), Vec<&str>)| {
+            let mut shown = names.iter().take(NAMES_SHOWN).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+            if names.len() > NAMES_SHOWN {
+                shown += &format!(" and {} more", names.len() - NAMES_SHOWN);
+            }
+            let reason = match self.variables.get(names[0]).filter(|variable| variable.source.span == span) {
+                Some(_) => format!("{label} sets {shown}, and its values are encrypted or not in these files"),
+                None => format!("{label} is not in these files, and may set {shown}"),
+            };
+            let help = "give the values, or stand-ins, under `environments.NAME.variables` in .kubeloupe.yaml";
+            Gap::new(GapCause::UnknownValue, span, reason, help).hiding(Hides::Values)
+        };
+        by_source.into_iter().map(gap).collect()
+    }
+}
