@@ -3,9 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::host::Workspace;
-use crate::manifest::ImageRef;
+use crate::manifest::{ImageRef, Object};
 use crate::model::Settings;
-use crate::source::{FileId, SourceText};
+use crate::source::{FileId, SourceText, Span};
+use crate::tools::flux;
 use crate::yaml::{Dialect, FieldPath, Node, parse_str, splice, to_yaml};
 
 /// Any text is read or refused. What is read survives being written, and a splice gives the tree or an error.
@@ -62,6 +63,24 @@ pub fn patches(text: &str) {
     assert!(snapshot.output(&snapshot.built[0]).is_ok());
 }
 
+/// The first line is the value of `V`, and the rest a string. Substitution leaves a value in place or says why not.
+pub fn substitution(text: &str) {
+    let Some((value, template)) = text.split_once('\n') else { return };
+    let mut variables = flux::Variables::default();
+    variables.add_values(&Node::map([("V", Node::string(value))]), "postBuild.substitute", Span::NONE);
+    let written = Node::map([("text", Node::string(template)), ("other", Node::int(1))]);
+    let mut objects = [Arc::new(Object::written(written.clone()))];
+    let outcome = flux::substitute(&mut objects, &variables, Span::NONE);
+    let root = objects[0].root();
+    assert!(root.get("text").is_some() && root.get("other") == written.get("other"));
+    assert_eq!(
+        *root == written,
+        objects[0].changes().last().is_none_or(|last| last.new.as_ref() == written.get("text"))
+    );
+    assert!(template.contains('$') || *root == written && outcome.findings.is_empty());
+    flux::variable_at(template, value.len());
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,5 +93,6 @@ mod tests {
         ["{apiVersion: v1, kind: Pod, metadata: {name: a}}\n===\n- {op: add, path: /spec, value: 1}"]
             .into_iter()
             .for_each(patches);
+        ["é\n${V:1}", "a: b\n${V%[} $$ ${U:=${V//a/\\/}}", "1\n${V}"].into_iter().for_each(substitution);
     }
 }

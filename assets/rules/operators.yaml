@@ -231,7 +231,7 @@ source.toolkit.fluxcd.io:
 kustomize.toolkit.fluxcd.io:
   Kustomization:
     spec.sourceRef.name: object
-    spec.dependsOn[].name: Kustomization.kustomize.toolkit.fluxcd.io optional
+    spec.dependsOn[].name: Kustomization.kustomize.toolkit.fluxcd.io
     spec.healthChecks[].name: object optional
     spec.postBuild.substitute: skip
     spec.images[].name: image possible

@@ -140,6 +140,7 @@ impl WorkspaceFlags {
                 },
                 values_files: all_absolute(&self.values),
                 configurations: all_absolute(&self.config),
+                reveals_secrets: false,
             },
             crds: all_absolute(&self.crd),
             openapi: all_absolute(&self.openapi),

@@ -23,6 +23,8 @@ pub struct ToolOptions {
     pub values_files: Vec<PathBuf>,
     /// Transformer configurations given with `--config`.
     pub configurations: Vec<PathBuf>,
+    /// Whether Flux's variables take the values of Secrets, which only manifests for a cluster may hold.
+    pub reveals_secrets: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +76,7 @@ pub(super) struct Trail {
     pub in_lists: Vec<usize>,
     /// What kustomize itself noticed, short of failing.
     pub remarks: Vec<Finding>,
+    pub flux: Option<Arc<super::flux::Applied>>,
 }
 
 impl Trail {

@@ -9,7 +9,7 @@ use crate::tools::Gap;
 
 pub(super) const TOOLS: &[DeployTool] = &[
     // Flux
-
+    super::flux::TOOL,
     // Argo CD
 
     // Helm

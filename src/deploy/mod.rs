@@ -4,6 +4,7 @@ mod build;
 mod declare;
 #[cfg(test)]
 pub mod fixture;
+mod flux;
 mod helm;
 mod layout;
 mod misses;

@@ -13,6 +13,7 @@ const IN_EVERY_CLUSTER: &[(&str, &[&str])] = &[
     ("ClusterRole", &["admin", "cluster-admin", "edit", "view"]),
     ("ConfigMap", &["extension-apiserver-authentication", "kube-root-ca.crt", "openshift-service-ca.crt"]),
     ("GitRepository", &["flux-system"]),
+    ("Kustomization", &["flux-system"]),
     ("PriorityClass", &["system-cluster-critical", "system-node-critical"]),
     ("Role", &["extension-apiserver-authentication-reader"]),
     ("Service", &["kubernetes"]),

@@ -114,7 +114,12 @@ fn written_kustomizations(found: &[(&Target, &Build)], around: &Surroundings<'_>
         let components = kustomization.list("components").iter().filter_map(Node::text);
         let components = components.filter_map(|component| Some(normalize_path(&folder.as_ref()?.join(component))));
         let deploys = folder.iter().cloned().chain(components).collect();
-        written.push(Written { kustomization: as_built, home, deploys, is_in_environment: target.environment.is_some() });
+        written.push(Written {
+            kustomization: as_built,
+            home,
+            deploys,
+            is_in_environment: target.environment.is_some(),
+        });
     }
     written
 }
@@ -137,20 +142,30 @@ fn synced_folders(
     for instance in objects(found).filter_map(|(_, object)| instance_spec(object)) {
         let Some(kustomization) = flux::synced_by_instance(instance, around.documents) else { continue };
         let (folder, path) = (kustomization.folder(root), kustomization.path_text());
-        if path.contains(['$', '{']) || folder == *root && instance.dig(&["sync", "kind"]).and_then(Node::text) != Some("GitRepository") {
+        if path.contains(['$', '{'])
+            || folder == *root && instance.dig(&["sync", "kind"]).and_then(Node::text) != Some("GitRepository")
+        {
             continue;
         }
         if around.documents.kind(&folder) == Some(EntryKind::Folder) {
             synced.entry(folder).or_insert(kustomization);
         } else {
             let reason = format!("Flux Operator syncs `{path}`, which is not in this repository");
-            gaps.push(Gap::new(GapCause::Unsupported, kustomization.path_span(), reason, "correct the path, or open the source that has it"));
+            gaps.push(Gap::new(
+                GapCause::Unsupported,
+                kustomization.path_span(),
+                reason,
+                "correct the path, or open the source that has it",
+            ));
         }
     }
     // Before the first bootstrap, its files are there but empty.
-    for (target, _) in found.iter().filter(|(target, _)| target.kind == TargetKind::Kustomize && target.path.ends_with(BOOTSTRAP)) {
+    for (target, _) in
+        found.iter().filter(|(target, _)| target.kind == TargetKind::Kustomize && target.path.ends_with(BOOTSTRAP))
+    {
         let file = target.path.join("gotk-sync.yaml");
-        let is_empty = around.documents.parsed(&file, crate::yaml::Dialect::Kustomize).is_ok_and(|file| file.documents.is_empty());
+        let is_empty =
+            around.documents.parsed(&file, crate::yaml::Dialect::Kustomize).is_ok_and(|file| file.documents.is_empty());
         if let Some(folder) = target.path.parent().filter(|folder| is_empty && folder.starts_with(root)) {
             let path = Node::string(relative_path(folder, root)).with_span(Span::start_of(FileId::of(&file)));
             synced.entry(folder.to_owned()).or_insert_with(|| Kustomization::bootstrap(path));
@@ -176,7 +191,8 @@ pub fn instance_source_names(around: &Surroundings<'_>) -> Vec<SmolStr> {
 /// The folders that ArtifactGenerators copy from.
 fn artifact_inputs(found: &[(&Target, &Build)], around: &Surroundings<'_>) -> Vec<PathBuf> {
     let generators = objects(found).filter(|(_, object)| object.is(ARTIFACT_GENERATOR.0, ARTIFACT_GENERATOR.1));
-    let artifacts = generators.filter_map(|(_, object)| object.root().dig(&["spec", "artifacts"])).flat_map(Node::items);
+    let artifacts =
+        generators.filter_map(|(_, object)| object.root().dig(&["spec", "artifacts"])).flat_map(Node::items);
     let steps = artifacts.filter_map(|artifact| artifact.get("copy")).flat_map(Node::items);
     let paths = steps.filter_map(|step| split_address(step.text_of("from")?).1.split(['*', '?', '[', '{']).next());
     paths.map(|path| around.repository.resolve(path)).filter(|folder| *folder != around.repository.root).collect()
@@ -190,34 +206,44 @@ fn inferred_folders(
     around: &Surroundings<'_>,
 ) -> Folders {
     let root = &around.repository.root;
-    let mut homes: Vec<_> = written.iter().filter(|one| !one.is_in_environment && deployed.holding(&one.home).is_none()).collect();
+    let mut homes: Vec<_> =
+        written.iter().filter(|one| !one.is_in_environment && deployed.holding(&one.home).is_none()).collect();
     if homes.is_empty() && synced.is_empty() && written.iter().all(|one| !one.is_in_environment) {
         // They deploy each other, so one of them has to be first.
         homes.extend(written.iter().min_by_key(|one| (cluster_folder(&one.home, root).is_none(), &one.home)));
     }
-    let homes = Folders(homes.iter().map(|one| cluster_folder(&one.home, root).unwrap_or(&one.home).to_owned()).collect());
+    let homes =
+        Folders(homes.iter().map(|one| cluster_folder(&one.home, root).unwrap_or(&one.home).to_owned()).collect());
     let is_nested = |folder: &Path| folder.ancestors().skip(1).any(|above| above != root && homes.0.contains(above));
     Folders(homes.0.iter().filter(|folder| !is_nested(folder) && !synced.contains_key(*folder)).cloned().collect())
 }
 
 /// Flux's guides keep each cluster in `clusters/NAME`. A level between the two is taken for a group of clusters.
 fn cluster_folder<'a>(home: &'a Path, root: &Path) -> Option<&'a Path> {
-    let is_cluster = |folder: &&Path| folder.parent().is_some_and(|above| above.starts_with(root) && above.ends_with("clusters"));
-    let is_part = |folder: &Path| ["apps", "infra", "infrastructure", "tenants", BOOTSTRAP].iter().any(|name| folder.ends_with(name));
+    let is_cluster =
+        |folder: &&Path| folder.parent().is_some_and(|above| above.starts_with(root) && above.ends_with("clusters"));
+    let is_part = |folder: &Path| {
+        ["apps", "infra", "infrastructure", "tenants", BOOTSTRAP].iter().any(|name| folder.ends_with(name))
+    };
     home.ancestors().find(is_cluster)?;
     home.ancestors().find(|folder| is_cluster(folder) || !is_part(folder))
 }
 
 /// The configured name, or else the folder's, made longer where names clash.
-fn environment_names<'a>(folders: impl Iterator<Item = &'a PathBuf>, around: &Surroundings<'_>) -> BTreeMap<PathBuf, Environment> {
+fn environment_names<'a>(
+    folders: impl Iterator<Item = &'a PathBuf>,
+    around: &Surroundings<'_>,
+) -> BTreeMap<PathBuf, Environment> {
     let folders: Vec<_> = folders.collect();
     let name = |folder: &PathBuf| {
         let holds_it = |path: &PathBuf| folder.starts_with(around.layout.resolve(path));
-        if let Some((name, _)) = around.layout.environments.iter().find(|(_, config)| config.paths.iter().any(holds_it)) {
+        if let Some((name, _)) = around.layout.environments.iter().find(|(_, config)| config.paths.iter().any(holds_it))
+        {
             return name.clone();
         }
         let endings = folder.ancestors().skip(1).filter_map(|above| Some((above, folder.strip_prefix(above).ok()?)));
-        let mut unique = endings.filter(|(_, ending)| folders.iter().all(|other| *other == folder || !other.ends_with(ending)));
+        let mut unique =
+            endings.filter(|(_, ending)| folders.iter().all(|other| *other == folder || !other.ends_with(ending)));
         Environment(relative_path(folder, unique.next().map_or(Path::new("/"), |(above, _)| above)).into())
     };
     folders.iter().map(|&folder| (folder.clone(), name(folder))).collect()

@@ -9,6 +9,7 @@ mod review;
 mod source;
 mod variables;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(super) use review::Applied;
@@ -17,7 +18,7 @@ use source::Recognized;
 use super::declare::DeployTool;
 use super::{Build, BuildRequest, Declared, Environment, Spec, Surroundings, Target, TargetKind};
 use crate::manifest::Object;
-use crate::source::{Finding, Span};
+use crate::source::{Finding, Span, normalize_path};
 use crate::tools::flux::{self, Inputs, KUSTOMIZE_GROUP, Kustomization, Variables};
 use crate::tools::{Gap, GapCause, Hides};
 use crate::yaml::Node;
@@ -94,16 +95,26 @@ impl Spec for FluxSpec {
             build.gaps.push(gap.clone());
         }
         for finding in build.findings.iter_mut().filter(|finding| finding.span == self.kustomization.path_span()) {
-            *finding = finding.clone().with_related(recognized.span, format!("this source is the repository: {}", recognized.rule));
+            *finding = finding
+                .clone()
+                .with_related(recognized.span, format!("this source is the repository: {}", recognized.rule));
         }
         build.gaps.extend(self.variable_gaps(substitutions.unknown.iter().map(String::as_str)));
         build.trail.remarks.extend(review::remarks(&self.kustomization, &build.objects, &substitutions, request));
-        build.trail.flux = Some(Arc::new(Applied::new(substitutions, self.parent_patches.clone())));
+        build.trail.flux = Some(Arc::new(Applied::new(substitutions, self)));
         build
     }
 }
 
 impl FluxSpec {
+    /// Where a relative entry of `components` leads, if that is in the repository and outside the folder that is built.
+    pub(super) fn folder_beside(&self, entry: &str) -> Option<PathBuf> {
+        let flux::Source::Git(source) = &self.source.as_ref().ok()?.source else { return None };
+        let own = self.kustomization.folder(&source.root);
+        Some(normalize_path(&own.join(entry)))
+            .filter(|folder| folder.starts_with(&source.root) && !folder.starts_with(own))
+    }
+
     /// One for each source that we cannot see into.
     fn variable_gaps<'a>(&self, unknown: impl Iterator<Item = &'a str>) -> Vec<Gap> {
         let mut by_source = indexmap::IndexMap::<_, Vec<_>>::new();
@@ -113,7 +124,8 @@ impl FluxSpec {
             }
         }
         let gap = |((span, label), names): ((Span, _), Vec<&str>)| {
-            let mut shown = names.iter().take(NAMES_SHOWN).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+            let mut shown =
+                names.iter().take(NAMES_SHOWN).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
             if names.len() > NAMES_SHOWN {
                 shown += &format!(" and {} more", names.len() - NAMES_SHOWN);
             }

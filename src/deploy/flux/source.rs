@@ -35,27 +35,43 @@ pub fn recognize(
 ) -> Result<Recognized, Gap> {
     let mut search = Search { environment, around, findings };
     let outcome = match kustomization.source() {
-        None => Err(Gap::new(GapCause::Unsupported, kustomization.span, "this Kustomization names no source", "add a `sourceRef`")),
+        None => Err(Gap::new(
+            GapCause::Unsupported,
+            kustomization.span,
+            "this Kustomization names no source",
+            "add a `sourceRef`",
+        )),
         Some(_) if kustomization.path_text().contains("${") => {
             let help = "give its value under `environments.NAME.variables` in .kubeloupe.yaml";
-            Err(Gap::new(GapCause::UnknownValue, kustomization.path_span(), "this path holds a variable that is not filled in", help))
+            Err(Gap::new(
+                GapCause::UnknownValue,
+                kustomization.path_span(),
+                "this path holds a variable that is not filled in",
+                help,
+            ))
         }
         Some(reference) if reference.kind == "ExternalArtifact" => search.artifact(&reference),
         Some(reference) => search.repository(&reference, kustomization.path_text()),
     };
-    let hides = kustomization.spec.text_of("targetNamespace").map_or(Hides::Objects, |namespace| Hides::ObjectsIn(namespace.into()));
+    let hides = kustomization
+        .spec
+        .text_of("targetNamespace")
+        .map_or(Hides::Objects, |namespace| Hides::ObjectsIn(namespace.into()));
     outcome.map_err(|gap| gap.hiding(hides))
 }
 
 impl Search<'_> {
     fn repository(&mut self, reference: &Reference, path: &str) -> Result<Recognized, Gap> {
         let Self { environment, around, .. } = *self;
-        let find = |environment| around.find(environment, (SOURCE_GROUP, &reference.kind), Some(&reference.namespace), &reference.name);
+        let find = |environment| {
+            around.find(environment, (SOURCE_GROUP, &reference.kind), Some(&reference.namespace), &reference.name)
+        };
         let is_named_bootstrap = reference.name == BOOTSTRAP;
         // A source may be applied by hand, from a folder that no Kustomization deploys. Each cluster has its own bootstrap.
         let object = find(environment).or_else(|| if is_named_bootstrap { None } else { find(None) });
         let spec = object.as_ref().and_then(|object| object.root().get("spec"));
-        let is_bootstrap = is_named_bootstrap || object.is_none() && instance_source_names(around).contains(&reference.name);
+        let is_bootstrap =
+            is_named_bootstrap || object.is_none() && instance_source_names(around).contains(&reference.name);
         let url = spec.and_then(|spec| spec.text_of("url"));
         let pin = spec.and_then(|spec| spec.get("ref")).filter(|_| reference.kind == "GitRepository");
         let claim = SourceClaim { url, is_bootstrap, revision: revision(pin), paths: &[] };
@@ -68,11 +84,17 @@ impl Search<'_> {
             self.check_implied_bootstrap(reference, path)?;
         }
         let borrowed = ["include", "recurseSubmodules"].into_iter().find(|key| {
-            spec.and_then(|spec| spec.get(key)).is_some_and(|value| value.as_bool() == Some(true) || !value.items().is_empty())
+            spec.and_then(|spec| spec.get(key))
+                .is_some_and(|value| value.as_bool() == Some(true) || !value.items().is_empty())
         });
         let incomplete = borrowed.map(|key| {
             let reason = format!("the build may need files that `{key}` brings into {reference}");
-            Gap::new(GapCause::Unsupported, reference.span, reason, "copy or check out those files where the source has them")
+            Gap::new(
+                GapCause::Unsupported,
+                reference.span,
+                reason,
+                "copy or check out those files where the source has them",
+            )
         });
         let ignore = spec.and_then(|spec| spec.text_of("ignore")).unwrap_or_default().into();
         let source = Source::Git(GitSource { root: around.repository.root.clone(), ignore });
@@ -93,15 +115,23 @@ impl Search<'_> {
         }
         let is_same = |other: Reference| Reference { span: reference.span, ..other } == *reference;
         let all = self.around.all(self.environment, KUSTOMIZATION);
-        let users: Vec<_> = all.iter().filter_map(|object| Kustomization::read(object)).filter(|user| user.source().is_some_and(is_same)).collect();
+        let users: Vec<_> = all
+            .iter()
+            .filter_map(|object| Kustomization::read(object))
+            .filter(|user| user.source().is_some_and(is_same))
+            .collect();
         with_paths(users.iter().map(Kustomization::path_text).collect())
     }
 
     /// `flux-system` need not be in the files, and then only its name speaks for it.
     fn check_implied_bootstrap(&mut self, reference: &Reference, path: &str) -> Result<(), Gap> {
         let Surroundings { repository, documents, .. } = *self.around;
-        if reference.namespace != BOOTSTRAP && !self.around.may_be_hidden(self.environment, Some(&reference.namespace)) {
-            let message = format!("this looks for `{BOOTSTRAP}` in namespace `{}`, where Flux does not put it", reference.namespace);
+        if reference.namespace != BOOTSTRAP && !self.around.may_be_hidden(self.environment, Some(&reference.namespace))
+        {
+            let message = format!(
+                "this looks for `{BOOTSTRAP}` in namespace `{}`, where Flux does not put it",
+                reference.namespace
+            );
             let finding = Finding::new(Code::DanglingReference, reference.span, message);
             self.findings.push(finding.with_help(format!("add `namespace: {BOOTSTRAP}`")));
         }
@@ -116,30 +146,46 @@ impl Search<'_> {
 
     /// The gap would silence the usual check of this reference.
     fn absent(&mut self, reference: &Reference) -> Gap {
-        self.findings.push(Finding::new(Code::DanglingReference, reference.span, format!("{reference} is not in these files")));
+        self.findings.push(Finding::new(
+            Code::DanglingReference,
+            reference.span,
+            format!("{reference} is not in these files"),
+        ));
         let reason = format!("what this Kustomization takes from {reference} was not built");
         Gap::new(GapCause::NeedsServer, reference.span, reason, "correct the name, or add the source to the files")
     }
 
     fn artifact(&mut self, reference: &Reference) -> Result<Recognized, Gap> {
         let generators = self.around.all(self.environment, ARTIFACT_GENERATOR);
-        let in_namespace = generators.iter().filter(|generator| generator.namespace().is_none_or(|own| own == reference.namespace));
+        let in_namespace =
+            generators.iter().filter(|generator| generator.namespace().is_none_or(|own| own == reference.namespace));
         let mut specs = in_namespace.filter_map(|generator| generator.root().get("spec"));
         let found = specs.find_map(|spec| Some((spec, item_where(spec.get("artifacts")?, "name", &reference.name)?)));
         let Some((spec, artifact)) = found else {
             let reason = format!("no ArtifactGenerator in these files makes {reference}");
-            return Err(Gap::new(GapCause::NeedsServer, reference.span, reason, "correct the name, or add the generator to the files"));
+            return Err(Gap::new(
+                GapCause::NeedsServer,
+                reference.span,
+                reason,
+                "correct the name, or add the generator to the files",
+            ));
         };
         let (mut steps, mut rule) = (Vec::new(), SourceRule::Bootstrap);
         for fields in artifact.get("copy").map_or(&[][..], Node::items) {
             let (alias, path) = split_address(fields.text_of("from").unwrap_or_default());
             let named = spec.get("sources").and_then(|sources| item_where(sources, "alias", alias));
             let from = named.and_then(|named| Reference::read(named, "GitRepository", &reference.namespace));
-            let is_plain = |from: &Reference| from.kind != "ExternalArtifact" && fields.text_of("strategy") != Some("Extract");
+            let is_plain =
+                |from: &Reference| from.kind != "ExternalArtifact" && fields.text_of("strategy") != Some("Extract");
             let recognized = from.filter(is_plain).map(|from| self.repository(&from, path)).transpose()?;
             let Some(Recognized { source: Source::Git(source), rule: own_rule, .. }) = recognized else {
                 let reason = format!("this step of {reference} unpacks an archive, or copies from no repository");
-                return Err(Gap::new(GapCause::Unsupported, fields.span, reason, "check the folders that it is made from with `--target`"));
+                return Err(Gap::new(
+                    GapCause::Unsupported,
+                    fields.span,
+                    reason,
+                    "check the folders that it is made from with `--target`",
+                ));
             };
             rule = own_rule;
             steps.push(CopyStep { source, fields: fields.clone() });

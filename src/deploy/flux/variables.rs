@@ -19,10 +19,12 @@ pub fn gather(kustomization: &Kustomization, environment: &Environment, around: 
         match around.find(Some(environment), ("", &kind), Some(namespace), &name) {
             Some(secret) if kind == "Secret" => variables.add_secret(&secret, &label, span),
             Some(map) => variables.add_values(map.root().get("data").unwrap_or(&Node::null()), &label, span),
-            None => match (kind == "Secret").then(|| keys_of_made_secret(namespace, &name, environment, around)).flatten() {
-                Some(names) => variables.add_names(names, &label, span),
-                None => variables.add_absent(&label, span),
-            },
+            None => {
+                match (kind == "Secret").then(|| keys_of_made_secret(namespace, &name, environment, around)).flatten() {
+                    Some(names) => variables.add_names(names, &label, span),
+                    None => variables.add_absent(&label, span),
+                }
+            }
         }
     }
     if let Some(values) = kustomization.post_build("substitute") {
@@ -30,7 +32,11 @@ pub fn gather(kustomization: &Kustomization, environment: &Environment, around: 
     }
     let configured = around.layout.environments.get(environment).into_iter().flat_map(|config| &config.variables);
     for (name, value) in configured {
-        let written = around.layout.written.as_ref().and_then(|file| file.dig(&["environments", &environment.0, "variables", name]));
+        let written = around
+            .layout
+            .written
+            .as_ref()
+            .and_then(|file| file.dig(&["environments", &environment.0, "variables", name]));
         variables.assume(name, value, ".kubeloupe.yaml", written.map_or(Span::NONE, |value| value.span));
     }
     variables
@@ -43,7 +49,8 @@ fn keys_of_made_secret(
     environment: &Environment,
     around: &Surroundings<'_>,
 ) -> Option<Vec<(SmolStr, Span)>> {
-    let keys = |map: &Node| map.entries().iter().map(|entry| (entry.key.text.clone(), entry.key.span)).collect::<Vec<_>>();
+    let keys =
+        |map: &Node| map.entries().iter().map(|entry| (entry.key.text.clone(), entry.key.span)).collect::<Vec<_>>();
     if let Some(sealed) = around.find(Some(environment), ("bitnami.com", "SealedSecret"), Some(namespace), name) {
         let lists = [&["spec", "encryptedData"][..], &["spec", "template", "data"]];
         return Some(lists.iter().filter_map(|at| sealed.root().dig(at)).flat_map(keys).collect());

@@ -64,11 +64,13 @@ pub(super) struct Reason {
     why: String,
     help: String,
     remedy: Option<Remedy>,
+    /// The remedy if the rule is not a transformer's own, but one that Flux writes into the kustomization.
+    if_supplied: Option<Remedy>,
 }
 
 impl Reason {
     pub fn new(why: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { why: why.into(), help: help.into(), remedy: None }
+        Self { why: why.into(), help: help.into(), remedy: None, if_supplied: None }
     }
 
     pub fn curable(why: impl Into<String>, remedy: Remedy) -> Self {
@@ -84,7 +86,7 @@ impl Reason {
         if cause.span.is_none() || kustomize::is_kustomization_file(cause.span.file.path()) {
             Self::curable(why, remedy)
         } else {
-            Self::new(why, "add the path to that transformer's `fieldSpecs`")
+            Self { if_supplied: Some(remedy), ..Self::new(why, "add the path to that transformer's `fieldSpecs`") }
         }
     }
 
@@ -109,6 +111,11 @@ impl Gap<'_> {
     pub fn explained(self, build: &Build, what: &str, reason: Reason) -> Miss {
         let Self { code, object: index, path, part, expected, cause, is_sure } = self;
         let object = &build.objects[index.0];
+        let is_supplied = build.trail.flux.as_ref().is_some_and(|flux| flux.has_rule_at(cause.span));
+        let reason = match reason.if_supplied {
+            Some(remedy) if is_supplied => Reason::curable(reason.why, remedy),
+            _ => reason,
+        };
         // Teaching the tool a path that may hold something else could break more than it mends.
         let help = if is_sure || reason.remedy.is_none() { reason.help } else { UNSURE_HELP.to_owned() };
         let remedy = reason.remedy.filter(|_| is_sure);

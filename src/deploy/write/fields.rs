@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Refusal, add_once, edited, read};
+use super::{Refusal, add_once, edited, flux_component, read};
+use crate::deploy::flux::FluxSpec;
 use crate::deploy::{BuildRequest, Miss, Remedy, TargetKind};
 use crate::discover::FieldSpec;
 use crate::manifest::GroupKind;
@@ -58,12 +59,14 @@ pub fn kustomizations_to_configure<'a>(
     request: &BuildRequest<'_>,
     misses: &'a [Arc<Miss>],
 ) -> BTreeMap<Option<PathBuf>, Vec<&'a Miss>> {
-    let is_kustomization = request.target.kind == TargetKind::Kustomize;
+    let is_kustomization = matches!(request.target.kind, TargetKind::Kustomize | TargetKind::Flux);
+    let flux_file = request.target.declared_at.file.path();
     let top = is_kustomization.then(|| kustomize::file_in(&request.target.path, request.documents)).flatten();
     let mut homes = BTreeMap::<_, Vec<_>>::new();
     for miss in misses {
-        let of_rule =
-            Some(miss.cause.span.file.path()).filter(|file| kustomize::is_kustomization_file(file)).map(Path::to_owned);
+        let of_rule = Some(miss.cause.span.file.path())
+            .filter(|file| kustomize::is_kustomization_file(file) && *file != flux_file)
+            .map(Path::to_owned);
         let home = match miss.remedy {
             Some(Remedy::KustomizeReference { .. }) => top.clone().or(of_rule),
             Some(Remedy::KustomizeImage | Remedy::KustomizeLabels { .. }) => of_rule.or_else(|| top.clone()),
@@ -77,9 +80,15 @@ pub fn kustomizations_to_configure<'a>(
 pub(super) fn updates(request: &BuildRequest<'_>, misses: &[Arc<Miss>]) -> Result<Vec<FileUpdate>, Refusal> {
     let mut updates = Vec::new();
     for (home, misses) in kustomizations_to_configure(request, misses) {
+        let Some(configuration) = transformer_configuration(misses) else { continue };
+        if let (None, Some(spec)) = (&home, request.target.spec_as::<FluxSpec>()) {
+            let (folder, component) = flux_component::updates(spec, FILE_NAME, request)?;
+            updates.push(configuration_file(&folder.join(FILE_NAME), &configuration, request)?);
+            updates.extend(component);
+            continue;
+        }
         let home = home
             .ok_or("there is no kustomization to add the configuration to; `kubeloupe export kustomize` prints it")?;
-        let Some(configuration) = transformer_configuration(misses) else { continue };
         updates.push(configuration_file(&home.with_file_name(FILE_NAME), &configuration, request)?);
         let kustomization = read(&home, Dialect::Kubectl, request.documents)?;
         updates.push(edited(&kustomization, |root| add_once(root, "configurations", Node::string(FILE_NAME)))?);

@@ -1,6 +1,7 @@
 //! New file texts: the configuration that makes a tool reach what it missed, and a recipe written down.
 
 mod fields;
+mod flux_component;
 mod recipe;
 mod selector;
 #[cfg(test)]

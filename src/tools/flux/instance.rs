@@ -31,7 +31,12 @@ pub fn synced_by_instance(instance: &Node, documents: &dyn Documents) -> Option<
     let patches = instance.dig(&["kustomize", "patches"]).map_or(&[][..], Node::items);
     let patches = patches.iter().filter(|patch| patch.get("target").is_some()).cloned();
     let objects = &[Arc::new(Object::generated(root, unpatched.span))];
-    let input = Input::Over { objects, kustomization: &Node::map([("patches", Node::list(patches))]), order: DefaultOrder::AsLoaded };
-    let outcome = kustomize::build(input, None, kustomize::Context { documents, programs: &NoPrograms, configurations: &[] });
+    let input = Input::Over {
+        objects,
+        kustomization: &Node::map([("patches", Node::list(patches))]),
+        order: DefaultOrder::AsLoaded,
+    };
+    let outcome =
+        kustomize::build(input, None, kustomize::Context { documents, programs: &NoPrograms, configurations: &[] });
     Kustomization::read(outcome.objects.first().unwrap_or(&objects[0]))
 }

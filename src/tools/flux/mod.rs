@@ -8,6 +8,7 @@
 
 mod artifact;
 mod checkout;
+mod instance;
 mod kustomization;
 mod source;
 mod spec;
@@ -16,11 +17,12 @@ mod substitute;
 mod tests;
 mod variables;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub use artifact::{Artifact, CopyStep, split_address};
 pub use checkout::GitSource;
+pub use instance::synced_by_instance;
 pub use source::Source;
 use source::SourceFiles;
 pub use spec::{BOOTSTRAP, KUSTOMIZE_GROUP, Kustomization, Reference};
@@ -30,14 +32,14 @@ pub use variables::Variables;
 use super::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};
 use crate::manifest::{Cause, Object};
 use crate::source::{Code, EntryKind, Finding, Sources, nearest, relative_path};
-use crate::yaml::{Documents, FieldPath, Node, Rigor};
+use crate::yaml::{FieldPath, Node, Rigor};
 
 /// All that a build depends on, besides files.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Inputs {
-    pub kustomization: Kustomization,
-    pub source: Source,
-    pub variables: Variables,
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub kustomization: &'a Kustomization,
+    pub source: &'a Source,
+    pub variables: &'a Variables,
 }
 
 pub struct Outcome {
@@ -46,16 +48,7 @@ pub struct Outcome {
     pub substitutions: Substitutions,
 }
 
-impl Inputs {
-    /// The folder of the repository that is built, if the source has it.
-    pub fn folder(&self, documents: &dyn Documents) -> Option<PathBuf> {
-        let files = SourceFiles::new(&self.source, documents, &mut Vec::new());
-        let folder = self.kustomization.folder(files.root);
-        files.original(&folder).filter(|_| files.kind(&folder) == Some(EntryKind::Folder))
-    }
-}
-
-pub fn build(inputs: &Inputs, context: kustomize::Context<'_>) -> Outcome {
+pub fn build(inputs: Inputs<'_>, context: kustomize::Context<'_>) -> Outcome {
     let Inputs { kustomization: flux, source, variables } = inputs;
     let (mut findings, mut remarks) = (Vec::new(), Vec::new());
     let files = SourceFiles::new(source, context.documents, &mut findings);

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::artifact::{Artifact, Copies, merge};
 use super::checkout::{Checkout, GitSource, Omission};
+use super::spec::Kustomization;
 use crate::source::{EntryKind, Finding, ReadError, SourceText, Sources};
 use crate::yaml::{Dialect, Documents, ParsedFile, emit, parse};
 
@@ -12,6 +13,15 @@ use crate::yaml::{Dialect, Documents, ParsedFile, emit, parse};
 pub enum Source {
     Git(GitSource),
     Artifact(Artifact),
+}
+
+impl Source {
+    /// The folder of the repository that `kustomization` builds, if this source has it.
+    pub fn folder(&self, kustomization: &Kustomization, documents: &dyn Documents) -> Option<PathBuf> {
+        let files = SourceFiles::new(self, documents, &mut Vec::new());
+        let folder = kustomization.folder(files.root);
+        files.original(&folder).filter(|_| files.kind(&folder) == Some(EntryKind::Folder))
+    }
 }
 
 pub struct SourceFiles<'a> {

@@ -20,8 +20,10 @@ pub struct Kustomization {
     pub namespace: SmolStr,
     /// As its parent has built it.
     pub spec: Node,
-    /// Stands for the object as a whole.
+    /// Of its name, which stands for the object in findings.
     pub span: Span,
+    /// The whole document.
+    pub written_at: Span,
 }
 
 /// One object as another names it.
@@ -63,6 +65,7 @@ impl Kustomization {
             namespace: object.namespace().unwrap_or(BOOTSTRAP).into(),
             spec: object.root().get("spec")?.clone(),
             span: object.locate(&FieldPath::of_keys(&["metadata", "name"])),
+            written_at: object.span(),
         })
     }
 
@@ -71,7 +74,7 @@ impl Kustomization {
         let source = Node::map([("kind", Node::string("GitRepository")), ("name", Node::string(BOOTSTRAP))]);
         let span = path.span;
         let spec = Node::map([("path", path), ("sourceRef", source)]);
-        Self { name: BOOTSTRAP.into(), namespace: BOOTSTRAP.into(), spec, span }
+        Self { name: BOOTSTRAP.into(), namespace: BOOTSTRAP.into(), spec, span, written_at: span }
     }
 
     pub fn source(&self) -> Option<Reference> {

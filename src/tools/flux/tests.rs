@@ -1,16 +1,8 @@
+use super::instance::NoPrograms;
 use super::*;
 use crate::manifest::fixture::object;
-use crate::source::{MemorySources, SourceText};
-use crate::tools::{Invocation, ProgramError, Programs};
+use crate::source::MemorySources;
 use crate::yaml::fixture::{node, path};
-
-struct NoPrograms;
-
-impl Programs for NoPrograms {
-    fn run(&self, _: &Invocation) -> Result<Arc<SourceText>, ProgramError> {
-        Err(ProgramError::NotAllowed)
-    }
-}
 
 fn git(ignore: &str) -> GitSource {
     GitSource { root: "/r".into(), ignore: ignore.into() }
@@ -26,9 +18,10 @@ fn built(files: &[String], spec: &str, source: Source) -> kustomize::Outcome {
     let flux = object(&format!(
         "{{apiVersion: {KUSTOMIZE_GROUP}/v1, kind: Kustomization, metadata: {{name: a}}, spec: {spec}}}"
     ));
-    let inputs = Inputs { kustomization: Kustomization::read(&flux).unwrap(), source, variables: Variables::default() };
+    let kustomization = &Kustomization::read(&flux).unwrap();
+    let inputs = Inputs { kustomization, source: &source, variables: &Variables::default() };
     let documents = MemorySources::new(&files.concat());
-    build(&inputs, kustomize::Context { documents: &documents, programs: &NoPrograms, configurations: &[] }).built
+    build(inputs, kustomize::Context { documents: &documents, programs: &NoPrograms, configurations: &[] }).built
 }
 
 fn values(outcome: &kustomize::Outcome, at: &str) -> Vec<String> {

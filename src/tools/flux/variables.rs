@@ -17,8 +17,7 @@ pub struct Variables {
     /// The last source that we do not have, which may set any variable.
     absent: Option<Source>,
     sources: usize,
-    /// A Secret's values are substituted only in manifests that are printed for a cluster.
-    pub reveals_secrets: bool,
+    reveals_secrets: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +62,11 @@ pub enum Lookup<'a> {
 }
 
 impl Variables {
+    /// A Secret's values are substituted only in manifests that are printed for a cluster.
+    pub fn revealing_secrets(self, reveals_secrets: bool) -> Self {
+        Self { reveals_secrets, ..self }
+    }
+
     fn next_source(&mut self, label: &str, span: Span) -> Source {
         self.sources += 1;
         Source { label: label.into(), span, position: self.sources }

@@ -31,7 +31,9 @@ pub struct Substitutions {
     pub findings: Vec<Finding>,
     /// Warnings that do not stop it.
     pub remarks: Vec<Finding>,
-    /// The keys and values that are not what gets deployed, or may not be.
+    /// The keys and values that held a variable.
+    pub places: BTreeSet<Span>,
+    /// Those of them that are not what gets deployed, or may not be.
     pub uncertain: BTreeSet<Span>,
     /// The variables that a source decides which we cannot see into.
     pub unknown: BTreeSet<String>,
@@ -47,6 +49,8 @@ pub struct Retyped {
     pub span: Span,
     /// Whether its author put it in quotes, and so may count on a string.
     pub was_quoted: bool,
+    /// Whether it became null, as an empty value does.
+    pub is_empty: bool,
 }
 
 enum Fault {
@@ -118,8 +122,9 @@ impl Run<'_> {
             let outcome = self.value(Arc::make_mut(object), &path, &old);
             let span = object.locate(&path);
             if outcome.is_ok() && object.root().at(&path).is_some_and(|new| new.as_str().is_none()) {
+                let is_empty = object.root().at(&path).is_some_and(Node::is_null);
                 let was_quoted = matches!(old.style, Style::SingleQuoted | Style::DoubleQuoted);
-                self.outcome.retyped.push(Retyped { object: position, path: path.clone(), span, was_quoted });
+                self.outcome.retyped.push(Retyped { object: position, path: path.clone(), span, was_quoted, is_empty });
             }
             self.conclude(outcome, object, &path, span, &mut reported);
         }
@@ -224,6 +229,7 @@ impl Run<'_> {
         let (unset, uncertain) =
             (std::mem::take(&mut self.evaluator.unset), std::mem::take(&mut self.evaluator.uncertain));
         let finding = |code, message: String| Finding { span, ..object.finding(code, path, message) };
+        self.outcome.places.insert(span);
         let is_uncertain = !uncertain.is_empty();
         if is_uncertain || outcome.is_err() {
             self.outcome.uncertain.insert(span);

@@ -11,7 +11,7 @@ fn variables(values: &str) -> Variables {
 }
 
 fn expand(text: &str) -> Result<String, ExpansionError> {
-    Evaluator::new(&variables("{V: abc/Abc.é, E: '', N: '2', G: 'a*'}")).text(&syntax::parse(text)?)
+    Evaluator::new(&variables("{V: abc/Abc.é, E: '', 'N': '2', G: 'a*'}")).text(&syntax::parse(text)?)
 }
 
 fn run(spec: &str, variables: &Variables) -> (Arc<Object>, Substitutions) {
@@ -53,9 +53,9 @@ fn every_form_gives_what_flux_gives() {
 
 #[test]
 fn a_value_takes_the_type_of_its_text() {
-    let variables = variables("{N: '3', B: 'yes', O: '0644', L: '[1, 2]', E: '', C: 'a #b', P: 'a: b', K: key}");
-    let spec = r#"{n: "${N}", b: '${B}', o: '${O}', l: '${L}', e: '${E}', c: '${C}', q: '${U:="3"}', i: ['${P}'], '${K}': "x\n${N}"}"#;
-    let (object, outcome) = run(&spec.replace("{n:", "{m:"), &variables);
+    let variables = variables("{'N': '3', B: 'yes', O: '0644', L: '[1, 2]', E: '', C: 'a #b', P: 'a: b', K: key}");
+    let spec = r#"{m: "${N}", b: '${B}', o: '${O}', l: '${L}', e: '${E}', c: '${C}', q: '${U:="3"}', i: ['${P}'], '${K}': "x\n${N}"}"#;
+    let (object, outcome) = run(spec, &variables);
     let expected = json!({"m": 3, "b": true, "o": 420, "l": [1, 2], "e": null, "c": "a", "q": "3", "i": [{"a": "b"}], "key": "x\n3"});
     assert_eq!((spec_of(&object), outcome.findings, outcome.retyped.len()), (expected, Vec::new(), 6));
 }
@@ -111,7 +111,7 @@ fn a_secret_is_substituted_only_on_request() {
         (json!(["${A}", "${#A}", "${B:=x}"]), vec!["B".into()])
     );
     assert!(!format!("{variables:?}").contains("hunter2"));
-    variables.reveals_secrets = true;
+    let variables = variables.revealing_secrets(true);
     assert_eq!(spec_of(&run("['${A}']", &variables).0), json!(["hunter2"]));
 }
 
