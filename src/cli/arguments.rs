@@ -7,6 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::output::{self, Failure, WARNING, paint};
 use super::progress;
+use crate::cluster::ContextName;
 use crate::deploy::ToolOptions;
 use crate::deploy::{Mode, TargetKind};
 use crate::host::{Progress, Workspace};
@@ -62,6 +63,9 @@ pub struct WorkspaceFlags {
     /// Run the installed helm for charts, and kustomize for what only it can build
     #[arg(long)]
     allow_exec: bool,
+    /// Read from this cluster through kubectl; nothing is ever written to it
+    #[arg(long, value_name = "NAME")]
+    context: Option<ContextName>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -146,6 +150,8 @@ impl WorkspaceFlags {
             openapi: all_absolute(&self.openapi),
             kube_version: self.kube_version,
             allow_exec: self.allow_exec,
+            context: self.context.clone(),
+            cluster: None,
         }
     }
 }
@@ -156,6 +162,7 @@ pub fn open(settings: Settings) -> Result<&'static Snapshot, Failure> {
     let mut workspace = Workspace::with_progress(settings, read.clone());
     let snapshot =
         progress::during(|| format!("Building: {} read", count(read.files_read(), "file")), || workspace.snapshot())?;
+    let snapshot = super::cluster::add_state(&mut workspace, snapshot)?;
     tell_idle_flags(&snapshot);
     Ok(Box::leak(Box::new(snapshot)))
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod cluster;
 mod convert;
 mod explain;
 mod export;

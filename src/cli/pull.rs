@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::arguments::{Input, shown};
 use super::output::{self, ACCENT, BAD, Failure, Format, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
-use super::{progress, report};
+use super::{cluster, progress, report};
 use crate::analysis::pull::{self, Answers, Diagnosis, Event, Remark, Verdict};
+use crate::host::cluster::{PullScope, read_failed_pulls};
 use crate::host::{RegistryCheck, RegistryOptions};
 use crate::model::Snapshot;
 use crate::source::{Code, Span, count};
@@ -24,6 +25,7 @@ const PLACES_NAMED: usize = 5;
 #[command(after_help = "\
 Examples:
   kubeloupe pull overlays/prod                       What the files alone can tell
+  kubeloupe pull overlays/prod --context prod        The pods that cannot pull, and why
   kubeloupe pull k8s/ --online --platform linux/arm64
   kubeloupe pull k8s/ --online --docker-login        Does it pull for you but not for the pod?
   kubectl describe pod web | kubeloupe pull k8s/ --event -")]
@@ -55,23 +57,46 @@ struct Images<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let events = arguments.event.as_deref().map(|file| read_events(file, &arguments.input)).transpose()?;
-    let snapshot = arguments.input.open()?;
+    let mut events = arguments.event.as_deref().map(|file| read_events(file, &arguments.input)).transpose()?;
+    // The cluster's CRDs and names, which other commands read, have no bearing on a pull.
+    let mut settings = arguments.input.settings();
+    let context = settings.context.take();
+    let snapshot = super::arguments::open(settings)?;
     let (mut findings, all) = (snapshot.reading_findings(), snapshot.findings());
     findings.extend(all.iter().map(Arc::as_ref).filter(|finding| finding.code == Code::UnusedImageRule));
     let reading = report::findings(snapshot, &findings);
 
     let mut images = Images::of(snapshot);
+    let scope = || PullScope::of(&images.diagnoses);
+    let read = context.as_ref().map(|context| cluster::read(context, |kubectl| read_failed_pulls(kubectl, &scope())));
+    let live = context.as_ref().zip(read.as_ref().and_then(|read| read.as_ref().ok()));
+    if let Some((context, pulls)) = live {
+        cluster::tell_problems(context, &pulls.problems);
+        pulls.add_platforms(&mut images.diagnoses);
+        events.get_or_insert_default().extend(pulls.events.iter().cloned());
+    }
     let strays = events.as_deref().map(|events| images.narrow_to(events)).unwrap_or_default();
     if arguments.online {
         ask_registries(&mut images.diagnoses, &arguments.registry)?;
     }
     match arguments.output {
         Format::Text => {
-            output::print(&(strays.iter().map(|event| stray(event)).collect::<String>() + &images.text(&arguments)))?
+            let heading =
+                live.map(|(context, pulls)| paint(STRONG, format!("In {context}, {}.", pulls.summary())) + "\n\n");
+            let strays: String = strays.iter().map(|event| stray(event)).collect();
+            output::print(&(heading.unwrap_or_default() + &strays + &images.text(&arguments)))?
         }
-        Format::Json => output::print_json(&images.json(events.as_deref()))?,
+        Format::Json => {
+            let mut report = images.json(events.as_deref());
+            if let Some((context, pulls)) = live {
+                report["cluster"] =
+                    json!({"context": context.to_string(), "pods": pulls.pods_read, "problems": pulls.problems});
+            }
+            output::print_json(&report)?
+        }
     }
+    // What the files tell has been printed all the same.
+    read.transpose()?;
     let fails = images.diagnoses.iter().any(|diagnosis| diagnosis.verdict() == Verdict::Fails);
     Ok(Status::faulty_if(fails || !strays.is_empty() || reading == Status::Faulty))
 }
@@ -131,7 +156,12 @@ impl<'a> Images<'a> {
         let images = pull::group(&self.diagnoses).into_iter().flatten().map(|position| self.image_json(position));
         let mut report = json!({"images": images.collect::<Vec<_>>()});
         if let Some(events) = events {
-            let describe = |Event { image, explanation, .. }: &Event| json!({"image": image, "cause": explanation.text, "fix": explanation.fix});
+            let describe = |Event { image, explanation, pod, .. }: &Event| {
+                let pod = pod
+                    .as_ref()
+                    .map(|pod| json!({"namespace": pod.namespace, "name": pod.name, "replicas": pod.replicas}));
+                json!({"image": image, "cause": explanation.text, "fix": explanation.fix, "pod": pod})
+            };
             report["events"] = events.iter().map(describe).collect();
         }
         report

@@ -1,7 +1,9 @@
 //! What the user asked to open, and how.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::cluster::{ClusterState, ContextName};
 use crate::deploy::Mode;
 use crate::deploy::ToolOptions;
 use crate::rewrite::Recipe;
@@ -24,6 +26,10 @@ pub struct Settings {
     pub openapi: Vec<PathBuf>,
     pub kube_version: Option<KubeVersion>,
     pub allow_exec: bool,
+    /// The cluster to read once the files are built, since they say which names to look for.
+    pub context: Option<ContextName>,
+    /// What has been read from a cluster.
+    pub cluster: Option<Arc<ClusterState>>,
 }
 
 /// Which targets to build when none is named.

@@ -3,6 +3,7 @@
 mod action;
 mod app;
 mod background;
+mod cluster_picker;
 mod command;
 mod dialogs;
 mod documents;

@@ -1,5 +1,7 @@
 //! The commands, run as a user runs them. A module per topic.
 
+#[cfg(unix)]
+mod cluster;
 mod convert;
 mod explain;
 mod list;

@@ -32,8 +32,8 @@ fn arguments(line: &str) -> Option<String> {
         shlex::split(line)?.into_iter().take_while(|word| !["|", ">"].contains(&word.as_str())).collect();
     let is_synopsis =
         words.iter().any(|word| word.starts_with('[') || word.contains("PATH") || word.starts_with("KIND"));
-    // No test may contact a registry that it did not start, so there the flags are only parsed.
-    let help = words.iter().any(|word| word == "--online").then_some("--help");
+    // No test may contact a registry or a cluster that it did not start, so there the flags are only parsed.
+    let help = words.iter().any(|word| word == "--online" || word.starts_with("--context")).then_some("--help");
     (COMMANDS.contains(&words[0].as_str()) && !is_synopsis)
         .then(|| shlex::try_join(words.iter().map(String::as_str).chain(help)).unwrap())
 }

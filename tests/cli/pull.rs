@@ -70,7 +70,9 @@ fn an_image_that_skaffold_does_not_push_must_not_always_be_pulled() {
     let verdict = |push: bool, policy: &str| {
         let project = Project::new(&format!(
             "#- skaffold.yaml
-{{apiVersion: skaffold/v4beta11, kind: Config, build: {{local: {{push: {push}}}, artifacts: [{{image: notes}}]}}}}
+apiVersion: skaffold/v4beta11
+kind: Config
+build: {{local: {{push: {push}}}, artifacts: [{{image: notes}}]}}
 #- k8s/pod.yaml
 {{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: a, image: notes, imagePullPolicy: {policy}}}]}}}}
 "

@@ -49,6 +49,9 @@ impl ClusterPulls {
     pub fn summary(&self) -> String {
         let pods = self.events.iter().filter_map(|event| event.pod.as_ref());
         let workloads: indexmap::IndexMap<_, _> = pods.map(|it| ((&it.namespace, &it.name), it.replicas)).collect();
+        if self.pods_read == 0 {
+            return "no pod was seen".to_owned();
+        }
         format!("{} of {} cannot pull", workloads.values().sum::<usize>(), count(self.pods_read, "pod"))
     }
 

@@ -9,6 +9,7 @@ use crate::deploy::{Mode, Target, TargetKind};
 use crate::host::Watching;
 use crate::source::{Severity, count};
 use crate::ui::action::{Action, MENUS};
+use crate::ui::cluster_picker::ClusterPicker;
 use crate::ui::command::Command;
 use crate::ui::preferences::Preferences;
 use crate::ui::scene::{Model, Scene};
@@ -29,17 +30,24 @@ const MODES: [(Mode, &str, &str); 3] = [
     (Mode::Skaffold, "Skaffold", "Exactly what Skaffold does, with its allow-list"),
 ];
 
-pub fn top(ui: &mut Ui, session: Option<&Session>, preferences: &Preferences, commands: &mut Vec<Command>) {
+pub fn top(
+    ui: &mut Ui,
+    session: Option<&Session>,
+    preferences: &Preferences,
+    cluster: &mut ClusterPicker,
+    commands: &mut Vec<Command>,
+) {
     let is_roomy = ui.available_width() > ROOMY;
     toolbar(ui, |ui| {
         MenuBar::new().ui(ui, |ui| {
             ui.spacing_mut().button_padding = egui::vec2(space::MEDIUM, space::SMALL);
             ui.spacing_mut().item_spacing.x = space::TINY;
             menus(ui, preferences, commands);
-            if let Some(model) = session.and_then(|session| session.model.as_deref()) {
+            if let Some(Session { model: Some(model), settings, .. }) = session {
                 ui.add_space(space::LARGE);
                 target_picker(ui, model, is_roomy, commands);
                 mode_picker(ui, model, is_roomy, commands);
+                cluster.show(ui, settings, model, commands);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 for (icon, action) in [

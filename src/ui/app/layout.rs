@@ -24,7 +24,7 @@ impl App {
             panel_of.frame(panel).resizable(false).show_separator_line(false).exact_size(height)
         };
         bar(Panel::top("top bar"), size::BAR + size::HAIRLINE)
-            .show(ui, |ui| bars::top(ui, self.session.as_ref(), &self.preferences, commands));
+            .show(ui, |ui| bars::top(ui, self.session.as_ref(), &self.preferences, &mut self.panels.cluster, commands));
         bar(Panel::bottom("status bar"), size::ROW + size::HAIRLINE).show_separator_line(true).show(ui, |ui| {
             bars::status(ui, self.session.as_ref(), self.notice.as_ref(), commands);
         });
@@ -45,6 +45,7 @@ impl App {
         let scene = &mut Scene { model: &model, selection: selection.as_ref(), commands };
         let (panels, preferences) = (&mut self.panels, &mut self.preferences);
         panels.tour.show(ui, scene);
+        let failing = panels.tabs.pull.failing_images(ui.ctx(), scene);
         let room = ui.available_size();
         let stacks_rewrites = room.x < WIDTH_FOR_THREE_COLUMNS && preferences.tree.open;
 
@@ -55,7 +56,7 @@ impl App {
                     .show_separator_line(true)
                     .show(ui, |ui| confined(ui, |ui| panels.rewrites.show(ui, scene)));
             }
-            panels.tree.show(ui, &mut preferences.grouping, scene);
+            panels.tree.show(ui, &mut preferences.grouping, &failing, scene);
         });
         let show_tabs = |ui: &mut Ui, tabs: &mut Tabs, scene: &mut Scene<'_>, shown: Option<Tab>| {
             bars::tab_strip(ui, shown, scene);

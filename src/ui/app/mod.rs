@@ -19,6 +19,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use egui::{Context, Ui, ViewportCommand};
 
 use super::action::Action;
+use super::cluster_picker::ClusterPicker;
 use super::command::Command;
 use super::dialogs::{Dialog, FocusKeeper};
 use super::editor;
@@ -64,6 +65,7 @@ pub struct Panels {
     pub rewrites: Rewrites,
     pub tabs: Tabs,
     pub tour: Tour,
+    pub cluster: ClusterPicker,
     /// The workspace's files for which an earlier window left unsaved edits.
     rescued_files: Vec<PathBuf>,
 }

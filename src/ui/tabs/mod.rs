@@ -9,6 +9,7 @@ mod schema;
 use egui::Ui;
 use serde::{Deserialize, Serialize};
 
+pub use self::pull::FailingImages;
 use super::scene::Scene;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +42,7 @@ impl Tab {
 pub struct Tabs {
     pub problems: problems::ProblemsTab,
     pub plan: plan::PlanTab,
-    pull: pull::PullTab,
+    pub pull: pull::PullTab,
     schema: schema::SchemaTab,
     graph: graph::GraphTab,
 }

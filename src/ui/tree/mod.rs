@@ -11,6 +11,7 @@ use self::outline::{Content, Line, Outline, Query};
 use super::background::Background;
 use super::command::Command;
 use super::scene::{Scene, Selection};
+use super::tabs::FailingImages;
 use super::theme::{self, Icon};
 use super::widgets::{ListEvent, RowList, empty_state, segmented, text_field, toggle_button, toolbar};
 use crate::source::Severity;
@@ -45,7 +46,7 @@ impl Tree {
         self.background.is_busy()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, grouping: &mut Grouping, scene: &mut Scene<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, grouping: &mut Grouping, failing: &FailingImages, scene: &mut Scene<'_>) {
         toolbar(ui, |ui| {
             segmented(
                 ui,
@@ -66,7 +67,7 @@ impl Tree {
                 text_field(ui, &mut self.filter, "Filter the tree", "Filter", f32::INFINITY);
             });
         });
-        self.refresh(ui, *grouping, scene);
+        self.refresh(ui, *grouping, failing, scene);
         let Some(outline) = self.outline.take() else { return };
         self.follow_selection(&outline, scene);
         if outline.lines.is_empty() {
@@ -77,9 +78,9 @@ impl Tree {
         self.outline = Some(outline);
     }
 
-    fn refresh(&mut self, ui: &Ui, grouping: Grouping, scene: &mut Scene<'_>) {
+    fn refresh(&mut self, ui: &Ui, grouping: Grouping, failing: &FailingImages, scene: &mut Scene<'_>) {
         let words = self.filter.to_lowercase().split_whitespace().map(str::to_owned).collect();
-        let query = Query { grouping, words, shows_unused: self.shows_unused };
+        let query = Query { grouping, words, shows_unused: self.shows_unused, failing: failing.clone() };
         let wanted = Some((scene.model.revision, query.clone()));
         if self.asked != wanted {
             if self.asked.as_ref().is_some_and(|(_, former)| former.words != query.words) {

@@ -13,6 +13,7 @@ use crate::discover::{ObjectIndex, Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
 use crate::source::{Code, FileId, Finding, Severity, Span};
 use crate::ui::scene::Model;
+use crate::ui::tabs::FailingImages;
 use crate::yaml::FieldPath;
 
 /// A group with more than this starts folded.
@@ -33,6 +34,7 @@ pub struct Query {
     /// Lower case; every word must occur.
     pub words: Vec<String>,
     pub shows_unused: bool,
+    pub failing: FailingImages,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +73,8 @@ pub struct Line {
     pub starts_open: bool,
     /// The worst finding on it or below it.
     pub problem: Option<(Severity, Code)>,
+    /// Whether an image on it or below it does not pull.
+    pub fails_to_pull: bool,
 }
 
 pub struct Outline {
@@ -130,7 +134,9 @@ impl<'a> Builder<'a> {
     ) -> Option<&mut Line> {
         let (start, key) = (self.lines.len(), FxBuildHasher.hash_one((self.parents.last(), name)));
         let (depth, problem) = (self.parents.len(), self.problem_of(&content));
-        self.lines.push(Line { depth, content, end: start + 1, key, starts_open: true, problem });
+        let fails_to_pull = matches!(content, Content::Site(index)
+            if self.query.failing.cause(self.model.inventory().object(index.object), index.site(self.model)).is_some());
+        self.lines.push(Line { depth, content, end: start + 1, key, starts_open: true, problem, fails_to_pull });
         self.parents.push(key);
         fill(self);
         self.parents.pop();
@@ -141,7 +147,9 @@ impl<'a> Builder<'a> {
         }
         let children = self.lines[start..].iter().filter(|line| line.depth == depth + 1).count();
         let problem = self.lines[start..].iter().filter_map(|line| line.problem).min();
+        let fails_to_pull = self.lines[start..].iter().any(|line| line.fails_to_pull);
         let line = &mut self.lines[start];
+        line.fails_to_pull = fails_to_pull;
         (line.end, line.problem, line.starts_open) = (end, problem, children <= MOST_SHOWN_AT_FIRST);
         Some(line)
     }

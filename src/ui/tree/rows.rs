@@ -7,7 +7,7 @@ use crate::deploy::Mode;
 use crate::discover::{Confidence, PathRule, Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
 use crate::model::Verdict;
-use crate::source::{Code, count, printable};
+use crate::source::{Code, Severity, count, printable};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::theme::{self, Colors, Icon, font};
@@ -72,6 +72,10 @@ fn standing(site: &Site, colors: &Colors) -> Option<Piece> {
 }
 
 pub fn problem(line: &Line, colors: &Colors) -> [Option<Piece>; 2] {
+    if line.fails_to_pull && line.problem.is_none_or(|(severity, _)| severity != Severity::Error) {
+        let words = matches!(line.content, Content::Site(_)).then(|| Piece::small("no pull", colors.error));
+        return [words, Some(Piece::icon(Icon::CircleX, colors.error, "does not pull"))];
+    }
     let Some((severity, code)) = line.problem else { return [None, None] };
     let is_miss = matches!(line.content, Content::Site(_)) && matches!(code, Code::MissedImage | Code::MissedReference);
     let color = colors.severity(severity);

@@ -169,7 +169,7 @@ fn fix_sentence(fix: &str) -> String {
 }
 
 /// Adds a full stop, and a capital unless the first word is a name such as `ghcr.io` or `imagePullPolicy`.
-fn sentence(text: &str) -> String {
+pub fn sentence(text: &str) -> String {
     let first_word = text.split(' ').next().unwrap_or_default().trim_end_matches(':');
     let is_plain_word = first_word.bytes().all(|byte| byte.is_ascii_lowercase());
     let (first, rest) = text.split_at(usize::from(is_plain_word).min(first_word.len()));

@@ -42,7 +42,7 @@ impl EventForm {
             let hint = "This tells of no failed pull. Look for `Failed to pull image` among the pod's events.";
             prose(ui, hint, theme::colors(ui.ctx()).text_quiet);
         }
-        for event in strays {
+        for event in strays.iter().filter(|event| event.pod.is_none()) {
             section_title(ui, &event.stray_title());
             detail::cause(ui, &event.explanation, |_| ());
         }

@@ -2,17 +2,22 @@
 
 mod detail;
 mod event;
+mod failing;
 mod online;
+mod pods;
 mod report;
 #[cfg(test)]
 mod tests;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use egui::{Align, Color32, Layout, Panel, Response, ScrollArea, Ui};
+use egui::{Align, Color32, Context, Layout, Panel, Response, ScrollArea, Ui};
 
 use self::event::EventForm;
+pub use self::failing::FailingImages;
 use self::online::Online;
+use self::pods::FailingPods;
 use self::report::{Report, Reporter};
 use crate::analysis::pull::{Diagnosis, Verdict, tally};
 use crate::source::Severity;
@@ -30,6 +35,8 @@ pub struct PullTab {
     reporter: Reporter,
     online: Online,
     event: EventForm,
+    pods: FailingPods,
+    failing: FailingImages,
     page: Page,
     /// The last image field that was selected, here or elsewhere in the window.
     chosen: Option<Selection>,
@@ -45,17 +52,39 @@ enum Page {
     Image,
     Options,
     Event,
+    Cluster,
 }
 
 impl PullTab {
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        if self.workspace != scene.model.snapshot.root {
-            *self = Self { workspace: scene.model.snapshot.root.clone(), ..Self::default() };
+    /// Until the tab has been opened nothing is known. While it is hidden, it works only to keep its marks true.
+    pub fn failing_images(&mut self, ctx: &Context, scene: &mut Scene<'_>) -> FailingImages {
+        let has_heard = !self.online.answers().is_empty() || self.pods.pulls().is_some();
+        if has_heard || !self.failing.is_empty() || self.online.is_busy() || self.pods.is_busy() {
+            self.update(ctx, scene);
         }
-        if self.online.take_answers() {
+        self.failing.clone()
+    }
+
+    fn update(&mut self, ctx: &Context, scene: &mut Scene<'_>) -> Option<Arc<Report>> {
+        let snapshot = &scene.model.snapshot;
+        if self.workspace != snapshot.root {
+            *self = Self { workspace: snapshot.root.clone(), ..Self::default() };
+        }
+        let has_new_pods = self.pods.poll(ctx, snapshot.settings.cluster.as_ref().map(|state| &state.context));
+        self.awaits_event |= has_new_pods;
+        if self.online.take_answers() || has_new_pods {
             self.reporter.invalidate();
         }
-        let Some(report) = self.reporter.latest(ui.ctx(), scene, self.online.answers(), self.event.events()) else {
+        let report = self.reporter.latest(ctx, scene, self.online.answers(), self.event.events(), self.pods.pulls())?;
+        if self.failing != report.failing {
+            self.failing = report.failing.clone();
+            ctx.request_repaint();
+        }
+        Some(report)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        let Some(report) = self.update(ui.ctx(), scene) else {
             padded(ui, Ui::spinner);
             return;
         };
@@ -82,6 +111,7 @@ impl PullTab {
                     ui.ctx().request_repaint();
                 }
                 Page::Event => {}
+                Page::Cluster => self.pods.page(ui, &report),
             });
         });
     }
@@ -108,6 +138,9 @@ impl PullTab {
             scene.send(Command::Notify(Severity::Error, message));
             self.page = Page::Options;
         }
+        if self.pods.button(ui, report) {
+            self.page = Page::Cluster;
+        }
         for (page, icon, name) in
             [(Page::Options, Icon::Settings2, "Options"), (Page::Event, Icon::ClipboardPaste, "Paste an event")]
         {
@@ -115,6 +148,13 @@ impl PullTab {
             if ui.selectable_label(is_open, (theme::icon(icon), name)).accessible_name(name).clicked() {
                 self.page = if is_open { Page::Image } else { page };
                 self.event.focus_when_shown();
+            }
+        }
+        if let Some((status, has_more)) = self.pods.status(ui.ctx(), report) {
+            let (colors, is_open) = (theme::colors(ui.ctx()), self.page == Page::Cluster);
+            let text = egui::RichText::new(status).color(if has_more { colors.warning } else { colors.text_quiet });
+            if ui.selectable_label(is_open, text).clicked() {
+                self.page = if is_open { Page::Image } else { Page::Cluster };
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

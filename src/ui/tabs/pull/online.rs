@@ -1,4 +1,4 @@
-//! "Check registries": its options, its progress and its answers. Nothing else in the window goes online.
+//! "Check registries": its options, its progress and its answers.
 
 use egui::{Grid, ProgressBar, Ui};
 
@@ -24,6 +24,10 @@ pub struct Online {
 impl Online {
     pub fn answers(&self) -> &Answers {
         &self.answers
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some()
     }
 
     /// Returns whether the answers have changed since the last call.

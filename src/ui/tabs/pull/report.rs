@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use crate::analysis::pull::{self, Answers, Diagnosis, Event, Verdict};
+use super::FailingImages;
+use crate::analysis::pull::{self, Answers, ClusterPulls, Diagnosis, Event, Verdict};
 use crate::discover::ObjectIndex;
 use crate::source::Severity;
 use crate::ui::background::Background;
@@ -28,14 +29,19 @@ pub struct Report {
     pub registries: BTreeSet<SmolStr>,
     /// Events that fit no image.
     pub strays: Vec<Event>,
+    pub failing: FailingImages,
     /// The group and the position of each image field.
     by_field: FxHashMap<(ObjectIndex, FieldPath), (usize, usize)>,
 }
 
 impl Report {
-    fn new(model: Arc<Model>, answers: &Answers, events: &[Event]) -> Self {
+    fn new(model: Arc<Model>, answers: &Answers, mut events: Vec<Event>, live: Option<&ClusterPulls>) -> Self {
         let mut diagnoses = pull::diagnose(&model.built.context(), &model.findings);
-        let strays = pull::attach_events(events, &mut diagnoses).into_iter().cloned().collect();
+        if let Some(live) = live {
+            live.add_platforms(&mut diagnoses);
+            events.extend(live.events.iter().cloned());
+        }
+        let strays = pull::attach_events(&events, &mut diagnoses).into_iter().cloned().collect();
         for diagnosis in &mut diagnoses {
             diagnosis.add_answer(answers);
         }
@@ -46,6 +52,7 @@ impl Report {
             by_field: members.map(|(position, row)| (field(position), (row, position))).collect(),
             verdicts: groups.iter().map(|group| diagnoses[group[0]].verdict()).collect(),
             registries: diagnoses.iter().filter_map(|image| Some(image.request.as_ref()?.registry.clone())).collect(),
+            failing: FailingImages::of(&diagnoses),
             model,
             diagnoses,
             groups,
@@ -88,11 +95,12 @@ impl Reporter {
         scene: &mut Scene<'_>,
         answers: &Answers,
         events: &[Event],
+        live: Option<&Arc<ClusterPulls>>,
     ) -> Option<Arc<Report>> {
         if self.asked.replace(scene.model.revision) != Some(scene.model.revision) {
-            let (model, answers, events) = (scene.model.clone(), answers.clone(), events.to_vec());
+            let (model, answers, events, live) = (scene.model.clone(), answers.clone(), events.to_vec(), live.cloned());
             let bytes = model.inventory().objects().len() * OBJECT_BYTES;
-            self.work.request(bytes, move || Report::new(model, &answers, &events));
+            self.work.request(bytes, move || Report::new(model, &answers, events, live.as_deref()));
         }
         match self.work.poll(ctx) {
             Some(Ok(report)) => self.shown = Some(Arc::new(report)),

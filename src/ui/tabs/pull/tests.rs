@@ -52,8 +52,9 @@ fn a_suggested_tag_is_one_click_and_the_fix_links_to_the_overlay() {
     window.wait_until(|window| window.shows("Use 1.4.1"));
     let links = window.harness.query_all_by_label_contains("kustomization.yaml:2").count();
     assert_eq!(links, 2, "one link in the fix, and one in the steps");
+    window.wait_until(|window| window.shows("does not pull"));
     window.click("Use 1.4.1");
-    window.wait_until(|window| window.shows(&format!("{cart}:1.4.1")));
+    window.wait_until(|window| window.shows(&format!("{cart}:1.4.1")) && !window.shows("does not pull"));
 }
 
 #[test]
