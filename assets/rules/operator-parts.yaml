@@ -126,7 +126,10 @@ tektonTaskCall:
 
 tektonPipeline:
   tasks[]: use tektonTaskCall
+  tasks[].name: skip
+  tasks[].runAfter: skip
   finally[]: use tektonTaskCall
+  finally[].name: skip
 
 tektonTrigger:
   bindings[].ref: TriggerBinding

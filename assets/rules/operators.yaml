@@ -616,6 +616,10 @@ kafka.strimzi.io:
   KafkaConnector KafkaTopic:
     spec.config: skip
 
+grafana.integreatly.org:
+  GrafanaDashboard GrafanaLibraryPanel:
+    spec.datasources: skip
+
 tekton.dev:
   Task ClusterTask:
     spec: use tektonTask

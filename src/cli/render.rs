@@ -57,7 +57,8 @@ pub fn run(arguments: Arguments) -> Outcome {
             return Ok(Status::Done);
         }
         let changes = write_recipe(&snapshot.request_of(built), &built.build)?;
-        if arguments.write { updates::write(&changes) } else { updates::print_diff(&changes) }?;
+        updates::tell_caveats(&changes.caveats);
+        if arguments.write { updates::write(&changes.updates) } else { updates::print_diff(&changes.updates) }?;
         return Ok(Status::Done);
     }
     match arguments.output {

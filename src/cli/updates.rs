@@ -6,7 +6,8 @@ use std::sync::Arc;
 use similar::{ChangeTag, TextDiff};
 
 use super::arguments::shown;
-use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, paint};
+use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, WARNING, paint};
+use crate::deploy::spare_encrypted;
 use crate::host::save;
 use crate::manifest::masked_text;
 use crate::source::{FileUpdate, SourceText, count};
@@ -14,11 +15,23 @@ use crate::yaml::{Dialect, parse};
 
 /// Prints a unified diff, with Secret values masked.
 pub fn print_diff(updates: &[FileUpdate]) -> Result<(), Failure> {
-    output::print(&updates.iter().filter(|update| update.changes_something()).map(diff).collect::<String>())
+    output::print(&writable(updates).iter().map(diff).collect::<String>())
+}
+
+pub fn tell_caveats(caveats: &[String]) {
+    for caveat in caveats {
+        output::tell(&format!("{}: {caveat}\n", paint(WARNING.bold(), "warning")));
+    }
+}
+
+fn writable(updates: &[FileUpdate]) -> Vec<FileUpdate> {
+    let mut updates: Vec<_> = updates.iter().filter(|update| update.changes_something()).cloned().collect();
+    tell_caveats(&spare_encrypted(&mut updates, shown));
+    updates
 }
 
 pub fn write(updates: &[FileUpdate]) -> Result<(), Failure> {
-    let updates: Vec<_> = updates.iter().filter(|update| update.changes_something()).cloned().collect();
+    let updates = writable(updates);
     save(&updates)?;
     let lines: String =
         updates.iter().map(|update| format!("  {}\n", paint(STRONG, shown(update.file().path())))).collect();

@@ -145,6 +145,11 @@ fn with_overlay(input: Input<'_>, request: &BuildRequest<'_>) -> Build {
     let overlay = overlay_for(input, request);
     let mut build = Build::from(kustomize::build(input, Some(&overlay), request.kustomize()));
     build.hits = build.overlay_hits(recipe);
+    // kustomize has no rule for an image in parts, so a write changes those fields themselves.
+    if let Some(rewritten) = crate::rewrite::rewrite_parts(&build.objects, recipe, request.discovery) {
+        build.take(rewritten);
+        build.redo = Redo::Never;
+    }
     if recipe.has(RuleKind::Var) {
         // kustomize's own variables come from objects, so these are filled in afterwards.
         let inventory = Inventory::new(build.objects.clone(), request.discovery);
@@ -170,17 +175,23 @@ pub(super) fn overlay_for(input: Input<'_>, request: &BuildRequest<'_>) -> Recip
 }
 
 fn skaffold_project(recipe: &Recipe, request: &BuildRequest<'_>) -> Build {
-    let project = Project::read(&request.target.path, &request.options.skaffold.profiles, request.documents);
+    let mut project = Project::read(&request.target.path, &request.options.skaffold.profiles, request.documents);
     let mut build = Build { findings: project.findings.clone(), redo: Redo::Reread, ..Build::default() };
-    for manifests in &project.manifests {
-        match manifests {
-            Manifests::Files(files) => build.append(Loaded::read(files, request.documents).into()),
+    let mut applied = super::skaffold::Applied::default();
+    for (manifests, module) in project.manifests.iter().zip(&project.modules) {
+        let part = match manifests {
+            Manifests::Files(files) => Loaded::read(files, request.documents).into(),
             Manifests::Kustomization(folder) => {
-                build.append(kustomize::build(Input::Folder(folder), None, request.kustomize()).into());
                 build.redo = Redo::Never;
+                kustomize::build(Input::Folder(folder), None, request.kustomize()).into()
             }
-        }
+        };
+        build.append(applied.add(part, module, recipe, request));
     }
+    if applied.is_adjusted {
+        build.redo = Redo::Never;
+    }
+    super::skaffold::find_optional_uses(&mut project, &build, request);
     build.skaffold(&project, recipe, request)
 }
 

@@ -11,6 +11,7 @@ mod misses;
 mod reach;
 mod rebuild;
 mod repository;
+mod skaffold;
 #[cfg(test)]
 mod skaffold_tests;
 mod surroundings;
@@ -20,13 +21,13 @@ mod write;
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use declare::Declared;
 pub use layout::*;
-pub use misses::{Miss, Remedy, Review, Usage, drop_symptoms};
+pub use misses::{Miss, Remedy, Review, Usage, broken_seal, drop_symptoms, guessed_scope};
 pub use reach::Reach;
 pub use rebuild::rebuild;
 pub use repository::*;
 pub use surroundings::Surroundings;
 pub use target::*;
 pub use write::{
-    configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, transformer_configuration,
-    write_recipe,
+    Writes, configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, spare_encrypted,
+    transformer_configuration, write_recipe,
 };

@@ -54,7 +54,7 @@ fn profiles_replace_lists_and_then_patch() {
 }
 
 #[test]
-fn a_profile_replaces_a_deployer_whole() {
+fn a_profile_of_today_replaces_a_deployer_whole() {
     let config = "deploy: {kubectl: {manifests: [a.yaml]}}\nprofiles: [{name: p, deploy: {kubectl: {flags: {}}}}]";
     let mut fixture =
         project(config, &format!("#- /a.yaml\n{}#- /k8s/b.yaml\n{}", pod("a", "web"), pod("b", "web")), "");
@@ -72,7 +72,7 @@ fn required_configs_come_first_share_artifacts_and_may_form_a_circle() {
         pod("a", "redis"),
         pod("b", "web")
     );
-    let fixture = project("requires: [{path: db}]", &files, "");
+    let fixture = project("requires: [{path: db}]\nmanifests: {rawYaml: [k8s/a.yaml]}", &files, "");
     assert_eq!(fixture.values("metadata.name"), ["db-b", "a"]);
     assert_eq!(fixture.values(IMAGE), ["web:skaffold-tag", "redis"]);
 }
@@ -138,4 +138,58 @@ fn an_artifact_is_unused_only_if_nothing_else_needs_it() {
     project("verify: [{container: {image: web}}]", &files, "").assert_reports(&[]);
     project("deploy: {helm: {releases: [{name: a}]}}", "", "").assert_reports(&["warning template-skipped"]);
     project("", "", "").assert_reports(&["warning unused-rule: this config deploys nothing"]);
+}
+
+#[test]
+fn an_artifact_that_a_switched_off_part_uses_is_not_unused() {
+    project("", &format!("#- /k8s/a.yaml\n{}#- /extras/b.yaml\n{}", pod("a", "redis"), pod("b", "web")), "")
+        .assert_reports(&[]);
+}
+
+#[test]
+fn image_paths_count_after_the_wildcard() {
+    let selector = "resourceSelector: {allow: [{groupKind: Farm.ci.test, image: ['.*', .spec.initImage]}]}";
+    let fixture = project(selector, &format!("#- /k8s/a.yaml\n{}", farm("initImage: web")), "");
+    assert_eq!(fixture.values("spec.initImage"), ["web:skaffold-tag"]);
+}
+
+#[test]
+fn an_old_config_is_upgraded_before_its_profiles_apply() {
+    let deployed = |version: &str, config: &str, flags| {
+        let files = format!("#- /a.yaml\n{}#- /b.yaml\n{}", pod("a", "web"), pod("b", "web"));
+        let mut fixture =
+            Fixture::new(&format!("#- /skaffold.yaml\napiVersion: skaffold/{version}\n{config}\n{files}"), flags);
+        fixture.options.skaffold.profiles.extend(config.contains("profiles").then(|| "p".into()));
+        [fixture.values("metadata.name"), fixture.values("metadata.namespace")].concat()
+    };
+    let with_profile =
+        |profile: &str| format!("deploy: {{kubectl: {{manifests: [a.yaml]}}}}\nprofiles: [{{name: p, {profile}}}]");
+    let in_prod = with_profile("deploy: {kubectl: {defaultNamespace: prod}}");
+    assert_eq!(deployed("v2beta29", &in_prod, ""), ["a", "prod"]);
+    assert_eq!(deployed("v2beta29", &in_prod, "--namespace dev"), ["a", "dev"]);
+    let patched = with_profile("patches: [{path: /deploy/kubectl/manifests/0, value: b.yaml}]");
+    assert_eq!(deployed("v2beta29", &patched, ""), ["b"]);
+    assert_eq!(deployed("v1alpha1", "deploy: {kubectl: {manifests: [{paths: [a.yaml, b.yaml]}]}}", ""), ["a", "b"]);
+}
+
+#[test]
+fn a_patch_path_picks_an_item_by_a_key() {
+    let profile = "profiles: [{name: p, patches: [{path: /build/artifacts/image=web/image, value: shop}]}]";
+    let mut fixture = project(profile, &format!("#- /k8s/a.yaml\n{}", pod("a", "shop")), "");
+    fixture.options.skaffold.profiles = vec!["p".into()];
+    assert_eq!(fixture.values(IMAGE), ["shop:skaffold-tag"]);
+}
+
+#[test]
+fn modules_share_a_base_and_have_no_default_manifests() {
+    let module = "---\napiVersion: skaffold/v3\nmanifests: {kustomize: {paths: [base]}}\n";
+    let files = format!(
+        "#- /base/kustomization.yaml\nresources: [a.yaml]\n#- /base/a.yaml\n{}#- /k8s/b.yaml\n{}",
+        pod("a", "web"),
+        pod("b", "web")
+    );
+    assert_eq!(project(&module.repeat(2), &files, "").values("metadata.name"), ["a"]);
+    assert_eq!(project("deploy: {docker: {images: [web]}}", &files, "").values("metadata.name"), [""; 0]);
+    let remote = project("requires: [{path: 'https://configs.test/skaffold.yaml'}]", &files, "");
+    remote.assert_reports(&["warning…is remote"]);
 }

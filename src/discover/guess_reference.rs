@@ -13,7 +13,7 @@ const REFERENCE_FIELDS: &[&str] = &[
 ];
 /// What stands beside the `name` of something that is being defined.
 #[rustfmt::skip]
-pub(super) const DEFINITION_FIELDS: &[&str] = &[
+const DEFINITION_FIELDS: &[&str] = &[
     "annotations", "command", "create", "data", "enabled", "image", "labels", "metadata", "ports", "spec",
     "template", "value", "valueFrom",
 ];
@@ -26,7 +26,7 @@ const QUALIFIERS: &[&str] = &[
 /// An object that says where in a cloud it is names the cloud's things rather than the cluster's.
 const CLOUD_FIELDS: &[&str] = &["location", "region", "resourceGroup"];
 /// Bounds a search that each of an object's references may start.
-const MOST_ITEMS: usize = 256;
+pub(super) const MOST_ITEMS: usize = 256;
 const REF: &[&str] = &["ref", "reference"];
 /// Before `secret`, these mean a password rather than an object.
 const INLINE_SECRETS: &[&str] = &["api", "app", "client", "consumer", "cookie", "hmac", "jwt", "session", "shared"];
@@ -71,6 +71,16 @@ fn other_fields(field: &Field<'_>) -> usize {
     field.parent.entries().iter().filter(|entry| !REFERENCE_FIELDS.contains(&entry.key.text.as_str())).count()
 }
 
+/// Whether this `name` names the map that it is in. An item that has a `taskRef` refers through that, not its name.
+pub(super) fn is_being_defined(field: &Field<'_>) -> bool {
+    let own = singular_words(field.parent_key()).concat();
+    let says_what_it_is = |key: &str| {
+        let stem = key.strip_suffix("Ref").or(key.strip_suffix("Spec"));
+        stem.is_some_and(|stem| stem.eq_ignore_ascii_case(&own))
+    };
+    field.has_sibling(DEFINITION_FIELDS) || field.parent.entries().iter().any(|entry| says_what_it_is(&entry.key.text))
+}
+
 fn is_only_a_name(field: &Field<'_>) -> bool {
     field.parent.entries().len() == 1 && !field.is_in_list_item()
 }
@@ -81,7 +91,7 @@ fn named_map(field: &Field<'_>, nouns: &Nouns<'_>) -> Option<Guess> {
     if let Some(guess) = by_ref_suffix(field, &holder, nouns) {
         return Some(guess);
     }
-    if field.has_sibling(DEFINITION_FIELDS) || field.path.steps().len() < 3 {
+    if is_being_defined(field) || field.path.steps().len() < 3 {
         return None;
     }
     let others = other_fields(field);

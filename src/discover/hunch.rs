@@ -3,11 +3,13 @@
 //! `queue: research` says too little by itself. Beside a Queue called `research`, of the same project, it says enough.
 
 use super::field::{Evidence, Field, is_name};
-use super::guess_reference::DEFINITION_FIELDS;
+use super::guess_reference::{MOST_ITEMS, is_being_defined};
 use super::meaning::{ReferenceRule, Target};
 use super::scan::domain;
 use super::words::{capitalized, has_any, singular_words, strip_last};
-use super::{Inventory, ObjectIndex, Site, Sites, is_built_in};
+use super::{Confidence, Inventory, ObjectIndex, Site, Sites, is_built_in};
+use crate::manifest::Object;
+use crate::yaml::Node;
 
 const CONFIRMED: Evidence = Evidence::likely("the name of an object here, in a field named after its kind");
 const KEPT_IN_FILES: &[&str] = &["auth", "ca", "cert", "config", "configuration", "tls"];
@@ -18,7 +20,7 @@ pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
     }
     let is_in_map = field.key() == "name";
     // An item with more than a name is usually being defined.
-    if is_in_map && (field.parent.entries().len() > 2 || field.has_sibling(DEFINITION_FIELDS)) {
+    if is_in_map && (field.parent.entries().len() > 2 || is_being_defined(field)) {
         return Vec::new();
     }
     let words = singular_words(if is_in_map { field.parent_key() } else { field.key() });
@@ -35,16 +37,49 @@ pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
 /// The sites of `from` with the hunches that hold in `inventory`, if that is not what it has already.
 pub(super) fn confirmed(inventory: &Inventory, from: ObjectIndex) -> Option<Sites> {
     let sites = inventory.sites(from);
-    let mut holding: Vec<_> = sites.hunches.iter().filter(|hunch| holds(inventory, from, hunch)).collect();
-    holding.dedup_by_key(|hunch| &hunch.path);
+    let mut holding: Vec<_> = sites.hunches.iter().filter_map(|hunch| weighed(inventory, from, hunch)).collect();
+    holding.dedup_by(|later, earlier| later.path == earlier.path);
     let is_hunch = |site: &Site| site.reason == CONFIRMED.reason;
-    if sites.hunches.is_empty() || sites.fields.iter().filter(|site| is_hunch(site)).eq(holding.iter().copied()) {
+    if sites.hunches.is_empty() || sites.fields.iter().filter(|site| is_hunch(site)).eq(&holding) {
         return None;
     }
     let mut sites = Sites::clone(sites);
     sites.fields.retain(|site| !is_hunch(site));
-    holding.into_iter().for_each(|hunch| sites.put(hunch.clone()));
+    for hunch in holding {
+        sites.put(hunch);
+    }
     Some(sites)
+}
+
+/// A hunch that holds is only possible where the name may as well be a local one.
+fn weighed(inventory: &Inventory, from: ObjectIndex, hunch: &Site) -> Option<Site> {
+    if !holds(inventory, from, hunch) {
+        return None;
+    }
+    let other = inventory.object(inventory.intended(from, hunch)?);
+    let is_doubtful = has_inner_name(other, hunch) || is_defined_in(inventory.object(from), hunch);
+    Some(if is_doubtful {
+        Site { confidence: Confidence::Possible, allowed: false, ..hunch.clone() }
+    } else {
+        hunch.clone()
+    })
+}
+
+/// Whether a product knows the object by a name in its spec, which a new `metadata.name` leaves as it is.
+fn has_inner_name(object: &Object, hunch: &Site) -> bool {
+    let Some(spec) = object.root().get("spec") else { return false };
+    let is_own_section = |key: &str| object.kind().to_ascii_lowercase().ends_with(&key.to_ascii_lowercase());
+    let sections = spec.entries().iter().filter(|entry| is_own_section(&entry.key.text)).map(|entry| &entry.value);
+    sections.chain([spec]).any(|section| section.text_of("name") == Some(&hunch.value))
+}
+
+/// Whether the object's own `queues` has an item with the name that its `queue` gives.
+fn is_defined_in(object: &Object, hunch: &Site) -> bool {
+    let Some(kind) = hunch.referent().and_then(|referent| referent.kind.as_deref()) else { return false };
+    let sections = object.root().get("spec").map_or(&[][..], Node::entries).iter().take(MOST_ITEMS);
+    let lists = sections.filter(|entry| capitalized(&singular_words(&entry.key.text)) == kind);
+    let mut items = lists.flat_map(|entry| entry.value.items().iter().take(MOST_ITEMS));
+    items.any(|item| item.get("name").is_some_and(|name| name.span != hunch.span && name.text() == Some(&hunch.value)))
 }
 
 /// An object that a rewrite has renamed counts too, or a reference that the tool left behind would go unseen.

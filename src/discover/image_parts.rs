@@ -58,6 +58,14 @@ impl Place {
         }
     }
 
+    /// The list of parameters that the part is in.
+    pub fn list(&self) -> Option<&FieldPath> {
+        match self {
+            Self::Parameter { list, .. } => Some(list),
+            Self::Field(_) | Self::InText { .. } => None,
+        }
+    }
+
     /// The path in the tree of values, or in the object.
     pub fn key(&self) -> &FieldPath {
         match self {

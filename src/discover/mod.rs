@@ -17,6 +17,7 @@ mod nouns;
 mod probe;
 mod rules;
 mod scan;
+mod scope;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ pub use image_parts::{ImageParts, Part, Place};
 pub use inventory::{Inventory, ObjectIndex};
 pub use rules::is_built_in;
 pub use scan::Discovery;
+pub use scope::known_scope;
 pub use site::{
     Confidence, Made, MetadataSite, PodSite, Referent, Role, SelectorForm, SelectorRole, SelectorSite, Site, Sites,
 };

@@ -93,7 +93,7 @@ impl Kinds {
     }
 }
 
-fn embedded(text: &str) -> Node {
+pub(super) fn embedded(text: &str) -> Node {
     let parsed = parse_str(text, Dialect::Kubectl);
     assert!(parsed.findings.is_empty(), "the embedded rules do not parse: {:?}", parsed.findings);
     parsed.documents[0].root.clone()
@@ -121,6 +121,11 @@ pub(super) fn built_in(group: &str, kind: &str) -> Option<&'static Rule> {
 
 pub(super) fn for_kind(group: &str, kind: &str) -> Option<&'static Rule> {
     built_in(group, kind).or_else(|| OPERATOR_RULES.get(group, kind))
+}
+
+/// Whether an operator's rule is for this very kind.
+pub(super) fn names_kind(group: &str, kind: &str) -> bool {
+    OPERATOR_RULES.index.get(kind).is_some_and(|groups| groups.iter().any(|(known, _)| known == group))
 }
 
 /// Whether Kubernetes itself defines the kind.

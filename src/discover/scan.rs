@@ -10,7 +10,7 @@ use super::nouns::Nouns;
 use super::walk::walk;
 use super::{Made, SelectorForm, SelectorRole, SelectorSite, Sites, TransformerConfig, UserRules, is_built_in};
 use crate::manifest::Object;
-use crate::schema::{Schemas, Scope};
+use crate::schema::Schemas;
 use crate::source::Finding;
 use crate::yaml::{FieldPath, Node, ParsedFile};
 
@@ -39,12 +39,8 @@ impl Discovery {
         Ok(())
     }
 
-    /// Without a CRD this goes by the custom of naming such kinds `ClusterIssuer` or `GatewayClass`.
     pub fn is_cluster_scoped(&self, object: &Object) -> bool {
-        let kind = object.kind();
-        let is_named_so = kind.strip_prefix("Cluster").is_some_and(|rest| !rest.is_empty()) != kind.ends_with("Class");
-        let by_custom = || object.namespace().is_none() && (is_named_so || kind == "PodSecurityPolicy");
-        self.schemas.scope(&object.group_kind()).map_or_else(by_custom, |scope| scope == Scope::Cluster)
+        super::scope::is_cluster_scoped(object, &self.schemas)
     }
 
     /// Depends on nothing but `object`, so results can be cached.

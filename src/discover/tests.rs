@@ -270,3 +270,42 @@ fn a_weak_name_counts_once_the_object_it_names_is_there() {
     assert_eq!(beside("{apiVersion: jobs.example.com/v1, kind: LocalQueue, metadata: {name: b}}"), [""; 0]);
     assert_eq!(beside("{apiVersion: other.org/v1, kind: Queue, metadata: {name: a}}"), [""; 0]);
 }
+
+#[test]
+fn a_local_name_is_not_rewritten_because_an_object_shares_it() {
+    let beside = |from: Object, other: &str| {
+        let objects = vec![Arc::new(from), Arc::new(object(other))];
+        allowed(Inventory::new(objects, &Discovery::default()).sites(ObjectIndex(0)))
+    };
+    let queue = "{apiVersion: example.com/v1, kind: Queue, metadata: {name: a}}";
+    assert_eq!(beside(widget("{queues: [{name: a, queueRef: {name: b}}]}"), queue), ["b:Queue"]);
+    assert_eq!(beside(widget("{queues: [{name: a, size: 1, kept: 2}], out: {queue: a}}"), queue), [""; 0]);
+    let named = "{apiVersion: example.com/v1, kind: Queue, metadata: {name: a}, spec: {queue: {name: a}}}";
+    assert_eq!(beside(widget("{out: {queueName: a}}"), named), [""; 0]);
+    let config = "{apiVersion: apps.openshift.io/v1, kind: DeploymentConfig, metadata: {name: a}}";
+    let selecting = of_kind("apps.openshift.io/v1", "DeploymentConfig", "{selector: {deploymentconfig: a}}");
+    assert_eq!(beside(selecting, config), [""; 0]);
+}
+
+#[test]
+fn no_label_goes_where_the_crd_prunes_it() {
+    let labels = |metadata: &str| {
+        let discovery = with_widget_crd(&format!(
+            "{{template: {{type: object, properties: {{metadata: {metadata},
+               spec: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}}}"
+        ));
+        printed(
+            discovery.scan(&widget("{template: {spec: {containers: [{image: a}]}}}")).labels.iter().map(|s| &s.path),
+        )
+    };
+    assert_eq!(labels("{type: object}"), [""; 0]);
+    assert_eq!(labels("{type: object, properties: {labels: {type: object}}}"), ["spec.template.metadata.labels"]);
+}
+
+#[test]
+fn common_kinds_without_a_namespace_are_known() {
+    let kinds =
+        [("karpenter.sh/v1", "NodePool"), ("cilium.io/v2", "CiliumCIDRGroup"), ("cilium.io/v2", "CiliumNetworkPolicy")];
+    let scoped = kinds.map(|(version, kind)| Discovery::default().is_cluster_scoped(&of_kind(version, kind, "{}")));
+    assert_eq!(scoped, [true, true, false]);
+}

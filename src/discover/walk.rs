@@ -9,7 +9,7 @@ use super::{
     guess_image, guess_parts, guess_reference, hunch, mentions, values,
 };
 use crate::manifest::Placeholder;
-use crate::schema::Schema;
+use crate::schema::{Schema, Type};
 use crate::yaml::{FieldPath, Node, Step, Value};
 
 const BY_RULE: Evidence = Evidence::certain("a built-in rule for this kind");
@@ -88,8 +88,11 @@ impl Walk<'_> {
     }
 
     fn visit(&mut self, mut place: Place<'_>) {
-        if let Some((&Meaning::Zone(zone), _)) = self.meaning(&place) {
-            place.zone = place.zone.max(zone);
+        match self.meaning(&place) {
+            Some((&Meaning::Zone(zone), _)) => place.zone = place.zone.max(zone),
+            // Its keys are labels, whatever they are called.
+            Some((Meaning::Selector(..), _)) if place.node.as_map().is_some() => place.zone = Zone::Closed,
+            _ => {}
         }
         match &place.node.value {
             Value::Scalar(_) => self.visit_scalar(&place),
@@ -208,15 +211,15 @@ impl Walk<'_> {
                 let role = if reaches_out { SelectorRole::PodsElsewhere } else { role };
                 self.sites.selectors.push(SelectorSite { path: self.path.clone(), form, role });
             }
-            Some((Meaning::Template, _)) => self.note_metadata(&self.path.child("metadata")),
+            Some((Meaning::Template, _)) if !place.schema.is_some_and(prunes_labels) => {
+                self.note_metadata(&self.path.child("metadata"))
+            }
             _ => {}
         }
     }
 
     fn note_pod(&mut self, place: &Place<'_>) {
-        let is_pruned = place.parent_schema.is_some_and(|schema| {
-            !schema.properties.is_empty() && !schema.preserves_unknown_fields && schema.field("metadata").is_none()
-        });
+        let is_pruned = place.parent_schema.is_some_and(prunes_labels);
         let metadata = match self.path.steps() {
             [_] if self.nouns.own_kind == "Pod" => Some(FieldPath::of_keys(&["metadata"])),
             _ if place.node.get("podMetadata").is_some() => Some(self.path.child("podMetadata")),
@@ -247,6 +250,18 @@ impl Walk<'_> {
             }
             Some((meaning, evidence)) => record(&field, meaning, evidence, &mut self.sites),
         }
+    }
+}
+
+/// Whether the API server drops `metadata.labels` from a template with this schema.
+fn prunes_labels(template: &Schema) -> bool {
+    let is_open = |schema: &Schema| schema.preserves_unknown_fields || schema.is_embedded_resource;
+    if template.properties.is_empty() || template.is_embedded_resource {
+        return false;
+    }
+    match template.field("metadata") {
+        Some(metadata) => metadata.r#type == Type::Object && !is_open(metadata) && metadata.field("labels").is_none(),
+        None => !is_open(template),
     }
 }
 

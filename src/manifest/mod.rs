@@ -23,5 +23,4 @@ pub use placeholder::Placeholder;
 pub use read::read_objects;
 pub use secrets::{masked_text, secret_ranges};
 pub use selector::Selector;
-#[allow(unused_imports)]
 pub use sops::is_encrypted;

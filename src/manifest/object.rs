@@ -161,6 +161,16 @@ impl Object {
         self.root = root;
     }
 
+    /// Takes back the chosen replacements of values, as if they had never been made.
+    pub fn undo(&mut self, is_chosen: impl Fn(&Change) -> bool) {
+        let undone: Vec<_> = self.changes.extract_if(.., |change| is_chosen(change)).collect();
+        for change in undone.into_iter().rev() {
+            if let (Some(slot), Some(old)) = (self.root.at_mut(&change.path), change.old) {
+                *slot = old;
+            }
+        }
+    }
+
     /// For changes of form that nobody caused, such as retyping scalars for output.
     pub fn restyle(&mut self, edit: impl FnOnce(&mut Node)) {
         edit(&mut self.root);

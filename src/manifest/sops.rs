@@ -3,7 +3,6 @@
 /// Whether `text` is a YAML, JSON, dotenv or ini file with the signature of SOPS. It need not parse.
 ///
 /// A file that only quotes an encrypted one, as a ConfigMap may, is not encrypted itself.
-#[allow(dead_code)]
 pub fn is_encrypted(text: &str) -> bool {
     let is_signature =
         |(at, _): (usize, &str)| text[..at].trim_end_matches([' ', ':', '=', '"', '\'']).ends_with("mac");

@@ -42,6 +42,8 @@ pub struct ImageRule {
     pub old: SmolStr,
     pub edit: ImageEdit,
     pub cause: Arc<Cause>,
+    /// A component's entry, which may be for an image that only some of the component's users have.
+    pub is_optional: bool,
     full_name: String,
     /// What every spelling holds, which rules out most images at little cost.
     last_part: SmolStr,
@@ -51,7 +53,11 @@ impl ImageRule {
     pub fn new(old: &str, edit: ImageEdit, cause: Arc<Cause>) -> Self {
         let wanted = ImageRef::split(old);
         let last_part = wanted.name.rsplit('/').next().unwrap_or_default().into();
-        Self { old: old.into(), edit, cause, full_name: wanted.full_name(), last_part }
+        Self { old: old.into(), edit, cause, is_optional: false, full_name: wanted.full_name(), last_part }
+    }
+
+    pub fn optional_if(self, is_optional: bool) -> Self {
+        Self { is_optional, ..self }
     }
 
     /// Whether `image` is the same image in any spelling, with the tag and digest that the rule asks for, if any.

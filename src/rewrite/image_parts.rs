@@ -90,7 +90,6 @@ impl ImageRules {
 }
 
 /// Applies a recipe's image rules to a tree of values. Returns each image that a rule was meant for, with the outcome.
-#[allow(dead_code)]
 pub fn rewrite_values(values: &mut Node, recipe: &Recipe) -> Vec<(ImageParts, PartsEdit)> {
     let rules = ImageRules::new(recipe.iter());
     let mut outcomes = Vec::new();
@@ -104,7 +103,6 @@ pub fn rewrite_values(values: &mut Node, recipe: &Recipe) -> Vec<(ImageParts, Pa
 }
 
 /// Makes the fields of `parts` in `root` spell `image`. On an error nothing has changed.
-#[allow(dead_code)]
 pub fn set_image(root: &mut Node, parts: &ImageParts, image: &str) -> Result<(), Unwritable> {
     let mut changed = root.clone();
     for write in part_writes(parts, image)? {

@@ -9,9 +9,8 @@ mod recipe;
 mod variables;
 mod write;
 
-pub use complete::{Completion, Draft, Rewritten, makes, namespace_field};
+pub use complete::{Completion, Draft, Rewritten, makes, namespace_field, rewrite_parts};
 pub use image::{ImageEdit, ImagePass, ImageRule};
-#[allow(unused_imports)]
 pub use image_parts::{ImageRules, PartsEdit, Unwritable, rewrite_values, set_image, set_object_image};
 pub use overlay::RecipeOverlay;
 pub use recipe::{Recipe, Rule, RuleKind};

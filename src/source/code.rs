@@ -61,6 +61,8 @@ codes! {
     RuleOverreach "rule-overreach" Warning "A rule or patch reaches more than it seems to",
     UnsetVariable "unset-variable" Warning "Nothing sets a variable that Flux substitutes",
     RetypedVariable "retyped-variable" Warning "A quoted variable does not stay a string",
+    BrokenSeal "broken-seal" Error "A SealedSecret was renamed or moved, so it cannot be unsealed",
+    GuessedScope "guessed-scope" Warning "An object was given a namespace, and its kind may have none",
 
     InvalidField "invalid-field" Error "The API server refuses this field",
     RemovedApi "removed-api" Error "This API version is no longer served",

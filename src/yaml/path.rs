@@ -58,6 +58,16 @@ impl FieldPath {
         &self.0
     }
 
+    /// As a JSON patch writes it: `/spec/containers/0/image`.
+    pub fn pointer(&self) -> String {
+        let step = |step: &Step| match step {
+            Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+            Step::Index(index) => format!("/{index}"),
+            Step::Any => "/*".to_owned(),
+        };
+        self.0.iter().map(step).collect()
+    }
+
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Referent, Site};
+use crate::manifest::syntax::{PATH_SEGMENT, SUBDOMAIN};
 use crate::source::nearest;
 use crate::source::{Code, Finding, Fix};
 use crate::yaml::FieldPath;
@@ -83,6 +84,10 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     let similar: Vec<_> = inventory.similar(kind, name, namespace).map(|other| inventory.object(other)).collect();
     let meant = nearest(name, similar.iter().map(|other| other.name()));
     let Some(meant) = similar.iter().find(|other| Some(other.name()) == meant) else {
+        let syntax = if kind.contains("Role") { &PATH_SEGMENT } else { &SUBDOMAIN };
+        if !(syntax.test)(name) {
+            return finding.with_help(format!("no {kind} can have this name: it must be {}", syntax.description));
+        }
         return finding
             .with_help(format!("if it exists already, list `{kind}/{name}` under `external` in .kubeloupe.yaml"))
             .with_fix(Fix::MarkExternal(format!("{kind}/{name}")));
@@ -118,6 +123,12 @@ mod tests {
         assert_eq!(finding.message, "Secret `datbase` is not in these files");
         let Some(Fix::Replace { span, text: new, .. }) = &finding.fix else { panic!("expected a fix") };
         assert_eq!((&text[span.range()], new.as_str()), ("datbase", "database"));
+    }
+
+    #[test]
+    fn a_name_that_no_object_can_have_is_not_offered_as_external() {
+        let [finding] = &findings(check, &mounting("My_Secret"))[..] else { panic!("expected one finding") };
+        assert!(finding.fix.is_none() && finding.help.as_ref().unwrap().starts_with("no Secret can have this name"));
     }
 
     #[test]

@@ -11,6 +11,7 @@ pub mod empty_selector;
 pub mod fixture;
 mod fresh_create;
 mod invalid_image;
+mod new_identity;
 mod pull_secret;
 
 pub use super::Context;
@@ -25,6 +26,7 @@ const CHECKS: &[Check] = &[
     dangling_reference::check,
     empty_selector::check,
     invalid_image::check,
+    new_identity::check,
     pull_secret::check,
 ];
 

@@ -1,12 +1,14 @@
 //! `missed-image`.
 
+use std::ops::Range;
+
 use smol_str::SmolStr;
 
 use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, SKAFFOLD};
-use crate::deploy::Build;
-use crate::discover::{ImageParts, ObjectIndex, Site};
+use crate::deploy::{Build, Mode};
+use crate::discover::{ImageParts, ObjectIndex, Site, Sites};
 use crate::manifest::{ImageRef, Object};
-use crate::rewrite::{ImagePass, ImageRule, ImageRules, PartsEdit};
+use crate::rewrite::{ImagePass, ImageRule, ImageRules, PartsEdit, Recipe, Rule, RuleKind};
 use crate::source::Code;
 use crate::tools::skaffold::{bare_name, spell};
 
@@ -20,10 +22,10 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
     {
         return Some(miss);
     }
-    let (tool, (rule, expected, reason)) =
-        (Some(KUSTOMIZE).zip(by_kustomize(object, build.trail.passes_over(index.0), site)))
-            .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
-            .or_else(|| Some(RECIPE).zip(by_complete(build, site)))?;
+    let oversight = (Some(KUSTOMIZE).zip(by_kustomize(object, build.trail.passes_over(index.0), site)))
+        .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
+        .or_else(|| Some(RECIPE).zip(by_complete(build, site)));
+    let Some((tool, (rule, expected, reason))) = oversight else { return by_registry(build, index, site) };
     let is_in_parts = site.parts.is_some() && tool != RECIPE;
     let reason = if is_in_parts {
         Reason::new("its name and tag are in separate fields", "set those fields with a patch or `replacements`")
@@ -35,6 +37,56 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
     let is_sure = site.allowed && !is_in_parts;
     let gap = Gap { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure };
     Some(gap.explained(build, &what, reason))
+}
+
+/// The recipe, if it moves a registry.
+fn moving_recipe(build: &Build) -> Option<&Recipe> {
+    let (recipe, mode) = build.trail.recipe.as_ref()?;
+    (*mode != Mode::Skaffold && recipe.has(RuleKind::Registry)).then_some(recipe)
+}
+
+/// A possible image, as in an argument, that `--registry` would have moved.
+fn by_registry(build: &Build, index: ObjectIndex, site: &Site) -> Option<Miss> {
+    let rules = ImageRules::new(moving_recipe(build).filter(|_| !site.allowed)?.iter());
+    // A bare word is not known to be on Docker Hub, or to be an image at all.
+    let (expected, cause) = rules.moved(&site.value).filter(|_| site.value.contains([':', '/']))?;
+    let what = format!("{RECIPE} misses `{}`, which should become `{expected}`", site.value);
+    let (code, path, part) = (Code::MissedImage, &site.path, site.part.clone());
+    let gap = Gap { code, object: index, path, part, expected, cause, is_sure: false };
+    Some(gap.explained(build, &what, Reason::only_possible(site)))
+}
+
+/// Arguments and environment values that name a moved registry, though no whole image: `--repo=quay.io/shop`.
+pub(super) fn registries_in_text(build: &Build, index: ObjectIndex, sites: &Sites) -> Vec<Miss> {
+    let Some(recipe) = moving_recipe(build) else { return Vec::new() };
+    let mut misses = Vec::new();
+    for pod in &sites.pods {
+        let Some(spec) = build.objects[index.0].root().at(&pod.spec) else { continue };
+        spec.walk(&mut |below, node| {
+            let is_text = matches!(below.last_key(), Some("args" | "command" | "value"));
+            let Some(text) = node.as_str().filter(|_| is_text) else { return };
+            for (id, rule) in recipe.iter() {
+                let Rule::Registry { old, new } = rule else { continue };
+                let (Some(part), path) = (find_registry(text, old), &pod.spec.join(below)) else { continue };
+                if sites.images().any(|site| site.path == *path) {
+                    return;
+                }
+                let (code, cause, expected) = (Code::MissedImage, &rule.cause(id), new.clone());
+                let gap = Gap { code, object: index, path, part: Some(part), expected, cause, is_sure: false };
+                let reason = Reason::new("it is no whole image", "if images are pulled from there, change it by hand");
+                return misses.push(gap.explained(build, &format!("{RECIPE} leaves `{old}` in this text"), reason));
+            }
+        });
+    }
+    misses
+}
+
+/// Where `registry` starts a word of `text` and ends with a whole step. A web address does not count.
+fn find_registry(text: &str, registry: &str) -> Option<Range<usize>> {
+    let registry = registry.trim_end_matches('/');
+    let continues = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    let mut found = text.match_indices(registry).map(|(start, _)| start..start + registry.len());
+    found.find(|at| !text[..at.start].ends_with(|c| continues(c) || c == '/') && !text[at.end..].starts_with(continues))
 }
 
 /// An image in parts that a rule of the recipe is meant for and cannot write.

@@ -1,5 +1,6 @@
 //! The gap between what a deploy tool does and what its configuration meant.
 
+mod identity;
 mod images;
 mod labels;
 mod miss;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+pub use self::identity::{broken_seal, guessed_scope};
 use self::labels::LostLabels;
 pub use self::miss::{Miss, Remedy};
 pub use self::usage::Usage;
@@ -41,6 +43,7 @@ impl Review {
                 Role::Reference(referent) => misses.extend(references::misses(build, inventory, index, site, referent)),
             }
         }
+        misses.extend(images::registries_in_text(build, index, inventory.sites(index)));
         misses.extend(self.lost_labels.misses(build, index));
         misses.into_iter().map(Arc::new).collect()
     }

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::usage::{Usage, key};
 use crate::deploy::{Build, Mode};
-use crate::manifest::{Cause, ImageRef, Object, RuleId};
+use crate::manifest::{Cause, Change, ImageRef, Object, RuleId};
 use crate::rewrite::{ImagePass, ImageRule, Rule};
-use crate::source::{Code, Finding, Span, nearest};
+use crate::source::{Code, Finding, Severity, Span, nearest};
+use crate::yaml::Node;
 
 const NEAR_MISSES_SHOWN: usize = 3;
 
@@ -26,6 +27,14 @@ pub(super) fn unused_image_rules(build: &Build, usage: &Usage) -> Vec<Finding> {
 fn report_unused(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
     let mut finding =
         Finding::new(Code::UnusedImageRule, rule.cause.span, format!("`{}` matches no image", rule.cause.label));
+    if rule.is_optional {
+        finding = finding.with_severity(Severity::Warning);
+    }
+    if let Some(rename) = later_rename(build, rule) {
+        let help =
+            format!("it runs before `{}` gives the image that name; move it below that entry", rename.cause.label);
+        return finding.with_help(help).with_related(rename.cause.span, &rename.cause.label);
+    }
     let earlier = usage.change_ahead_of(build, rule);
     if let Some((change, new)) = earlier.and_then(|change| Some((change, change.new.as_ref()?.text()?))) {
         let help = format!("by then the image is called `{}`; use that name", ImageRef::split(new).name);
@@ -43,6 +52,18 @@ fn report_unused(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
         false => format!("did you mean `{name}`?"),
     });
     finding
+}
+
+/// The change by which another entry gave an image the name that the idle `rule` asks for.
+fn later_rename<'a>(build: &'a Build, rule: &ImageRule) -> Option<&'a Change> {
+    build.objects.iter().enumerate().find_map(|(position, object)| {
+        let entries = || build.trail.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
+        let later = || entries().skip_while(|entry| entry.cause != rule.cause);
+        object.changes().iter().find(|change| {
+            change.new.as_ref().and_then(Node::text).is_some_and(|image| rule.is_meant_for(image))
+                && later().any(|entry| entry.cause == change.cause)
+        })
+    })
 }
 
 /// The rules that name something. The others apply to whatever there is.

@@ -254,3 +254,33 @@ fn a_label_that_overwrites_what_told_workloads_apart_is_overreach() {
     overlay("commonLabels: {app: shop}", &(deployment("web") + &deployment("db") + SERVICE))
         .assert_reports(&["warning rule-overreach…also selects the pods of Deployment `db`"]);
 }
+
+#[test]
+fn an_entry_before_the_rename_of_its_image_matches_nothing() {
+    overlay("images: [{name: hub.test/web, newTag: '2'}, {name: web, newName: hub.test/web}]", &pod("a", "web"))
+        .assert_reports(&["error unused-image-rule: `images: hub.test/web`…runs before `images: web`"]);
+}
+
+#[test]
+fn a_component_s_entry_without_a_use_is_no_error() {
+    let component = "#- /c/kustomization.yaml\nkind: Component\nimages: [{name: extra, newTag: '2'}]";
+    let text = format!(
+        "#- /o/kustomization.yaml\nresources: [a.yaml]\ncomponents: [../c]\n#- /o/a.yaml\n{}{component}",
+        pod("a", "web")
+    );
+    Fixture::new(&text, "").assert_reports(&["warning unused-image-rule"]);
+}
+
+#[test]
+fn a_registry_move_names_what_it_leaves() {
+    let pod = "{apiVersion: v1, kind: Pod, spec: {containers: [{image: old.test/a,
+        args: [--sidecar=old.test/b:1, --repo=old.test/team, --docs=https://old.test, --other=bold.test/a]}]}}\n";
+    let release = farm("values: {image: {repository: a/b, tag: v1}}");
+    Fixture::new(&format!("#- /a.yaml\n{pod}{release}"), "--registry old.test=m.test --registry docker.io=m.test")
+        .assert_reports(&[
+            "warning missed-image…`old.test/b:1`, which should become `m.test/b:1`",
+            "warning missed-image…leaves `old.test` in this text",
+            "warning missed-image…leaves `a/b:v1`: its repository names no host",
+            "warning unused-rule",
+        ]);
+}

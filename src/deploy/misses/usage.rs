@@ -130,7 +130,15 @@ impl Batch {
 }
 
 fn rules_meant_for<'a>(build: &'a Build, position: usize, site: &'a Site) -> impl Iterator<Item = &'a ImageRule> {
-    let kustomize = build.trail.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
+    let entries = || build.trail.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
+    // The entries before the one that gave the image its name never saw that name.
+    let renames = |change: &&Change| {
+        change.path == site.path
+            && change.old_text().is_some_and(|old| ImageRef::split(old).name != ImageRef::split(&site.value).name)
+    };
+    let rename = build.objects[position].changes().iter().rfind(renames);
+    let unseen = rename.and_then(|change| entries().position(|rule| Arc::ptr_eq(&rule.cause, &change.cause)));
+    let kustomize = entries().skip(unseen.unwrap_or(0));
     let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_meant_for(&site.value));
     let complete = build.trail.complete_images.iter().filter(|rule| rule.is_meant_for(&site.value));
     chain(kustomize, &site.value).map(|(rule, _)| rule).chain(skaffold).chain(complete)

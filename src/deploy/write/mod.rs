@@ -1,24 +1,39 @@
 //! New file texts: the configuration that makes a tool reach what it missed, and a recipe written down.
+//!
+//! After a write the real tool deploys what the preview showed. Where a tool stands between the files and the objects,
+//! that is proved by building the new texts. Whatever a write leaves out is named in its caveats.
 
 mod fields;
 mod flux_component;
+mod kustomization;
+mod origins;
 mod recipe;
 mod selector;
 #[cfg(test)]
 mod tests;
+mod updated;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use self::fields::{kustomizations_to_configure, transformer_configuration};
-pub use self::recipe::{recipe_as_kustomization, write_recipe};
+pub use self::kustomization::recipe_as_kustomization;
+pub use self::recipe::{Writes, write_recipe};
 pub use self::selector::resource_selector;
 use super::{Build, BuildRequest, Miss};
+use crate::manifest::is_encrypted;
 use crate::source::FileUpdate;
 use crate::yaml::{Dialect, Documents, Node, ParsedFile, splice};
 
 /// Why files cannot be changed, as a sentence for the user.
 pub type Refusal = String;
+
+/// Takes the encrypted files out of `updates`, and says for each why. All that is not typed by hand passes through here.
+pub fn spare_encrypted(updates: &mut Vec<FileUpdate>, shown: impl Fn(&Path) -> String) -> Vec<String> {
+    let spared = updates.extract_if(.., |update| update.changes_something() && is_encrypted(update.old_text()));
+    let why = "sops encrypted it, and would not decrypt it after any change; use `sops edit`";
+    spared.map(|update| format!("{} is left as it is: {why}.", shown(update.file().path()))).collect()
+}
 
 /// The quick fix for `misses`: a file of field specs and its `configurations` entry, or a `resourceSelector`.
 pub fn configure_tool(

@@ -9,7 +9,7 @@ use super::{Refusal, list_in, read, spliced};
 use crate::deploy::{Build, BuildRequest, Miss, Remedy, TargetKind};
 use crate::manifest::GroupKind;
 use crate::source::FileUpdate;
-use crate::tools::skaffold::{EVERY_PATH, Filter, ResourceSelector, is_config, spell};
+use crate::tools::skaffold::{Filter, ResourceSelector, is_config, spell};
 use crate::yaml::{Dialect, FieldPath, Node};
 
 /// The whole `resourceSelector`, with the entries that the config already has. None if no miss has such a remedy.
@@ -33,10 +33,7 @@ fn widened_filters(selector: &ResourceSelector, misses: &[Arc<Miss>]) -> IndexMa
     for miss in misses.iter().filter(|miss| miss.remedy == Some(Remedy::SkaffoldImage)) {
         let filter = filters.entry(miss.kind.clone()).or_insert_with(|| restated(selector.filter(&miss.kind)));
         if !filter.reaches_image(&miss.path) {
-            // Skaffold reads no further than `.*`.
-            filter
-                .image
-                .insert(filter.image.iter().take_while(|path| *path != EVERY_PATH).count(), spell(&miss.path).into());
+            filter.image.push(spell(&miss.path).into());
         }
     }
     filters

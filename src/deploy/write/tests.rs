@@ -1,4 +1,5 @@
 use super::*;
+use crate::deploy::Mode;
 use crate::deploy::fixture::{Fixture, farm, pod};
 use crate::yaml::fixture::node;
 
@@ -7,7 +8,7 @@ fn fix(fixture: &Fixture) -> Result<Vec<FileUpdate>, Refusal> {
 }
 
 fn write(fixture: &Fixture) -> Result<Vec<FileUpdate>, Refusal> {
-    write_recipe(&fixture.request(), &fixture.build())
+    write_recipe(&fixture.request(), &fixture.build()).map(|writes| writes.updates)
 }
 
 fn overlay(fields: &str, manifests: &str, flags: &str) -> Fixture {
@@ -56,7 +57,7 @@ fn a_selector_entry_repeats_what_it_replaces() {
 
     let miss = std::sync::Arc::make_mut(&mut misses[0]);
     (miss.kind, miss.path) = (crate::manifest::fixture::object(job).group_kind(), "spec.agentImage".parse().unwrap());
-    let expected = "resourceSelector: {allow: [{groupKind: Job.batch, image: [.spec.agentImage, '.*'], labels: [.metadata.labels]}]}";
+    let expected = "resourceSelector: {allow: [{groupKind: Job.batch, image: ['.*', .spec.agentImage], labels: [.metadata.labels]}]}";
     assert_eq!(resource_selector(&fixture.build(), &misses), Some(node(expected)));
 
     let old = Fixture::new(&(config("v2beta3") + &farm("worker: {image: 'hub.test/web:1'}")), "");
@@ -114,4 +115,88 @@ fn an_exported_kustomization_builds_what_was_previewed() {
     );
     assert_eq!(exported.build().objects[0].root(), fixture.build().objects[0].root());
     assert_eq!(exported.values("spec.containers[0].image"), ["hub.test/x/web:1"]);
+}
+
+fn caveats(fixture: &Fixture) -> String {
+    write_recipe(&fixture.request(), &fixture.build()).unwrap().caveats.join("\n")
+}
+
+fn files(updates: &[FileUpdate]) -> Vec<&str> {
+    updates.iter().map(|update| update.file().path().to_str().unwrap()).collect()
+}
+
+#[test]
+fn an_encrypted_file_is_left_and_so_are_the_references_to_it() {
+    let text = "#- /a.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {imagePullSecrets: [{name: s}]}}\n\
+                #- /s.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\nsops:\n  mac: ENC[x]\n";
+    let mut updates = write(&Fixture::new(text, "--name-prefix x-")).unwrap();
+    let told = spare_encrypted(&mut updates, |path| path.display().to_string());
+    assert!(told[0].starts_with("/s.yaml is left as it is: sops"));
+    assert_eq!(files(&updates), ["/a.yaml"]);
+    assert!(updates[0].after.text.contains("{name: x-a}, spec: {imagePullSecrets: [{name: s}]}"));
+    assert!(write(&Fixture::new(text, "--namespace other")).unwrap_err().contains("/s.yaml is encrypted"));
+}
+
+#[test]
+fn no_entry_is_written_that_kustomize_would_pass_over() {
+    let (manifests, flags) = (farm("worker: {image: 'hub.test/web:1'}"), "--registry hub.test=m.test");
+    assert!(write(&overlay("", &manifests, flags)).unwrap_err().contains("passes over 1 image"));
+
+    let mixed = overlay("", &(manifests.clone() + &pod("a", "hub.test/db")), flags);
+    assert!(
+        !write(&mixed).unwrap()[0].after.text.contains("hub.test/web") && caveats(&mixed).contains("--as complete")
+    );
+
+    let complete = overlay("", &manifests, flags).in_mode(Mode::Complete);
+    assert_eq!(complete.after(&write(&complete).unwrap()).values("spec.worker.image"), ["m.test/web:1"]);
+}
+
+#[test]
+fn an_image_in_parts_is_written_on_its_line_or_patched_over_its_base() {
+    let (release, flags) =
+        (farm("values: {image: {repository: hub.test/web}}"), "--image hub.test/web=m.test/web:1.10");
+    let own = overlay("", &release, flags);
+    let base = format!(
+        "#- /o/kustomization.yaml\nresources: [../b]\nnamePrefix: x-\n#- /b/kustomization.yaml\nresources: [a.yaml]\n#- /b/a.yaml\n{release}"
+    );
+    for (fixture, file) in [(own, "/o/a.yaml"), (Fixture::new(&base, flags), "/o/kustomization.yaml")] {
+        let updates = write(&fixture).unwrap();
+        assert_eq!(files(&updates), [file]);
+        assert_eq!(fixture.after(&updates).values("spec.values.image[*]"), ["m.test/web", "1.10"]);
+    }
+}
+
+#[test]
+fn a_registry_move_leaves_the_names_that_skaffold_looks_for() {
+    let manifests = format!(
+        "{}{}#- /skaffold.yaml\napiVersion: skaffold/v3\nbuild: {{artifacts: [{{image: web}}]}}",
+        pod("a", "web"),
+        pod("b", "redis")
+    );
+    let fixture = overlay("", &manifests, "--registry docker.io=m.test");
+    assert_eq!(
+        fixture.after(&write(&fixture).unwrap()).values("spec.containers[0].image"),
+        ["web", "m.test/library/redis"]
+    );
+    assert!(caveats(&fixture).contains("`web` keeps its name"));
+}
+
+#[test]
+fn a_sealed_secret_is_bound_as_far_as_its_scope_says() {
+    let is_broken = |scope: &str, flags| {
+        let metadata = format!("{{name: a, namespace: b, annotations: {{sealedsecrets.bitnami.com/{scope}: 'true'}}}}");
+        let text =
+            format!("#- /a.yaml\n{{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {metadata}}}");
+        caveats(&Fixture::new(&text, flags)).contains("will not be unsealed")
+    };
+    let scopes = ["managed", "namespace-wide", "cluster-wide"];
+    assert_eq!(scopes.map(|scope| is_broken(scope, "--name-prefix x-")), [true, false, false]);
+    assert_eq!(scopes.map(|scope| is_broken(scope, "--namespace c")), [true, true, false]);
+}
+
+#[test]
+fn a_namespace_on_an_unknown_kind_is_called_a_guess() {
+    let told = |manifest: String| caveats(&Fixture::new(&format!("#- /a.yaml\n{manifest}"), "--namespace shop"));
+    assert!(told(farm("")).contains("takes kind Farm for namespaced, which is a guess"));
+    assert_eq!(told(pod("a", "web")), "");
 }

@@ -25,6 +25,9 @@ impl Completion<'_> {
     pub(super) fn new_names(&self, index: ObjectIndex) -> Vec<(SmolStr, &Arc<Cause>)> {
         let object = self.inventory.object(index);
         let mut names = Vec::new();
+        if self.fixed_files.contains(&object.file()) {
+            return names;
+        }
         for (rule, cause) in &self.rules {
             match rule {
                 Rule::Namespace(name) if self.home == Some(index) => names.push((name.clone(), cause)),

@@ -12,9 +12,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::fields::{makes, namespace_field};
-use super::{Escapes, ImageRule, ImageRules, Rule, expand_variables, set_object_image, set_replicas};
-use crate::discover::{Discovery, ImageParts, Inventory, ObjectIndex};
+use super::{Escapes, ImageRule, ImageRules, Recipe, Rule, RuleKind, expand_variables, set_object_image, set_replicas};
+use crate::discover::{Discovery, ImageParts, Inventory, ObjectIndex, is_built_in};
 use crate::manifest::{Cause, Object, RuleId};
+use crate::source::FileId;
 use crate::yaml::Node;
 
 /// One object after a recipe.
@@ -55,6 +56,27 @@ impl Draft {
     }
 }
 
+/// The recipe's image rules on the images in parts alone. None if no object is of a kind that could have one.
+pub fn rewrite_parts(objects: &[Arc<Object>], recipe: &Recipe, discovery: &Discovery) -> Option<Vec<Rewritten>> {
+    let is_custom = |object: &Arc<Object>| !is_built_in(object.group(), object.kind());
+    if !(recipe.has(RuleKind::Image) || recipe.has(RuleKind::Registry)) || !objects.iter().any(is_custom) {
+        return None;
+    }
+    let rules = ImageRules::new(recipe.iter());
+    let rewrite = |object: &Arc<Object>| {
+        let mut draft = Draft::of(object);
+        if is_custom(object) {
+            for parts in
+                discovery.scan(object).images().filter(|site| site.allowed).filter_map(|site| site.parts.as_ref())
+            {
+                draft.rewrite_parts(parts, &rules);
+            }
+        }
+        draft.finish(object)
+    };
+    Some(objects.par_iter().map(rewrite).collect())
+}
+
 /// Every rule speaks of the objects as they are before the recipe, so each object can be rewritten on its own.
 pub struct Completion<'a> {
     inventory: &'a Inventory,
@@ -65,6 +87,8 @@ pub struct Completion<'a> {
     home: Option<ObjectIndex>,
     /// An object of each namespace that `--namespace` empties.
     inhabitants: FxHashMap<&'a str, ObjectIndex>,
+    /// The objects of these files keep their names, and so do the references to them.
+    fixed_files: &'a [FileId],
 }
 
 impl<'a> Completion<'a> {
@@ -81,7 +105,11 @@ impl<'a> Completion<'a> {
         let home = namespaces.next().filter(|_| namespaces.next().is_none());
         let moved = inventory.indexes().take_while(|_| moves);
         let inhabitants = moved.filter_map(|index| Some((inventory.namespace(index)?, index))).collect();
-        Self { inventory, discovery, images, rules, home, inhabitants }
+        Self { inventory, discovery, images, rules, home, inhabitants, fixed_files: &[] }
+    }
+
+    pub fn keeping_names_in(self, fixed_files: &'a [FileId]) -> Self {
+        Self { fixed_files, ..self }
     }
 
     pub fn image_rules(&self) -> &[ImageRule] {

@@ -174,8 +174,9 @@ impl Plan<'_> {
     fn images(&mut self, fields: &Record<'_>) -> Result<()> {
         let entries =
             [self.entries(fields, "images", IMAGE_KEYS)?, self.entries(fields, "imageTags", IMAGE_KEYS)?].concat();
-        let rules =
-            entries.iter().map(|(entry, cause)| Images::read_rule(entry, cause.clone())).collect::<Result<_>>()?;
+        let is_component = fields.text("kind")? == "Component";
+        let rules = entries.iter().map(|(entry, cause)| Images::read_rule(entry, cause.clone()));
+        let rules = rules.map(|rule| Ok(rule?.optional_if(is_component))).collect::<Result<_>>()?;
         // The entries run as one pass, though kustomize credits each.
         let mut pass = (!entries.is_empty()).then(|| Images::new(rules, self.config.images.clone())).transpose()?;
         entries.iter().for_each(|_| self.add_as("ImageTagTransformer", pass.take()));

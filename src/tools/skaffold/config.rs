@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::{ResourceSelector, glob, profiles};
+use super::{ResourceSelector, bare_name, glob, profiles, upgrade};
 use crate::source::{Code, EntryKind, FileId, Finding, Span, limits, nearest, normalize_path};
 use crate::yaml::{Dialect, Documents, Node, Record, Rigor};
 
@@ -23,6 +23,10 @@ const NOT_PREVIEWED: [(&[&str], Code); 6] = [
     (&["deploy", "kubectl", "remoteManifests"], Code::NotChecked),
 ];
 
+/// With one of these, a config does not fall back on the default manifests.
+const WITHOUT_DEFAULT: [&[&str]; 4] =
+    [&["manifests", "helm"], &["deploy", "helm"], &["deploy", "docker"], &["deploy", "cloudrun"]];
+
 const KEYS_READ: [(&[&str], &str); 5] = [
     (&[], "build deploy manifests profiles requires resourceSelector"),
     (&["build"], "artifacts"),
@@ -37,6 +41,13 @@ pub enum Manifests {
     Kustomization(PathBuf),
 }
 
+/// The config that deploys some manifests. Skaffold applies each by itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Module {
+    pub span: Span,
+    pub default_namespace: Option<(SmolStr, Span)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Artifact {
     pub name: SmolStr,
@@ -49,6 +60,8 @@ pub struct Artifact {
 pub struct Project {
     /// In the order of deployment.
     pub manifests: Vec<Manifests>,
+    /// One for each of `manifests`.
+    pub modules: Vec<Module>,
     pub artifacts: Vec<Artifact>,
     /// Images that serve something other than manifests: as another artifact's base, or in a `verify` step.
     pub used_elsewhere: FxHashSet<SmolStr>,
@@ -65,12 +78,8 @@ pub fn is_config(root: &Node) -> bool {
 
 /// The manifests, kustomization folders and other configs that `file` deploys under any one of its profiles.
 pub fn skaffold_inputs(file: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
-    let mut reader = Reader::new(documents);
-    reader.read_root(file, &[]);
-    let profiles: Vec<_> = reader.known_profiles.iter().map(|name| name.to_string()).collect();
-    let variants = profiles.into_iter().map(|profile| Project::read(file, &[profile], documents));
     let mut inputs = Vec::new();
-    for project in variants.chain([reader.project]) {
+    for project in variants(file, documents) {
         inputs.extend(project.required_files);
         for manifests in project.manifests {
             match manifests {
@@ -83,6 +92,31 @@ pub fn skaffold_inputs(file: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
     inputs.sort();
     inputs.dedup();
     inputs
+}
+
+/// The bare names of the artifacts, under any profile, of each `skaffold.yaml` from `folder` up to its repository's top.
+pub fn artifacts_above(folder: &Path, documents: &dyn Documents) -> FxHashSet<String> {
+    let mut names = FxHashSet::default();
+    for folder in folder.ancestors() {
+        for file in ["skaffold.yaml", "skaffold.yml"].map(|name| folder.join(name)) {
+            if documents.kind(&file) == Some(EntryKind::File) {
+                let artifacts = variants(&file, documents).into_iter().flat_map(|project| project.artifacts);
+                names.extend(artifacts.map(|artifact| bare_name(&artifact.name)));
+            }
+        }
+        if documents.kind(&folder.join(".git")).is_some() {
+            break;
+        }
+    }
+    names
+}
+
+/// The project under each one of its profiles, and under none.
+fn variants(file: &Path, documents: &dyn Documents) -> Vec<Project> {
+    let mut reader = Reader::new(documents);
+    reader.read_root(file, &[]);
+    let profiles = reader.known_profiles.iter().map(|name| Project::read(file, &[name.to_string()], documents));
+    profiles.chain([reader.project]).collect()
 }
 
 impl Project {
@@ -103,8 +137,12 @@ impl Project {
             });
         }
         if reader.project.findings.is_empty() && !reader.project.has_manifests() {
-            let message =
-                format!("this config deploys nothing: it names no manifests, and `{DEFAULT_MANIFESTS}` matches none");
+            let default = match reader.seen_configs.len() {
+                1 if reader.default_folder.is_none() => String::new(),
+                1 => format!(", and `{DEFAULT_MANIFESTS}` matches none"),
+                _ => format!(", and `{DEFAULT_MANIFESTS}` is the default only for a single config"),
+            };
+            let message = format!("this config deploys nothing: it names no manifests{default}");
             reader.project.findings.push(Finding::new(Code::UnusedRule, Span::start_of(FileId::of(file)), message));
         }
         reader.project
@@ -146,20 +184,30 @@ struct Reader<'a> {
     documents: &'a dyn Documents,
     project: Project,
     seen_configs: FxHashSet<Span>,
-    seen_files: FxHashSet<PathBuf>,
+    /// Each with the default namespace that it was deployed to.
+    seen_files: FxHashSet<(PathBuf, Option<SmolStr>)>,
+    module: Module,
+    /// The folder of the last config that names nothing to deploy.
+    default_folder: Option<PathBuf>,
     known_profiles: Vec<SmolStr>,
 }
 
 impl<'a> Reader<'a> {
     fn new(documents: &'a dyn Documents) -> Self {
         let (seen_configs, seen_files) = Default::default();
-        Self { documents, project: Project::default(), seen_configs, seen_files, known_profiles: Vec::new() }
+        let (project, known_profiles, default_folder) = Default::default();
+        let module = Module { span: Span::NONE, default_namespace: None };
+        Self { documents, project, seen_configs, seen_files, module, default_folder, known_profiles }
     }
 
     fn read_root(&mut self, file: &Path, profiles: &[SmolStr]) {
         let span = Span::start_of(FileId::of(file));
         if let Err(finding) = self.read_file(&Requirement { file, names: &[], profiles, span, depth: 0 }) {
             self.project.findings.push(*finding);
+        }
+        // Skaffold has no default among several configs, remote ones included.
+        if let Some(folder) = self.default_folder.clone().filter(|_| self.seen_configs.len() == 1) {
+            self.add_files(glob::expand(&folder, DEFAULT_MANIFESTS, self.documents).unwrap_or_default());
         }
     }
 
@@ -197,23 +245,28 @@ impl<'a> Reader<'a> {
                 self.known_profiles.push(name);
             }
         }
-        let root = profiles::apply(root, wanted.profiles)?;
+        let root = profiles::apply(&upgrade::upgraded(root), wanted.profiles)?;
         reject_misspelt_keys(&root)?;
         let config = Record::new(&root, "", Rigor::Lenient)?;
         config.records("requires", "", |entry| self.read_required(&entry, wanted))?;
         self.read_artifacts(&config)?;
         self.project.selector.add(&config)?;
+        let namespace = root.dig(&["deploy", "kubectl", "defaultNamespace"]);
+        let namespace = namespace.and_then(|node| Some((SmolStr::from(node.text()?), node.span)));
+        let default_namespace = namespace.filter(|(name, _)| !name.is_empty() && !name.contains("{{"));
+        self.module = Module { span: root.span, default_namespace };
         self.read_manifests(&config, wanted.file.parent().unwrap_or(wanted.file))
     }
 
     fn read_required(&mut self, entry: &Record<'_>, by: &Requirement<'_>) -> Result<()> {
-        if let Some(key) =
-            ["git", "googleCloudStorage", "googleCloudBuildRepoV2"].into_iter().find(|key| entry.get(key).is_some())
-        {
+        let path = entry.text("path")?;
+        let remote =
+            ["git", "googleCloudStorage", "googleCloudBuildRepoV2"].into_iter().find(|key| entry.get(key).is_some());
+        if let Some(key) = remote.or(path.contains("://").then_some("path")) {
+            self.seen_configs.insert(entry.span(key));
             self.skip(Code::NotChecked, entry.span(key), format!("the config required through `{key}` is remote"));
             return Ok(());
         }
-        let path = entry.text("path")?;
         let mut file =
             if path.is_empty() { by.file.to_owned() } else { normalize_path(&by.file.with_file_name(path.as_str())) };
         if self.documents.kind(&file) == Some(EntryKind::Folder) {
@@ -264,8 +317,9 @@ impl<'a> Reader<'a> {
         let patterns = [texts(&["manifests"], "rawYaml")?, texts(&["deploy", "kubectl"], "manifests")?].concat();
         let kustomize = section(&["manifests", "kustomize"])?.or(section(&["deploy", "kustomize"])?);
         let has_others = self.skip_unknown_renderers(config.node);
-        if patterns.is_empty() && kustomize.is_none() && !has_others {
-            self.add_files(glob::expand(folder, DEFAULT_MANIFESTS, self.documents).unwrap_or_default());
+        let is_there = |keys: &&[&str]| config.node.dig(keys).is_some_and(|section| !section.is_null());
+        if patterns.is_empty() && kustomize.is_none() && !has_others && !WITHOUT_DEFAULT.iter().any(is_there) {
+            self.default_folder = Some(folder.to_owned());
         }
         for (pattern, span) in patterns {
             self.add_pattern(folder, &pattern, span)?;
@@ -299,8 +353,14 @@ impl<'a> Reader<'a> {
     }
 
     fn add_files(&mut self, mut files: Vec<PathBuf>) {
-        files.retain(|file| self.seen_files.insert(file.clone()));
-        self.project.manifests.push(Manifests::Files(files));
+        let namespace = self.module.default_namespace.as_ref().map(|(name, _)| name);
+        files.retain(|file| self.seen_files.insert((file.clone(), namespace.cloned())));
+        self.add(Manifests::Files(files));
+    }
+
+    fn add(&mut self, manifests: Manifests) {
+        self.project.manifests.push(manifests);
+        self.project.modules.push(self.module.clone());
     }
 
     fn add_kustomization(&mut self, folder: &Path, path: &str, span: Span) -> Result<()> {
@@ -311,7 +371,7 @@ impl<'a> Reader<'a> {
         if self.documents.kind(&folder) != Some(EntryKind::Folder) {
             return Err(failure(span, format!("`{path}` is not a folder")));
         }
-        self.project.manifests.push(Manifests::Kustomization(folder));
+        self.add(Manifests::Kustomization(folder));
         Ok(())
     }
 

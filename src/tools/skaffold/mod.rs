@@ -3,13 +3,15 @@
 mod artifacts;
 mod config;
 mod glob;
+mod optional;
 mod options;
 mod profiles;
 mod rewrite;
 mod selector;
+mod upgrade;
 
 pub use artifacts::{PLACEHOLDER_TAG, bare_name};
-pub use config::{Manifests, Project, is_config, skaffold_inputs};
+pub use config::{Manifests, Module, Project, artifacts_above, is_config, skaffold_inputs};
 pub use options::Options;
 pub use rewrite::Rewriter;
-pub use selector::{EVERY_PATH, Filter, ResourceSelector, spell};
+pub use selector::{Filter, ResourceSelector, spell};

@@ -12,7 +12,7 @@ use crate::source::Finding;
 use crate::yaml::{FieldPath, Record, Step};
 
 /// Stands for every key named `image`, or every `metadata`. It is no pattern: `.spec.*` matches nothing.
-pub const EVERY_PATH: &str = ".*";
+const EVERY_PATH: &str = ".*";
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -75,10 +75,9 @@ impl ResourceSelector {
 }
 
 impl Filter {
-    /// Paths count in order, and `.*` has the last word even when it says no.
     pub fn reaches_image(&self, path: &FieldPath) -> bool {
-        let deciding = self.image.iter().find(|&known| known == EVERY_PATH || is_spelling(known, path));
-        deciding.is_some_and(|known| known != EVERY_PATH || path.steps().last().and_then(Step::as_key) == Some("image"))
+        let is_named_image = path.steps().last().and_then(Step::as_key) == Some("image");
+        self.image.iter().any(|known| known == EVERY_PATH && is_named_image || is_spelling(known, path))
     }
 
     /// The key under the map at `path` that takes labels, if any does.

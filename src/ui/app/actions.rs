@@ -4,7 +4,7 @@ use egui::{Context, ViewportCommand};
 
 use super::commands::Outcome;
 use super::{App, Panels};
-use crate::deploy::write_recipe;
+use crate::deploy::{Writes, write_recipe};
 use crate::host::{Request, Watching, open_in_editor};
 use crate::model::Remedy;
 use crate::ui::action::Action;
@@ -94,8 +94,8 @@ impl App {
             }
             Action::ApplyRewrites => {
                 let Model { snapshot, built, .. } = &*self.model()?;
-                let updates = write_recipe(&snapshot.request_of(built), &built.build)?;
-                self.propose("Apply rewrites to files".into(), Remedy { updates, caveats: Vec::new() }, true)?;
+                let Writes { updates, caveats } = write_recipe(&snapshot.request_of(built), &built.build)?;
+                self.propose("Apply rewrites to files".into(), Remedy { updates, caveats }, true)?;
             }
             Action::SaveRecipe => self.dialog = Some(Dialog::save_recipe()),
             Action::CopyCommandLine => {

@@ -160,8 +160,11 @@ impl App {
 
     pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, clears_recipe: bool) -> Outcome {
         remedy.updates.retain(FileUpdate::changes_something);
+        let shown = |path: &Path| crate::model::relative(path, &self.folder());
+        remedy.caveats.extend(crate::deploy::spare_encrypted(&mut remedy.updates, shown));
         if remedy.updates.is_empty() {
-            return Err("No file would change.".into());
+            remedy.caveats.insert(0, "No file would change.".into());
+            return Err(remedy.caveats.join(" "));
         }
         let unsaved = self.unsaved_files();
         if remedy.updates.iter().any(|update| unsaved.contains(&update.file())) {

@@ -170,11 +170,31 @@ impl Splicer<'_> {
         };
         let end_of = |range: &Range<usize>| if is_flow { range.end } else { layout.line_end(range.end) };
         let mut previous_end = 0;
+        // Whether the comment after the last written piece of a flow collection has a comma before it.
+        let mut comment: Option<bool> = None;
         for (index, piece) in pieces.iter().enumerate() {
             match (piece, index < first_kept) {
                 (Piece::Keep(_), _) => {}
                 (Piece::Add(text), true) => self.edit(kept.start..kept.start, format!("{text}{separator}")),
-                (Piece::Add(text), false) => self.edit(previous_end..previous_end, format!("{separator}{text}")),
+                (Piece::Add(text), false) if !is_flow => {
+                    let end = layout.commented_end(previous_end, column, old.as_map().is_some());
+                    self.edit(end..end, format!("{separator}{text}"));
+                }
+                (Piece::Add(text), false) => {
+                    let Some(has_comma) = comment.filter(|_| separator.contains('\n')) else {
+                        self.edit(previous_end..previous_end, format!("{separator}{text}"));
+                        continue;
+                    };
+                    let (end, line) = (layout.line_end(previous_end), format!("{}{text}", &separator[1..]));
+                    if !has_comma {
+                        let comma = if pieces[index - 1].range().is_some() { previous_end } else { end };
+                        self.edit(comma..comma, ",".to_owned());
+                    }
+                    self.edit(end..end, if has_comma { line + "," } else { line });
+                }
+                (Piece::Drop(range), false) if is_flow && self.has_commented_line(pieces, index, range) => {
+                    self.edit(layout.previous_line_end(range.start)..layout.line_end(range.end), String::new());
+                }
                 (Piece::Drop(range), true) => {
                     let next = pieces[index + 1..].iter().find_map(Piece::range).map_or(range.end, |next| next.start);
                     let end = if is_flow { next } else { layout.skip_whitespace(end_of(range)) };
@@ -186,7 +206,22 @@ impl Splicer<'_> {
                 }
             }
             previous_end = piece.range().map_or(previous_end, end_of);
+            comment = match piece {
+                Piece::Keep(range) if is_flow => layout.comma_before_comment(range.end),
+                Piece::Add(_) => comment,
+                _ => None,
+            };
         }
+    }
+
+    /// Whether a piece of a flow collection can go with its whole line, which keeps the comments around it in place.
+    fn has_commented_line(&self, pieces: &[Piece], index: usize, range: &Range<usize>) -> bool {
+        let (layout, Piece::Keep(previous)) = (self.layout, &pieces[index - 1]) else { return false };
+        let rest = layout.text[range.end..layout.line_end(range.end)].trim();
+        let has_comment = layout.comma_before_comment(range.end).is_some();
+        layout.text[layout.line_start(range.start)..range.start].trim().is_empty()
+            && (has_comment || matches!(rest, "" | ",") && layout.text[previous.end..range.start].contains('#'))
+            && pieces.get(index + 1).is_none_or(|next| matches!(next, Piece::Keep(_)))
     }
 
     fn indentation(&self, offset: usize) -> &str {

@@ -47,6 +47,39 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// The end of the commented-out lines after `line_end` that would belong to the piece at `column` if they were live.
+    ///
+    /// With `takes_items`, the piece is a key whose list may have its dashes in that very column.
+    pub fn commented_end(&self, line_end: usize, column: usize, takes_items: bool) -> usize {
+        let (mut end, mut at) = (line_end, line_end);
+        for line in self.text[line_end..].split_inclusive('\n') {
+            let start = at;
+            at += line.len();
+            let content = line.trim_start_matches(' ');
+            if content.trim().is_empty() {
+                continue;
+            }
+            let Some(comment) = content.strip_prefix('#') else { break };
+            let live = comment.trim_start_matches(' ');
+            let live_column = line.len() - content.len() + (comment.len() - live.len()).saturating_sub(1);
+            let (is_item, is_key) =
+                (live.starts_with("- "), live.split_whitespace().next().is_some_and(|word| word.ends_with(':')));
+            if live_column > column || live_column == column && is_item && takes_items {
+                end = self.line_end(start);
+            } else if live_column < column || is_item || is_key {
+                break;
+            }
+        }
+        end
+    }
+
+    /// If a comment ends the line after `offset` in a flow collection, whether a comma stands before it.
+    pub fn comma_before_comment(&self, offset: usize) -> Option<bool> {
+        let rest = self.text[offset..self.line_end(offset)].trim_start();
+        let after_comma = rest.strip_prefix(',');
+        after_comma.unwrap_or(rest).trim_start().starts_with('#').then_some(after_comma.is_some())
+    }
+
     pub fn anchor(&self, node: &Node) -> Option<&'a str> {
         // In `&a key: value` the anchor is the key's, though the map starts there too.
         if node.entries().first().is_some_and(|entry| entry.key.span.start == node.span.start) {

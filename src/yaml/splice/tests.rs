@@ -27,6 +27,25 @@ fn a_scalar_keeps_its_quotes_and_comment() {
 }
 
 #[test]
+fn an_addition_goes_after_the_lines_that_are_commented_out() {
+    for (before, at, after) in [
+        ("a:\n- x\n# later\n# - y\n\n# about c\n", "b", "a:\n- x\n# later\n# - y\nb: 1\n\n# about c\n"),
+        ("a:\n  x: 1\n  # y: 2\n# c:\n# - z\n", "b", "a:\n  x: 1\n  # y: 2\nb: 1\n# c:\n# - z\n"),
+        ("a:\n- x: 1\n# - x: 2\n", "a[0].b", "a:\n- x: 1\n  b: 1\n# - x: 2\n"),
+    ] {
+        assert_eq!(edited(before, &[(at, "1")]), after);
+    }
+}
+
+#[test]
+fn a_comment_in_a_flow_map_stays_on_its_line() {
+    let added = [("a.t", "1"), ("a.u", "2")];
+    assert_eq!(edited("a: {\n  x: z # x\n }\n", &added), "a: {\n  x: z, # x\n  t: 1,\n  u: 2\n }\n");
+    assert_eq!(edited("a: {\n  x: z, # x\n }\n", &added), "a: {\n  x: z, # x\n  t: 1,\n  u: 2,\n }\n");
+    assert_eq!(edited("a: {\n  x: z, # x\n  w: z # w\n }\n", &[("a.w", "")]), "a: {\n  x: z, # x\n }\n");
+}
+
+#[test]
 fn additions_follow_the_file_s_indentation_and_line_ends() {
     let result = edited("m:\r\n    name: a # n\r\nl:\r\n- 1", &[("m.labels.k", "v"), ("more", "[1]")]);
     assert_eq!(result, "m:\r\n    name: a # n\r\n    labels:\r\n        k: v\r\nl:\r\n- 1\r\nmore:\r\n- 1");
