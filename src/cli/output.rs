@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::source::printable;
+use crate::source::{printable, printable_line};
 
 pub const STRONG: Style = Style::new().bold();
 pub const QUIET: Style = Style::new().dimmed();
@@ -58,14 +58,22 @@ impl<E: Display> From<E> for Failure {
 
 impl Failure {
     pub fn report(self) -> ExitCode {
-        tell(&format!("{}: {}\n", paint(BAD.bold(), "error"), printable(&self.0)));
+        tell(&format!("{}: {}\n", paint(BAD.bold(), "error"), passage(&self.0)));
         ExitCode::from(2)
     }
 }
 
-/// Styles text that may come from a manifest, whose own control characters are escaped.
+/// Styles text that may come from a manifest, whose own control characters and line feeds are escaped.
 pub fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{}{style:#}", printable(&text.to_string()))
+    format!("{style}{}{style:#}", printable_line(&text.to_string()))
+}
+
+/// A message that may have several lines, such as a program's complaint. No part of it can pass for a line of ours:
+/// a line feed in a quoted name is escaped, and each later line is marked.
+pub fn passage(text: &str) -> String {
+    let parts = text.trim_end().split('`').enumerate();
+    let parts = parts.map(|(index, part)| if index % 2 == 1 { printable_line(part) } else { printable(part) });
+    parts.collect::<Vec<_>>().join("`").replace('\n', "\n  | ")
 }
 
 /// Prints text made with [`paint`] and [`printable`]. Styles reach only a terminal that wants them.

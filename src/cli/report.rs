@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::arguments::shown;
-use super::output::{self, Status};
+use super::output::{self, Status, passage};
 use crate::host::Skipped;
-use crate::manifest::secret_ranges;
-use crate::model::Snapshot;
-use crate::source::{FileId, Finding, Severity, Span, count, printable};
-use crate::yaml::{Dialect, Documents};
+use crate::manifest::MASK;
+use crate::model::{Masker, Snapshot};
+use crate::source::{Finding, Severity, Span, count, printable, printable_line};
 
 /// Places named for a finding that repeats, before the rest are only counted.
 const REPEATS_NAMED: usize = 5;
@@ -36,7 +34,7 @@ pub fn text(snapshot: &Snapshot, findings: &[&Finding]) -> String {
         ..FLOOD => grouped(&of_one_cause, |finding| finding.message.clone()),
         _ => vec![of_one_cause],
     });
-    let mut reporter = Reporter { snapshot, secrets: FxHashMap::default() };
+    let reporter = Reporter { snapshot, masker: snapshot.masker() };
     groups.map(|alike| Renderer::styled().render(&[reporter.group(alike[0], &alike[1..])]) + "\n\n").collect()
 }
 
@@ -58,6 +56,7 @@ pub fn tally(findings: &[&Finding]) -> String {
     counted.collect::<Vec<_>>().join(", ")
 }
 
+/// For a finding that has passed through the masker, as those of a snapshot and of a plan have.
 pub fn json(snapshot: &Snapshot, finding: &Finding) -> serde_json::Value {
     let file = |span: Span| (!span.is_none()).then(|| shown(span.file.path()));
     let related = finding.related.iter().map(|related| {
@@ -93,37 +92,39 @@ pub fn skipped_text(snapshot: &Snapshot) -> String {
 
 struct Reporter<'a> {
     snapshot: &'a Snapshot,
-    /// `None` for a file that may be secret throughout, such as a generator's env file.
-    secrets: FxHashMap<FileId, Option<Vec<Range<usize>>>>,
+    masker: Masker<'a>,
 }
 
 impl Reporter<'_> {
-    fn group(&mut self, finding: &Finding, repeats: &[&Finding]) -> Group<'static> {
-        let safe = |text: &str| printable(text).into_owned();
+    fn group(&self, finding: &Finding, repeats: &[&Finding]) -> Group<'static> {
+        let finding = &self.masker.finding(finding);
+        let safe = |text: &str| printable_line(text).into_owned();
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let mut group = Group::with_title(level.primary_title(safe(&finding.message)).id(finding.code.name()));
+        let mut group = Group::with_title(level.primary_title(passage(&finding.message)).id(finding.code.name()));
         group = self.add_place(group, finding.span, AnnotationKind::Primary, safe(&field_of(finding)));
         for related in &finding.related {
             group = self.add_place(group, related.span, AnnotationKind::Context, safe(&related.label));
         }
-        let also = |repeat: &&Finding| format!("also at {} {}", self.place(repeat.span), field_of(repeat));
+        let also = |repeat: &&Finding| {
+            format!("also at {} {}", self.place(repeat.span), field_of(&self.masker.finding(repeat)))
+        };
         let rest = (repeats.len() > REPEATS_NAMED)
             .then(|| format!("and {} more like it; `-o json` lists each", repeats.len() - REPEATS_NAMED));
         let notes = repeats.iter().take(REPEATS_NAMED).map(also).chain(rest);
         group = group.elements(notes.map(|note| Level::NOTE.message(safe(note.trim_end()))).collect::<Vec<_>>());
-        group.elements(finding.help.as_deref().map(|help| Level::HELP.message(safe(help))))
+        group.elements(finding.help.as_deref().map(|help| Level::HELP.message(passage(help))))
     }
 
     fn place(&self, span: Span) -> String {
         format!("{}:{}", shown(span.file.path()), self.snapshot.position(span).line)
     }
 
-    fn add_place(&mut self, group: Group<'static>, span: Span, kind: AnnotationKind, label: String) -> Group<'static> {
-        let path = printable(&shown(span.file.path())).into_owned();
+    fn add_place(&self, group: Group<'static>, span: Span, kind: AnnotationKind, label: String) -> Group<'static> {
+        let path = printable_line(&shown(span.file.path())).into_owned();
         let position = self.snapshot.position(span);
         let label = (!label.is_empty()).then_some(label);
         let Some((line, marked)) = self.excerpt(span) else {
@@ -135,22 +136,25 @@ impl Reporter<'_> {
         )
     }
 
-    /// The span's first line and its part of that line, unless the line may hold a Secret's value.
-    fn excerpt(&mut self, span: Span) -> Option<(String, Range<usize>)> {
+    /// The span's first line, with Secret values as dots, and its part of that line.
+    fn excerpt(&self, span: Span) -> Option<(String, Range<usize>)> {
         let source = self.snapshot.text(span.file).filter(|_| span.end > 0)?;
         let line = source
             .line_range(source.position(span.start as usize).line)
             .filter(|line| line.len() <= LONGEST_EXCERPT)?;
-        let secrets = self.secrets.entry(span.file).or_insert_with(|| {
-            let parsed = self.snapshot.files.parsed(span.file.path(), Dialect::Kubectl).ok()?;
-            let is_text = parsed.documents.iter().any(|document| document.root.as_scalar().is_some());
-            (!is_text && !self.snapshot.is_secret_input(span.file)).then(|| secret_ranges(&parsed))
-        });
-        let is_secret = secrets.as_ref()?.iter().any(|secret| secret.start <= line.end && line.start < secret.end);
-        let shown_up_to =
-            |offset: u32| Some(printable(source.text.get(line.start..line.end.min(offset as usize))?).len());
-        let marked = shown_up_to(span.start)?..shown_up_to(span.end)?;
-        (!is_secret).then(|| (printable(&source.text[line.clone()]).into_owned(), marked))
+        let hidden = self.masker.hidden_in(Span::new(span.file, line.clone()));
+        // A value counts whole once any of it is before `end`.
+        let shown_up_to = |end: usize| {
+            let (mut shown, mut from) = (String::new(), line.start);
+            for range in hidden.iter().take_while(|range| range.start < end) {
+                shown.extend([printable(source.text.get(from..range.start)?).as_ref(), MASK]);
+                from = range.end;
+            }
+            Some(shown + &printable(source.text.get(from..end.min(line.end).max(from))?))
+        };
+        let start = span.start as usize;
+        let start = hidden.iter().find(|range| range.contains(&start)).map_or(start, |range| range.start);
+        Some((shown_up_to(line.end)?, shown_up_to(start)?.len()..shown_up_to(span.end as usize)?.len()))
     }
 }
 

@@ -1,7 +1,6 @@
 //! `--diff` and `--write`, for the commands that change files.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use similar::{ChangeTag, TextDiff};
 
@@ -10,8 +9,7 @@ use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, WARNING, paint};
 use crate::deploy::spare_encrypted;
 use crate::host::save;
 use crate::manifest::masked_text;
-use crate::source::{FileUpdate, SourceText, count};
-use crate::yaml::{Dialect, parse};
+use crate::source::{FileUpdate, count};
 
 /// Prints a unified diff, with Secret values masked.
 pub fn print_diff(updates: &[FileUpdate]) -> Result<(), Failure> {
@@ -40,12 +38,12 @@ pub fn write(updates: &[FileUpdate]) -> Result<(), Failure> {
 }
 
 fn diff(update: &FileUpdate) -> String {
-    let masked = |source: &Arc<SourceText>| masked_text(&parse(source.clone(), Dialect::Kubectl));
-    let (old, new) = (update.before.as_ref().map(masked).unwrap_or_default(), masked(&update.after));
+    let (old, new) = (update.before.as_deref().map(masked_text).unwrap_or_default(), masked_text(&update.after));
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let path = shown(update.file().path());
     let old_name = if update.before.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };
-    let mut text = paint(STRONG, format!("--- {old_name}\n+++ b/{path}")) + "\n";
+    let mut text =
+        format!("{}\n{}\n", paint(STRONG, format!("--- {old_name}")), paint(STRONG, format!("+++ b/{path}")));
     for hunk in TextDiff::from_lines(update.old_text(), update.after.text.as_str()).unified_diff().iter_hunks() {
         _ = writeln!(text, "{}", paint(ACCENT, hunk.header()));
         for change in hunk.iter_changes() {

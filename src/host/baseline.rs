@@ -123,9 +123,14 @@ impl Snapshot {
     /// One plan for each target of either side.
     pub fn plan(&self, baseline: &LoadedBaseline) -> Result<Vec<TargetPlan>, BaselineError> {
         let old = &baseline.snapshot;
+        let maskers = [old.masker(), self.masker()];
         let compare = |target: Option<String>, old: Option<&Arc<Built>>, new: Option<&Arc<Built>>| {
             let [old, new] = [old, new].map(|built| built.map_or(&[][..], |built| &built.build.objects));
-            TargetPlan { target, objects: plan(old, new, self.schemas()) }
+            let mut objects = plan(old, new, self.schemas());
+            for masker in &maskers {
+                objects.iter_mut().for_each(|planned| masker.planned(planned));
+            }
+            TargetPlan { target, objects }
         };
         if old.built.len() <= 1 && self.built.len() <= 1 {
             return Ok(vec![compare(None, old.built.first(), self.built.first())]);

@@ -29,8 +29,8 @@ impl fmt::Display for SaveError {
         if self.written.is_empty() {
             return f.write_str("; no file was changed");
         }
-        self.written.iter().try_for_each(|path| write!(f, "\n  written: {}", path.display()))?;
-        self.unwritten.iter().try_for_each(|path| write!(f, "\n  not written: {}", path.display()))
+        self.written.iter().try_for_each(|path| write!(f, "\nwritten: {}", path.display()))?;
+        self.unwritten.iter().try_for_each(|path| write!(f, "\nnot written: {}", path.display()))
     }
 }
 

@@ -122,20 +122,27 @@ impl Object {
         ObjectId { kind: self.kind().into(), group: self.group().into(), namespace, name: self.name().into() }
     }
 
-    /// Whether the value at `path` is, or holds, a Secret's data, which must never be shown.
+    /// Whether it is a Secret, or would be but for a slip in its `kind` or `apiVersion`.
+    pub fn may_be_secret(&self) -> bool {
+        super::secrets::is_like_secret(self.kind()) && !self.group().contains('.')
+    }
+
+    /// Whether the value at `path` may be, or hold, a Secret's data: all of a Secret but what is known to be harmless.
     pub fn is_secret(&self, path: &FieldPath) -> bool {
-        let keys = |depth: usize| path.steps().get(depth).map(|step| step.as_key().unwrap_or_default());
-        self.is("", "Secret")
-            && matches!(
-                (keys(0), keys(1), keys(2)),
-                (None | Some("data" | "stringData"), ..)
-                    | (Some("metadata"), None, _)
-                    | (
-                        Some("metadata"),
-                        Some("annotations"),
-                        None | Some("kubectl.kubernetes.io/last-applied-configuration")
-                    )
-            )
+        if !self.may_be_secret() {
+            return false;
+        }
+        let keys: Vec<_> = path.steps().iter().map(|step| step.as_key().unwrap_or_default()).collect();
+        let is_harmless = match keys[..] {
+            ["metadata", "ownerReferences" | "finalizers", ..] => return false,
+            ["apiVersion" | "kind" | "type" | "immutable"] => true,
+            ["metadata", "name" | "generateName" | "namespace" | "uid" | "resourceVersion" | "creationTimestamp"] => {
+                true
+            }
+            ["metadata", "labels" | "annotations", key] => !super::secrets::holds_copy_of_object(key),
+            _ => false,
+        };
+        !is_harmless || self.root.at(path).is_some_and(|value| value.as_scalar().is_none())
     }
 
     /// Writes `value`, making missing maps on the way. Returns whether anything changed.

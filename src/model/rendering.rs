@@ -7,19 +7,9 @@ use rayon::prelude::*;
 use super::{Built, Snapshot};
 use crate::manifest::Object;
 use crate::source::{FileId, Finding};
-use crate::yaml::{Dialect, Documents, Node, ParsedFile, parse_str, splice};
+use crate::yaml::{Dialect, Documents, ParsedFile, parse_str, splice};
 
 impl Snapshot {
-    /// Whether a generator took a Secret's values from the lines of this file.
-    pub fn is_secret_input(&self, file: FileId) -> bool {
-        let objects = self.built.iter().flat_map(|built| &built.build.objects);
-        let generated = objects.filter(|object| object.file() != file && object.is("", "Secret"));
-        generated
-            .filter_map(|secret| secret.root().get("data"))
-            .flat_map(Node::entries)
-            .any(|entry| entry.value.span.file == file)
-    }
-
     /// The whole target as its tool would print it.
     pub fn output(&self, built: &Built) -> Result<Vec<u8>, Box<Finding>> {
         if built.build.went_through_kustomize() {

@@ -124,7 +124,7 @@ impl Snapshot {
         let all = of_reading.chain(self.built.iter().flat_map(|built| built.findings()).cloned());
         let is_wanted =
             |finding: &Finding| !self.config.silence.contains(&finding.code) && !self.is_used_elsewhere(finding);
-        tidy(all.filter(|finding| is_wanted(finding)).collect())
+        self.masker().findings(tidy(all.filter(|finding| is_wanted(finding)).collect()))
     }
 
     /// A rule of the recipe, or of a shared component, is unused only if it is so in every target.

@@ -25,4 +25,4 @@ pub use sources::{EntryKind, ReadError, Sources};
 pub use span::Span;
 pub use text::{Position, SourceText, TextEdit, apply_edits};
 pub use update::FileUpdate;
-pub use wording::{count, nearest, printable};
+pub use wording::{count, nearest, printable, printable_line};

@@ -28,11 +28,12 @@ pub struct SourceText {
     pub text: String,
     encoding: Encoding,
     line_starts: OnceLock<Vec<u32>>,
+    secret_ranges: OnceLock<Vec<Range<usize>>>,
 }
 
 impl SourceText {
     pub fn new(id: FileId, text: String) -> Self {
-        Self { id, text, encoding: Encoding::Utf8, line_starts: OnceLock::new() }
+        Self { id, text, encoding: Encoding::Utf8, line_starts: OnceLock::new(), secret_ranges: OnceLock::new() }
     }
 
     /// Reads UTF-8, or UTF-16 with a byte order mark, as kubectl does.
@@ -74,6 +75,11 @@ impl SourceText {
         let start = *self.line_starts().get(line.checked_sub(1)?)? as usize;
         let end = self.line_starts().get(line).map_or(self.text.len(), |&next| next as usize);
         Some(start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len())
+    }
+
+    /// What `find` gives for this text, worked out once.
+    pub fn secret_ranges(&self, find: fn(&str) -> Vec<Range<usize>>) -> &[Range<usize>] {
+        self.secret_ranges.get_or_init(|| find(&self.text))
     }
 
     fn line_starts(&self) -> &[u32] {

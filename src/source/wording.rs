@@ -30,15 +30,21 @@ fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a[start..a.len() - end], &b[start..b.len() - end])
 }
 
-/// Escapes what could steer a terminal or reorder text. Line feeds and tabs stay.
+/// Escapes what could steer a terminal or reorder text, and what XML cannot hold. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(steers) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect())
+}
+
+/// As [`printable`], with line feeds escaped too.
+pub fn printable_line(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') { Cow::Owned(printable(text).replace('\n', "\\n")) } else { printable(text) }
 }
 
 #[cfg(test)]
@@ -55,5 +61,6 @@ mod tests {
     #[test]
     fn escape_sequences_are_shown_not_sent() {
         assert_eq!(printable("a\u{1b}[2J\r\n"), "a\\u{1b}[2J\\r\n");
+        assert_eq!(printable_line("a\n\u{2028}\u{fffe}"), "a\\n\\u{2028}\\u{fffe}");
     }
 }

@@ -75,6 +75,8 @@ pub enum Command {
     Revert(FileId),
     KeepMine(FileId),
     CompareWithDisk(FileId),
+    /// Runs a command that saves a file which SOPS encrypted, once the user has been warned.
+    DespiteEncryption(Box<Command>),
     /// Asks where to save this text of a file.
     SaveAs(Arc<SourceText>),
     /// The edits that an earlier window left for this workspace.

@@ -11,5 +11,7 @@ mod project;
 mod pull;
 mod reading;
 mod rewriting;
+mod secrets;
+mod text;
 mod untidy;
 mod validation;

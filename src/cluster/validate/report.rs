@@ -18,7 +18,11 @@ pub fn finding(object: &Object, fault: Fault) -> Finding {
         (Problem::Said(problem), _) => format!("{name} {problem}"),
     };
     let code = if flaw == Flaw::Unchecked { Code::NotChecked } else { Code::InvalidField };
-    let mut finding = Finding { help, fix: fix.filter(|_| !is_secret), ..object.finding(code, &path, message) };
+    let mut finding = Finding {
+        help,
+        fix: fix.filter(|_| !is_secret || flaw == Flaw::UnknownField),
+        ..object.finding(code, &path, message)
+    };
     if matches!(flaw, Flaw::UnknownField | Flaw::InvalidKey) {
         finding.span = object.root().locate_key(&path).or(finding.span);
     }

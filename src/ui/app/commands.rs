@@ -31,6 +31,8 @@ impl App {
         );
         if leaves_workspace && !unsaved.is_empty() {
             self.dialog = Some(Dialog::Unsaved { files: unsaved, then: command });
+        } else if let Some(warning) = self.encryption_warning(&command) {
+            self.dialog = Some(Dialog::Choice(warning));
         } else if let Err(cause) = self.try_run(ctx, command) {
             self.dialog = Some(Dialog::Refusal(cause));
         }
@@ -91,6 +93,7 @@ impl App {
                 self.settle_rescued_edit(&edit, restore)?;
                 self.restore_edits()?;
             }
+            Command::DespiteEncryption(command) => return self.try_run(ctx, *command),
             Command::SaveAs(text) => dialogs::pick_destination(Export::Edit(text), self.folder(), &self.outbox),
             Command::OpenDemo { changed, with_tour } => self.open_demo(ctx, Settings::default(), changed, with_tour),
             Command::Settle { save, then } => {
@@ -235,7 +238,11 @@ fn compare_targets(model: &Model, path: &Path) -> Result<Command, String> {
     let other = snapshot.build(target, target.kind.default_mode(), &Default::default());
     let names = [target, &model.built.target].map(|target| model.target_name(target));
     let text = |built: &crate::model::Built| match built.build.findings.iter().find(|finding| finding.is_error()) {
-        Some(fault) => Err(format!("{} does not build: {}", model.target_name(&built.target), fault.message)),
+        Some(fault) => Err(format!(
+            "{} does not build: {}",
+            model.target_name(&built.target),
+            snapshot.masker().finding(fault).message
+        )),
         None => Ok(crate::tools::kustomize::print(&built.build.objects)),
     };
     Ok(Command::Compare {

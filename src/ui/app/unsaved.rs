@@ -8,6 +8,7 @@ use egui::{Context, ViewportCommand};
 use super::App;
 use super::commands::Outcome;
 use crate::host::{Request, UnsavedEdit};
+use crate::manifest::is_encrypted;
 use crate::source::{FileId, SourceText};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
@@ -24,6 +25,28 @@ impl App {
             }
             self.outbox.send(Action::Quit.into());
         }
+    }
+
+    /// For a command that would save an edit to a file which SOPS encrypted.
+    pub(super) fn encryption_warning(&self, command: &Command) -> Option<Choice> {
+        let (documents, model) = (&self.session.as_ref()?.documents, self.model().ok()?);
+        let saved: Vec<_> = match command {
+            Command::Do(Action::Save) => documents.current().filter(|document| document.is_dirty).into_iter().collect(),
+            Command::Do(Action::SaveAll) | Command::Settle { save: true, .. } => documents.dirty().collect(),
+            _ => return None,
+        };
+        let encrypted = saved.into_iter().filter(|document| is_encrypted(&document.saved.text));
+        let names: Vec<_> = encrypted.map(|document| model.snapshot.label(document.file().path())).collect();
+        if names.is_empty() {
+            return None;
+        }
+        Some(Choice {
+            title: "Save over what SOPS encrypted?".into(),
+            explanation: "SOPS signs the values of the whole file, so after a change to any of them it no longer decrypts. \
+                          Make the change with `sops edit` instead.",
+            evidence: Evidence::Files(names),
+            answers: vec![("Save anyway", Command::DespiteEncryption(Box::new(command.clone())))],
+        })
     }
 
     /// Finds which of the files with rescued edits belong to the open workspace.

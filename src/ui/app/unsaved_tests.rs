@@ -159,3 +159,17 @@ fn a_load_that_never_finished_is_not_repeated() {
     window.send(Command::Open(settings.paths));
     assert_eq!(window.restart().source(), FLEET);
 }
+
+#[test]
+fn saving_an_encrypted_file_warns_first() {
+    let text = format!("{FLEET}sops:\n  mac: ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]\n  version: 3.13.1\n");
+    let mut window = Window::open(&format!("#- fleet.yaml\n{text}"));
+    type_first_line(&mut window, "extra: 1");
+    window.press(Modifiers::COMMAND, Key::S);
+    window.click("Cancel");
+    window.send(Action::Quit);
+    window.click("Save and go on");
+    assert!(window.shows("Save over what SOPS encrypted?") && window.read("fleet.yaml") == text);
+    window.click("Save anyway");
+    assert!(window.read("fleet.yaml").starts_with("extra: 1") && window.app().may_close);
+}

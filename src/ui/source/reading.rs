@@ -50,6 +50,8 @@ pub struct Reading {
     pub preview: Option<Preview>,
     /// Why the preview cannot be trusted.
     pub obstacle: Option<String>,
+    /// Whether the file is no manifest itself, but gives a generated Secret its data.
+    pub feeds_a_secret: bool,
 }
 
 impl Reading {
@@ -64,6 +66,7 @@ impl Reading {
                 .collect(),
             shown: [written_in(source.id, &model.built), Vec::new()],
             obstacle: obstacle(&model.snapshot, &model.built, source.id),
+            feeds_a_secret: model.snapshot.masker().is_secret_input(source.id),
             form: Form::Spliced,
             misses: 0,
             preview: None,
@@ -89,17 +92,6 @@ impl Reading {
 
     pub fn marks(&self) -> Vec<Mark> {
         self.findings.iter().map(|finding| mark(finding, finding.span)).collect()
-    }
-
-    /// Whether the file is no manifest itself, but gives a generated Secret its data.
-    pub fn feeds_a_secret(&self) -> bool {
-        let file = self.source.id;
-        let mut objects = self.shown[Side::Right].iter().map(|shown| self.object(shown.object));
-        objects.any(|object| {
-            object.is("", "Secret")
-                && object.file() != file
-                && object.root().get("data").is_some_and(|data| holds(file, data))
-        })
     }
 
     pub fn title(&self) -> String {
@@ -253,8 +245,9 @@ fn obstacle(snapshot: &Snapshot, built: &Built, file: FileId) -> Option<String> 
         _ => true,
     };
     let error = built.build.findings.iter().filter(|finding| finding.is_error()).find(matters)?;
+    let error = snapshot.masker().finding(error);
     Some(match error.span {
-        span if span.is_none() => error.message.clone(),
+        span if span.is_none() => error.message,
         span if span.file == file => format!("line {}: {}", snapshot.position(span).line, error.message),
         span => format!("{}: {}", snapshot.place(span), error.message),
     })

@@ -299,6 +299,13 @@ fn a_secret_is_masked_on_both_sides_until_revealed() {
 }
 
 #[test]
+fn an_env_file_is_masked_even_if_the_build_fails() {
+    let kustomization = "resources: [absent.yaml]\nsecretGenerator:\n- {name: db, envs: [db.env]}\n";
+    let user = User::opens("db.env", &[("kustomization.yaml", kustomization), ("db.env", "KEY: hunter2\n")], "");
+    assert_eq!(user.0.get_by_role_and_label(Role::MultilineTextInput, "Source").value().unwrap(), "************");
+}
+
+#[test]
 fn the_env_file_of_a_secret_is_masked_too() {
     let files =
         [("kustomization.yaml", "secretGenerator:\n- {name: db, envs: [db.env]}\n"), ("db.env", "KEY=hunter2\n")];

@@ -118,7 +118,7 @@ impl SourceView {
         self.editor.close_tip();
         self.editor.set_marks(reading.revision, reading.marks());
         self.editor.set_stale(reading.obstacle.clone());
-        if reading.feeds_a_secret() {
+        if reading.feeds_a_secret {
             self.editor.conceal();
         }
         let last_good = self.reading.as_ref().filter(|_| reading.obstacle.is_some() && self.editor.has_preview());

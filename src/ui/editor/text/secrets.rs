@@ -2,20 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::{Buffer, documents_around, indentation};
 use crate::manifest::secret_ranges;
-use crate::yaml::{Dialect, parse_str};
 
 /// One byte wide, so that a masked line keeps the offsets of the real one.
 const MASK: char = '*';
-
-static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"kind["']?[ \t]*:[ \t]*["']?Secret(?-u:\b)|[sS]ecretGenerator"#).expect("a valid pattern")
-});
 
 pub struct Secrets {
     /// Sorted, and not overlapping.
@@ -25,7 +17,7 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn find(text: &str) -> Self {
-        Self { ranges: find_within(text, 0..text.len()), is_everything: false }
+        Self { ranges: secret_ranges(text), is_everything: false }
     }
 
     /// For a file that a Secret is generated from, which its text does not tell.
@@ -33,16 +25,22 @@ impl Secrets {
         Self { ranges: without_indentation(text, 0..text.len()).collect(), is_everything: true }
     }
 
-    /// Catches up with the edits since a revision. After a single one, only its document is read again.
+    /// Catches up with the edits since a revision. After a single one, only the documents around it are read again.
     pub fn follow(&mut self, buffer: &Buffer, revision: usize) {
         if self.is_everything {
             return *self = Self::everything(buffer.text());
         }
         let [change] = buffer.changes_since(revision) else { return *self = Self::find(buffer.text()) };
-        let edited = documents_around(buffer.text(), change.follow_range(&change.range));
+        let text = buffer.text();
+        // A document with no kind may be the rest of the Secret before it, so an edit reaches the next one too.
+        let edited = documents_around(text, change.follow_range(&change.range));
+        let stale = documents_around(text, edited.start..text.ceil_char_boundary(edited.end + 1));
+        let read_from = documents_around(text, stale.start.saturating_sub(1)..stale.end).start;
         self.ranges.iter_mut().for_each(|range| *range = change.follow_range(range));
-        self.ranges.retain(|range| range.end < edited.start || range.start > edited.end);
-        self.ranges.extend(find_within(buffer.text(), edited));
+        self.ranges.retain(|range| range.end < stale.start || range.start > stale.end);
+        let found = secret_ranges(&text[read_from..stale.end]).into_iter();
+        let found = found.map(|range| read_from + range.start..read_from + range.end);
+        self.ranges.extend(found.filter(|range| range.start >= stale.start));
         self.ranges.sort_by_key(|range| range.start);
     }
 
@@ -67,51 +65,6 @@ impl Secrets {
         }
         part
     }
-}
-
-fn find_within(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let mut next = range.start;
-    while let Some(declaration) = DECLARATION.find_at(&text[..range.end], next) {
-        let document = documents_around(text, declaration.range());
-        let mut values = in_document(&text[document.clone()]);
-        values.sort_by_key(|value| value.start);
-        values.dedup_by(|later, earlier| later.start < earlier.end);
-        found.extend(values.into_iter().map(|value| document.start + value.start..document.start + value.end));
-        next = document.end.min(range.end);
-    }
-    found
-}
-
-fn in_document(text: &str) -> Vec<Range<usize>> {
-    let parsed = parse_str(text, Dialect::Kubectl);
-    // `secret_ranges` hides all of a broken document, which would blind whoever is typing in it.
-    let mut values = if parsed.is_broken() && !parsed.is_json() { Vec::new() } else { secret_ranges(&parsed) };
-    if !parsed.findings.is_empty() {
-        values.extend(by_indentation(text));
-    }
-    values.into_iter().flat_map(|value| without_indentation(text, value)).collect()
-}
-
-/// For text that does not parse: all that stands after or under a key that may hold secrets.
-fn by_indentation(text: &str) -> Vec<Range<usize>> {
-    let mut values = Vec::new();
-    let (mut start, mut block_depth) = (0, None);
-    for line in text.split_inclusive('\n') {
-        let (depth, content) = (indentation(line).len(), line.trim());
-        let key = content.split(':').next().unwrap_or_default().trim_start_matches("- ").trim_matches('"');
-        let is_inside = |outer| depth > outer || (depth == outer && content.starts_with("- ")) || content.is_empty();
-        if block_depth.is_some_and(is_inside) {
-            values.push(start..start + line.len());
-        } else if matches!(key, "data" | "stringData" | "literals") || key.ends_with("/last-applied-configuration") {
-            block_depth = Some(depth);
-            values.extend(line.find(':').map(|colon| start + colon + 1..start + line.len()));
-        } else {
-            block_depth = None;
-        }
-        start += line.len();
-    }
-    values
 }
 
 /// A value line by line, so that its shape stays visible.
@@ -147,7 +100,7 @@ mod tests {
         let list =
             |value: &str| format!(r#"{{"items":[{{"apiVersion":"v1","kind":"Secret","data":{{"a":{value}}}}}]}}"#);
         assert_eq!(masked(&list("\"pw\"")), list("****"));
-        assert_eq!(masked("secretGenerator:\n- literals: [a=pw]\n"), "secretGenerator:\n- literals: [****]\n");
+        assert_eq!(masked("secretGenerator:\n- literals: [a=pw]\n"), "secretGenerator:\n- literals: [a=**]\n");
     }
 
     #[test]
@@ -162,6 +115,6 @@ mod tests {
         let mut secrets = Secrets::find(buffer.text());
         buffer.type_text("[");
         secrets.follow(&buffer, 0);
-        assert!(secrets.mask(buffer.text(), 0..buffer.text().len()).ends_with("type: [\ndata:\n  *****\n"));
+        assert!(secrets.mask(buffer.text(), 0..buffer.text().len()).ends_with("type: [\ndata:\n  a: **\n"));
     }
 }

@@ -104,7 +104,11 @@ impl Planner {
 fn report(snapshot: &Snapshot, baseline: &LoadedBaseline) -> Outcome {
     for (side, name) in [(snapshot, "These files have"), (&baseline.snapshot, "The baseline has")] {
         if let Some(error) = side.reading_findings().into_iter().find(|finding| finding.is_error()) {
-            return Err(format!("{name} an error at `{}`: {}", side.place(error.span), error.message));
+            return Err(format!(
+                "{name} an error at `{}`: {}",
+                side.place(error.span),
+                side.masker().finding(error).message
+            ));
         }
         if side.built.iter().any(|built| side.is_unrendered_chart(built)) {
             return Err(format!("{name} a chart that is not rendered. Allow running helm, in the Rewrite menu."));

@@ -1,0 +1,120 @@
+//! Recognises what the built Secrets hold, wherever it turns up.
+//!
+//! A value that some file also states in the open, as one does the user name `postgres`, is no secret. Hiding it would
+//! spoil other findings, and would itself tell what the Secret holds.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::ops::{Range, RangeInclusive};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Masker, merged};
+use crate::manifest::{MASK, Object};
+use crate::source::{FileId, TextEdit, apply_edits};
+use crate::yaml::Node;
+
+/// In bytes. A shorter value is in too many other texts.
+const RECOGNISED: RangeInclusive<usize> = 4..=4096;
+/// From this length, a value is recognised inside a longer word too.
+const DISTINCTIVE: usize = 8;
+
+pub(super) struct Values {
+    searcher: Option<AhoCorasick>,
+    is_public: RefCell<FxHashMap<String, bool>>,
+    /// The files that people wrote, as opposed to a program's output.
+    written: OnceCell<Vec<FileId>>,
+}
+
+impl Masker<'_> {
+    /// The text with each value of a built Secret as dots.
+    pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let edits: Vec<_> =
+            self.values_in(text).into_iter().map(|range| TextEdit { range, text: MASK.into() }).collect();
+        if edits.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(apply_edits(text, &edits)) }
+    }
+
+    /// In order, and not overlapping.
+    pub(super) fn values_in(&self, text: &str) -> Vec<Range<usize>> {
+        let Some(searcher) = &self.values().searcher else { return Vec::new() };
+        let found = searcher.find_overlapping_iter(text).map(|found| found.range());
+        merged(found.filter(|range| stands_out(text, range) && !self.is_public(&text[range.clone()])).collect())
+    }
+
+    fn values(&self) -> &Values {
+        self.values.get_or_init(|| self.gather_values())
+    }
+
+    fn gather_values(&self) -> Values {
+        let mut values = FxHashSet::default();
+        for secret in self.secrets() {
+            add_data(secret, &mut values);
+            self.add_false_keys(secret.root(), &mut values);
+        }
+        values.retain(|value| RECOGNISED.contains(&value.len()));
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&values).ok();
+        let searcher = if values.is_empty() { None } else { build() };
+        Values { searcher, is_public: RefCell::default(), written: OnceCell::new() }
+    }
+
+    /// A piece of a value that was read as a key, such as the second line of a certificate in an env file.
+    fn add_false_keys(&self, node: &Node, values: &mut FxHashSet<String>) {
+        for entry in node.entries() {
+            let (key, span) = (entry.key.text.as_str(), entry.key.span);
+            if let Some(file) = self.file(span.file)
+                && let Some(at) = file.source.text.get(span.range()).and_then(|written| written.find(key))
+                && file.hides(span.range().start + at..span.range().start + at + key.len())
+            {
+                values.insert(key.to_owned());
+            }
+            self.add_false_keys(&entry.value, values);
+        }
+    }
+
+    /// Whether some file states it outside of any Secret.
+    pub(super) fn is_public(&self, value: &str) -> bool {
+        let values = self.values();
+        if let Some(&known) = values.is_public.borrow().get(value) {
+            return known;
+        }
+        let files = &self.snapshot.files;
+        let is_written = |file: &FileId| *file == FileId::STDIN || !files.is_provided(file.path());
+        let written = values.written.get_or_init(|| files.texts_read().into_iter().filter(is_written).collect());
+        let is_public = written.iter().any(|&file| {
+            let Some(source) = self.snapshot.text(file) else { return false };
+            let places = memchr::memmem::find_iter(source.text.as_bytes(), value).map(|at| at..at + value.len());
+            let mut places = places.filter(|place| stands_out(&source.text, place));
+            places.any(|place| self.file(file).is_some_and(|file| !file.hides(place)))
+        });
+        values.is_public.borrow_mut().insert(value.to_owned(), is_public);
+        is_public
+    }
+}
+
+fn stands_out(text: &str, range: &Range<usize>) -> bool {
+    range.len() >= DISTINCTIVE
+        || !(text[..range.start].ends_with(char::is_alphanumeric)
+            || text[range.end..].starts_with(char::is_alphanumeric))
+}
+
+fn add_data(secret: &Object, values: &mut FxHashSet<String>) {
+    let texts = |key| secret.root().get(key).into_iter().flat_map(Node::entries).filter_map(|entry| entry.value.text());
+    let decode = |text: &str| {
+        let bytes = BASE64_STANDARD.decode(text.replace(['\n', '\r'], "")).ok();
+        bytes.map_or_else(|| Some(text.to_owned()), |bytes| String::from_utf8(bytes).ok())
+    };
+    for text in texts("data").filter_map(decode).chain(texts("stringData").map(str::to_owned)) {
+        if !text.trim().contains('\n') {
+            values.insert(text.trim().to_owned());
+        }
+        // A value may be a file of settings, such as a chart's values, each of which goes its own way.
+        for line in text.lines() {
+            let setting = line.split_once(": ").or_else(|| line.split_once('=')).map(|(_, value)| value);
+            let setting = setting.or_else(|| line.trim_start().strip_prefix("- "));
+            values.extend(setting.map(|value| value.trim().trim_matches(['"', '\'']).to_owned()));
+        }
+    }
+}
