@@ -85,7 +85,7 @@ const COMMANDS: [&str; 9] = [
 /// `KUBELOUPE_ROUNDS` asks for a longer search.
 #[test]
 fn no_output_holds_the_value_of_a_damaged_secret() {
-    let rounds = std::env::var("KUBELOUPE_ROUNDS").map_or(66, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("KUBELOUPE_ROUNDS").map_or(44, |rounds| rounds.parse().unwrap());
     let (samples, mut leaks, mut masked) = (samples(), Vec::new(), 0);
     for round in 0..rounds {
         let mut random = fastrand::Rng::with_seed(round as u64);

@@ -84,7 +84,7 @@ struct Signs<'a> {
     has_data: bool,
     /// A key or a patch operation that is there for nothing but secret values.
     has_secret_field: bool,
-    /// Data and metadata, and no kind to say that they are a ConfigMap's.
+    /// An object's data, and no kind to say that it is a ConfigMap's.
     has_data_of_no_kind: bool,
 }
 
@@ -92,14 +92,17 @@ impl<'a> Signs<'a> {
     fn of(text: &'a str) -> Self {
         let last_word = |found: regex::Match<'a>| found.as_str().rsplit(|c: char| !c.is_ascii_alphabetic()).next();
         let kinds: Vec<_> = KIND.find_iter(text).filter_map(last_word).collect();
-        let has_data = DATA_KEY.is_match(text);
+        let data = DATA_KEY.find(text);
+        let has_data = data.is_some();
+        let starts_with_data = data.is_some_and(|data| !text[..data.start()].contains(':'));
+        let is_object = || starts_with_data || text.contains("metadata") || text.contains("apiVersion");
         let patches_data = (kinds.is_empty() || OPERATION.is_match(text)) && DATA_POINTER.is_match(text);
         Self {
             first_kind: kinds.first().copied(),
             names_secret_kind: kinds.iter().any(|kind| is_secret_kind(kind)),
             has_data,
             has_secret_field: patches_data || SECRET_KEY.is_match(text),
-            has_data_of_no_kind: has_data && kinds.is_empty() && text.contains("metadata"),
+            has_data_of_no_kind: has_data && kinds.is_empty() && is_object(),
         }
     }
 
@@ -150,7 +153,8 @@ fn is_secret_document(root: &Node, signs: &Signs<'_>) -> bool {
     let is_custom = root.text_of("apiVersion").is_some_and(|version| version.contains('.'));
     match root.text_of("kind").filter(|kind| kind.chars().all(|c| c.is_ascii_alphanumeric()) && !kind.is_empty()) {
         Some(kind) => is_secret_kind(kind) && (has_data || !is_custom),
-        None => root.get("metadata").is_some() && (has_data || signs.names_secret_kind),
+        None if has_data => root.get("metadata").or(root.get("apiVersion")).is_some(),
+        None => root.get("metadata").is_some() && signs.names_secret_kind,
     }
 }
 

@@ -42,6 +42,7 @@ fn a_fault_hides_no_less() {
     ] {
         hides(&format!("{HEAD}{rest}"));
     }
+    hides("  \"data\": {\"a\": ‹\"pw\"›}}\n");
     for kind in ["kind: Secrte", "kind: secret", "knd: ‹Secret›"] {
         hides(&format!("apiVersion: v1\n{kind}\nmetadata: {{name: db}}\ndata: {{a: ‹pw›}}\n"));
     }
