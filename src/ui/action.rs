@@ -107,12 +107,32 @@ pub const MENUS: [Menu; 5] = [
                 (Action::Edit(editor::Action::Explain), "Explain this field", None),
                 (Action::Edit(editor::Action::Rename), "Rename this object…", None),
             ],
+            &[
+                (Action::Edit(editor::Action::DuplicateLineDown), "Duplicate line down", None),
+                (Action::Edit(editor::Action::DuplicateLineUp), "Duplicate line up", None),
+                (Action::Edit(editor::Action::MoveLineDown), "Move line down", None),
+                (Action::Edit(editor::Action::MoveLineUp), "Move line up", None),
+                (Action::Edit(editor::Action::DeleteLine), "Delete line", None),
+            ],
+            &[
+                (Action::Edit(editor::Action::Fold), "Fold this block", None),
+                (Action::Edit(editor::Action::Unfold), "Unfold this block", None),
+                (Action::Edit(editor::Action::FoldAll), "Fold all blocks", None),
+                (Action::Edit(editor::Action::UnfoldAll), "Unfold all blocks", None),
+            ],
         ],
     },
     Menu {
         title: "Go",
         groups: &[
-            &[(Action::Palette, "Search objects and commands", command(Key::K))],
+            &[
+                (Action::Palette, "Search objects and commands", command(Key::K)),
+                (
+                    Action::Edit(editor::Action::GoToLine),
+                    "Go to line…",
+                    Some(KeyboardShortcut::new(Modifiers::CTRL, Key::G)),
+                ),
+            ],
             &[
                 (Action::Edit(editor::Action::Follow), "Go to the referenced object", None),
                 (Action::Edit(editor::Action::FindReferences), "Find references", None),
@@ -172,6 +192,11 @@ pub const MENUS: [Menu; 5] = [
                 (Action::MaximizeTabs, "Maximise or restore the tabs", shifted(Key::J)),
             ],
             &[
+                (Action::Edit(editor::Action::TogglePreview), "Show or hide the preview", command(Key::Backslash)),
+                (Action::Edit(editor::Action::ToggleWrap), "Wrap or unwrap long lines", None),
+                (Action::Edit(editor::Action::ToggleUnchanged), "Fold or unfold unchanged lines", None),
+            ],
+            &[
                 (Action::ToggleTheme, "Switch between dark and light", None),
                 (Action::SystemTheme, "Follow the system's theme", None),
                 (Action::ZoomIn, "Zoom in", command(Key::Equals)),
@@ -212,6 +237,13 @@ impl Action {
         // A shortcut also matches with Shift held, so those that need Shift go first.
         bound.sort_by_key(|(_, keys)| !keys.modifiers.shift);
         ctx.input_mut(|input| {
+            // For the same reason, Ctrl+Shift+K would open the palette instead of reaching the editor.
+            let is_for_editor = |keys: &KeyboardShortcut| {
+                input.modifiers.shift
+                    && !keys.modifiers.shift
+                    && editor::Action::for_key(keys.logical_key, input.modifiers).is_some()
+            };
+            bound.retain(|(_, keys)| !is_for_editor(keys));
             bound.iter().filter(|(_, keys)| input.consume_shortcut(keys)).map(|&(action, _)| action).collect()
         })
     }

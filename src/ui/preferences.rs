@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::editor::EVEN_SPLIT;
+use super::editor::{self, EVEN_SPLIT};
 use super::tabs::Tab;
 use super::tree::Grouping;
 use crate::host::Home;
@@ -27,6 +27,8 @@ pub struct Preferences {
     pub tabs: PanelState,
     /// The share of the editor's width that the source takes.
     pub split: f32,
+    #[serde(skip_serializing_if = "editor::Options::is_default")]
+    pub editor: editor::Options,
     pub tab: Tab,
     pub grouping: Grouping,
 }
@@ -64,6 +66,7 @@ impl Default for Preferences {
             rewrites: open(240.0),
             tabs: open(280.0),
             split: EVEN_SPLIT,
+            editor: editor::Options::default(),
             tab: Tab::default(),
             grouping: Grouping::default(),
         }

@@ -125,6 +125,7 @@ impl App {
         ctx.set_theme(app.preferences.theme);
         app.set_zoom(ctx, app.preferences.zoom);
         editor::set_split(ctx, app.preferences.split);
+        app.preferences.editor.store(ctx);
         app.open_at_start(ctx, settings);
         app
     }
@@ -212,6 +213,7 @@ impl App {
     fn store_preferences(&mut self, ctx: &Context) {
         self.preferences.window_size = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();
         self.preferences.split = editor::split(ctx);
+        self.preferences.editor = editor::Options::of(ctx);
         self.stored.window_size = self.preferences.window_size;
         if self.stored != self.preferences && !ctx.input(|input| input.pointer.any_down()) {
             self.stored = self.preferences.clone();

@@ -6,7 +6,7 @@ use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::completion::Trigger;
 use super::scroll::Reveal;
-use super::text::{Motion, Selection};
+use super::text::{Motion, Selection, Vertical};
 use super::{Buffer, Editor, Language, Side};
 use crate::ui::widgets::shortcut_text;
 
@@ -27,12 +27,28 @@ pub enum Action {
     Follow,
     FindReferences,
     Rename,
+    DuplicateLineUp,
+    DuplicateLineDown,
+    MoveLineUp,
+    MoveLineDown,
+    DeleteLine,
+    GoToLine,
+    Fold,
+    Unfold,
+    FoldAll,
+    UnfoldAll,
+    ToggleWrap,
+    TogglePreview,
+    ToggleUnchanged,
 }
 
+const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+const ALT_SHIFT: Modifiers = Modifiers::ALT.plus(Modifiers::SHIFT);
+
 impl Action {
-    const KEYS: [(Self, Modifiers, Key); 16] = [
+    const KEYS: [(Self, Modifiers, Key); 29] = [
         (Self::Undo, Modifiers::COMMAND, Key::Z),
-        (Self::Redo, Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
+        (Self::Redo, COMMAND_SHIFT, Key::Z),
         (Self::Redo, Modifiers::COMMAND, Key::Y),
         (Self::SelectAll, Modifiers::COMMAND, Key::A),
         (Self::ToggleComment, Modifiers::COMMAND, Key::Slash),
@@ -48,9 +64,23 @@ impl Action {
         (Self::Follow, Modifiers::NONE, Key::F12),
         (Self::FindReferences, Modifiers::SHIFT, Key::F12),
         (Self::Rename, Modifiers::NONE, Key::F2),
+        (Self::DuplicateLineUp, ALT_SHIFT, Key::ArrowUp),
+        (Self::DuplicateLineDown, ALT_SHIFT, Key::ArrowDown),
+        (Self::MoveLineUp, Modifiers::ALT, Key::ArrowUp),
+        (Self::MoveLineDown, Modifiers::ALT, Key::ArrowDown),
+        (Self::DeleteLine, COMMAND_SHIFT, Key::K),
+        (Self::GoToLine, Modifiers::CTRL, Key::G),
+        (Self::Fold, COMMAND_SHIFT, Key::OpenBracket),
+        (Self::Unfold, COMMAND_SHIFT, Key::CloseBracket),
+        // With Shift held, most keyboards report the brackets as braces.
+        (Self::Fold, COMMAND_SHIFT, Key::OpenCurlyBracket),
+        (Self::Unfold, COMMAND_SHIFT, Key::CloseCurlyBracket),
+        (Self::ToggleWrap, Modifiers::ALT, Key::Z),
+        (Self::TogglePreview, Modifiers::COMMAND, Key::Backslash),
+        (Self::ToggleUnchanged, Modifiers::ALT, Key::U),
     ];
 
-    pub(super) fn for_key(pressed: Key, held: Modifiers) -> Option<Self> {
+    pub fn for_key(pressed: Key, held: Modifiers) -> Option<Self> {
         // Many keyboards need Shift for a slash.
         let held = Modifiers { shift: held.shift && pressed != Key::Slash, ..held };
         let binding =
@@ -82,6 +112,19 @@ impl Editor {
             Action::Suggest => self.completion.trigger = Some(Trigger::Asked),
             Action::Explain => self.tips.ask_about(self.cursor()),
             Action::Follow | Action::FindReferences | Action::Rename => self.events.asked = Some(action),
+            Action::DuplicateLineUp => self.with_buffer(|buffer| buffer.duplicate_lines(Vertical::Up)),
+            Action::DuplicateLineDown => self.with_buffer(|buffer| buffer.duplicate_lines(Vertical::Down)),
+            Action::MoveLineUp => self.with_buffer(|buffer| buffer.move_lines(Vertical::Up)),
+            Action::MoveLineDown => self.with_buffer(|buffer| buffer.move_lines(Vertical::Down)),
+            Action::DeleteLine => self.with_buffer(Buffer::delete_lines),
+            Action::GoToLine => (self.find, self.line_prompt) = (None, Some(Default::default())),
+            Action::Fold => self.fold_at_cursor(),
+            Action::Unfold => self.unfold_at_cursor(),
+            Action::FoldAll => self.fold_all(),
+            Action::UnfoldAll => self.unfold_all(),
+            Action::ToggleWrap => self.change_options(|options| options.wraps ^= true),
+            Action::TogglePreview => self.toggle_preview(),
+            Action::ToggleUnchanged => self.change_options(|options| options.folds_unchanged ^= true),
         }
     }
 
@@ -93,12 +136,14 @@ impl Editor {
         self.events.edited |= buffer.revision() != revision;
         self.events.moved = Some(self.cursor());
         self.scroll.reveal = Some(Reveal::Nearest);
+        self.scroll.forget_jump();
         self.catch_up();
     }
 
     /// Leaves the scroll alone.
     pub(super) fn select(&mut self, selection: Selection) {
         self.panes[self.active].buffer.select(selection);
+        self.scroll.forget_jump();
         self.events.moved = Some(self.cursor());
     }
 
@@ -110,9 +155,9 @@ impl Editor {
 
     fn step_to_change(&mut self, direction: Direction) {
         let side = self.active;
-        let line_of = |rows: &Range<usize>| self.alignment.line_near(side, rows.start);
+        let line_of = |pairs: &Range<usize>| self.layout.alignment.line_near(side, pairs.start);
         let line = self.buffer_of(side).line_of(self.cursor().offset);
-        let Some(change) = direction.pick(self.alignment.changes(), line, line_of) else { return };
+        let Some(change) = direction.pick(self.layout.alignment.changes(), line, line_of) else { return };
         let start = self.buffer_of(side).line_start(line_of(change));
         self.with_buffer(|buffer| {
             buffer.select(Selection::at(start));

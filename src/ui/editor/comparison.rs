@@ -2,6 +2,7 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
+use super::arrange::PreviewWish;
 use super::{Action, Buffer, Editor, Language, Preview, Side};
 use crate::source::count;
 use crate::ui::theme::font;
@@ -15,6 +16,7 @@ impl Comparison {
     pub fn new(titles: [String; 2], [left, right]: [String; 2], language: Language) -> Self {
         let mut editor = Editor::new(Buffer::new(left.clone()).read_only(), language);
         editor.names = titles;
+        editor.preview_wish = PreviewWish::Always;
         editor.set_preview(left, 0, Preview::new(right));
         Self { editor, has_shown_first_change: false }
     }
@@ -24,7 +26,7 @@ impl Comparison {
         self.editor.show_headers(ui, show_header);
         if self.editor.is_aligned()
             && !std::mem::replace(&mut self.has_shown_first_change, true)
-            && !self.editor.alignment.is_changed(0)
+            && !self.editor.layout.alignment.is_changed(0)
         {
             self.editor.perform(Action::NextChange);
         }
@@ -36,6 +38,7 @@ fn show_header(ui: &mut Ui, editor: &mut Editor, side: Side) {
     if !editor.is_aligned() {
         ui.weak("Comparing…");
     } else if side == Side::Right {
+        editor.show_wrap_button(ui);
         editor.show_change_buttons(ui);
         ui.weak(match editor.change_count() {
             0 => "No difference".into(),

@@ -135,7 +135,7 @@ impl Editor {
     pub(super) fn show_completion(&mut self, response: &Response, grid: &Grid) {
         let Some(list) = &mut self.completion.list else { return };
         let start = list.suggestions.range.start;
-        let word = grid.range_rect(&self.panes[grid.side].buffer, &self.alignment, start..start);
+        let word = grid.range_rect(&self.panes[grid.side], &self.layout, start..start);
         // Puts the labels right under the word that they complete.
         let anchor = word.translate(vec2(-size::ROW - space::SMALL - size::HAIRLINE, 0.0));
         let popup = Popup::new(self.id.with("suggestions"), response.ctx.clone(), anchor, response.layer_id);

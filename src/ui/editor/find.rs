@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use egui::text::{CCursor, CCursorRange};
-use egui::{Align, Frame, Id, Key, Layout, Rect, RichText, Sense, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align, Align2, Id, Key, Layout, Margin, Rect, RichText, TextEdit, Ui, UiBuilder, vec2};
 use regex::RegexBuilder;
 
 use super::action::Direction;
@@ -11,10 +11,11 @@ use super::pane::Pane;
 use super::scroll::Reveal;
 use super::text::Selection;
 use super::{Action, Editor, Side};
-use crate::ui::theme::{Icon, font, size, space};
+use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::icon_button;
 
-const WIDTH: f32 = 330.0;
+const WIDTH: f32 = 440.0;
+const FIELD_WIDTH: f32 = 260.0;
 
 pub struct Find {
     side: Side,
@@ -62,6 +63,7 @@ impl Editor {
         let selected = pane.shown(pane.buffer.selection().range());
         let earlier = self.find.take().map(|find| find.query).unwrap_or_default();
         let query = if selected.is_empty() || selected.contains('\n') { earlier } else { selected.into_owned() };
+        self.line_prompt = None;
         self.find = Some(Find { side: self.active, query, matches: None, replacement: None, wants_focus: true });
     }
 
@@ -110,7 +112,7 @@ impl Editor {
 
     /// Brings the matches up to date for painting.
     pub(super) fn search(&mut self) {
-        self.find.take_if(|find| find.side == Side::Right && !self.has_preview);
+        self.find.take_if(|find| find.side == Side::Right && !self.shows_preview);
         if let Some(find) = &mut self.find {
             find.search(&self.panes);
         }
@@ -122,19 +124,35 @@ impl Editor {
         self.select_match(|matches| direction.pick(matches, start, |found| found.start));
     }
 
-    pub(super) fn show_find(&mut self, ui: &mut Ui, areas: [Rect; 2]) {
-        let Some(find) = &self.find else { return };
-        let (area, replaces) = (areas[find.side].shrink(space::MEDIUM), find.replacement.is_some());
-        let rect = area.with_min_x((area.right() - WIDTH).max(area.left())).with_max_y(area.top() + size::BAR);
-        let bar = UiBuilder::new().id_salt("find").max_rect(rect).sense(Sense::CLICK | Sense::DRAG);
-        let mut ui = ui.new_child(bar.layout(Layout::top_down(Align::Min)));
-        Frame::popup(ui.style()).inner_margin(space::SMALL).show(&mut ui, |ui| {
-            let (row, layout) = (vec2(ui.available_width(), size::ROW), Layout::right_to_left(Align::Center));
-            ui.allocate_ui_with_layout(row, layout, |ui| self.show_find_controls(ui));
-            if replaces {
-                ui.allocate_ui_with_layout(row, layout, |ui| self.show_replace_controls(ui));
-            }
-        });
+    /// How many rows of controls the bar above the text has.
+    pub(super) fn bar_rows(&self) -> usize {
+        match &self.find {
+            Some(find) => 1 + usize::from(find.replacement.is_some()),
+            None => usize::from(self.line_prompt.is_some()),
+        }
+    }
+
+    /// The bar has room of its own, so that it covers no text. Its controls stand over the side that they act on.
+    pub(super) fn show_bar_above(&mut self, ui: &mut Ui, bar: Rect, areas: [Rect; 2]) {
+        if !bar.is_positive() {
+            return;
+        }
+        let colors = theme::colors(ui.ctx());
+        ui.painter().rect_filled(bar, 0, colors.panel);
+        ui.painter().hline(bar.x_range(), bar.bottom() - size::HAIRLINE / 2.0, (size::HAIRLINE, colors.border));
+        let area = areas[self.find.as_ref().map_or(self.active, |find| find.side)];
+        let left = area.left().min(bar.right() - WIDTH).max(bar.left());
+        let rect =
+            bar.with_min_x(left).with_max_x(bar.right().min(left + WIDTH)).shrink2(vec2(space::LARGE, space::SMALL));
+        let mut ui = ui.new_child(UiBuilder::new().id_salt("bar").max_rect(rect).layout(Layout::top_down(Align::Min)));
+        ui.spacing_mut().item_spacing.y = space::SMALL;
+        if self.find.is_none() {
+            return self.show_line_prompt(&mut ui);
+        }
+        bar_row(&mut ui, |ui| self.show_find_controls(ui));
+        if self.bar_rows() > 1 {
+            bar_row(&mut ui, |ui| self.show_replace_controls(ui));
+        }
     }
 
     fn show_replace_controls(&mut self, ui: &mut Ui) {
@@ -212,8 +230,16 @@ impl Editor {
     }
 }
 
-/// Fills what is left of a row of the bar. Enter does not take the keyboard from it.
-fn field<'a>(ui: &Ui, text: &'a mut String, id: Id, name: &'a str) -> TextEdit<'a> {
+/// A row of the bar, to be filled from the right.
+pub(super) fn bar_row<R>(ui: &mut Ui, controls: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), size::ROW), Layout::right_to_left(Align::Center), controls)
+        .inner
+}
+
+/// Starts at the left of a row of the bar. Enter does not take the keyboard from it.
+pub(super) fn field<'a>(ui: &mut Ui, text: &'a mut String, id: Id, name: &'a str) -> TextEdit<'a> {
+    ui.add_space((ui.available_width() - FIELD_WIDTH).max(space::SMALL));
     let field = TextEdit::singleline(text).id(id).hint_text(name).font(font::code()).return_key(None);
-    field.frame(Frame::new().inner_margin(space::SMALL)).desired_width(ui.available_width())
+    let field = field.margin(Margin::symmetric(space::MEDIUM as i8, space::TINY as i8)).align(Align2::LEFT_CENTER);
+    field.min_size(vec2(0.0, size::ROW)).desired_width(ui.available_width())
 }

@@ -151,8 +151,8 @@ impl Highlighter {
         Self { language, remembered: FxHashMap::default() }
     }
 
-    /// One for each line; none at all for plain text, and until the grammars have loaded.
-    pub fn lines(&mut self, ctx: &Context, buffer: &Buffer, lines: Range<usize>) -> Vec<LineColors> {
+    /// `lines` must ascend. The result is empty for plain text, and until the grammars have loaded.
+    pub fn lines(&mut self, ctx: &Context, buffer: &Buffer, lines: &[usize]) -> Vec<(usize, LineColors)> {
         static LOADING: Once = Once::new();
         LOADING.call_once(|| {
             let ctx = ctx.clone();
@@ -161,17 +161,23 @@ impl Highlighter {
                 ctx.request_repaint();
             });
         });
-        SYNTAXES.get().map(|syntaxes| self.parse(syntaxes, buffer, lines)).unwrap_or_default()
+        let colors = SYNTAXES.get().map(|syntaxes| self.parse(syntaxes, buffer, lines.iter().copied()));
+        lines.iter().copied().zip(colors.unwrap_or_default()).collect()
     }
 
-    fn parse(&mut self, syntaxes: &SyntaxSet, buffer: &Buffer, lines: Range<usize>) -> Vec<LineColors> {
+    fn parse(&mut self, syntaxes: &SyntaxSet, buffer: &Buffer, lines: impl Iterator<Item = usize>) -> Vec<LineColors> {
         let Some(root) = ParsedLine::root(syntaxes, self.language) else { return Vec::new() };
         if self.remembered.len() > MOST_REMEMBERED_LINES {
             self.remembered.clear();
         }
         let mut parents: Vec<(usize, Rc<ParsedLine>)> = Vec::new();
         let mut parsed = Vec::new();
-        for line in parents_above(buffer, lines.start).into_iter().rev().chain(lines.clone()) {
+        let mut next = 0;
+        let with_parents = lines.flat_map(|line| {
+            let skipped = std::mem::replace(&mut next, line + 1)..line;
+            parents_among(buffer, skipped).into_iter().rev().map(|parent| (parent, false)).chain([(line, true)])
+        });
+        for (line, is_wanted) in with_parents {
             let text = buffer.line(line);
             let depth = indentation(text).len();
             let above = parents.iter().rposition(|(parent_depth, _)| *parent_depth < depth);
@@ -184,7 +190,7 @@ impl Highlighter {
                 parents.truncate(above.map_or(0, |index| index + 1));
                 parents.push((depth, child.clone()));
             }
-            if line >= lines.start {
+            if is_wanted {
                 parsed.push(LineColors { abridged, parsed: child.clone() });
             }
         }
@@ -201,11 +207,11 @@ fn load_syntaxes() -> SyntaxSet {
     syntaxes
 }
 
-/// The lines that `line` or a later one may be nested under, nearest first.
-fn parents_above(buffer: &Buffer, line: usize) -> Vec<usize> {
+/// Of `lines`, those that the next line or a later one may be nested under, nearest first.
+fn parents_among(buffer: &Buffer, lines: Range<usize>) -> Vec<usize> {
     let mut parents = Vec::new();
-    let mut limit = usize::MAX;
-    for above in (0..line).rev() {
+    let mut limit = depth_as_parent(buffer.line(lines.end)).unwrap_or(usize::MAX);
+    for above in lines.rev() {
         let text = buffer.line(above);
         let is_deep_enough = text.as_bytes().get(..limit).is_some_and(|start| start.trim_ascii_start().is_empty());
         if !is_deep_enough && depth_as_parent(text).is_some() {

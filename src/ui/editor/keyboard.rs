@@ -16,8 +16,12 @@ impl Editor {
         let tab = self.is_editable() && !self.tab_leaves;
         let filter = EventFilter { tab, horizontal_arrows: true, vertical_arrows: true, escape: true };
         ctx.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
+        let mut follows_shortcut = false;
         for event in ctx.input(|input| input.filtered_events(&filter)) {
+            let is_shortcut_text = std::mem::take(&mut follows_shortcut);
             match event {
+                // A letter pressed with Alt also arrives as text.
+                Event::Text(_) if is_shortcut_text => {}
                 Event::Text(text) | Event::Ime(ImeEvent::Commit(text)) => self.type_text(&text),
                 Event::Ime(ImeEvent::Preedit { text, .. }) => self.composition = text,
                 Event::Copy => self.copy(ctx),
@@ -25,6 +29,7 @@ impl Editor {
                 Event::Paste(text) => self.with_buffer(|buffer| buffer.paste(&text)),
                 Event::Key { key, modifiers, pressed: true, .. } if self.composition.is_empty() => {
                     let is_taken = self.press_key(key, modifiers, ctx.os().is_mac());
+                    follows_shortcut = is_taken && modifiers.alt;
                     ctx.input_mut(|input| is_taken && input.consume_key(modifiers, key));
                 }
                 _ => {}
@@ -83,14 +88,16 @@ impl Editor {
         if modifiers.is_none() && self.steer_completion(key) {
             return true;
         }
-        let motion_of = |key| motion(key, modifiers, is_mac, self.scroll.page_rows());
+        let motion_of = |key| motion(key, modifiers, is_mac);
         if let Some(action) = Action::for_key(key, modifiers) {
             self.perform(action);
         } else if let Some(motion) = motion_of(key) {
+            self.with_buffer(|buffer| buffer.move_cursor(motion, modifiers.shift));
+        } else if let Some(rows) = vertical_step(key, self.scroll.page_rows()).filter(|_| !modifiers.alt) {
             if matches!(key, Key::PageUp | Key::PageDown) {
                 self.scroll.turn_page(key == Key::PageDown);
             }
-            self.with_buffer(|buffer| buffer.move_cursor(motion, modifiers.shift));
+            self.move_by_rows(rows, modifiers.shift);
         } else if let Some(motion) = deletion_arrow(key).and_then(motion_of) {
             self.with_buffer(|buffer| buffer.delete(motion));
             self.completion.trigger = self.completion.is_open().then_some(Trigger::Typed);
@@ -103,6 +110,27 @@ impl Editor {
             }
         }
         true
+    }
+
+    /// Goes by the rows on the screen: through the parts of a wrapped line, and past folds and fillers.
+    fn move_by_rows(&mut self, count: isize, extend_selection: bool) {
+        let (side, pane) = (self.active, &self.panes[self.active]);
+        let (here, part) = pane.segment_at(pane.buffer.cursor());
+        let goal = pane.buffer.goal_column.unwrap_or_else(|| here.column_of(&pane.buffer, pane.buffer.cursor()));
+        let last_row = self.layout.row_count().saturating_sub(1);
+        let row = self.layout.row_of(side, here.line) + part;
+        let aim = row.saturating_add_signed(count).min(last_row);
+        let rows = std::iter::successors(Some(aim), |row| row.checked_add_signed(count.signum()));
+        let segment = rows.take_while(|&row| row <= last_row).find_map(|row| pane.segment_in(&self.layout, side, row));
+        let offset = match segment.filter(|segment| *segment != here) {
+            Some(segment) => segment.offset_at(&pane.buffer, goal),
+            None if count < 0 => 0,
+            None => pane.buffer.line_range(self.layout.line_near(side, last_row)).end,
+        };
+        self.with_buffer(|buffer| {
+            buffer.move_to(offset, extend_selection);
+            buffer.goal_column = Some(goal);
+        });
     }
 
     fn dismiss(&mut self) {
@@ -123,7 +151,17 @@ fn deletion_arrow(key: Key) -> Option<Key> {
     }
 }
 
-fn motion(key: Key, modifiers: Modifiers, is_mac: bool, page_rows: isize) -> Option<Motion> {
+fn vertical_step(key: Key, page_rows: isize) -> Option<isize> {
+    match key {
+        Key::ArrowUp => Some(-1),
+        Key::ArrowDown => Some(1),
+        Key::PageUp => Some(-page_rows),
+        Key::PageDown => Some(page_rows),
+        _ => None,
+    }
+}
+
+fn motion(key: Key, modifiers: Modifiers, is_mac: bool) -> Option<Motion> {
     let by_word = if is_mac { modifiers.alt } else { modifiers.ctrl };
     Some(match key {
         _ if modifiers.alt && !is_mac => return None,
@@ -137,10 +175,6 @@ fn motion(key: Key, modifiers: Modifiers, is_mac: bool, page_rows: isize) -> Opt
         Key::End if modifiers.command => Motion::End,
         Key::ArrowLeft => Motion::Left,
         Key::ArrowRight => Motion::Right,
-        Key::ArrowUp => Motion::Lines(-1),
-        Key::ArrowDown => Motion::Lines(1),
-        Key::PageUp => Motion::Lines(-page_rows),
-        Key::PageDown => Motion::Lines(page_rows),
         Key::Home => Motion::LineStart,
         Key::End => Motion::LineEnd,
         _ => return None,

@@ -1,22 +1,31 @@
 //! A code editor with a preview beside it. It knows nothing of workspaces: it takes plain data and returns events.
+//!
+//! Both sides share one scroll and one layout, so a line stays beside its partner however they wrap or fold. A frame
+//! costs time for the visible rows only: the layout is redone on an edit, a fold or a resize. The cursor is never in
+//! a hidden line; whatever hides it is opened.
 
 mod abridge;
 mod action;
+mod arrange;
 mod comparison;
 mod completion;
 mod divider;
 mod find;
+mod folding;
 mod geometry;
+mod go_to_line;
 mod highlight;
 mod host;
 mod keyboard;
 mod mark;
+mod options;
 mod paint;
 mod pane;
 mod pointer;
 mod preview;
 mod scroll;
 mod state;
+mod sticky;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -29,6 +38,7 @@ pub use divider::{EVEN_SPLIT, set_split, split};
 pub use highlight::Language;
 pub use host::{Events, Host, Place, Suggestion, Suggestions};
 pub use mark::Mark;
+pub use options::Options;
 pub use preview::{Fit, Preview};
 pub use state::Editor;
 pub use text::{Buffer, Side};

@@ -8,13 +8,15 @@ use super::Mark;
 use super::geometry::Grid;
 use super::highlight::LineColors;
 use super::pane::Pane;
-use super::text::{Alignment, cells};
+use super::text::{Layout, Segment, Slot, cells};
 use crate::source::Severity;
 use crate::ui::theme::{self, Colors, font, radius, size, space};
 
 const MASK_SIGN: char = '•';
 const INVISIBLE_SIGN: char = '\u{fffd}';
 const WAVE_STEP: f32 = 2.0;
+/// The width of the bar that marks a changed line while the preview is hidden.
+const CHANGE_BAR: f32 = 2.0;
 
 pub struct PanePainter<'a> {
     /// Clipped to the side.
@@ -24,9 +26,10 @@ pub struct PanePainter<'a> {
     pub colors: &'static Colors,
     pub grid: &'a Grid,
     pub pane: &'a Pane,
-    pub alignment: &'a Alignment,
-    /// The row of the cursor, whichever side it is on.
-    pub current_row: usize,
+    pub layout: &'a Layout,
+    /// The pair of the cursor, whichever side it is on.
+    pub current_pair: usize,
+    pub is_beside_other: bool,
     pub is_active: bool,
     pub has_keyboard: bool,
     pub is_stale: bool,
@@ -34,33 +37,55 @@ pub struct PanePainter<'a> {
     pub link: Option<Range<usize>>,
 }
 
-/// A visible line.
-struct Line<'a> {
+/// The part of a line that is on a visible row.
+struct Line {
     row: usize,
-    number: usize,
+    pair: usize,
+    segment: Segment,
+    /// The whole line.
     bytes: Range<usize>,
-    text: &'a str,
     /// The bytes that are scrolled into view, and the column of the first.
     in_view: Range<usize>,
     first_column: usize,
 }
 
+/// Syntax colours by line number, in order.
+pub type Syntax = [(usize, LineColors)];
+
 impl PanePainter<'_> {
-    /// `syntax` starts at `first_line`.
-    pub fn paint_rows(&self, syntax: &[LineColors], first_line: usize) {
-        for row in self.grid.visible_rows().take_while(|&row| row < self.alignment.row_count()) {
-            let Some(line) = self.line_in(row) else {
-                self.painter.rect_filled(self.grid.row_rect(row), 0, self.colors.panel);
-                continue;
-            };
-            let marks = self.pane.marks_on(line.number);
-            let wash = self.wash(&line, marks);
+    pub fn paint_rows(&self, syntax: &Syntax) {
+        for row in self.grid.visible_rows() {
+            let Some(Slot::Pair { pair, .. }) = self.layout.slot(row) else { continue };
+            let number = self.layout.alignment.line_in(self.grid.side, pair);
+            let marks = number.map_or(&[][..], |number| self.pane.marks_on(number));
+            let wash = if number.is_some() { self.wash(pair, marks) } else { self.colors.panel };
             self.painter.rect_filled(self.grid.row_rect(row), 0, wash);
-            self.paint_gutter(&line, marks);
+            if number.is_some() && !self.is_beside_other && self.layout.alignment.is_changed(pair) {
+                let sign = self.grid.sign_rect(row);
+                self.painter.vline(sign.center().x, sign.y_range(), (CHANGE_BAR, self.colors.accent));
+            }
+            let Some(segment) = self.pane.segment_in(self.layout, self.grid.side, row) else { continue };
+            let line = self.line(row, pair, segment);
+            if line.segment.is_first {
+                self.paint_gutter(&line, marks);
+            }
             self.paint_behind_text(&line);
-            self.paint_text(&line, syntax.get(line.number - first_line));
+            self.paint_text(&line, syntax);
             self.paint_marks(&line, marks);
-            self.paint_line_end(&line, marks, wash);
+            if line.segment.is_last {
+                self.paint_line_end(&line, marks, wash);
+            }
+        }
+    }
+
+    /// Puts these lines on the first rows, over whatever is there. The grid must not be scrolled down.
+    pub fn paint_sticky(&self, lines: &[usize], syntax: &Syntax) {
+        for (row, &number) in lines.iter().enumerate() {
+            let Some(segment) = self.pane.segment(number, 0) else { continue };
+            let line = self.line(row, self.layout.alignment.pair_of(self.grid.side, number), segment);
+            self.painter.rect_filled(self.grid.row_rect(row), 0, self.colors.canvas);
+            self.paint_gutter(&line, &[]);
+            self.paint_text(&line, syntax);
         }
     }
 
@@ -81,39 +106,53 @@ impl PanePainter<'_> {
         self.text_painter.rect_filled(cursor.expand2(vec2(size::HAIRLINE, -size::HAIRLINE)), 0, self.colors.accent);
     }
 
-    fn line_in(&self, row: usize) -> Option<Line<'_>> {
-        let number = self.alignment.line_in(self.grid.side, row)?;
-        let (text, bytes) = (self.pane.buffer.line(number), self.pane.buffer.line_range(number));
+    fn line(&self, row: usize, pair: usize, segment: Segment) -> Line {
+        let text = &self.pane.buffer.text()[segment.bytes.clone()];
         let columns = self.grid.visible_columns();
         let start = cells::offset_at(text, columns.start);
         let end = start + cells::offset_at(&text[start..], columns.len() + 1);
-        let in_view = bytes.start + start..bytes.start + end;
-        Some(Line { row, number, bytes, text, in_view, first_column: cells::column_of(text, start) })
+        Line {
+            row,
+            pair,
+            bytes: self.pane.buffer.line_range(segment.line),
+            in_view: segment.bytes.start + start..segment.bytes.start + end,
+            first_column: segment.indent + cells::column_of(text, start),
+            segment,
+        }
     }
 
-    fn is_changed(&self, line: &Line) -> bool {
-        self.alignment.is_changed(line.row) && !self.is_stale
+    /// Whether there is a second text on the screen, and it is up to date.
+    fn marks_changes(&self) -> bool {
+        self.is_beside_other && !self.is_stale
     }
 
-    fn wash(&self, line: &Line, marks: &[Mark]) -> Color32 {
+    fn is_changed(&self, pair: usize) -> bool {
+        self.layout.alignment.is_changed(pair) && self.marks_changes()
+    }
+
+    fn wash(&self, pair: usize, marks: &[Mark]) -> Color32 {
         let noted = marks.iter().find(|mark| mark.note.is_some() && !self.is_stale);
         match noted {
             Some(mark) => self.colors.severity_wash(mark.severity),
-            None if self.is_changed(line) => [self.colors.error_wash, self.colors.success_wash][self.grid.side],
-            None if line.row == self.current_row => self.colors.current_line,
+            None if self.is_changed(pair) => [self.colors.error_wash, self.colors.success_wash][self.grid.side],
+            None if pair == self.current_pair => self.colors.current_line,
             None => self.colors.canvas,
         }
     }
 
     fn paint_gutter(&self, line: &Line, marks: &[Mark]) {
-        let colors = self.colors;
-        let sign_center = pos2(self.grid.text.left() - size::LINE / 2.0, self.grid.row_rect(line.row).center().y);
-        let number_end = sign_center - vec2(size::LINE / 2.0, 0.0);
-        let color = if line.row == self.current_row { colors.text_strong } else { colors.text_quiet };
-        self.painter.text(number_end, Align2::RIGHT_CENTER, line.number + 1, font::small_code(), color);
-        if self.is_changed(line) {
+        let (colors, sign_rect) = (self.colors, self.grid.sign_rect(line.row));
+        let color = if line.pair == self.current_pair { colors.text_strong } else { colors.text_quiet };
+        self.painter.text(
+            sign_rect.left_center(),
+            Align2::RIGHT_CENTER,
+            line.segment.line + 1,
+            font::small_code(),
+            color,
+        );
+        if self.is_changed(line.pair) {
             let (sign, color) = [('−', colors.error), ('+', colors.success)][self.grid.side];
-            self.painter.text(sign_center, Align2::CENTER_CENTER, sign, font::code(), color);
+            self.painter.text(sign_rect.right_center(), Align2::RIGHT_CENTER, sign, font::code(), color);
         }
         if let Some(severity) = marks.iter().map(|mark| mark.severity).min() {
             let icon = theme::severity_icon(severity);
@@ -127,7 +166,7 @@ impl PanePainter<'_> {
             let rect = rect.expand2(vec2(space::TINY, 0.0));
             self.text_painter.rect_stroke(rect, radius::CONTROL, (size::HAIRLINE, color), StrokeKind::Inside);
         };
-        if !self.is_stale {
+        if self.marks_changes() {
             for rect in self.rects(line, &self.pane.changed_words) {
                 fill(rect, self.word_wash());
             }
@@ -140,7 +179,7 @@ impl PanePainter<'_> {
         }
         let selection = self.pane.buffer.selection().range();
         if let Some(mut rect) = self.rect(line, &selection).filter(|_| !selection.is_empty()) {
-            if selection.end > line.bytes.end {
+            if selection.end > line.bytes.end && line.segment.is_last {
                 rect.max.x += self.grid.cell_width;
             }
             self.text_painter.rect_filled(
@@ -156,7 +195,9 @@ impl PanePainter<'_> {
     }
 
     /// Runs of ASCII in one colour are drawn whole. Any other character is put into its own cells.
-    fn paint_text(&self, line: &Line, syntax: Option<&LineColors>) {
+    fn paint_text(&self, line: &Line, syntax: &Syntax) {
+        let syntax =
+            syntax.binary_search_by_key(&line.segment.line, |entry| entry.0).ok().map(|index| &syntax[index].1);
         let hidden: Vec<_> = self.pane.hidden(line.in_view.clone()).collect();
         let look = |offset: usize, character: char| match syntax {
             _ if hidden.iter().any(|range| range.contains(&offset)) => (MASK_SIGN, self.colors.text_quiet),
@@ -209,7 +250,7 @@ impl PanePainter<'_> {
             } else {
                 return;
             };
-        let line_end = self.grid.x_of(cells::column_of(line.text, line.text.len()) + 1);
+        let line_end = self.grid.x_of(line.segment.column_of(&self.pane.buffer, line.bytes.end) + 1);
         let width = galley.size().x + 2.0 * space::SMALL;
         let left = line_end.min(self.grid.text.right() - width - space::TINY);
         let rect = Rect::from_x_y_ranges(left..=left + width, self.grid.row_rect(line.row).y_range());
@@ -227,11 +268,13 @@ impl PanePainter<'_> {
             let last = ranges[..ranges.partition_point(|range| range.start < line.bytes.end)].last()?;
             (last.end > line.bytes.start).then(|| last.start.max(line.bytes.start)..last.end.min(line.bytes.end))
         };
-        let changed = last_on_line(&self.pane.changed_words).map(|range| (range, self.word_wash()));
+        let changed = last_on_line(&self.pane.changed_words)
+            .filter(|_| self.is_beside_other)
+            .map(|range| (range, self.word_wash()));
         let (range, ground) =
             changed.or_else(|| Some((last_on_line(self.pane.outline.as_slice())?, self.colors.selection)))?;
-        let is_edited = self.has_keyboard && line.row == self.current_row && !self.pane.buffer.is_read_only();
-        let right = self.grid.x_of(cells::column_of(line.text, range.end - line.bytes.start));
+        let is_edited = self.has_keyboard && line.pair == self.current_pair && !self.pane.buffer.is_read_only();
+        let right = self.grid.x_of(line.segment.column_of(&self.pane.buffer, range.end));
         if self.is_stale || is_edited || right <= self.grid.text.right() {
             return None;
         }
@@ -247,7 +290,8 @@ impl PanePainter<'_> {
 
     /// For each of the sorted ranges that starts on the line and is in view.
     fn rects(&self, line: &Line, ranges: &[Range<usize>]) -> impl Iterator<Item = Rect> {
-        let later = &ranges[ranges.partition_point(|range| range.start < line.bytes.start)..];
+        let is_before = |range: &Range<usize>| range.start < line.bytes.start || range.end <= line.in_view.start;
+        let later = &ranges[ranges.partition_point(is_before)..];
         let on_line = later.iter().take_while(|range| range.start < line.in_view.end);
         on_line.filter(|range| !range.is_empty()).filter_map(|range| self.rect(line, range))
     }
@@ -259,8 +303,10 @@ impl PanePainter<'_> {
             let text = &self.pane.buffer.text()[view.clone()];
             line.first_column + cells::column_of(text, offset.saturating_sub(view.start))
         };
-        (range.start <= view.end && range.end >= view.start)
-            .then(|| self.grid.cells_rect(line.row, column(range.start)..column(range.end)))
+        // A range that only touches a break belongs to the row on the other side of it.
+        let starts_in_time = range.start < view.end || (range.start == view.end && line.segment.is_last);
+        let ends_in_time = range.end > view.start || (range.end == view.start && line.segment.is_first);
+        (starts_in_time && ends_in_time).then(|| self.grid.cells_rect(line.row, column(range.start)..column(range.end)))
     }
 }
 

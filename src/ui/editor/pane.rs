@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::text::{Change, Secrets};
+use super::sticky::Parents;
+use super::text::{Breaks, Change, Folds, Layout, Secrets, Segment, Side, Slot, Wrapping};
 use super::{Buffer, Mark};
+
+/// The columns that a note takes besides its text.
+const NOTE_PADDING: usize = 2;
 
 pub struct Pane {
     pub buffer: Buffer,
@@ -14,6 +18,9 @@ pub struct Pane {
     pub outline: Option<Range<usize>>,
     pub secrets: Secrets,
     pub reveals_secrets: bool,
+    pub folds: Folds,
+    pub wrapping: Wrapping,
+    pub parents: Parents,
     /// The revision of the buffer that the ranges above point into.
     revision: usize,
 }
@@ -26,6 +33,9 @@ impl Pane {
             outline: None,
             secrets: Secrets::find(buffer.text()),
             reveals_secrets: false,
+            folds: Folds::default(),
+            wrapping: Wrapping::default(),
+            parents: Parents::default(),
             revision: buffer.revision(),
             buffer,
         }
@@ -45,9 +55,49 @@ impl Pane {
                 changes.iter().for_each(|change| *range = change.follow_range(range));
             }
             self.secrets.follow(&self.buffer, self.revision);
+            self.folds.follow(&self.buffer, changes);
+            let mut wrapping = std::mem::take(&mut self.wrapping);
+            wrapping.follow(&self.buffer, changes, |line| self.breaks_of(line));
+            self.wrapping = wrapping;
             self.revision = self.buffer.revision();
         }
         changes
+    }
+
+    /// `None` turns wrapping off.
+    pub fn wrap(&mut self, columns: Option<usize>) {
+        self.wrapping = Wrapping::new(&self.buffer, columns, |line| self.breaks_of(line));
+    }
+
+    fn breaks_of(&self, line: usize) -> Breaks {
+        if self.marks.is_empty() && self.secrets.is_empty() {
+            return Breaks::default();
+        }
+        Breaks {
+            ignores_words: self.secrets.within(self.buffer.line_range(line)).next().is_some(),
+            trailing: self.note_columns(line),
+        }
+    }
+
+    /// The room that a mark's note takes after a line.
+    pub fn note_columns(&self, line: usize) -> usize {
+        self.marks_on(line).iter().find_map(|mark| mark.note.as_ref()).map_or(0, |note| note.len() + NOTE_PADDING)
+    }
+
+    pub fn segment(&self, line: usize, part: usize) -> Option<Segment> {
+        self.wrapping.segment(&self.buffer, line, part)
+    }
+
+    /// The part of a line that this pane, which is on `side`, has in a row.
+    pub fn segment_in(&self, layout: &Layout, side: Side, row: usize) -> Option<Segment> {
+        let Slot::Pair { pair, part } = layout.slot(row)? else { return None };
+        self.segment(layout.alignment.line_in(side, pair)?, part)
+    }
+
+    /// The segment that an offset is in, and which of its line's rows that is.
+    pub fn segment_at(&self, offset: usize) -> (Segment, usize) {
+        let part = self.wrapping.part_at(&self.buffer, offset);
+        (self.segment(self.buffer.line_of(offset), part).expect("every offset is on a row"), part)
     }
 
     /// The marks that start on a line.

@@ -42,7 +42,7 @@ impl Editor {
             ui.ctx().set_cursor_icon(CursorIcon::Text);
         }
         let Some(position) = response.interact_pointer_pos() else { return };
-        let offset = grid.offset_near(self.buffer_of(grid.side), &self.alignment, position);
+        let offset = grid.offset_near(&self.panes[grid.side], &self.layout, position);
         let pressed = |button| ui.input(|input| input.pointer.button_pressed(button));
         if pressed(PointerButton::Primary) || pressed(PointerButton::Secondary) {
             response.request_focus();
@@ -69,7 +69,7 @@ impl Editor {
     /// The link under the pointer while Ctrl is held.
     pub(super) fn hovered_link(&self, response: &Response, grid: &Grid, host: &impl Host) -> Option<Range<usize>> {
         let position = response.hover_pos().filter(|_| response.ctx.input(|input| input.modifiers.command))?;
-        let offset = grid.offset_under(self.buffer_of(grid.side), &self.alignment, position)?;
+        let offset = grid.offset_under(&self.panes[grid.side], &self.layout, position)?;
         let link = host.link_at(Place { side: grid.side, offset })?;
         response.ctx.set_cursor_icon(CursorIcon::PointingHand);
         Some(link)

@@ -25,6 +25,7 @@ pub struct Prepared {
     pub revision: usize,
     pub pane: Pane,
     pub difference: Difference,
+    pub is_compared: bool,
 }
 
 impl Preview {
@@ -32,9 +33,12 @@ impl Preview {
         Self { text, marks: Vec::new(), fit: Fit::Compared }
     }
 
-    pub(super) fn prepare(self, source: &str, revision: usize) -> Prepared {
+    /// `columns` is the width to wrap at, as far as it is known.
+    pub(super) fn prepare(self, source: &str, revision: usize, columns: Option<usize>) -> Prepared {
         let mut pane = Pane::new(Buffer::new(self.text).read_only());
         pane.set_marks(self.marks);
+        pane.wrap(columns);
+        let is_compared = matches!(self.fit, Fit::Compared);
         let mut difference = match self.fit {
             Fit::Compared => Difference::between([source, pane.buffer.text()]),
             Fit::Apart(words) => {
@@ -43,6 +47,6 @@ impl Preview {
             }
         };
         pane.changed_words = std::mem::take(&mut difference.words[Side::Right]);
-        Prepared { revision, pane, difference }
+        Prepared { revision, pane, difference, is_compared }
     }
 }

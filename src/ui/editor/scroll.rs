@@ -5,8 +5,7 @@ use std::ops::Range;
 use egui::{Color32, Id, Rangef, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, vec2};
 
 use super::geometry::{Grid, SCROLL_TRACK};
-use super::text::cells;
-use super::{Editor, Place};
+use super::{Editor, Place, sticky};
 use crate::ui::theme::{self, radius, size, space};
 
 /// Kept free around the cursor, and after the end of the text.
@@ -25,12 +24,27 @@ pub enum Reveal {
 pub struct Scroll {
     pub offset: Vec2,
     pub reveal: Option<Reveal>,
+    /// The last jump, until the user scrolls or moves. It is repeated when the room or the rows change, as they do
+    /// while a window opens and its first preview arrives.
+    jump: Option<Reveal>,
     /// The narrower side's text area in the last frame.
     view: Vec2,
     content: Vec2,
 }
 
 impl Scroll {
+    pub fn jump(&mut self, reveal: Reveal) {
+        (self.reveal, self.jump) = (Some(reveal), Some(reveal));
+    }
+
+    pub fn repeat_jump(&mut self) {
+        self.reveal = self.reveal.or(self.jump);
+    }
+
+    pub fn forget_jump(&mut self) {
+        self.jump = None;
+    }
+
     pub fn top_row(&self) -> usize {
         (self.offset.y / size::LINE) as usize
     }
@@ -54,7 +68,15 @@ impl Scroll {
 
     /// `target` is measured from the start of the text. If it is too large, its start wins.
     fn bring_into_view(&mut self, target: Rect, view: Vec2, reveal: Reveal) {
-        let room = target.expand2(MARGIN.min(view / 4.0));
+        let mut room = target.expand2(MARGIN.min(view / 4.0));
+        room.min.y = room
+            .min
+            .y
+            .min(target.top() - (sticky::most_lines(view.y) + 1) as f32 * size::LINE)
+            .max(target.top() - view.y / 3.0);
+        if matches!(reveal, Reveal::Centered(_)) {
+            room.max.y = room.max.y.max(target.bottom() + view.y / 5.0);
+        }
         let nearest = self.offset.max(room.max.to_vec2() - view).min(room.min.to_vec2());
         let jumps = matches!(reveal, Reveal::Centered(_)) && nearest.y != self.offset.y;
         self.offset.y = if jumps { (target.center().y - view.y * 0.4).round() } else { nearest.y };
@@ -79,6 +101,7 @@ impl Scroll {
                 self.offset[axis] = (pointer[axis] - track.min - length / 2.0) * per_point;
             }
             self.clamp();
+            self.forget_jump();
             response.ctx.request_repaint();
         }
         handle_at(self.offset[axis])
@@ -92,8 +115,12 @@ impl Editor {
             let wheel = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta));
             if wheel != Vec2::ZERO {
                 self.scroll.offset -= wheel;
+                self.scroll.forget_jump();
                 self.tips.close();
             }
+        }
+        if area.height() != self.scroll.view.y {
+            self.scroll.repeat_jump();
         }
         // A view that is only being measured has no size to centre in.
         if !ui.is_sizing_pass()
@@ -103,14 +130,15 @@ impl Editor {
             let start = self.cursor().offset;
             let end = start + if let Reveal::Centered(length) = reveal { length } else { 0 };
             let target =
-                Grid { scroll: Vec2::ZERO, ..*grid }.range_rect(self.buffer_of(grid.side), &self.alignment, start..end);
+                Grid { scroll: Vec2::ZERO, ..*grid }.range_rect(&self.panes[grid.side], &self.layout, start..end);
             self.scroll.bring_into_view(target.translate(-grid.text.min.to_vec2()), grid.text.size(), reveal);
         }
         self.scroll.view = grids.iter().fold(area.size(), |view, grid| view.min(grid.text.size()));
         let widest = grids.iter().map(|grid| self.widest_in_view(grid)).fold(0.0, f32::max) + MARGIN.x;
         // Scrolling down to shorter lines must not pull the view back to the left.
         let held = if self.scroll.offset.x > 0.0 { self.scroll.content.x } else { 0.0 };
-        self.scroll.content = vec2(widest.max(held), self.alignment.row_count() as f32 * size::LINE + MARGIN.y);
+        let width = if self.options.wraps { 0.0 } else { widest.max(held) };
+        self.scroll.content = vec2(width, self.layout.row_count() as f32 * size::LINE + MARGIN.y);
         self.scroll.clamp();
     }
 
@@ -118,12 +146,14 @@ impl Editor {
         ui.painter().rect_filled(track, 0, theme::colors(ui.ctx()).canvas);
         self.paint_ticks(ui, track);
         if self.scroll.content.y > self.scroll.view.y {
+            let track = track.with_max_y(track.bottom() - ui.style().interaction.resize_grab_radius_side);
             self.show_bar(ui, track, self.id.with("down"), 1);
         }
 
         if self.scroll.content.x - MARGIN.x > self.scroll.view.x || self.scroll.offset.x > 0.0 {
             for grid in grids {
-                let track = grid.text.with_min_y(grid.text.bottom() - SCROLL_TRACK);
+                let bottom = grid.pointer_rect(ui).bottom();
+                let track = grid.text.with_min_y(bottom - SCROLL_TRACK).with_max_y(bottom);
                 let id = self.id.with(("across", grid.side));
                 // It lies over the last line, so it is there only when wanted.
                 if ui.rect_contains_pointer(grid.rect) || ui.ctx().is_being_dragged(id) {
@@ -153,17 +183,19 @@ impl Editor {
             let mut painted_to = f32::MIN;
             for (rows, color) in ticks {
                 let top = (track.top() + (rows.start as f32 + 0.5) * per_row - TICK_HEIGHT / 2.0).max(track.top());
-                let bottom = top + (rows.len() - 1) as f32 * per_row + TICK_HEIGHT;
+                let bottom = top + rows.len().saturating_sub(1) as f32 * per_row + TICK_HEIGHT;
                 if bottom > painted_to + size::HAIRLINE {
                     ui.painter().rect_filled(Rect::from_x_y_ranges(lane.x_range(), top..=bottom), 0, color);
                     painted_to = bottom;
                 }
             }
         };
-        paint(changes, &mut self.alignment.changes().iter().map(|rows| (rows.clone(), colors.success)));
+        let rows_of =
+            |pairs: &Range<usize>| self.layout.row_of_pair(pairs.start)..self.layout.row_of_pair(pairs.end - 1) + 1;
+        paint(changes, &mut self.layout.alignment.changes().iter().map(|pairs| (rows_of(pairs), colors.success)));
         for side in self.sides() {
             let mut ticks = self.panes[side].marks.iter().map(|mark| {
-                let row = self.row_of(Place { side, offset: mark.range.start });
+                let row = self.layout.row_of_pair(self.pair_of(Place { side, offset: mark.range.start }));
                 (row..row + 1, colors.severity(mark.severity))
             });
             paint(problems, &mut ticks);
@@ -173,11 +205,8 @@ impl Editor {
     fn widest_in_view(&self, grid: &Grid) -> f32 {
         let pane = &self.panes[grid.side];
         let rows = Grid { scroll: self.scroll.offset, ..*grid }.visible_rows();
-        let columns = rows.filter_map(|row| self.alignment.line_in(grid.side, row)).map(|line| {
-            let text = pane.buffer.line(line);
-            let note = pane.marks_on(line).iter().find_map(|mark| mark.note.as_ref());
-            cells::column_of(text, text.len()) + note.map_or(0, String::len)
-        });
+        let segments = rows.filter_map(|row| pane.segment_in(&self.layout, grid.side, row));
+        let columns = segments.map(|it| it.column_of(&pane.buffer, it.bytes.end) + pane.note_columns(it.line));
         columns.max().unwrap_or(0) as f32 * grid.cell_width
     }
 }

@@ -5,16 +5,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use egui::{Context, Id};
 
+use super::arrange::PreviewWish;
 use super::completion::Completion;
 use super::find::Find;
+use super::go_to_line::LinePrompt;
 use super::highlight::Highlighter;
 use super::pane::Pane;
 use super::pointer::Press;
 use super::preview::Prepared;
 use super::scroll::{Reveal, Scroll};
-use super::text::{Alignment, Secrets, Selection};
+use super::text::{Alignment, Layout, Secrets, Selection};
 use super::tip::Tips;
-use super::{Buffer, Events, Language, Mark, Place, Preview, Side};
+use super::{Buffer, Events, Language, Mark, Options, Place, Preview, Side};
 use crate::ui::background::Background;
 
 /// Scrolling sideways to show all of a long value would push the keys of every other line out of view.
@@ -27,11 +29,21 @@ pub struct Editor {
     pub(super) names: [String; 2],
     pub(super) panes: [Pane; 2],
     pub(super) has_preview: bool,
+    /// Whether the preview is the source with changes, and not a text of its own.
+    pub(super) is_compared: bool,
+    pub(super) preview_wish: PreviewWish,
+    pub(super) shows_preview: bool,
+    /// The options that the layout was made for.
+    pub(super) options: Options,
+    /// Set by an action, to be shared with all editors in the next frame.
+    pub(super) new_options: Option<Options>,
     /// Why the preview is out of date.
     pub(super) stale: Option<String>,
     pub(super) language: Language,
     pub(super) highlighter: Highlighter,
-    pub(super) alignment: Alignment,
+    pub(super) layout: Layout,
+    /// Lines of the source that stay in view while unchanged stretches are folded.
+    pub(super) unfolded: Vec<Range<usize>>,
     pub(super) aligner: Background<Prepared>,
     pub(super) scroll: Scroll,
     /// The side that last had the keyboard.
@@ -43,6 +55,9 @@ pub struct Editor {
     /// Text that an input method is still composing.
     pub(super) composition: String,
     pub(super) find: Option<Find>,
+    pub(super) line_prompt: Option<LinePrompt>,
+    /// The height of the bar above the text in the last frame.
+    pub(super) bar_height: f32,
     pub(super) completion: Completion,
     pub(super) tips: Tips,
     pub(super) events: Events,
@@ -54,9 +69,15 @@ impl Editor {
         Self {
             id: Id::unique(("editor", NEXT.fetch_add(1, Ordering::Relaxed))),
             names: ["Source".into(), "Preview".into()],
-            alignment: Alignment::from_the_top([buffer.line_count(), 0]),
+            layout: Layout::new(Alignment::from_the_top([buffer.line_count(), 0])),
+            unfolded: Vec::new(),
             panes: [Pane::new(buffer), Pane::new(Buffer::new(String::new()).read_only())],
             has_preview: false,
+            is_compared: false,
+            preview_wish: PreviewWish::WhenDifferent,
+            shows_preview: false,
+            options: Options::default(),
+            new_options: None,
             stale: None,
             language,
             highlighter: Highlighter::new(language),
@@ -68,6 +89,8 @@ impl Editor {
             press: None,
             composition: String::new(),
             find: None,
+            line_prompt: None,
+            bar_height: 0.0,
             completion: Completion::default(),
             tips: Tips::default(),
             events: Events::default(),
@@ -97,9 +120,12 @@ impl Editor {
     /// Puts the cursor at the start of a range and brings it into view.
     pub fn go_to(&mut self, side: Side, range: Range<usize>) {
         self.active = if self.has_preview { side } else { Side::Left };
+        if self.active == Side::Right && !self.shows_preview {
+            self.toggle_preview();
+        }
         self.panes[side].buffer.select(Selection::at(range.start));
         self.tips.close();
-        self.scroll.reveal = Some(Reveal::Centered(range.len().min(REVEALED_BYTES)));
+        self.scroll.jump(Reveal::Centered(range.len().min(REVEALED_BYTES)));
     }
 
     /// For when the editor is about to get less room.
@@ -122,6 +148,9 @@ impl Editor {
             marks.iter_mut().for_each(|mark| mark.range = change.follow_range(&mark.range));
         }
         self.panes[Side::Left].set_marks(marks);
+        if self.folds_unchanged() {
+            self.rearrange(|_| {});
+        }
     }
 
     /// Draws a frame around a range of the left side, such as the selected site.
@@ -131,15 +160,18 @@ impl Editor {
 
     /// A preview of `source`, which the buffer held at `revision`. Until it is aligned, the last one stays.
     pub fn set_preview(&mut self, source: String, revision: usize, preview: Preview) {
-        self.aligner.request(source.len() + preview.text.len(), move || preview.prepare(&source, revision));
+        let columns = self.panes[Side::Right].wrapping.columns().filter(|_| self.shows_preview);
+        self.aligner.request(source.len() + preview.text.len(), move || preview.prepare(&source, revision, columns));
     }
 
     pub fn remove_preview(&mut self) {
-        self.has_preview = false;
         self.aligner = Background::default();
         self.active = Side::Left;
         self.panes[Side::Left].changed_words.clear();
-        self.realign(Alignment::from_the_top([self.buffer().line_count(), 0]));
+        self.rearrange(|editor| {
+            (editor.has_preview, editor.shows_preview, editor.is_compared) = (false, false, false);
+            editor.layout.alignment = Alignment::from_the_top([editor.buffer().line_count(), 0]);
+        });
     }
 
     pub fn has_preview(&self) -> bool {
@@ -157,7 +189,7 @@ impl Editor {
     }
 
     pub fn change_count(&self) -> usize {
-        self.alignment.changes().len()
+        self.layout.alignment.changes().len()
     }
 
     /// Masks all of the left side, unless it has Secrets of its own to tell from the rest.
@@ -165,6 +197,8 @@ impl Editor {
         let pane = &mut self.panes[Side::Left];
         if pane.secrets.is_empty() {
             pane.secrets = Secrets::everything(pane.buffer.text());
+            pane.wrap(pane.wrapping.columns());
+            self.arrange();
         }
     }
 
@@ -182,33 +216,38 @@ impl Editor {
     }
 
     pub(super) fn sides(&self) -> impl Iterator<Item = Side> + use<> {
-        Side::BOTH.into_iter().take(1 + usize::from(self.has_preview))
+        Side::BOTH.into_iter().take(1 + usize::from(self.shows_preview))
     }
 
-    pub(super) fn row_of(&self, place: Place) -> usize {
-        self.alignment.row_of(place.side, self.buffer_of(place.side).line_of(place.offset))
+    pub(super) fn pair_of(&self, place: Place) -> usize {
+        self.layout.alignment.pair_of(place.side, self.buffer_of(place.side).line_of(place.offset))
     }
 
     /// Moves all that points into the left text through its latest edits.
     pub(super) fn catch_up(&mut self) {
-        let line = self.alignment.line_near(Side::Left, self.scroll.top_row());
-        let old_row = self.alignment.row_of(Side::Left, line);
+        let top_line = self.layout.line_near(Side::Left, self.scroll.top_row());
+        let old_row = self.layout.row_of(Side::Left, top_line);
         let changes = self.panes[Side::Left].catch_up();
         if changes.is_empty() {
             return;
         }
-        self.alignment.follow(changes);
+        self.layout.alignment.follow(changes);
+        let follow = |line| changes.iter().fold(line, |line, change| change.follow_line(line));
+        for lines in &mut self.unfolded {
+            *lines = follow(lines.start)..follow(lines.end);
+        }
+        let top_line = follow(top_line);
+        self.arrange();
         // At the very top, new lines should come into view rather than push the view down.
         if old_row > 0 {
-            let line = changes.iter().fold(line, |line, change| change.follow_line(line));
-            self.scroll.shift(old_row, self.alignment.row_of(Side::Left, line));
+            self.scroll.shift(old_row, self.layout.row_of(Side::Left, top_line));
         }
         self.tips.close();
         self.forget_matches();
     }
 
     pub(super) fn receive_preview(&mut self, ctx: &Context) {
-        let Prepared { revision, mut pane, mut difference } = match self.aligner.poll(ctx) {
+        let Prepared { revision, mut pane, mut difference, is_compared } = match self.aligner.poll(ctx) {
             Some(Ok(prepared)) => prepared,
             Some(Err(panic)) => return self.stale = Some(format!("the two sides could not be aligned ({panic})")),
             None => return,
@@ -220,23 +259,13 @@ impl Editor {
         source.changed_words = difference.words[Side::Left].iter().map(follow).collect();
         pane.reveals_secrets = source.reveals_secrets;
         pane.buffer.select(self.buffer_of(Side::Right).selection());
-        self.panes[Side::Right] = pane;
-        self.has_preview = true;
-        self.realign(difference.alignment);
+        let former = &self.panes[Side::Right];
+        pane.folds = former.folds.carried_over(&former.buffer, &pane.buffer);
+        self.rearrange(|editor| {
+            editor.panes[Side::Right] = pane;
+            (editor.has_preview, editor.is_compared) = (true, is_compared);
+            editor.layout.alignment = difference.alignment;
+        });
         self.forget_matches();
-    }
-
-    /// Keeps the line being edited, or else the top line, where it is on the screen.
-    fn realign(&mut self, alignment: Alignment) {
-        let cursor_line = self.buffer().line_of(self.buffer().cursor());
-        let line = if self.scroll.shows_row(self.alignment.row_of(Side::Left, cursor_line)) {
-            cursor_line
-        } else {
-            self.alignment.line_near(Side::Left, self.scroll.top_row())
-        };
-        if self.scroll.top_row() > 0 {
-            self.scroll.shift(self.alignment.row_of(Side::Left, line), alignment.row_of(Side::Left, line));
-        }
-        self.alignment = alignment;
     }
 }

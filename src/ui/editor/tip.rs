@@ -73,7 +73,7 @@ impl Editor {
             let side = sides.iter().find(|(grid, _)| grid.side == place.side);
             self.open_tip(side.and_then(|(grid, _)| self.tip_at(grid, place.offset, host)));
         } else if let Some((position, (grid, _))) = resting.zip(hovered) {
-            self.open_tip(match grid.offset_under(self.buffer_of(grid.side), &self.alignment, position) {
+            self.open_tip(match grid.offset_under(&self.panes[grid.side], &self.layout, position) {
                 Some(offset) => self.tip_at(grid, offset, host),
                 None => self.tip_beside_text(grid, position, host),
             });
@@ -106,15 +106,15 @@ impl Editor {
         let explained = host.prepare_tip(Place { side: grid.side, offset }, pane.buffer.text());
         let host_has_more = explained.is_some();
         let range = explained.or_else(|| marks.first().map(|mark| pane.underline(mark)))?;
-        let anchor =
-            grid.range_rect(&pane.buffer, &self.alignment, range.start.max(pane.buffer.line_start(line))..range.end);
+        let row_start = pane.segment_at(offset).0.bytes.start;
+        let anchor = grid.range_rect(pane, &self.layout, range.start.max(row_start)..range.end);
         Some(Tip { anchor: anchor.intersect(grid.text), marks, host_has_more, rect: Rect::NOTHING })
     }
 
     /// Over a gutter icon or a note, the tip tells of all the line's marks.
     fn tip_beside_text(&self, grid: &Grid, position: Pos2, host: &mut impl Host) -> Option<Tip> {
-        let row = grid.row_at(position.y);
-        let marks = self.panes[grid.side].marks_on(self.alignment.line_in(grid.side, row)?);
+        let (row, pane) = (grid.row_at(position.y), &self.panes[grid.side]);
+        let marks = pane.marks_on(pane.segment_in(&self.layout, grid.side, row)?.line);
         let first = marks.iter().find(|mark| mark.note.is_some() || position.x < grid.text.left())?;
         let tip = self.tip_at(grid, first.range.start, host)?;
         let anchor =

@@ -1,15 +1,13 @@
 //! One frame of the editor: read the input, settle the scroll, draw.
 
-use egui::{
-    Align, Color32, Label, Layout, Rangef, Rect, Response, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2,
-};
+use egui::{Align, Color32, Layout, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use super::geometry::{Grid, SCROLL_TRACK, columns};
 use super::paint::PanePainter;
 use super::{Action, Editor, Events, Host, Side, divider};
 use crate::source::Severity;
 use crate::ui::theme::{self, Icon, font, size, space};
-use crate::ui::widgets::icon_button;
+use crate::ui::widgets::{icon_button, prose_line, toggle_button};
 
 /// A screen reader is given this much of the cursor's line.
 const SPOKEN_BYTES: usize = 1000;
@@ -18,12 +16,13 @@ impl Editor {
     /// A bar with a part above each side, for `contents` to fill from the right.
     pub fn show_headers(&mut self, ui: &mut Ui, mut contents: impl FnMut(&mut Ui, &mut Self, Side)) {
         self.receive_preview(ui.ctx());
+        self.sync_options(ui.ctx());
         let colors = theme::colors(ui.ctx());
         let bar = ui.available_rect_before_wrap().with_max_y(ui.cursor().top() + size::BAR);
         ui.painter().rect_filled(bar, 0, colors.panel);
         let areas = self.areas(ui, bar);
         for side in self.sides() {
-            let is_last = side == Side::Right || !self.has_preview;
+            let is_last = side == Side::Right || !self.shows_preview;
             let rect = if is_last { areas[side].with_max_x(bar.right()) } else { areas[side] };
             let inner = rect.with_min_x(rect.left() + space::LARGE).with_max_x(rect.right() - space::SMALL);
             let layout = Layout::right_to_left(Align::Center);
@@ -33,16 +32,32 @@ impl Editor {
             contents(&mut part, self, side);
         }
         let line = (size::HAIRLINE, colors.border);
-        if self.has_preview {
+        if self.shows_preview {
             ui.painter().vline(areas[Side::Right].left(), bar.y_range(), line);
         }
         ui.painter().hline(bar.x_range(), bar.bottom() - size::HAIRLINE / 2.0, line);
         ui.advance_cursor_after_rect(bar.with_max_y(bar.bottom() - ui.spacing().item_spacing.y));
     }
 
-    /// For a header: the buttons that step through the changes.
+    /// For a header: the switch for wrapping.
+    pub fn show_wrap_button(&mut self, ui: &mut Ui) {
+        self.action_switch(ui, self.options.wraps, Icon::TextWrap, "Wrap long lines", Action::ToggleWrap);
+    }
+
+    /// For a header: the switch for the preview, if there is one to show.
+    pub fn show_preview_button(&mut self, ui: &mut Ui) {
+        if self.shows_preview {
+            self.action_button(ui, Icon::X, "Hide the preview", Action::TogglePreview);
+        } else if self.has_preview {
+            self.action_button(ui, Icon::Columns2, "Show the preview", Action::TogglePreview);
+        }
+    }
+
+    /// For a header: the buttons that step through the changes, and that fold what lies between them.
     pub fn show_change_buttons(&mut self, ui: &mut Ui) {
         if self.change_count() > 0 {
+            let name = "Fold unchanged lines";
+            self.action_switch(ui, self.options.folds_unchanged, Icon::FoldVertical, name, Action::ToggleUnchanged);
             self.action_button(ui, Icon::ChevronDown, "Next change", Action::NextChange);
             self.action_button(ui, Icon::ChevronUp, "Previous change", Action::PreviousChange);
         }
@@ -50,14 +65,18 @@ impl Editor {
 
     /// Fills the space that is left.
     pub fn show(&mut self, ui: &mut Ui, host: &mut impl Host) -> Events {
-        let rect = ui.available_rect_before_wrap();
-        ui.advance_cursor_after_rect(rect);
-        ui.painter().rect_filled(rect, 0, theme::colors(ui.ctx()).canvas);
+        let whole = ui.available_rect_before_wrap();
+        ui.advance_cursor_after_rect(whole);
+        ui.painter().rect_filled(whole, 0, theme::colors(ui.ctx()).canvas);
         self.receive_preview(ui.ctx());
+        self.sync_options(ui.ctx());
+        let (bar_rows, rect) = (self.bar_rows(), self.make_room_for_bars(whole));
         let areas = self.areas(ui, rect);
+        self.fit_layout(&self.grids(ui, areas));
         let responses: Vec<Response> = self.grids(ui, areas).iter().map(|grid| self.read_input(ui, grid)).collect();
         self.update_completion(host);
         self.search();
+        self.fit_layout(&self.grids(ui, areas));
         self.settle_scroll(ui, rect, &self.grids(ui, areas));
 
         let grids = self.grids(ui, areas);
@@ -67,14 +86,18 @@ impl Editor {
             response.context_menu(|ui| self.show_menu(ui, host));
         }
         self.show_scroll_bars(ui, rect.with_min_x(rect.right() - SCROLL_TRACK), &grids);
-        if self.has_preview {
+        if self.shows_preview {
             divider::show(ui, self.id.with("divider"), rect, areas[Side::Right].left());
-            self.show_stale_label(ui, areas[Side::Right]);
         }
-        self.show_find(ui, areas);
+        self.show_stale_label(ui, whole.with_min_y(rect.bottom()));
+        // A bar that has just been asked for gets its room, and the keyboard, in the next frame.
+        if bar_rows == self.bar_rows() {
+            self.show_bar_above(ui, whole.with_max_y(rect.top()), areas);
+        }
         self.show_completion(&sides[0].1, &sides[0].0);
         self.show_tip(ui, &sides, host);
-        if self.wants_focus || self.events.moved.is_some() {
+        if self.wants_focus || self.events.moved.is_some() || self.new_options.is_some() || bar_rows != self.bar_rows()
+        {
             ui.ctx().request_repaint();
         }
         std::mem::take(&mut self.events)
@@ -86,8 +109,26 @@ impl Editor {
         }
     }
 
+    fn action_switch(&mut self, ui: &mut Ui, mut is_on: bool, icon: Icon, name: &str, action: Action) {
+        if toggle_button(ui, &mut is_on, icon, name).on_hover_text(action.shortcut_text(ui.ctx())).changed() {
+            self.perform(action);
+        }
+    }
+
+    /// Returns what is left for the text. Text that is scrolled down stays in place when the bar above it opens.
+    fn make_room_for_bars(&mut self, whole: Rect) -> Rect {
+        let rows = self.bar_rows() as f32;
+        let above = if rows > 0.0 { rows * (size::ROW + space::SMALL) + space::SMALL } else { 0.0 };
+        let growth = above - std::mem::replace(&mut self.bar_height, above);
+        if self.scroll.offset.y > 0.0 {
+            self.scroll.offset.y = (self.scroll.offset.y + growth).max(0.0);
+        }
+        let below = if self.has_preview && self.stale.is_some() { size::ROW } else { 0.0 };
+        whole.with_min_y(whole.top() + above).with_max_y(whole.bottom() - below)
+    }
+
     pub(super) fn areas(&self, ui: &Ui, rect: Rect) -> [Rect; 2] {
-        let split = self.has_preview.then(|| divider::split(ui.ctx()));
+        let split = self.shows_preview.then(|| divider::split(ui.ctx()));
         columns(Rangef::new(rect.left(), rect.right() - SCROLL_TRACK), split)
             .map(|across| Rect::from_x_y_ranges(across, rect.y_range()))
     }
@@ -102,7 +143,7 @@ impl Editor {
     }
 
     fn read_input(&mut self, ui: &Ui, grid: &Grid) -> Response {
-        let response = ui.interact(grid.rect, self.id.with(grid.side), Sense::click_and_drag());
+        let response = ui.interact(grid.pointer_rect(ui), self.id.with(grid.side), Sense::click_and_drag());
         if grid.side == self.active && std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
@@ -137,40 +178,53 @@ impl Editor {
     }
 
     fn paint_side(&mut self, ui: &Ui, grid: &Grid, response: &Response, host: &impl Host) {
-        let (side, rows) = (grid.side, grid.visible_rows());
-        let pane = &self.panes[side];
-        let lines = self.alignment.line_near(side, rows.start)..self.alignment.line_near(side, rows.end) + 1;
-        let syntax = self.highlighter.lines(ui.ctx(), &pane.buffer, lines.clone());
-        let painter = PanePainter {
+        let (side, pane) = (grid.side, &self.panes[grid.side]);
+        let segments = grid.visible_rows().filter_map(|row| pane.segment_in(&self.layout, side, row));
+        let mut lines: Vec<usize> = segments.map(|segment| segment.line).collect();
+        lines.dedup();
+        let syntax = self.highlighter.lines(ui.ctx(), &pane.buffer, &lines);
+        let painter = PanePainter { link: self.hovered_link(response, grid, host), ..self.painter(ui, grid, response) };
+        painter.paint_rows(&syntax);
+        if response.has_focus() {
+            let cursor = grid.range_rect(pane, &self.layout, pane.buffer.cursor()..pane.buffer.cursor());
+            painter.paint_cursor(cursor, &self.composition);
+            self.place_input_method(response, cursor);
+        }
+        let sticky = self.sticky_lines(grid);
+        self.show_fold_controls(ui, grid);
+
+        let syntax = self.highlighter.lines(ui.ctx(), &self.panes[side].buffer, &sticky);
+        let at_top = Grid { scroll: vec2(grid.scroll.x, 0.0), ..*grid };
+        self.painter(ui, &at_top, response).paint_sticky(&sticky, &syntax);
+        self.show_sticky_controls(ui, grid, &sticky);
+    }
+
+    fn painter<'a>(&'a self, ui: &Ui, grid: &'a Grid, response: &Response) -> PanePainter<'a> {
+        let side = grid.side;
+        PanePainter {
             painter: ui.painter_at(grid.rect),
             text_painter: ui.painter_at(grid.text),
             colors: theme::colors(ui.ctx()),
             grid,
-            pane,
-            alignment: &self.alignment,
-            current_row: self.row_of(self.cursor()),
+            pane: &self.panes[side],
+            layout: &self.layout,
+            current_pair: self.pair_of(self.cursor()),
+            is_beside_other: self.shows_preview,
             is_active: side == self.active,
             has_keyboard: response.has_focus(),
             is_stale: side == Side::Right && self.stale.is_some(),
             matches: self.find.as_ref().map_or(&[], |find| find.matches_on(side)),
-            link: self.hovered_link(response, grid, host),
-        };
-        painter.paint_rows(&syntax, lines.start);
-        if response.has_focus() {
-            let cursor = grid.range_rect(&pane.buffer, &self.alignment, pane.buffer.cursor()..pane.buffer.cursor());
-            painter.paint_cursor(cursor, &self.composition);
-            self.place_input_method(response, cursor);
+            link: None,
         }
     }
 
-    fn show_stale_label(&self, ui: &mut Ui, area: Rect) {
-        let Some(reason) = &self.stale else { return };
+    fn show_stale_label(&self, ui: &mut Ui, strip: Rect) {
+        let Some(reason) = self.stale.as_ref().filter(|_| strip.is_positive()) else { return };
         let colors = theme::colors(ui.ctx());
-        let strip = area.with_min_y(area.bottom() - size::BAR).with_max_x(area.right() + SCROLL_TRACK);
         ui.painter().rect_filled(strip, 0, colors.warning_wash);
         let inner = strip.shrink2(vec2(space::LARGE, 0.0));
         let mut ui = ui.new_child(UiBuilder::new().max_rect(inner).layout(Layout::left_to_right(Align::Center)));
         ui.label(theme::icon(theme::severity_icon(Severity::Warning)).color(colors.warning));
-        ui.add(Label::new(RichText::new(format!("Out of date: {reason}")).color(colors.warning)).truncate());
+        prose_line(&mut ui, &format!("Out of date: {reason}"), colors.warning);
     }
 }

@@ -8,7 +8,18 @@ use crate::ui::editor::Editor;
 use crate::ui::theme::{self, Icon, font, space};
 use crate::ui::widgets::{self, Piece, checkbox, icon_button};
 
-pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str) {
+/// What the preview's bar tells and offers. `exact` is `None` where the tool's output is the preview itself.
+pub struct PreviewControls<'a> {
+    pub reading: &'a Reading,
+    pub exact: Option<&'a mut bool>,
+}
+
+/// `collapsed` is given while the preview is out of sight, and this bar speaks for it.
+pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str, collapsed: Option<PreviewControls<'_>>) {
+    if !editor.shows_preview() {
+        editor.show_preview_button(ui);
+    }
+    editor.show_wrap_button(ui);
     if editor.has_secrets() {
         let revealed = editor.reveals_secrets();
         let (icon, name) =
@@ -21,17 +32,35 @@ pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str) {
         ui.add_space(space::SMALL);
         ui.label(RichText::new("Read-only").font(font::small()).weak());
     }
+    if let Some(PreviewControls { reading, exact }) = collapsed {
+        if editor.change_count() == 0 {
+            show_exact_switch(ui, exact);
+        }
+        show_summary(ui, editor, reading);
+        if reading.form != Form::Spliced {
+            ui.label(RichText::new(reading.title()).font(font::small()).weak());
+        }
+    }
     show_title(ui, label, font::small_code());
 }
 
-/// `exact` is `None` where the tool's output is the preview itself.
-pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, reading: &Reading, exact: Option<&mut bool>) {
-    ui.add_space(space::SMALL);
+pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, PreviewControls { reading, exact }: PreviewControls<'_>) {
+    editor.show_preview_button(ui);
+    show_exact_switch(ui, exact);
+    editor.show_change_buttons(ui);
+    show_summary(ui, editor, reading);
+    show_title(ui, &reading.title(), font::strong());
+}
+
+fn show_exact_switch(ui: &mut Ui, exact: Option<&mut bool>) {
     if let Some(exact) = exact {
+        ui.add_space(space::SMALL);
         checkbox(ui, exact, RichText::new("Exact").font(font::small()))
             .on_hover_text("Show these objects as kustomize prints them: keys sorted, comments gone");
     }
-    editor.show_change_buttons(ui);
+}
+
+fn show_summary(ui: &mut Ui, editor: &Editor, reading: &Reading) {
     ui.add_space(space::SMALL);
     if reading.misses > 0 {
         let color = theme::colors(ui.ctx()).error;
@@ -43,7 +72,6 @@ pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, reading: &Reading, exa
             if editor.change_count() == 0 { "No changes".into() } else { count(editor.change_count(), "change") };
         ui.label(RichText::new(changes).font(font::small()).weak());
     }
-    show_title(ui, &reading.title(), font::strong());
 }
 
 fn show_title(ui: &mut Ui, title: &str, font: FontId) {

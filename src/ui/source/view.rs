@@ -143,14 +143,20 @@ impl SourceView {
     }
 
     fn show_headers(&mut self, ui: &mut Ui, label: &str) {
-        self.editor.show_headers(ui, |ui, editor, side| match (side, &self.reading) {
-            (Side::Right, Some(reading)) => {
+        self.editor.show_headers(ui, |ui, editor, side| {
+            let controls = self.reading.as_ref().filter(|_| editor.has_preview()).map(|reading| {
                 let built = &reading.model.built;
                 let is_printed = [built.mode, built.target.kind.default_mode()].contains(&Mode::Kustomize);
                 let has_switch = (is_printed || self.exact) && !matches!(reading.form, Form::Affected { .. });
-                header::show_for_preview(ui, editor, reading, has_switch.then_some(&mut self.exact));
+                header::PreviewControls { reading, exact: has_switch.then_some(&mut self.exact) }
+            });
+            match (side, controls) {
+                (Side::Right, Some(controls)) => header::show_for_preview(ui, editor, controls),
+                (_, controls) => {
+                    let collapsed = controls.filter(|_| !editor.shows_preview());
+                    header::show_for_source(ui, editor, label, collapsed);
+                }
             }
-            _ => header::show_for_source(ui, editor, label),
         });
     }
 

@@ -12,7 +12,7 @@ pub use controls::{
     toggle_button,
 };
 pub use list::{ListEvent, RowList};
-pub use notices::{banner, caption, empty_state, padded, prose, remainder, section_title, toolbar};
+pub use notices::{banner, caption, empty_state, padded, prose, prose_line, remainder, section_title, toolbar};
 pub use piece::{Piece, elided};
 pub use row::Row;
 pub use shorten::Cut;

@@ -48,12 +48,21 @@ pub fn section_title(ui: &mut Ui, title: &str) -> Response {
 
 /// A wrapping paragraph in which what stands between backticks is set as code.
 pub fn prose(ui: &mut Ui, text: &str, color: Color32) -> Response {
+    ui.add(Label::new(with_code(text, color)).wrap().selectable(true))
+}
+
+/// Like [`prose`], on one line that is shortened to fit.
+pub fn prose_line(ui: &mut Ui, text: &str, color: Color32) -> Response {
+    ui.add(Label::new(with_code(text, color)).truncate())
+}
+
+pub(super) fn with_code(text: &str, color: Color32) -> LayoutJob {
     let mut job = LayoutJob::default();
     for (index, part) in printable(text).split('`').enumerate() {
         let font = if index % 2 == 0 { font::body() } else { font::small_code() };
         job.append(part, 0.0, TextFormat { valign: Align::Center, ..TextFormat::simple(font, color) });
     }
-    ui.add(Label::new(job).wrap().selectable(true))
+    job
 }
 
 /// A message on a wash, with whatever buttons answer it.

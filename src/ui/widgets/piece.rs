@@ -1,9 +1,11 @@
 //! A run of text in one font and colour, and how several of them share a width.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use egui::{Color32, FontId, Galley, Painter, RichText};
 
+use super::notices::with_code;
 use super::shorten::Cut;
 use crate::source::printable;
 use crate::ui::theme::{Icon, font, size};
@@ -20,6 +22,8 @@ pub struct Piece {
     cut: Cut,
     /// What an icon means, for a screen reader.
     meaning: Option<&'static str>,
+    /// Whether what stands between backticks is set as code.
+    is_prose: bool,
 }
 
 impl Piece {
@@ -31,11 +35,16 @@ impl Piece {
             true => Cut::Middle,
             false => Cut::End,
         };
-        Self { text, font, color, cut, meaning: None }
+        Self { text, font, color, cut, meaning: None, is_prose: false }
     }
 
     pub fn text(text: impl AsRef<str>, color: Color32) -> Self {
         Self::new(text, font::body(), color)
+    }
+
+    /// A message, in which what stands between backticks is set as code.
+    pub fn prose(text: impl AsRef<str>, color: Color32) -> Self {
+        Self { is_prose: true, ..Self::text(text, color) }
     }
 
     pub fn strong(text: impl AsRef<str>, color: Color32) -> Self {
@@ -63,6 +72,7 @@ impl Piece {
             color,
             cut: Cut::End,
             meaning: Some(meaning),
+            is_prose: false,
         }
     }
 
@@ -74,16 +84,24 @@ impl Piece {
         self.text.is_empty()
     }
 
-    pub(super) fn spoken(&self) -> &str {
-        self.meaning.unwrap_or(&self.text)
+    pub(super) fn spoken(&self) -> Cow<'_, str> {
+        self.meaning.map_or_else(|| self.shown_text(), Cow::Borrowed)
+    }
+
+    fn shown_text(&self) -> Cow<'_, str> {
+        if self.is_prose { self.text.replace('`', "").into() } else { self.text.as_str().into() }
     }
 
     /// For a tooltip, unless `galley` shows all of it.
     pub(super) fn unless_shown_by(&self, galley: &Galley) -> Option<RichText> {
-        (galley.text() != self.text).then(|| RichText::new(&self.text).font(self.font.clone()))
+        let text = self.shown_text();
+        (galley.text() != text).then(|| RichText::new(text).font(self.font.clone()))
     }
 
     fn lay_out(&self, painter: &Painter, text: String) -> Arc<Galley> {
+        if self.is_prose {
+            return painter.layout_job(with_code(&text, self.color));
+        }
         painter.layout_no_wrap(text, self.font.clone(), self.color)
     }
 }
@@ -125,7 +143,7 @@ pub fn elided(painter: &Painter, piece: &Piece, width: f32) -> Arc<Galley> {
             return galley;
         }
     }
-    let characters: Vec<char> = galley.text().chars().collect();
+    let characters: Vec<char> = if piece.is_prose { &piece.text } else { galley.text() }.chars().collect();
     let mut kept = characters.len();
     while galley.size().x > width && kept > 1 {
         kept = ((kept as f32 * width / galley.size().x) as usize).clamp(1, kept - 1);

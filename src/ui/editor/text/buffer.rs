@@ -44,7 +44,7 @@ pub struct Buffer {
     line_starts: Vec<usize>,
     selection: Selection,
     /// The column that moving up and down returns to after a short line.
-    pub(super) goal_column: Option<usize>,
+    pub goal_column: Option<usize>,
     history: History,
     changes: Vec<Change>,
     read_only: bool,
@@ -172,7 +172,12 @@ impl Buffer {
         self.history.done.push(step);
     }
 
-    fn record(&mut self, kind: EditKind, mut edits: Vec<TextEdit>, selection: impl FnOnce(&Self) -> Selection) {
+    pub(super) fn record(
+        &mut self,
+        kind: EditKind,
+        mut edits: Vec<TextEdit>,
+        selection: impl FnOnce(&Self) -> Selection,
+    ) {
         edits.retain(|edit| !(edit.range.is_empty() && edit.text.is_empty()));
         if edits.is_empty() {
             return;

@@ -30,6 +30,17 @@ impl Change {
         start..self.follow(range.end)
     }
 
+    /// The lines, numbered as they are after all of `changes`, that any of them may have touched.
+    pub fn touched_lines(changes: &[Self]) -> Range<usize> {
+        let start = changes.iter().map(|change| change.line.saturating_sub(1)).min().unwrap_or(0);
+        let end = |end, change: &Self| change.follow_line(end).max(change.line + change.inserted_lines + 1);
+        start..changes.iter().fold(0, end)
+    }
+
+    pub fn removes_line(&self, line: usize) -> bool {
+        (self.line + self.inserted_lines..self.line + self.removed_lines).contains(&line)
+    }
+
     /// Where a line is now. One that was replaced keeps its number as far as the new lines reach.
     pub fn follow_line(&self, line: usize) -> usize {
         if line >= self.line + self.removed_lines {

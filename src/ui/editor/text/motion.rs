@@ -13,8 +13,6 @@ pub enum Motion {
     Right,
     WordLeft,
     WordRight,
-    /// Down by this many lines, or up if negative.
-    Lines(isize),
     /// To the first character that is not a space, and from there to the very start.
     LineStart,
     LineEnd,
@@ -31,9 +29,11 @@ impl Buffer {
             Motion::Right if collapses => selection.range().end,
             _ => self.destination(motion),
         };
-        let goal_column = matches!(motion, Motion::Lines(_)).then(|| self.goal());
-        self.select(Selection { anchor: if extend_selection { selection.anchor } else { cursor }, cursor });
-        self.goal_column = goal_column;
+        self.move_to(cursor, extend_selection);
+    }
+
+    pub fn move_to(&mut self, cursor: usize, extend_selection: bool) {
+        self.select(Selection { anchor: if extend_selection { self.selection().anchor } else { cursor }, cursor });
     }
 
     pub fn column_of(&self, offset: usize) -> usize {
@@ -76,9 +76,6 @@ impl Buffer {
             }
             Motion::WordLeft => cursor - word_length(before.chars().rev()),
             Motion::WordRight => cursor + word_length(after.chars()),
-            Motion::Lines(count) => {
-                line.checked_add_signed(count).map_or(0, |target| self.offset_at(target, self.goal()))
-            }
             Motion::LineStart => {
                 let indent = indentation(self.line(line)).len();
                 self.line_start(line) + if before.len() == indent { 0 } else { indent }
@@ -93,10 +90,6 @@ impl Buffer {
     pub(super) fn line_around(&self, offset: usize) -> (&str, &str) {
         let line = self.line_of(offset);
         self.line(line).split_at(offset - self.line_start(line))
-    }
-
-    fn goal(&self) -> usize {
-        self.goal_column.unwrap_or_else(|| self.column_of(self.cursor()))
     }
 }
 
@@ -125,7 +118,7 @@ mod tests {
 
     #[test]
     fn each_motion_ends_where_other_editors_do() {
-        let cases: [(&str, &[Motion], &str); 10] = [
+        let cases: [(&str, &[Motion], &str); 8] = [
             ("a‸\r\nb", &[Right], "a\r\n‸b"),
             ("a\r\n‸b", &[Left], "a‸\r\nb"),
             ("‸e\u{301}x", &[Right], "e\u{301}‸x"),
@@ -134,8 +127,6 @@ mod tests {
             ("image: ghcr.io‸", &[WordLeft], "image: ghcr.‸io"),
             ("  a: ‸b", &[LineStart], "  ‸a: b"),
             ("  a: ‸b", &[LineStart, LineStart], "‸  a: b"),
-            ("long ‸line\nx\nlong line", &[Lines(1), Lines(1)], "long line\nx\nlong ‸line"),
-            ("a‸b", &[Lines(1)], "ab‸"),
         ];
         for (before, motions, after) in cases {
             let mut buffer = Buffer::marked(before);

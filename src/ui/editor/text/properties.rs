@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Buffer, Difference, Motion, Selection, Side};
+use super::{Breaks, Buffer, Difference, Folds, Motion, Selection, Side, Vertical, Wrapping};
 
 const PIECES: [&str; 14] = ["a", "key: ", "- ", "  ", "\t", "\n", "\n", "\r\n", "\r", "#", "é", "界", "\u{301}", "|"];
 
@@ -12,13 +12,12 @@ fn random_text(rng: &mut Rng, most_pieces: usize) -> String {
 
 fn random_motion(rng: &mut Rng) -> Motion {
     use Motion::*;
-    let lines = Lines(rng.isize(-3..=3));
-    rng.choice([Left, Right, WordLeft, WordRight, lines, LineStart, LineEnd, Start, End]).unwrap()
+    rng.choice([Left, Right, WordLeft, WordRight, LineStart, LineEnd, Start, End]).unwrap()
 }
 
 fn act_at_random(buffer: &mut Buffer, rng: &mut Rng) {
     let reach = buffer.text().len() + 3;
-    match rng.usize(..13) {
+    match rng.usize(..16) {
         0 => buffer.type_text(&random_text(rng, 1)),
         1 => buffer.paste(&random_text(rng, 6)),
         2 => buffer.delete(random_motion(rng)),
@@ -31,6 +30,9 @@ fn act_at_random(buffer: &mut Buffer, rng: &mut Rng) {
         9 => buffer.select(Selection { anchor: rng.usize(..reach), cursor: rng.usize(..reach) }),
         10 => buffer.select(Selection::of(buffer.word_at(rng.usize(..reach)))),
         11 => buffer.move_cursor(random_motion(rng), rng.bool()),
+        12 => buffer.duplicate_lines(if rng.bool() { Vertical::Up } else { Vertical::Down }),
+        13 => buffer.move_lines(if rng.bool() { Vertical::Up } else { Vertical::Down }),
+        14 => buffer.delete_lines(),
         _ => {
             let text = random_text(rng, 30);
             buffer.replace_all(&text);
@@ -75,7 +77,7 @@ fn undoing_everything_gives_the_first_bytes_and_redoing_the_last() {
 }
 
 #[test]
-fn an_alignment_that_follows_edits_has_one_row_for_every_line() {
+fn an_alignment_that_follows_edits_has_one_pair_for_every_line() {
     for_each_seed(|mut buffer, rng| {
         let preview = Buffer::new(random_text(rng, 30));
         let mut alignment = Difference::between([buffer.text(), preview.text()]).alignment;
@@ -83,8 +85,30 @@ fn an_alignment_that_follows_edits_has_one_row_for_every_line() {
             let revision = buffer.revision();
             act_at_random(&mut buffer, rng);
             alignment.follow(buffer.changes_since(revision));
-            let shown = |side| (0..alignment.row_count()).filter_map(|row| alignment.line_in(side, row)).count();
+            let shown = |side| (0..alignment.pair_count()).filter_map(|pair| alignment.line_in(side, pair)).count();
             assert_eq!(Side::BOTH.map(shown), [buffer.line_count(), preview.line_count()]);
+        }
+    });
+}
+
+#[test]
+fn wrapping_that_follows_edits_equals_fresh_wrapping_and_folds_stay_in_the_text() {
+    for_each_seed(|mut buffer, rng| {
+        let wrap = |buffer: &Buffer| Wrapping::new(buffer, Some(12), |_| Breaks::default());
+        let (mut wrapping, mut folds) = (wrap(&buffer), Folds::everything(&buffer));
+        for _ in 0..20 {
+            let revision = buffer.revision();
+            (0..rng.usize(1..3)).for_each(|_| act_at_random(&mut buffer, rng));
+            wrapping.follow(&buffer, buffer.changes_since(revision), |_| Breaks::default());
+            folds.follow(&buffer, buffer.changes_since(revision));
+            assert_eq!(wrapping, wrap(&buffer));
+            assert!(folds.all().is_sorted_by(|a, b| a.start < b.start));
+            assert!(
+                folds
+                    .all()
+                    .iter()
+                    .all(|fold| 0 < fold.start && fold.start < fold.end && fold.end <= buffer.line_count())
+            );
         }
     });
 }

@@ -102,12 +102,12 @@ impl Buffer {
     }
 
     /// A selection that ends at the very start of a line leaves that line out.
-    fn selected_lines(&self) -> Range<usize> {
+    pub(super) fn selected_lines(&self) -> Range<usize> {
         let range = self.selection().range();
         self.line_of(range.start)..self.line_of(range.end.saturating_sub(1).max(range.start)) + 1
     }
 
-    fn line_end(&self) -> &'static str {
+    pub(super) fn line_end(&self) -> &'static str {
         if self.text()[..self.line_start(1)].ends_with("\r\n") { "\r\n" } else { "\n" }
     }
 }

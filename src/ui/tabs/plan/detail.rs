@@ -95,7 +95,7 @@ fn remark_row(remark: &Remark, colors: &Colors) -> Row {
         .with(Piece::icon(icon, color, ""))
         .with(Piece::text(remark.kind.label(), color))
         .with(remark.path.as_ref().map(|path| Piece::path(path, colors.text_strong)))
-        .with(Piece::text(&remark.text, colors.text))
+        .with(Piece::prose(&remark.text, colors.text))
 }
 
 fn field_row(field: &FieldChange, colors: &Colors) -> Row {

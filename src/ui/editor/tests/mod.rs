@@ -1,5 +1,7 @@
 //! The editor driven as a user drives it.
 
+mod room;
+
 use std::ops::Range;
 
 use egui::{Event, ImeEvent, Key, Modifiers, OutputCommand, PointerButton, Pos2, Role, Ui};
@@ -66,6 +68,7 @@ impl User {
         let show = |ui: &mut Ui, bench: &mut Bench| {
             let area = ui.available_rect_before_wrap();
             let events = bench.editor.show(ui, &mut bench.aids);
+            let area = area.with_min_y(area.top() + bench.editor.bar_height);
             bench.grids = bench.editor.grids(ui, bench.editor.areas(ui, area));
             bench.edits += usize::from(events.edited);
             bench.asked = events.asked.or(bench.asked);
@@ -108,8 +111,7 @@ impl User {
     fn position(&self, side: Side, word: &str) -> Pos2 {
         let Bench { editor, grids, .. } = self.0.state();
         let start = editor.buffer_of(side).text().find(word).unwrap();
-        grids[side as usize].range_rect(editor.buffer_of(side), &editor.alignment, start..start).center()
-            + egui::Vec2::X
+        grids[side as usize].range_rect(&editor.panes[side], &editor.layout, start..start).center() + egui::Vec2::X
     }
 
     fn clicks(&mut self, pos: Pos2, button: PointerButton, modifiers: Modifiers) {
@@ -154,7 +156,7 @@ fn typing_indents_and_undoes() {
 #[test]
 fn tab_leaves_the_editor_only_after_escape() {
     let mut user = User::opens("");
-    user.gets_preview(String::new());
+    user.gets_preview("a".into());
     user.presses(Modifiers::NONE, &[Key::Tab, Key::Escape, Key::Tab]);
     assert_eq!(user.text(), "  ‸");
     assert!(user.0.get_by_label("Preview").is_focused());
