@@ -42,6 +42,7 @@ pub enum Action {
     ToggleRewrites,
     ToggleTabs,
     MaximizeTabs,
+    ToggleClass,
     ToggleTheme,
     SystemTheme,
     ZoomIn,
@@ -190,6 +191,7 @@ pub const MENUS: [Menu; 5] = [
                 (Action::ToggleRewrites, "Fold or unfold the rewrites", shifted(Key::B)),
                 (Action::ToggleTabs, "Fold or unfold the tabs", command(Key::J)),
                 (Action::MaximizeTabs, "Maximise or restore the tabs", shifted(Key::J)),
+                (Action::ToggleClass, "Class layout: the YAML beside its schema", bare(Key::F9)),
             ],
             &[
                 (Action::Edit(editor::Action::TogglePreview), "Show or hide the preview", command(Key::Backslash)),

@@ -26,6 +26,8 @@ pub enum Command {
     FollowCursor(Selection),
     /// Shows a place in the editor. [`Action::Back`] returns.
     GoTo(Span),
+    /// Like [`Command::GoTo`], for stepping through a list: maximised tabs stay as they are.
+    Track(Span),
     /// This file's buffer was typed in.
     Edited(FileId),
     ShowTab(Tab),
@@ -110,6 +112,11 @@ pub enum Export {
     },
     /// The recipe as an overlay, whose text depends on where it goes.
     Kustomization,
+    /// A new object of a kind, which is then opened.
+    Example {
+        file_name: String,
+        text: String,
+    },
     /// A file's unsaved text, which then counts as saved.
     Edit(Arc<SourceText>),
 }

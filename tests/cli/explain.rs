@@ -94,3 +94,12 @@ fn an_example_passes_check() {
         assert_eq!(run.stdout, "Checked 1 object: no problems\n", "{example}");
     }
 }
+
+#[test]
+fn a_kind_is_exported_as_one_page() {
+    let project = Project::new(FILES);
+    let page = project.run("explain farm . -o html").stdout;
+    assert!(page.starts_with("<!DOCTYPE html>") && page.contains(r#"data-path="spec.worker.containers[*].image""#));
+    assert!(page.contains("<p>How many.\\u{1b}[2J</p>") && page.contains("<pre>apiVersion: example.com/v1"), "{page}");
+    assert_eq!(project.run("explain farm . -o html --example").status, 2);
+}

@@ -15,6 +15,7 @@ use crate::yaml::{Dialect, FieldPath, Node, parse_str, to_yaml};
 /// Each round adds one field that a rule asks for.
 const ROUNDS: usize = 8;
 
+/// Values for built-in kinds whose validation asks for more than their schemas say.
 static SEEDS: LazyLock<Node> = LazyLock::new(|| {
     let parsed = parse_str(include_str!("../../../assets/examples.yaml"), Dialect::Kubectl);
     parsed.documents.first().map_or_else(Node::null, |document| document.root.clone())
@@ -26,7 +27,7 @@ pub struct Example {
     pub placeholders: Vec<Placeholder>,
 }
 
-/// A place that only a person can get right.
+/// A field whose generated value fails validation, for the user to fill in.
 #[derive(Clone, Debug, Serialize)]
 pub struct Placeholder {
     pub path: FieldPath,
@@ -34,7 +35,7 @@ pub struct Placeholder {
 }
 
 impl Example {
-    /// Nothing for a kind without a schema.
+    /// `None` for a kind without a schema.
     pub fn new(gvk: &Gvk, schemas: &Schemas) -> Option<Self> {
         let schema = schemas.schema(gvk)?;
         let mut best = Self::checked(draft(gvk, schema), schemas);
@@ -94,7 +95,7 @@ fn draft(gvk: &Gvk, schema: &Schema) -> Node {
     object
 }
 
-/// Null removes.
+/// A null `value` removes the field.
 fn put(object: &mut Node, path: &FieldPath, value: &Node) {
     if value.is_null() {
         object.remove(path);
@@ -103,7 +104,7 @@ fn put(object: &mut Node, path: &FieldPath, value: &Node) {
     }
 }
 
-/// `object` with one more field, for each that a CEL rule at or above `fault` speaks of.
+/// Copies of `object`, each with one more of the fields that the CEL rules at or above `fault` mention.
 fn additions(object: &Node, root: &Schema, fault: &FieldPath) -> Vec<Node> {
     let mut attempts = Vec::new();
     for holder in std::iter::successors(Some(fault.clone()), FieldPath::parent) {
@@ -163,6 +164,13 @@ properties:
             .to_yaml();
         let marked: Vec<_> = text.lines().filter(|line| line.contains("# TODO")).collect();
         assert!(matches!(marked[..], [line] if line.starts_with("  id: example #") && line.contains("^X-")), "{text}");
+    }
+
+    #[test]
+    fn lists_that_multiply_are_cut_short_and_marked() {
+        let nested = "{type: array, minItems: 5, items: ".repeat(16) + "{type: string}" + &"}".repeat(16);
+        let text = example(&nested).to_yaml();
+        assert!(text.lines().count() < 2000 && text.contains("# TODO"), "{} lines", text.lines().count());
     }
 
     #[test]

@@ -16,7 +16,7 @@ use crate::source::count;
 #[derive(Clone, Copy)]
 pub struct Explainer<'a> {
     pub discovery: &'a Discovery,
-    /// They stand in for a schema where there is none.
+    /// A kind without a schema has its fields inferred from these.
     pub objects: &'a [Arc<Object>],
     pub reach: &'a Reach,
 }
@@ -25,7 +25,7 @@ pub struct Explainer<'a> {
 #[derive(Clone, Debug)]
 pub struct Explanation {
     pub gvk: Gvk,
-    /// Nothing when the structure is inferred.
+    /// `None` when the structure is inferred.
     pub kind: Option<Arc<KindSchema>>,
     pub root: Field,
     pub marks: Marks,
@@ -33,7 +33,7 @@ pub struct Explanation {
 }
 
 impl Explainer<'_> {
-    /// Those with a schema and those that only objects show.
+    /// The kinds that have a schema, and those that are known only from objects.
     pub fn kinds(&self) -> BTreeSet<GroupKind> {
         let declared = self.discovery.schemas.outlines().map(|kind| kind.id.clone());
         declared.chain(self.objects.iter().map(|object| object.group_kind())).collect()

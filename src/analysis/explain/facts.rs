@@ -45,6 +45,18 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Descriptions come broken at the width of a Go comment. Paragraphs, lists and indented lines keep their breaks.
+pub fn reflow(text: &str) -> String {
+    let mut flowed = String::new();
+    let mut continues = false;
+    for line in text.trim().lines() {
+        let is_prose = line.starts_with(|c: char| !c.is_whitespace() && !matches!(c, '-' | '*'));
+        flowed.extend([if continues && is_prose { " " } else { "\n" }, line]);
+        continues = !line.is_empty();
+    }
+    flowed.trim_start().to_owned()
+}
+
 #[derive(Default)]
 struct Facts(Vec<Fact>);
 
@@ -107,6 +119,11 @@ mod tests {
     fn facts(schema: &str) -> Vec<String> {
         let facts = field(&root_of(&format!("a: {schema}"), &[]), "spec.a").facts();
         facts.iter().map(|fact| format!("{}: {}", fact.label, fact.text)).collect()
+    }
+
+    #[test]
+    fn only_the_lines_of_a_paragraph_are_joined() {
+        assert_eq!(super::reflow("One\ntwo.\n\nThree:\n- a\n  b\n"), "One two.\n\nThree:\n- a\n  b");
     }
 
     #[test]

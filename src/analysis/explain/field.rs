@@ -10,7 +10,7 @@ use super::shape::POD_TEMPLATE_KIND;
 use crate::schema::{Schema, Type, describe_field, describe_type};
 use crate::yaml::{FieldPath, Node, Step};
 
-/// What every kind has.
+/// The top-level fields that every kind has.
 const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 /// Lists and maps are no level of their own: the children of `containers` are the fields of a container.
@@ -22,14 +22,14 @@ pub struct Field {
     pub required: bool,
     /// No schema declares it: objects have it, or it belongs to a built-in type that they seem to embed.
     pub inferred: bool,
-    /// Set only where the type begins, and not again on what it holds.
+    /// The built-in type that is embedded here. Types nested in it, such as its containers, are not marked again.
     pub shape: Option<Shape>,
     is_within_shape: bool,
     /// The built-in type that declares a field like this one, and so describes it.
     owner: Option<SmolStr>,
     /// The same field in that built-in type.
     built_in: Option<Arc<Schema>>,
-    /// What objects hold here.
+    /// The schema inferred from the values that objects have in this field.
     observed: Option<Arc<Schema>>,
 }
 
@@ -86,11 +86,11 @@ impl Field {
         let mut inferred = declared.is_none() || (self.inferred && !self.is_header(name));
         let mut schema = declared.or_else(|| built_in.clone().or(observed.clone()).filter(|_| self.is_open()))?;
 
-        // Where a CRD is silent, only objects can show that a pod is kept there.
-        let is_silent = is_open(element(&schema)) && element(&schema).properties.is_empty();
-        let evidence = observed.as_ref().filter(|_| is_silent).unwrap_or(&schema);
+        // Where a CRD declares no fields, only the objects can show that a pod is embedded.
+        let is_undeclared = is_open(element(&schema)) && element(&schema).properties.is_empty();
+        let evidence = observed.as_ref().filter(|_| is_undeclared).unwrap_or(&schema);
         let shape = if self.is_within_shape { None } else { Shape::of(element(evidence)) };
-        if let Some(observed) = observed.as_ref().filter(|_| is_silent && schema.r#type == Type::Any) {
+        if let Some(observed) = observed.as_ref().filter(|_| is_undeclared && schema.r#type == Type::Any) {
             (schema, inferred) =
                 (Arc::new(Schema { description: schema.description.clone(), ..(**observed).clone() }), true);
         }
@@ -135,11 +135,11 @@ impl Field {
 
     pub fn description(&self) -> Option<SmolStr> {
         let own = self.schema.description.as_ref().or(self.element().description.as_ref());
-        let borrowed = || {
+        let of_built_in_type = || {
             let of_field = self.owner.as_ref().and_then(|owner| describe_field(owner, self.name()));
             of_field.or_else(|| describe_type(element(self.built_in.as_ref()?).type_name.as_ref()?))
         };
-        own.filter(|text| !text.trim().is_empty()).cloned().or_else(|| borrowed().map(SmolStr::new_static))
+        own.filter(|text| !text.trim().is_empty()).cloned().or_else(|| of_built_in_type().map(SmolStr::new_static))
     }
 
     /// Spelt as kubectl spells it: `[]Container`, `map[string]string`.

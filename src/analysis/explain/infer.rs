@@ -1,4 +1,4 @@
-//! A schema read off values, for kinds and fields that have none.
+//! A schema inferred from values, for kinds and fields that have none.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::schema::{Schema, Type};
 use crate::yaml::{Node, ScalarKind, Value};
 
-/// Keys under which the user, not the kind, chooses the names.
+/// Fields that are maps with keys of the user's choosing.
 const FREE_MAPS: [&str; 4] = ["annotations", "labels", "matchLabels", "nodeSelector"];
 
 /// Says nothing of what is required or allowed: examples cannot show that.

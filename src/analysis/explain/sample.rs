@@ -11,6 +11,10 @@ pub const NAME: &str = "example";
 const IMAGE: &str = "registry.example.com/example:1.0";
 /// A schema may ask for any size; an example larger than this would help nobody.
 const LARGEST: usize = 256;
+/// Lists in lists multiply, so the whole has a limit too. What it cuts short fails validation, and is marked.
+const MOST_VALUES: usize = 2000;
+/// More than the steps from the top of a CronJob to its pod spec.
+const DEEPEST_POD: usize = 6;
 /// Tried in turn against a pattern.
 const TEXTS: [&str; 12] = [
     NAME,
@@ -29,6 +33,13 @@ const TEXTS: [&str; 12] = [
 
 /// `key` is the name of the field, which hints at a fitting text.
 pub fn sample(key: &str, schema: &Schema) -> Node {
+    let mut budget = MOST_VALUES;
+    value(key, schema, &mut budget)
+}
+
+/// `budget` is how many more values the sample may have. Once it is spent, objects stay empty.
+fn value(key: &str, schema: &Schema, budget: &mut usize) -> Node {
+    *budget = budget.saturating_sub(1);
     let none = Constraints::default();
     let limits = schema.constraints.as_deref().unwrap_or(&none);
     let default =
@@ -37,10 +48,16 @@ pub fn sample(key: &str, schema: &Schema) -> Node {
         return given.clone();
     }
     match schema.r#type {
-        Type::Object | Type::Any => object(schema, limits),
+        Type::Object | Type::Any if *budget == 0 => Node::empty_map(),
+        Type::Object | Type::Any => object(schema, limits, budget),
         Type::Array => {
-            let item = schema.items.as_ref().map(|items| sample(key, items));
-            Node::list(std::iter::repeat_n(item, limits.min_items.unwrap_or(1).clamp(1, LARGEST)).flatten())
+            let before = *budget;
+            let item = schema.items.as_ref().map(|items| value(key, items, budget));
+            let cost = (before - *budget).max(1);
+            // Half is kept for the fields that follow.
+            let copies = (limits.min_items.unwrap_or(1).clamp(1, LARGEST) - 1).min(*budget / 2 / cost);
+            *budget -= copies * cost;
+            Node::list(std::iter::repeat_n(item, 1 + copies).flatten())
         }
         Type::String => Node::string(text(key, schema.format.as_deref(), limits)),
         Type::Integer | Type::Number | Type::IntOrString => Node::int(number(key, limits)),
@@ -49,8 +66,12 @@ pub fn sample(key: &str, schema: &Schema) -> Node {
     }
 }
 
-fn object(schema: &Schema, limits: &Constraints) -> Node {
-    let branches = limits.all_of.iter().chain(first_demanding(&limits.one_of)).chain(first_demanding(&limits.any_of));
+fn object(schema: &Schema, limits: &Constraints, budget: &mut usize) -> Node {
+    let branches = limits
+        .all_of
+        .iter()
+        .chain(first_with_required_fields(&limits.one_of))
+        .chain(first_with_required_fields(&limits.any_of));
     let required: Vec<&SmolStr> = schema.required.iter().chain(branches.flat_map(|branch| &branch.required)).collect();
     let holds_pod = schema.properties.iter().any(|(key, field)| leads_to_pod(key, field));
     let is_wanted = |key: &SmolStr, field: &Schema| {
@@ -63,27 +84,27 @@ fn object(schema: &Schema, limits: &Constraints) -> Node {
     chosen.sort_by_key(|(key, _)| *key != "name");
 
     let mut entries: Vec<_> =
-        chosen.into_iter().map(|(key, field)| (key.clone(), field_sample(key, field, holds_pod))).collect();
+        chosen.into_iter().map(|(key, field)| (key.clone(), field_sample(key, field, holds_pod, budget))).collect();
     if let Some(values) = schema.additional_properties.as_ref().filter(|_| entries.len() < least) {
-        entries.push((NAME.into(), sample("", values)));
+        entries.push((NAME.into(), value("", values, budget)));
     }
     let mut object = Node::map(entries);
-    add_conventions(&mut object, schema);
+    add_conventions(&mut object, schema, budget);
     object
 }
 
-fn field_sample(key: &str, schema: &Schema, is_beside_pod: bool) -> Node {
+fn field_sample(key: &str, schema: &Schema, is_beside_pod: bool, budget: &mut usize) -> Node {
     match key {
         "selector" if is_beside_pod && schema.properties.contains_key("matchLabels") => {
             Node::map([("matchLabels", labels())])
         }
         "selector" if is_beside_pod && schema.additional_properties.is_some() => labels(),
-        _ => sample(key, schema),
+        _ => value(key, schema, budget),
     }
 }
 
-/// What Kubernetes needs of its own types, though their schemas call it optional.
-fn add_conventions(object: &mut Node, schema: &Schema) -> Option<()> {
+/// Adds what Kubernetes requires of embedded built-in types, although their schemas call it optional.
+fn add_conventions(object: &mut Node, schema: &Schema, budget: &mut usize) -> Option<()> {
     let map = object.as_map_mut()?;
     if schema.is_embedded_resource {
         map.insert("apiVersion", Node::string("v1"));
@@ -92,24 +113,31 @@ fn add_conventions(object: &mut Node, schema: &Schema) -> Option<()> {
     match Shape::of(schema)? {
         Shape::PodTemplate => {
             let metadata = schema.field("metadata")?;
-            (metadata.field("labels").is_some() || metadata.preserves_unknown_fields).then_some(())?;
+            if metadata.field("labels").is_none() && !metadata.preserves_unknown_fields {
+                return None;
+            }
             map.insert("metadata", Node::map([("labels", labels())]));
             map.entries.sort_by_key(|entry| entry.key.text != "metadata");
         }
-        Shape::PodSpec => drop(map.insert("containers", sample("containers", schema.field("containers")?))),
+        Shape::PodSpec => drop(map.insert("containers", value("containers", schema.field("containers")?, budget))),
         Shape::Container => drop(map.insert("image", Node::string(IMAGE))),
     }
     Some(())
 }
 
-/// A workload without its pod is valid for many CRDs, and teaches nothing.
+/// Many CRDs make the pod template optional, but an example without one is of no use.
 fn leads_to_pod(key: &str, schema: &Schema) -> bool {
-    matches!(key, "spec" | "template" | "jobTemplate")
-        && (Shape::of(schema) == Some(Shape::PodSpec)
-            || schema.properties.iter().any(|(key, field)| leads_to_pod(key, field)))
+    has_pod_within(key, schema, DEEPEST_POD)
 }
 
-fn first_demanding(branches: &[std::sync::Arc<Schema>]) -> Option<&std::sync::Arc<Schema>> {
+fn has_pod_within(key: &str, schema: &Schema, levels: usize) -> bool {
+    levels > 0
+        && matches!(key, "spec" | "template" | "jobTemplate")
+        && (Shape::of(schema) == Some(Shape::PodSpec)
+            || schema.properties.iter().any(|(key, field)| has_pod_within(key, field, levels - 1)))
+}
+
+fn first_with_required_fields(branches: &[std::sync::Arc<Schema>]) -> Option<&std::sync::Arc<Schema>> {
     branches.iter().find(|branch| !branch.required.is_empty())
 }
 

@@ -12,7 +12,20 @@ use crate::discover::{Confidence, Inventory, ObjectIndex, SelectorRole, Selector
 use crate::source::{Code, Finding, Subject};
 use crate::yaml::FieldPath;
 
-const REACH: usize = 2;
+/// How many links away from the selected object its neighbourhood ends.
+const NEIGHBOURHOOD_DEPTH: usize = 2;
+/// Equal selectors that would need more arrows than this go through a group vertex.
+const MOST_DIRECT_LINKS: usize = 8;
+/// A workload is linked from at most this many groups. The others only count it.
+const MOST_GROUPS_PER_WORKLOAD: usize = 4;
+
+/// Selectors with the same key match the same workloads: the namespace that they are confined to, and their text.
+type SelectorKey = (Option<SmolStr>, SmolStr);
+
+fn selector_key(inventory: &Inventory, index: ObjectIndex, site: &SelectorSite) -> Option<SelectorKey> {
+    let namespace = inventory.namespace(index).filter(|_| site.role != SelectorRole::PodsElsewhere);
+    Some((namespace.map(SmolStr::from), site.read(inventory.object(index).root())?.to_smolstr()))
+}
 
 impl Graph {
     /// Shows at most `limit` objects. `findings` say which links the deploy tool missed.
@@ -26,12 +39,22 @@ impl Graph {
         shown.truncate(limit);
 
         let vertices = shown.iter().map(|&index| present(inventory, index)).collect();
+        let mut selector_counts = FxHashMap::default();
+        for &index in &shown {
+            for key in drawn_selectors(inventory, index).filter_map(|site| selector_key(inventory, index, site)) {
+                *selector_counts.entry(key).or_default() += 1;
+            }
+        }
         let mut collector = Collector {
             context,
             misses: Misses::among(findings),
             vertices,
             links: Vec::new(),
             known: FxHashMap::default(),
+            positions: shown.iter().enumerate().map(|(position, &index)| (index, position)).collect(),
+            selector_counts,
+            groups: FxHashMap::default(),
+            groups_per_workload: vec![0; shown.len()],
         };
         for (from, &index) in shown.iter().enumerate() {
             inventory.sites(index).references().for_each(|site| collector.add_reference(from, index, site));
@@ -41,7 +64,7 @@ impl Graph {
     }
 }
 
-/// Affinities and a workload's hold on its own pods would only add noise.
+/// Leaves out affinities, a workload's selector of its own pods, and peers that match every pod.
 fn drawn_selectors(inventory: &Inventory, index: ObjectIndex) -> impl Iterator<Item = &SelectorSite> {
     let (root, sites) = (inventory.object(index).root(), inventory.sites(index));
     sites.selectors.iter().filter(move |site| {
@@ -56,7 +79,7 @@ fn targets(inventory: &Inventory, from: ObjectIndex) -> impl Iterator<Item = Obj
     referred.chain(drawn_selectors(inventory, from).flat_map(move |site| inventory.matching(from, site)))
 }
 
-/// Those that link to any of `ends`.
+/// The objects that link to any of `ends`.
 fn sources(inventory: &Inventory, ends: &[ObjectIndex]) -> Vec<ObjectIndex> {
     let with_pods: Vec<_> = ends.iter().copied().filter(|&end| !inventory.sites(end).pods.is_empty()).collect();
     let links_there = |&from: &ObjectIndex| {
@@ -67,15 +90,15 @@ fn sources(inventory: &Inventory, ends: &[ObjectIndex]) -> Vec<ObjectIndex> {
     inventory.indexes().filter(links_there).collect()
 }
 
-/// Nearest first. The direction never turns, or one shared ConfigMap would pull in every workload.
+/// Nearest first. A path goes only forwards or only backwards, or one shared ConfigMap would pull in every workload.
 fn neighbourhood(inventory: &Inventory, centre: ObjectIndex) -> Vec<ObjectIndex> {
-    /// Past this many, the next ring would be left out anyway.
-    const CROWD: usize = 40;
+    /// Links are followed on from only this many objects; what lies beyond more would not fit the limit anyway.
+    const MOST_FOLLOWED: usize = 40;
     let mut found = IndexSet::<_, FxBuildHasher>::from_iter([centre]);
     let (mut downstream, mut upstream) = (vec![centre], vec![centre]);
-    for _ in 0..REACH {
-        downstream = downstream.iter().take(CROWD).flat_map(|&from| targets(inventory, from)).collect();
-        upstream = sources(inventory, &upstream[..upstream.len().min(CROWD)]);
+    for _ in 0..NEIGHBOURHOOD_DEPTH {
+        downstream = downstream.iter().take(MOST_FOLLOWED).flat_map(|&from| targets(inventory, from)).collect();
+        upstream = sources(inventory, &upstream[..upstream.len().min(MOST_FOLLOWED)]);
         found.extend(downstream.iter().chain(&upstream));
     }
     found.into_iter().collect()
@@ -115,6 +138,12 @@ struct Collector<'a> {
     links: Vec<Link>,
     /// Fields that link the same two objects in the same way share one arrow.
     known: FxHashMap<(usize, usize, Health, bool), usize>,
+    /// The vertex of each object that is shown.
+    positions: FxHashMap<ObjectIndex, usize>,
+    selector_counts: FxHashMap<SelectorKey, usize>,
+    /// The vertex of each group that has been made.
+    groups: FxHashMap<SelectorKey, usize>,
+    groups_per_workload: Vec<usize>,
 }
 
 impl Collector<'_> {
@@ -138,7 +167,7 @@ impl Collector<'_> {
         let target =
             if health == Health::Missed { inventory.intended(index, site) } else { inventory.resolve(index, site) };
         let to = match (target, health) {
-            (Some(target), _) => self.vertices.get_index_of(&present(inventory, target)),
+            (Some(target), _) => self.positions.get(&target).copied(),
             (None, Health::Possible) => None,
             (None, _) => {
                 let vertex = Vertex {
@@ -169,11 +198,33 @@ impl Collector<'_> {
             let to = self.vertices.insert_full(vertex).0;
             self.add_link(link(to, if is_missed { Health::Missed } else { Health::Dangling }));
         }
-        for target in inventory.matching(index, site) {
-            if let Some(to) = self.vertices.get_index_of(&present(inventory, target)) {
-                self.add_link(link(to, Health::Sound));
+        let Some(key) = selector_key(inventory, index, site) else { return };
+        if let Some(&group) = self.groups.get(&key) {
+            return self.add_link(link(group, Health::Sound));
+        }
+        let matches: IndexSet<_, FxBuildHasher> = inventory.matching(index, site).collect();
+        let shown: Vec<usize> = matches.iter().filter_map(|target| self.positions.get(target).copied()).collect();
+        if shown.len() > 1 && shown.len() * self.selector_counts[&key] > MOST_DIRECT_LINKS {
+            let group = self.add_group(key, matches.len(), &shown, &site.path);
+            return self.add_link(link(group, Health::Sound));
+        }
+        for to in shown {
+            self.add_link(link(to, Health::Sound));
+        }
+    }
+
+    fn add_group(&mut self, key: SelectorKey, size: usize, members: &[usize], path: &FieldPath) -> usize {
+        let name = if key.1.is_empty() { "all".into() } else { key.1.clone() };
+        let vertex = Vertex { kind: "Pods".into(), namespace: key.0.clone(), name, standing: Standing::Group(size) };
+        let from = self.vertices.insert_full(vertex).0;
+        self.groups.insert(key, from);
+        for &to in members {
+            self.groups_per_workload[to] += 1;
+            if self.groups_per_workload[to] <= MOST_GROUPS_PER_WORKLOAD {
+                self.add_link(Link { from, to, health: Health::Sound, is_selector: true, paths: vec![path.clone()] });
             }
         }
+        from
     }
 
     fn add_link(&mut self, link: Link) {

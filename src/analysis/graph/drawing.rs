@@ -1,11 +1,16 @@
-//! Where each box, arrow and label of a graph goes. The window and the SVG draw the same geometry.
+//! Where each box, arrow and label of a graph goes. The window and the SVG both draw from it.
 
 use super::layers::{Edge, Layout, Size, lay_out};
+use super::stacks::stacks;
 use super::{Graph, Link, Vertex};
 use crate::source::printable;
 
 const MARGIN: f32 = 16.0;
 const PART_GAP: f32 = 28.0;
+/// Around and between the boxes of a stack.
+const STACK_GAP: f32 = 6.0;
+/// A stack is about this many times as wide as high, like the tab that shows it.
+const STACK_ASPECT: f32 = 3.5;
 const LONGEST_TEXT: usize = 40;
 /// The width of a monospaced character, as a share of the font's size.
 const CHARACTER_WIDTH: f32 = 0.6;
@@ -41,8 +46,12 @@ pub struct Drawing {
     pub height: f32,
     /// One for each of the graph's vertices.
     pub boxes: Vec<Frame>,
-    /// One for each of the graph's links.
+    /// One for each of the graph's links. Those that a stack's first member draws for the others have no curves.
     pub arrows: Vec<Arrow>,
+    /// The outline of each stack.
+    pub stacks: Vec<Frame>,
+    /// For each vertex, the first member of its stack, or else itself.
+    pub leaders: Vec<usize>,
 }
 
 /// One line of at most [`LONGEST_TEXT`] characters. The middle goes, since names tend to differ at their ends.
@@ -82,14 +91,42 @@ impl Drawing {
     const BOX_HEIGHT: f32 = 42.0;
     const LABEL_HEIGHT: f32 = 14.0;
 
+    /// With an arrow for every link.
     pub fn of(graph: &Graph) -> Self {
-        let parts: Vec<_> = parts(graph).into_iter().map(|part| (lay_out_part(graph, &part), part)).collect();
+        Self::laid_out(graph, &box_sizes(graph), (0..graph.vertices.len()).collect())
+    }
+
+    /// With alike vertices in stacks, for where there is little room.
+    pub fn compact(graph: &Graph) -> Self {
+        let (mut sizes, mut leaders) = (box_sizes(graph), Vec::from_iter(0..graph.vertices.len()));
+        let grids: Vec<_> = stacks(graph).into_iter().map(|members| Grid::new(members, &sizes)).collect();
+        for grid in &grids {
+            sizes[grid.members[0]] = grid.size();
+            for &member in &grid.members {
+                leaders[member] = grid.members[0];
+            }
+        }
+        let mut drawing = Self::laid_out(graph, &sizes, leaders);
+        for grid in &grids {
+            let outline = drawing.boxes[grid.members[0]];
+            drawing.stacks.push(outline);
+            for (index, &member) in grid.members.iter().enumerate() {
+                drawing.boxes[member] = grid.cell(outline, index);
+            }
+        }
+        drawing
+    }
+
+    /// Only the vertices that are their own leaders get a place.
+    fn laid_out(graph: &Graph, sizes: &[Size], leaders: Vec<usize>) -> Self {
+        let parts = parts(graph, |vertex| leaders[vertex] == vertex);
+        let parts: Vec<_> = parts.into_iter().map(|part| (lay_out_part(graph, sizes, &part), part)).collect();
         let area: f32 =
             parts.iter().map(|(layout, _)| (layout.size.width + PART_GAP) * (layout.size.height + PART_GAP)).sum();
         let room = parts.iter().map(|(layout, _)| layout.size.width).fold((area * ASPECT).sqrt(), f32::max);
 
         let boxes = vec![Frame::default(); graph.vertices.len()];
-        let mut drawing = Self { boxes, arrows: vec![Arrow::default(); graph.links.len()], ..Self::default() };
+        let mut drawing = Self { boxes, arrows: vec![Arrow::default(); graph.links.len()], leaders, ..Self::default() };
         let mut corner = Point { x: MARGIN, y: MARGIN };
         for (layout, part) in &parts {
             if corner.x > MARGIN && corner.x - MARGIN + layout.size.width > room {
@@ -114,16 +151,51 @@ impl Drawing {
     }
 }
 
-/// The largest first.
-fn parts(graph: &Graph) -> Vec<Part> {
+/// The boxes of a stack, in rows.
+struct Grid {
+    members: Vec<usize>,
+    columns: usize,
+    /// That of the widest box.
+    cell_width: f32,
+}
+
+impl Grid {
+    fn new(members: Vec<usize>, sizes: &[Size]) -> Self {
+        let cell_width = members.iter().map(|&member| sizes[member].width).fold(0.0, f32::max);
+        let rows = (members.len() as f32 * cell_width / (Drawing::BOX_HEIGHT * STACK_ASPECT)).sqrt().ceil();
+        Self { columns: members.len().div_ceil((rows as usize).max(1)), members, cell_width }
+    }
+
+    fn size(&self) -> Size {
+        let rows = self.members.len().div_ceil(self.columns);
+        let extent = |cells: usize, cell: f32| cells as f32 * (cell + STACK_GAP) + STACK_GAP;
+        Size { width: extent(self.columns, self.cell_width), height: extent(rows, Drawing::BOX_HEIGHT) }
+    }
+
+    /// The outline may be wider than was asked for, and the boxes widen to fill it.
+    fn cell(&self, outline: Frame, index: usize) -> Frame {
+        let step = (outline.width - STACK_GAP) / self.columns as f32;
+        Frame {
+            x: outline.x + STACK_GAP + (index % self.columns) as f32 * step,
+            y: outline.y + STACK_GAP + (index / self.columns) as f32 * (Drawing::BOX_HEIGHT + STACK_GAP),
+            width: step - STACK_GAP,
+            height: Drawing::BOX_HEIGHT,
+        }
+    }
+}
+
+/// The connected parts among the vertices that `is_placed` accepts, largest first.
+fn parts(graph: &Graph, is_placed: impl Fn(usize) -> bool) -> Vec<Part> {
     let mut touching = vec![Vec::new(); graph.vertices.len()];
-    for (position, link) in graph.links.iter().enumerate() {
+    for (position, link) in
+        graph.links.iter().enumerate().filter(|(_, link)| is_placed(link.from) && is_placed(link.to))
+    {
         touching[link.from].push(position);
         touching[link.to].push(position);
     }
     let mut is_seen = vec![false; graph.vertices.len()];
     let mut parts = Vec::new();
-    for start in 0..graph.vertices.len() {
+    for start in (0..graph.vertices.len()).filter(|&vertex| is_placed(vertex)) {
         let (mut part, mut pending) = (Part::default(), vec![start]);
         while let Some(vertex) = pending.pop() {
             if !std::mem::replace(&mut is_seen[vertex], true) {
@@ -140,18 +212,25 @@ fn parts(graph: &Graph) -> Vec<Part> {
     parts
 }
 
-fn lay_out_part(graph: &Graph, part: &Part) -> Layout {
-    let width = |text: &str, size: f32| shortened(text).chars().count() as f32 * size * CHARACTER_WIDTH;
+fn width(text: &str, font_size: f32) -> f32 {
+    shortened(text).chars().count() as f32 * font_size * CHARACTER_WIDTH
+}
+
+fn box_sizes(graph: &Graph) -> Vec<Size> {
     let size = |vertex: &Vertex| {
         let text = width(&vertex.name, Drawing::NAME_SIZE).max(width(&vertex.caption(), Drawing::CAPTION_SIZE));
         Size { width: text + 2.0 * Drawing::PADDING, height: Drawing::BOX_HEIGHT }
     };
+    graph.vertices.iter().map(size).collect()
+}
+
+fn lay_out_part(graph: &Graph, sizes: &[Size], part: &Part) -> Layout {
     let local = |vertex: usize| part.vertices.partition_point(|&other| other < vertex);
     // The line runs through the middle of its slot, with the label in the upper half.
     let label =
         |link: &Link| Size { width: width(&link.label(), Drawing::CAPTION_SIZE), height: 2.0 * Drawing::LABEL_HEIGHT };
     let edge = |link: &Link| Edge { from: local(link.from), to: local(link.to), label: label(link) };
-    let boxes: Vec<_> = part.vertices.iter().map(|&vertex| size(&graph.vertices[vertex])).collect();
+    let boxes: Vec<_> = part.vertices.iter().map(|&vertex| sizes[vertex]).collect();
     lay_out(&boxes, &part.links.iter().map(|&link| edge(&graph.links[link])).collect::<Vec<_>>())
 }
 

@@ -54,7 +54,7 @@ pub(super) fn lay_out(boxes: &[Size], edges: &[Edge]) -> Layout {
     Layout { size, boxes: frames[..boxes.len()].to_vec(), routes }
 }
 
-/// Each vertex after all that point to it, but for edges that close a cycle.
+/// The layer of each vertex: after all that point to it, except along an edge that closes a cycle.
 fn ranks(count: usize, edges: &[Edge]) -> Vec<usize> {
     let mut successors = vec![Vec::new(); count];
     edges.iter().for_each(|edge| successors[edge.from].push(edge.to));
@@ -119,47 +119,48 @@ fn add_route(slots: &mut Vec<Slot>, edge: &Edge) -> std::ops::Range<usize> {
     route
 }
 
-/// Sweeps to and fro, moving each slot towards the middle of its neighbours in the column just left behind.
+/// The barycentre method: sweeps left and right, moving each slot to the mean of its neighbours in the last column.
 fn arrange(slots: &mut [Slot], columns: &mut [Vec<usize>]) {
     for column in columns.iter_mut() {
-        settle(slots, column, |_| 0.0);
+        place_column(slots, column, |_| 0.0);
     }
     for sweep in 0..=SWEEPS {
         let side = sweep % 2;
         for step in 0..columns.len() {
             let at = if side == 0 { step } else { columns.len() - 1 - step };
-            pull(slots, &mut columns[at], side..side + 1);
+            move_towards_neighbours(slots, &mut columns[at], side..side + 1);
         }
     }
     // Last, boxes are centred on what they point at, and the labels between the boxes.
     for column in columns.iter_mut().step_by(2).rev() {
-        pull(slots, column, 0..2);
+        move_towards_neighbours(slots, column, 0..2);
     }
 }
 
-fn pull(slots: &mut [Slot], column: &mut [usize], sides: std::ops::Range<usize>) {
-    let wish = |&slot: &usize| {
+fn move_towards_neighbours(slots: &mut [Slot], column: &mut [usize], sides: std::ops::Range<usize>) {
+    let target = |&slot: &usize| {
         let neighbours = slots[slot].neighbours[sides.clone()].iter().flatten();
         let (sum, count) = neighbours.fold((0.0, 0.0), |(sum, count), &other| (sum + slots[other].centre, count + 1.0));
         (if count > 0.0 { sum / count } else { slots[slot].centre }, slot)
     };
-    let mut wishes: Vec<_> = column.iter().map(wish).collect();
-    wishes.sort_by(|a, b| a.0.total_cmp(&b.0));
-    column.iter_mut().zip(&wishes).for_each(|(slot, wish)| *slot = wish.1);
-    settle(slots, column, |position| wishes[position].0);
+    let mut targets: Vec<_> = column.iter().map(target).collect();
+    targets.sort_by(|a, b| a.0.total_cmp(&b.0));
+    column.iter_mut().zip(&targets).for_each(|(slot, target)| *slot = target.1);
+    place_column(slots, column, |position| targets[position].0);
 }
 
-/// Puts a column's slots as near to their wishes as they can be without touching: those that collide move as one.
-fn settle(slots: &mut [Slot], column: &[usize], wish: impl Fn(usize) -> f32) {
+/// Puts a column's slots as near to their target heights as they can be without touching. Those that collide move
+/// together.
+fn place_column(slots: &mut [Slot], column: &[usize], target: impl Fn(usize) -> f32) {
     let mut offsets = Vec::with_capacity(column.len());
     let mut stacked = 0.0;
-    // Each run is the sum of its members' wishes for the top of the stack, and their number.
+    // Each run is the sum of its members' targets for the top of the stack, and their number.
     let mut runs: Vec<(f32, usize)> = Vec::new();
     for (position, &slot) in column.iter().enumerate() {
         let height = slots[slot].size.height;
         offsets.push(stacked + height / 2.0);
         stacked += height + ROW_GAP;
-        let mut run = (wish(position) - offsets[position], 1);
+        let mut run = (target(position) - offsets[position], 1);
         while let Some(above) = runs.pop_if(|above| above.0 / above.1 as f32 > run.0 / run.1 as f32) {
             run = (run.0 + above.0, run.1 + above.1);
         }

@@ -24,7 +24,7 @@ impl Graph {
 fn draw_vertex(position: usize, vertex: &Vertex) -> String {
     let class = match vertex.standing {
         Standing::Present(_) => "",
-        Standing::Elsewhere => ":::elsewhere",
+        Standing::Elsewhere | Standing::Group(_) => ":::elsewhere",
         Standing::Missing => ":::missing",
     };
     format!(r#"n{position}["{}<br>{}"]{class}"#, escaped(&vertex.caption()), escaped(&vertex.name))

@@ -1,10 +1,15 @@
 //! Who refers to whom and who selects whose pods, as a graph that can be drawn or exported.
+//!
+//! A `Graph` has a vertex for each object, and for each thing that is named but absent. Its size is linear in the
+//! input: a selector that matches many workloads links to one vertex that stands for them. A `Drawing` gives a graph
+//! its geometry, in which no box or label overlaps another.
 
 mod before;
 mod collect;
 mod drawing;
 mod layers;
 mod mermaid;
+mod stacks;
 mod svg;
 
 use smol_str::SmolStr;
@@ -19,7 +24,7 @@ use crate::yaml::FieldPath;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     Whole,
-    /// What leads to this object and what it leads to, two links each way.
+    /// The objects within two links of this one, following links forwards or backwards.
     Around(ObjectIndex),
 }
 
@@ -45,6 +50,8 @@ pub enum Standing {
     /// Not in the files, and not expected there.
     Elsewhere,
     Missing,
+    /// The pods of this many workloads, which a selector matches.
+    Group(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +61,7 @@ pub struct Link {
     pub to: usize,
     pub health: Health,
     pub is_selector: bool,
-    /// The fields of `from` that make the link. There is at least one.
+    /// The fields that make the link: those of `from` or, from a group, of a selector. There is at least one.
     pub paths: Vec<FieldPath>,
 }
 
@@ -72,7 +79,7 @@ impl Vertex {
     pub fn object(&self) -> Option<ObjectIndex> {
         match self.standing {
             Standing::Present(index) => Some(index),
-            Standing::Elsewhere | Standing::Missing => None,
+            Standing::Elsewhere | Standing::Missing | Standing::Group(_) => None,
         }
     }
 
@@ -86,6 +93,7 @@ impl Vertex {
             Standing::Present(_) => self.namespace.as_deref(),
             Standing::Elsewhere => Some("elsewhere"),
             Standing::Missing => Some("not found"),
+            Standing::Group(workloads) => return format!("{} · {workloads} workloads", self.kind),
         };
         printable(&note.map_or_else(|| self.kind.to_string(), |note| format!("{} · {note}", self.kind))).into_owned()
     }

@@ -33,7 +33,7 @@ impl Graph {
 fn draw_vertex(vertex: &Vertex, Frame { x, y, width, height }: Frame) -> String {
     let class = match vertex.standing {
         Standing::Present(_) => "present",
-        Standing::Elsewhere => "elsewhere",
+        Standing::Elsewhere | Standing::Group(_) => "elsewhere",
         Standing::Missing => "missing",
     };
     let at = |offset: f32| Point { x: x + Drawing::PADDING, y: y + offset };

@@ -60,6 +60,25 @@ fn names_cannot_break_out_of_an_export() {
     assert!(graph.to_svg().contains(r#">a"]&lt;b&gt;&amp; </text>"#));
 }
 
+#[test]
+fn many_policies_over_many_pods_need_a_linear_number_of_links() {
+    let pod = |n| {
+        format!(
+            "{{apiVersion: v1, kind: Pod, metadata: {{name: p{n}, labels: {{tier: web, id: x{n}}}}}, spec: {{containers: [{{name: a, image: a}}]}}}}"
+        )
+    };
+    let links = |selector: fn(usize) -> String| {
+        let policy = |n| {
+            let spec = format!("spec: {{podSelector: {}}}", selector(n));
+            format!("{{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {{name: n{n}}}, {spec}}}")
+        };
+        let text = (0..50).flat_map(|n| [pod(n), policy(n)]).collect::<Vec<_>>().join("\n---\n");
+        graph(&text, Extent::Whole, usize::MAX).links.len()
+    };
+    assert_eq!(links(|_| "{matchLabels: {tier: web}}".into()), 50 + 50);
+    assert_eq!(links(|n| format!("{{matchExpressions: [{{key: id, operator: NotIn, values: [x{n}]}}]}}")), 50 + 4 * 50);
+}
+
 fn random_graph(random: &mut fastrand::Rng) -> Graph {
     let count = random.usize(1..25);
     let vertex = |index| {

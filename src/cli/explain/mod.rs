@@ -6,10 +6,18 @@ mod text;
 use std::path::PathBuf;
 
 use super::arguments::{self, RecipeFlags, WorkspaceFlags};
-use super::output::{self, Failure, Format, Outcome};
+use super::output::{self, Failure, Outcome};
 use super::report;
-use crate::analysis::explain::{Example, Explainer, Explanation, Field, Filter, Row, compare, rows};
+use crate::analysis::explain::{Example, Explainer, Explanation, Field, Filter, Row, compare, html, rows};
 use crate::schema::Schemas;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// One self-contained web page with every field below
+    Html,
+}
 
 /// Show how a kind is built: its fields, where it keeps images and references, and which tool reaches them
 #[derive(clap::Args)]
@@ -19,7 +27,8 @@ Examples:
   kubeloupe explain fleet --marked --crd agones.yaml      Its images, references, labels and selectors
   kubeloupe explain rollout k8s/ --recursive              Without a CRD, inferred from the objects
   kubeloupe explain hpa --compare v1
-  kubeloupe explain cronjob --example > backup.yaml")]
+  kubeloupe explain cronjob --example > backup.yaml
+  kubeloupe explain fleet --crd agones.yaml -o html > fleet.html")]
 pub struct Arguments {
     /// A kind, plural or short name, perhaps with its group, and then a field: fleets.agones.dev.spec
     #[arg(value_name = "KIND[.FIELD...]")]
@@ -52,7 +61,18 @@ pub struct Arguments {
     workspace: WorkspaceFlags,
 }
 
+impl Arguments {
+    fn filter(&self) -> Filter {
+        Filter { text: self.search.clone().unwrap_or_default(), marked_only: self.marked }
+    }
+}
+
 pub fn run(arguments: Arguments) -> Outcome {
+    if arguments.output == Format::Html && (arguments.example || arguments.compare.is_some()) {
+        return Err("-o html shows a kind's fields, so it cannot be used with --example or --compare"
+            .to_owned()
+            .into());
+    }
     let snapshot = arguments::open(arguments.workspace.settings(&arguments.paths, &RecipeFlags::default()))?;
     let status = report::reading(snapshot);
     let objects: Vec<_> = snapshot.built.iter().flat_map(|built| built.build.objects.iter().cloned()).collect();
@@ -69,9 +89,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         let old = explainer.at_version(&gvk.group_kind(), version.rsplit('/').next())?;
         let changes = compare(&explainer.root(&old).find(&old.to_string(), &path)?, &field);
         match arguments.output {
-            Format::Text => output::print(&text::changes(&old, &gvk, &changes))?,
             Format::Json => output::print_json(&json::changes(&old, &gvk, &changes))?,
+            Format::Text | Format::Html => output::print(&text::changes(&old, &gvk, &changes))?,
         }
+    } else if arguments.output == Format::Html {
+        let example = Example::new(&gvk, snapshot.schemas()).map(|example| example.to_yaml());
+        output::print_bytes(html::page(&explanation, &field, &arguments.filter(), example.as_deref()).as_bytes())?;
     } else {
         print_fields(&explanation, &field, &arguments)?;
     }
@@ -82,13 +105,13 @@ fn print_example(explanation: &Explanation, schemas: &Schemas, format: Format) -
     let no_schema = || format!("{} has no schema to make an example from; give its CRD with --crd", explanation.gvk);
     let example = Example::new(&explanation.gvk, schemas).ok_or_else(no_schema)?;
     match format {
-        Format::Text => output::print_bytes(example.to_yaml().as_bytes()),
+        Format::Text | Format::Html => output::print_bytes(example.to_yaml().as_bytes()),
         Format::Json => output::print_json(&example),
     }
 }
 
 fn print_fields(explanation: &Explanation, field: &Field, arguments: &Arguments) -> Result<(), Failure> {
-    let filter = Filter { text: arguments.search.clone().unwrap_or_default(), marked_only: arguments.marked };
+    let filter = arguments.filter();
     let opens = |field: &Field| arguments.recursive && (arguments.output == Format::Json || !field.is_folded());
     let rows: Vec<Row> = if filter.is_empty() { rows(field, &opens) } else { filter.rows(field, &explanation.marks) };
     if arguments.output == Format::Json {

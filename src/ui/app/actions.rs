@@ -23,6 +23,11 @@ impl App {
     pub(super) fn perform(&mut self, ctx: &Context, action: Action) -> Outcome {
         let has_recipe = self.session.as_ref().is_some_and(|session| !session.settings.recipe.is_empty());
         let is_busy = self.session.as_ref().is_some_and(|session| session.busy_since.is_some());
+        if matches!(action, Action::ToggleTree | Action::ToggleRewrites | Action::ToggleTabs | Action::MaximizeTabs)
+            && self.class.is_some()
+        {
+            return self.perform(ctx, Action::ToggleClass);
+        }
         let preferences = &mut self.preferences;
         let zoom = preferences.zoom;
         match action {
@@ -42,8 +47,10 @@ impl App {
                 preferences.tabs.open = !std::mem::take(&mut self.are_tabs_maximized) && !preferences.tabs.open
             }
             Action::MaximizeTabs => (self.are_tabs_maximized, preferences.tabs.open) = (!self.are_tabs_maximized, true),
+            Action::ToggleClass => self.toggle_class(ctx),
             Action::FocusTree => {
                 preferences.tree.open = true;
+                self.leave_class(ctx);
                 ctx.memory_mut(|memory| memory.request_focus(RowList::id(crate::ui::tree::LIST)));
             }
             Action::ToggleTheme => {

@@ -16,6 +16,7 @@ use crate::ui::dialogs::{self, Dialog, Review};
 use crate::ui::documents::Conflict;
 use crate::ui::scene::Model;
 use crate::ui::session::Session;
+use crate::ui::tabs::Tab;
 
 /// The error is shown to the user.
 pub type Outcome = Result<(), String>;
@@ -50,7 +51,11 @@ impl App {
                 Settings { paths: paths.iter().map(|path| absolute(path)).collect(), ..Settings::default() },
             ),
             Command::CloseWorkspace => self.session = None,
-            Command::ShowTab(tab) => (self.preferences.tab, self.preferences.tabs.open) = (tab, true),
+            Command::ShowTab(Tab::Schema) if self.class.is_some() => {}
+            Command::ShowTab(tab) => {
+                self.leave_class(ctx);
+                (self.preferences.tab, self.preferences.tabs.open) = (tab, true);
+            }
             Command::AddRule(rule) => self.rewrites().add_rule(&rule),
             Command::RewriteImage(image) => self.rewrites().start_image_rule(&image),
             Command::SetRecipe(recipe) => self.rewrites().set_recipe(&recipe),
@@ -78,6 +83,10 @@ impl App {
                 }
             }
             Command::GoTo(span) => {
+                self.are_tabs_maximized = false;
+                return self.try_run(ctx, Command::Track(span));
+            }
+            Command::Track(span) => {
                 self.session()?.go_to(span).unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause)))
             }
             Command::ShowFile(file) => self.session()?.open_file(file)?,
@@ -152,6 +161,7 @@ impl App {
     /// The rewrites panel, unfolded so that what happens in it is seen.
     pub(super) fn rewrites(&mut self) -> &mut crate::ui::rewrites::Rewrites {
         (self.preferences.rewrites.open, self.are_tabs_maximized) = (true, false);
+        self.leave_class(&self.outbox.ctx.clone());
         &mut self.panels.rewrites
     }
 
@@ -210,6 +220,10 @@ impl App {
                 let model = self.model()?;
                 let folder = path.parent().unwrap_or(path);
                 write(recipe_as_kustomization(&model.snapshot.request_of(&model.built), folder)?.as_bytes())?
+            }
+            Export::Example { text, .. } => {
+                write(text.as_bytes())?;
+                return self.start_example(path);
             }
             Export::Edit(text) => {
                 write(&text.encode())?;

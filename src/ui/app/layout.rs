@@ -6,14 +6,16 @@ use super::{App, bars, centre};
 use crate::ui::command::Command;
 use crate::ui::preferences::PanelState;
 use crate::ui::scene::Scene;
-use crate::ui::tabs::{Tab, Tabs};
+use crate::ui::tabs::{Placement, Tab, Tabs};
 use crate::ui::theme::{self, size};
+use crate::ui::widgets::{Edge, confined, split_panel};
 
 const NARROWEST: f32 = 190.0;
 const LOWEST: f32 = 120.0;
 const LOWEST_EDITOR: f32 = 260.0;
 /// In a narrower window the rewrites go below the tree, so that source and preview stay readable side by side.
 const WIDTH_FOR_THREE_COLUMNS: f32 = 1400.0;
+const CLASS_SCHEMA_SHARE: f32 = 0.52;
 const STACKED_REWRITES_SHARE: f32 = 0.5;
 
 impl App {
@@ -46,6 +48,18 @@ impl App {
         let (panels, preferences) = (&mut self.panels, &mut self.preferences);
         panels.tour.show(ui, scene);
         let failing = panels.tabs.pull.failing_images(ui.ctx(), scene);
+        if self.class.is_some() {
+            CentralPanel::no_frame().frame(panel).show(ui, |ui| {
+                split_panel(ui, "class schema", Edge::Right, CLASS_SCHEMA_SHARE, |ui| {
+                    panels.tabs.schema.show(ui, scene, Placement::BesideEditor);
+                });
+                CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
+                    centre::banners(ui, session, scene);
+                    centre::documents(ui, session, scene);
+                });
+            });
+            return;
+        }
         let room = ui.available_size();
         let stacks_rewrites = room.x < WIDTH_FOR_THREE_COLUMNS && preferences.tree.open;
 
@@ -120,11 +134,4 @@ fn resizable(ui: &mut Ui, dock: Dock, state: &mut PanelState, room: Vec2, conten
     if is_dragging && (size - range.clamp(state.size)).abs() > size::HAIRLINE {
         state.size = size.round();
     }
-}
-
-/// Content that is too large is cut off; it must not push its panel open.
-fn confined(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
-    let rect = ui.available_rect_before_wrap();
-    content(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
-    ui.take_available_space();
 }

@@ -7,6 +7,9 @@ mod commands;
 mod layout;
 mod opening;
 #[cfg(test)]
+mod room_tests;
+mod teaching;
+#[cfg(test)]
 mod tests;
 mod unsaved;
 #[cfg(test)]
@@ -45,6 +48,7 @@ pub struct App {
     pub(super) session: Option<Session>,
     pub(super) panels: Panels,
     are_tabs_maximized: bool,
+    class: Option<teaching::ClassLayout>,
     dialog: Option<Dialog>,
     focus: FocusKeeper,
     /// The latest message for the status bar.
@@ -66,6 +70,8 @@ pub struct Panels {
     pub tabs: Tabs,
     pub tour: Tour,
     pub cluster: ClusterPicker,
+    /// An example file that was just written, until it is open in a target that checks it.
+    new_example: Option<PathBuf>,
     /// The workspace's files for which an earlier window left unsaved edits.
     rescued_files: Vec<PathBuf>,
 }
@@ -112,6 +118,7 @@ impl App {
             session: None,
             panels: Panels::default(),
             are_tabs_maximized: false,
+            class: None,
             dialog: None,
             focus: FocusKeeper::default(),
             postponed: None,
@@ -140,6 +147,9 @@ impl App {
         commands.extend(self.commands_from_input(&ctx));
         let is_idle = self.session.as_ref().is_some_and(|session| session.busy_since.is_none());
         commands.extend(self.postponed.take_if(|_| is_idle).map(Command::Do));
+        if is_idle {
+            self.open_new_example(&ctx);
+        }
         self.show_panels(ui, &mut commands);
         if is_idle || self.session.is_none() {
             self.set_loading(false);
@@ -213,7 +223,9 @@ impl App {
     fn store_preferences(&mut self, ctx: &Context) {
         self.preferences.window_size = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();
         self.preferences.split = editor::split(ctx);
-        self.preferences.editor = editor::Options::of(ctx);
+        if self.class.is_none() {
+            self.preferences.editor = editor::Options::of(ctx);
+        }
         self.stored.window_size = self.preferences.window_size;
         if self.stored != self.preferences && !ctx.input(|input| input.pointer.any_down()) {
             self.stored = self.preferences.clone();

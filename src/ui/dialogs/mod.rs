@@ -137,7 +137,7 @@ impl Dialog {
 impl Export {
     fn file_name(&self) -> &str {
         match self {
-            Self::Bytes { file_name, .. } => file_name,
+            Self::Bytes { file_name, .. } | Self::Example { file_name, .. } => file_name,
             Self::Kustomization => "kustomization.yaml",
             Self::Edit(text) => text.id.path().file_name().and_then(|name| name.to_str()).unwrap_or("edited.yaml"),
         }
@@ -148,6 +148,9 @@ fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String) -> Answer {
     let (title, hint, name, verb) = match purpose {
         Purpose::OpenPath => ("Open a path", "A folder, a file, a kustomization or a skaffold.yaml.", "Path", "Open"),
         Purpose::Export(Export::Edit(_)) => ("Save as", "The file to write.", "Path", "Save"),
+        Purpose::Export(Export::Example { .. }) => {
+            ("Start a new file", "It opens in the editor, and is checked as you type.", "Path", "Create")
+        }
         Purpose::Export(_) => ("Export", "The file to write.", "Path", "Export"),
         Purpose::RecipeName => {
             ("Save as a recipe", "It goes into `.kubeloupe.yaml`, and `--recipe NAME` uses it.", "Recipe name", "Save")

@@ -12,7 +12,9 @@ use super::action::Action;
 use super::command::Command;
 use super::scene::{Model, Scene};
 use super::theme::{self, Icon, font, radius, size, space};
-use super::widgets::{Piece, elided, icon_button, padded, primary_button, prose, section_title, text_field, toolbar};
+use super::widgets::{
+    Piece, elided, icon_button, padded, primary_button, prose, section_title, toolbar, wrapping_field,
+};
 use crate::analysis::plan::selectors_hit;
 use crate::manifest::{ImageRef, RuleId};
 use crate::rewrite::{Recipe, Rule, RuleKind};
@@ -72,7 +74,7 @@ impl Rewrites {
     }
 
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        self.study(scene.model);
+        self.find_recreated_objects(scene.model);
         toolbar(ui, |ui| self.show_header(ui, scene));
         if !self.is_empty() {
             Panel::bottom("apply").frame(Frame::new().inner_margin(space::LARGE)).resizable(false).show(ui, |ui| {
@@ -97,7 +99,7 @@ impl Rewrites {
         });
     }
 
-    fn study(&mut self, model: &Model) {
+    fn find_recreated_objects(&mut self, model: &Model) {
         if self.recreated.0 != model.revision {
             let names = |(id, rule): (RuleId, &Rule)| match rule.kind() {
                 RuleKind::Label | RuleKind::SelectorLabel => selectors_hit(&model.built.build.objects, id)
@@ -243,7 +245,7 @@ impl Rewrites {
         let draft = &mut self.drafts[position];
         let fields = form(draft.kind).fields;
         for (index, (name, hint)) in fields.iter().enumerate() {
-            let field = text_field(ui, &mut draft.fields[index], name, hint, f32::INFINITY);
+            let field = wrapping_field(ui, &mut draft.fields[index], name, hint);
             if self.focus.take_if(|focus| *focus == (draft.id, index)).is_some() {
                 field.request_focus();
                 field.scroll_to_me(None);

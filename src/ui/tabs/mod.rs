@@ -10,6 +10,7 @@ use egui::Ui;
 use serde::{Deserialize, Serialize};
 
 pub use self::pull::FailingImages;
+pub use self::schema::Placement;
 use super::scene::Scene;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ pub struct Tabs {
     pub problems: problems::ProblemsTab,
     pub plan: plan::PlanTab,
     pub pull: pull::PullTab,
-    schema: schema::SchemaTab,
+    pub schema: schema::SchemaTab,
     graph: graph::GraphTab,
 }
 
@@ -53,7 +54,7 @@ impl Tabs {
             Tab::Problems => self.problems.show(ui, scene),
             Tab::Plan => self.plan.show(ui, scene),
             Tab::Pull => self.pull.show(ui, scene),
-            Tab::Schema => self.schema.show(ui, scene),
+            Tab::Schema => self.schema.show(ui, scene, Placement::AmongTabs),
             Tab::Graph => self.graph.show(ui, scene),
         }
     }

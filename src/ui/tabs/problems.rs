@@ -149,7 +149,7 @@ impl ProblemsTab {
 
     fn pick(&mut self, row: usize, scene: &mut Scene<'_>) {
         (self.current, self.is_visited, self.is_leading) = (row, true, true);
-        scene.send(Command::GoTo(scene.model.findings[self.first_finding(row)].span));
+        scene.send(Command::Track(scene.model.findings[self.first_finding(row)].span));
     }
 
     fn row(&self, row: usize, model: &Model, is_wide: bool, colors: &Colors) -> Row {

@@ -103,3 +103,14 @@ pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str, width:
     let field = field.margin(Margin::symmetric(space::MEDIUM as i8, space::TINY as i8));
     ui.add_sized(vec2(width.min(ui.available_width()).max(size::ROW), size::ROW), field).accessible_name(name)
 }
+
+/// For one line of text that should be seen whole: it takes the full width, and more rows as it needs them.
+pub fn wrapping_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str) -> Response {
+    let field = TextEdit::multiline(text).hint_text(hint).desired_rows(1).return_key(None);
+    let field = field.margin(Margin::symmetric(space::MEDIUM as i8, space::SMALL as i8));
+    let response = ui.add(field.desired_width(f32::INFINITY)).accessible_name(name);
+    if response.changed() {
+        text.retain(|character| !matches!(character, '\n' | '\r'));
+    }
+    response
+}

@@ -174,7 +174,7 @@ fn a_line_is_reached_by_its_number() {
 #[test]
 fn the_find_bar_covers_no_text() {
     let mut user = User::opens(POD);
-    user.presses(Modifiers::COMMAND, &[Key::H]);
+    user.presses(Modifiers::CTRL, &[Key::H]);
     assert!(user.0.get_by_label("Replace all").rect().bottom() < user.position(Side::Left, "kind").y - 10.0);
 }
 

@@ -4,9 +4,11 @@ use egui::emath::TSTransform;
 use egui::{Pos2, Rect, Response, Ui, Vec2};
 
 const ZOOMS: std::ops::RangeInclusive<f32> = 0.05..=3.0;
-/// A drawing is not shrunk below this unless the user asks.
+/// A drawing opens whole if it fits at this zoom or more.
+const SMALLEST_WHOLE: f32 = 0.6;
+/// A larger one opens at this zoom, around the selection.
 const LEGIBLE: f32 = 0.75;
-/// Nor is it enlarged beyond this.
+/// A small one is not enlarged beyond this.
 const ROOMY: f32 = 1.25;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,8 +43,8 @@ impl Camera {
     pub fn update(&mut self, ui: &Ui, canvas: &Response, drawing: Vec2, focus: Pos2) -> TSTransform {
         let fitting = (canvas.rect.size() / drawing).min_elem().clamp(*ZOOMS.start(), ROOMY);
         let before = match *self {
-            Self::Automatic(_) => View::showing(focus, fitting.max(LEGIBLE), canvas.rect, drawing),
-            Self::Fitted => View::showing(focus, fitting, canvas.rect, drawing),
+            Self::Automatic(_) if fitting < SMALLEST_WHOLE => View::showing(focus, LEGIBLE, canvas.rect, drawing),
+            Self::Automatic(_) | Self::Fitted => View::showing(focus, fitting, canvas.rect, drawing),
             Self::Placed(view) => view,
         };
         let mut view = before;

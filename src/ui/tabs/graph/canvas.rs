@@ -6,6 +6,7 @@ use egui::{
     Align2, Color32, CursorIcon, Painter, Pos2, Rect, Response, RichText, Role, Sense, Shape, Stroke, StrokeKind, Ui,
     WidgetInfo, pos2, vec2,
 };
+use indexmap::IndexSet;
 
 use super::camera::Camera;
 use super::picture::Picture;
@@ -40,17 +41,21 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, picture: &Picture, camera: &mut 
     let canvas = Canvas { painter: ui.painter_at(rect), to_screen, colors: theme::colors(ui.ctx()) };
     canvas.painter.rect_filled(rect, 0, canvas.colors.canvas);
 
+    for &stack in &drawing.stacks {
+        let (outline, stroke) = (to_screen * to_rect(stack), (size::HAIRLINE, canvas.colors.border));
+        canvas.painter.rect(outline, radius::POPUP, canvas.colors.panel, stroke, StrokeKind::Inside);
+    }
     let pointer = response.hover_pos().filter(|_| !response.dragged());
     let hovered = pointer.and_then(|pointer| canvas.arrow_at(&drawing.arrows, pointer));
     for (position, (link, arrow)) in graph.links.iter().zip(&drawing.arrows).enumerate() {
-        let is_lit =
-            hovered == Some(position) || selected.is_some_and(|selected| [link.from, link.to].contains(&selected));
+        let is_lit = hovered == Some(position)
+            || selected.is_some_and(|selected| [link.from, link.to].contains(&drawing.leaders[selected]));
         canvas.draw_link(link, arrow, is_lit, hovered == Some(position));
     }
     let mut chosen = canvas.show_vertices(ui, picture, selected);
     if let Some(link) = hovered.map(|position| &graph.links[position]) {
         let response =
-            response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| describe(ui, link));
+            response.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui_at_pointer(|ui| describe(ui, picture, link));
         chosen = chosen.or(response.clicked().then(|| source_of(picture, link)).flatten());
     }
     // Positions mean nothing in another model.
@@ -63,13 +68,18 @@ fn source_of(picture: &Picture, link: &Link) -> Option<Selection> {
     Some(Selection { object: picture.graph.vertices[link.from].object()?, path: link.paths.first()?.clone() })
 }
 
-fn describe(ui: &mut Ui, link: &Link) {
-    let colors = theme::colors(ui.ctx());
-    for path in link.paths.iter().take(PATHS_IN_TOOLTIP) {
+/// The arrow of a stack tells of the links of all its members.
+fn describe(ui: &mut Ui, picture: &Picture, link: &Link) {
+    let (colors, leaders) = (theme::colors(ui.ctx()), &picture.drawing.leaders);
+    let shares_arrow = |other: &&Link| {
+        (leaders[other.from], leaders[other.to]) == (link.from, link.to) && other.label() == link.label()
+    };
+    let paths: IndexSet<_> = picture.graph.links.iter().filter(shares_arrow).flat_map(|link| &link.paths).collect();
+    for path in paths.iter().take(PATHS_IN_TOOLTIP) {
         ui.label(RichText::new(path.to_string()).font(font::small_code()));
     }
-    if link.paths.len() > PATHS_IN_TOOLTIP {
-        ui.weak(format!("and {} more", link.paths.len() - PATHS_IN_TOOLTIP));
+    if paths.len() > PATHS_IN_TOOLTIP {
+        ui.weak(format!("and {} more", paths.len() - PATHS_IN_TOOLTIP));
     }
     match link.health {
         Health::Sound => {}
@@ -103,8 +113,8 @@ impl Canvas {
     fn is_visible(&self, arrow: &Arrow) -> bool {
         let ends = arrow.curves.iter().flat_map(|curve| [curve[0], curve[3]]);
         let label = self.to_screen * to_rect(arrow.label);
-        ends.fold(label, |bounds, end| bounds.union(Rect::from_pos(self.point(end))))
-            .intersects(self.painter.clip_rect())
+        let bounds = ends.fold(label, |bounds, end| bounds.union(Rect::from_pos(self.point(end))));
+        !arrow.curves.is_empty() && bounds.intersects(self.painter.clip_rect())
     }
 
     fn arrow_at(&self, arrows: &[Arrow], pointer: Pos2) -> Option<usize> {
@@ -181,7 +191,9 @@ impl Canvas {
         let (fill, border, caption, name) = match vertex.standing {
             Standing::Present(_) if is_selected => (colors.selection, colors.accent, colors.text, colors.text_strong),
             Standing::Present(_) => (colors.control, colors.border_strong, colors.text_quiet, colors.text_strong),
-            Standing::Elsewhere => (colors.canvas, colors.border_strong, colors.text_quiet, colors.text),
+            Standing::Elsewhere | Standing::Group(_) => {
+                (colors.canvas, colors.border_strong, colors.text_quiet, colors.text)
+            }
             Standing::Missing => (colors.warning_wash, colors.warning, colors.warning, colors.text_strong),
         };
         let width = if is_selected { 2.0 * size::HAIRLINE } else { size::HAIRLINE };

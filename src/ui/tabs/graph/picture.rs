@@ -45,7 +45,7 @@ impl Picture {
                 Graph::new(&Context { inventory, ..context }, &[], subject.extent, MOST_OBJECTS)
             }
         };
-        Self { subject, target: model.built.target.path.clone(), drawing: Drawing::of(&graph), graph }
+        Self { subject, target: model.built.target.path.clone(), drawing: Drawing::compact(&graph), graph }
     }
 
     pub fn has_topic_of(&self, other: &Self) -> bool {

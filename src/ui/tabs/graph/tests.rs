@@ -60,3 +60,29 @@ fn zooming_grows_the_boxes_and_fitting_undoes_it() {
     });
     assert!(widths[0] < widths[1] && widths[0] == widths[2], "{widths:?}");
 }
+
+#[test]
+fn a_pod_with_ten_config_maps_and_a_dozen_policies_opens_whole() {
+    let sources: Vec<_> = (0..10).map(|n| format!("{{configMapRef: {{name: settings-{n}}}}}")).collect();
+    let mut text = format!(
+        "#- a.yaml\n{{apiVersion: v1, kind: Pod, metadata: {{name: web, labels: {{app: web}}}},
+          spec: {{containers: [{{name: a, image: 'nginx:1', envFrom: [{}]}}]}}}}\n",
+        sources.join(", ")
+    );
+    for n in 0..10 {
+        text += &format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: settings-{n}}}}}\n");
+    }
+    for n in 0..12 {
+        text += &format!(
+            "---\n{{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {{name: allow-{n}}},
+              spec: {{podSelector: {{matchLabels: {{app: web}}}}}}}}\n"
+        );
+    }
+    let mut window = Window::open(&text);
+    window.send(Command::ShowTab(Tab::Graph));
+    let canvas = window.find("Graph of references").rect().shrink(1.0);
+    for name in ["ConfigMap settings-0", "ConfigMap settings-9", "NetworkPolicy allow-0", "NetworkPolicy allow-11"] {
+        let rect = window.find(name).rect();
+        assert!(canvas.contains_rect(rect) && rect.height() > 30.0, "{name} is at {rect} in {canvas}");
+    }
+}

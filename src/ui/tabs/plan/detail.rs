@@ -53,7 +53,11 @@ impl Detail {
             self.current = Some(index);
             let span = remarks.get(index).map_or_else(|| field(index).span, |remark| remark.span);
             if !span.is_none() {
-                scene.send(Command::GoTo(span));
+                scene.send(if event == Some(ListEvent::Moved(index)) {
+                    Command::Track(span)
+                } else {
+                    Command::GoTo(span)
+                });
             }
         }
     }

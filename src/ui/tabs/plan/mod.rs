@@ -7,7 +7,7 @@ mod revision;
 #[cfg(test)]
 mod tests;
 
-use egui::{Align, Color32, Frame, Layout, Panel, Ui};
+use egui::{Align, Color32, Layout, Ui};
 
 use self::chooser::Chooser;
 use self::detail::Detail;
@@ -21,7 +21,9 @@ use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, Colors, Icon};
-use crate::ui::widgets::{ListEvent, Piece, Row, RowList, banner, caption, empty_state, icon_button, padded, toolbar};
+use crate::ui::widgets::{
+    Edge, ListEvent, Piece, Row, RowList, banner, caption, empty_state, icon_button, padded, split_panel, toolbar,
+};
 
 /// Of the tab's width.
 const LIST_SHARE: f32 = 0.38;
@@ -83,8 +85,7 @@ impl PlanTab {
         }
         self.follow_selection(scene, report);
         let current = self.chosen.as_ref().and_then(|id| report.row_of(id)).unwrap_or_default();
-        let list = Panel::left("planned objects").frame(Frame::NONE).default_size(ui.available_width() * LIST_SHARE);
-        list.show(ui, |ui| {
+        split_panel(ui, "planned objects", Edge::Left, LIST_SHARE, |ui| {
             let list = RowList::new("Planned objects", rows.len(), Some(current));
             let event = list
                 .show(ui, |ui, index| row(&rows[index], theme::colors(ui.ctx())).selected(index == current).show(ui));
@@ -94,7 +95,7 @@ impl PlanTab {
                 self.detail.rewind();
                 let span = planned.fields.first().map_or(planned.span, |field| field.span);
                 if !span.is_none() {
-                    scene.send(Command::GoTo(span));
+                    scene.send(Command::Track(span));
                 }
             }
         });

@@ -73,3 +73,12 @@ fn a_plan_against_the_last_commit_follows_a_new_commit() {
     git("commit -m second");
     window.wait_until(|window| window.shows("Nothing would change"));
 }
+
+#[test]
+fn a_refusal_shows_no_backticks() {
+    let mut window = Window::open(&format!("#- job.yaml\n{}", JOB.replace("Never", "Sometimes")));
+    window.send(Command::SetRecipe(Recipe::of_flags("--image task=:2")));
+    window.press(Modifiers::COMMAND, Key::Num2);
+    window.wait_until(|window| window.shows("Planned changes"));
+    assert!(window.shows("Sometimes") && !window.shows("`"));
+}

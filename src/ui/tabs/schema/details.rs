@@ -3,10 +3,11 @@
 use egui::text::LayoutJob;
 use egui::{Align, Label, RichText, ScrollArea, TextFormat, Ui};
 
-use crate::analysis::explain::{Explanation, Fact, Field, Holds, Mark, inline};
+use crate::analysis::explain::{Explanation, Fact, Field, Holds, Mark, inline, reflow};
 use crate::manifest::Object;
 use crate::schema::Provenance;
 use crate::source::printable;
+use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{self, Icon, font, space};
@@ -86,18 +87,6 @@ fn show_description(ui: &mut Ui, field: &Field) {
     }
 }
 
-/// Descriptions come broken at the width of a Go comment. Paragraphs, lists and indented lines keep their breaks.
-fn reflow(text: &str) -> String {
-    let mut flowed = String::new();
-    let mut continues = false;
-    for line in text.trim().lines() {
-        let is_prose = line.starts_with(|c: char| !c.is_whitespace() && !matches!(c, '-' | '*'));
-        flowed.extend([if continues && is_prose { " " } else { "\n" }, line]);
-        continues = !line.is_empty();
-    }
-    flowed.trim_start().to_owned()
-}
-
 fn show_facts(ui: &mut Ui, facts: &[Fact]) {
     let colors = theme::colors(ui.ctx());
     for fact in facts {
@@ -116,6 +105,7 @@ fn show_values(ui: &mut Ui, scene: &mut Scene<'_>, object: &Object, field: &Fiel
     for (path, text) in values {
         if widgets::link(ui, &printable(&text)).on_hover_text(path.to_string()).clicked() {
             scene.send(Command::Select(Selection { object: index, path }));
+            scene.send(Action::FocusEditor);
         }
     }
 }
@@ -138,15 +128,5 @@ pub fn mark_icon(mark: &Mark) -> Icon {
         Holds::Reference => Icon::Link,
         Holds::Labels => Icon::Tag,
         Holds::Selector => Icon::Crosshair,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_lines_of_a_paragraph_are_joined() {
-        assert_eq!(reflow("One\ntwo.\n\nThree:\n- a\n  b\n"), "One two.\n\nThree:\n- a\n  b");
     }
 }

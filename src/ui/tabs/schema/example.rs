@@ -1,11 +1,12 @@
-//! A minimal object of the kind, to copy or to save.
+//! A minimal object of the kind, to copy or to start a file from.
 
 use std::path::Path;
 
 use egui::Ui;
 
+use super::file_stem;
 use super::page::Page;
-use crate::ui::command::Command;
+use crate::ui::command::{Command, Export};
 use crate::ui::editor::{Buffer, Editor, Language};
 use crate::ui::scene::Scene;
 use crate::ui::theme::Icon;
@@ -14,6 +15,8 @@ use crate::ui::widgets;
 #[derive(Default)]
 pub struct ExampleView {
     editor: Option<Editor>,
+    /// Whether a file was asked for, which has not been selected yet.
+    pub is_started: bool,
 }
 
 impl ExampleView {
@@ -23,22 +26,26 @@ impl ExampleView {
             return widgets::empty_state(ui, Icon::FilePlus, "An example needs a schema", hint, |_| ());
         };
         self.editor.take_if(|editor| editor.buffer().text() != text);
-        let new = || Editor::new(Buffer::new(text.clone()).read_only(), Language::of(Path::new(&file_name(page))));
+        let new = || Editor::new(Buffer::new(text.clone()).read_only(), Language::Yaml);
         self.editor.get_or_insert_with(new).show(ui, &mut ());
     }
+
+    /// Laid out from the right.
+    pub fn show_buttons(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+        let Some(text) = &page.example else { return };
+        if widgets::primary_button(ui, "Start a file…").clicked() {
+            let file_name = unused_file_name(&scene.model.snapshot.root, &file_stem(page));
+            scene.send(Command::AskWhereToExport(Export::Example { file_name, text: text.clone() }));
+            self.is_started = true;
+        }
+        if widgets::icon_button(ui, Icon::Copy, "Copy the example").clicked() {
+            scene.send(Command::Copy { what: "the example", text: text.clone() });
+        }
+    }
 }
 
-/// Laid out from the right.
-pub fn show_buttons(ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
-    let Some(text) = &page.example else { return };
-    if widgets::icon_button(ui, Icon::Save, "Save the example…").clicked() {
-        scene.send(Command::Export { file_name: file_name(page), bytes: text.clone().into_bytes() });
-    }
-    if widgets::icon_button(ui, Icon::Copy, "Copy the example").clicked() {
-        scene.send(Command::Copy { what: "the example", text: text.clone() });
-    }
-}
-
-fn file_name(page: &Page) -> String {
-    format!("{}.yaml", page.explanation.gvk.kind.to_lowercase())
+fn unused_file_name(folder: &Path, stem: &str) -> String {
+    let numbered = (2..).map(|number| format!("example-{stem}-{number}.yaml"));
+    let mut names = std::iter::once(format!("example-{stem}.yaml")).chain(numbered);
+    names.find(|name| !folder.join(name).exists()).unwrap_or_default()
 }

@@ -10,22 +10,34 @@ mod row;
 mod tests;
 mod tree;
 
-use egui::{Align, Frame, Layout, Panel, Ui};
+use std::cmp::Reverse;
+
+use egui::{Align, Layout, Ui};
 
 use self::page::{Page, Topic};
 use self::pickers::KindPicker;
 use self::tree::Tree;
+use crate::analysis::explain::{Field, html};
 use crate::manifest::{GroupKind, Object};
 use crate::source::Severity;
+use crate::ui::action::Action;
 use crate::ui::background::Background;
+use crate::ui::command::Command;
 use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{Icon, size};
-use crate::ui::widgets;
+use crate::ui::widgets::{self, Edge};
+use crate::yaml::FieldPath;
 
-/// The share of the tab's width that the details take at first, and at most.
+/// The share of the tab that the details take at first.
 const DETAILS_SHARE: f32 = 0.32;
-const WIDEST_DETAILS: f32 = 0.5;
-const WIDTH_FOR_ONE_TOOLBAR: f32 = size::TOOLTIP * 1.4;
+const WIDTH_FOR_ONE_TOOLBAR: f32 = size::TOOLTIP * 1.5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    AmongTabs,
+    /// In the class layout: the details are below the tree, and the editor follows the tree's cursor.
+    BesideEditor,
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum View {
@@ -41,6 +53,8 @@ pub struct SchemaTab {
     view: View,
     /// The selection that the tab last followed. A kind picked by hand stays until the selection changes.
     followed: Option<Selection>,
+    /// A selection that the tree asked for. Following it would take the tree off a field that the object does not set.
+    sent: Option<Selection>,
     /// The topic and the model's revision that were last sent for reading.
     requested: Option<(Topic, u64)>,
     reader: Background<Option<Page>>,
@@ -52,16 +66,16 @@ pub struct SchemaTab {
 }
 
 impl SchemaTab {
-    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, placement: Placement) {
         self.follow_selection(scene);
         self.refresh(ui, scene);
         let page = match self.page.take() {
             Some(Ok(Some(page))) => page,
             other => return self.show_absence(ui, other),
         };
-        self.show_toolbars(ui, scene, &page);
+        self.show_toolbars(ui, scene, &page, placement);
         match self.view {
-            View::Fields => self.show_fields(ui, scene, &page),
+            View::Fields => self.show_fields(ui, scene, &page, placement),
             View::Changes => self.changes.show(ui, &page),
             View::Example => self.example.show(ui, &page),
         }
@@ -76,6 +90,9 @@ impl SchemaTab {
             return;
         }
         self.followed = scene.selection.cloned();
+        if self.sent.take().is_some_and(|sent| scene.selection == Some(&sent)) {
+            return;
+        }
         let Some((selection, object)) = scene.selection.zip(scene.selected_object()) else { return };
         let topic = match defined_kind(object) {
             Some(kind) => Topic::of(kind),
@@ -84,6 +101,10 @@ impl SchemaTab {
                 Topic { version: Some(object.gvk().version), ..Topic::of(object.group_kind()) }
             }
         };
+        // Whoever has started a file from the example wants to see its fields next.
+        if std::mem::take(&mut self.example.is_started) {
+            self.view = View::Fields;
+        }
         if topic.kind != self.topic.kind || (topic.version.is_some() && topic.version != self.topic.version) {
             self.topic = topic;
         }
@@ -121,16 +142,26 @@ impl SchemaTab {
         self.page = page;
     }
 
-    fn show_toolbars(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+    fn show_toolbars(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page, placement: Placement) {
         let fits_one_line = ui.available_width() >= WIDTH_FOR_ONE_TOOLBAR;
         widgets::toolbar(ui, |ui| {
             self.show_pickers(ui, page);
             if fits_one_line {
-                self.show_view_controls(ui, scene, page);
+                self.show_view_switch(ui);
             }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                show_teaching_buttons(ui, scene, page, placement);
+                if fits_one_line {
+                    ui.separator();
+                    self.show_view_controls(ui, scene, page);
+                }
+            });
         });
         if !fits_one_line {
-            widgets::toolbar(ui, |ui| self.show_view_controls(ui, scene, page));
+            widgets::toolbar(ui, |ui| {
+                self.show_view_switch(ui);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.show_view_controls(ui, scene, page));
+            });
         }
     }
 
@@ -144,11 +175,15 @@ impl SchemaTab {
         }
     }
 
-    fn show_view_controls(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
-        let gvk = &page.explanation.gvk;
+    fn show_view_switch(&mut self, ui: &mut Ui) {
         let views = [(View::Fields, "Fields"), (View::Changes, "Compare"), (View::Example, "New example")];
         widgets::segmented(ui, &mut self.view, &views);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match (self.view, &page.comparison) {
+    }
+
+    /// Laid out from the right.
+    fn show_view_controls(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+        let gvk = &page.explanation.gvk;
+        match (self.view, &page.comparison) {
             (View::Fields, _) => self.tree.show_filter(ui),
             (View::Changes, Some(comparison)) => {
                 let others: Vec<_> = page.versions.iter().filter(|&other| *other != gvk.version).cloned().collect();
@@ -158,21 +193,59 @@ impl SchemaTab {
                 widgets::section_title(ui, "Since");
             }
             (View::Changes, None) => {}
-            (View::Example, _) => example::show_buttons(ui, scene, page),
-        });
+            (View::Example, _) => self.example.show_buttons(ui, scene, page),
+        }
     }
 
-    fn show_fields(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
+    fn show_fields(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page, placement: Placement) {
         let explanation = &page.explanation;
         let object = scene.selected_object().filter(|object| object.gvk() == explanation.gvk).map(AsRef::as_ref);
         self.tree.refresh(explanation);
-        let width = ui.available_width();
-        let details = Panel::right("schema details").frame(Frame::NONE).default_size(width * DETAILS_SHARE);
-        details.size_range(size::ROW * 6.0..=(width * WIDEST_DETAILS).max(size::ROW * 6.0)).show(ui, |ui| {
+        let (name, edge) = match placement {
+            Placement::AmongTabs => ("schema details", Edge::Right),
+            Placement::BesideEditor => ("class details", Edge::Bottom),
+        };
+        widgets::split_panel(ui, name, edge, DETAILS_SHARE, |ui| {
             details::show(ui, scene, explanation, self.tree.current(), object);
         });
-        self.tree.show(ui, explanation, object);
+        let has_moved = self.tree.show(ui, explanation, object);
+        if has_moved
+            && placement == Placement::BesideEditor
+            && let (Some(field), Some(object), Some(selection)) = (self.tree.current(), object, scene.selection)
+        {
+            let wanted = Selection { object: selection.object, path: nearest_place(object, field, &selection.path) };
+            self.sent = Some(wanted.clone());
+            scene.send(Command::Select(wanted));
+        }
     }
+}
+
+/// Laid out from the right.
+fn show_teaching_buttons(ui: &mut Ui, scene: &mut Scene<'_>, page: &Page, placement: Placement) {
+    let mut is_class = placement == Placement::BesideEditor;
+    let switch = widgets::toggle_button(ui, &mut is_class, Icon::Presentation, "Class layout");
+    if switch.on_hover_text(Action::ToggleClass.shortcut_text(ui.ctx())).changed() {
+        scene.send(Action::ToggleClass);
+    }
+    if widgets::icon_button(ui, Icon::FileDown, "Export as a web page…").clicked() {
+        let explanation = &page.explanation;
+        let bytes =
+            html::page(explanation, &explanation.root, &Default::default(), page.example.as_deref()).into_bytes();
+        scene.send(Command::Export { file_name: format!("{}.html", file_stem(page)), bytes });
+    }
+}
+
+/// A kind's name comes from a file, so it may hold anything.
+fn file_stem(page: &Page) -> String {
+    page.explanation.gvk.kind.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "-")
+}
+
+/// Where `object` sets `field`, or else the nearest field above it. In a list, the item that `cursor` is in wins.
+fn nearest_place(object: &Object, field: &Field, cursor: &FieldPath) -> FieldPath {
+    let shared_steps = |path: &FieldPath| path.steps().iter().zip(cursor.steps()).take_while(|(a, b)| a == b).count();
+    let mut patterns = std::iter::successors(Some(field.path.clone()), FieldPath::parent);
+    let places = |pattern: FieldPath| object.root().select(&pattern).into_iter().map(|(path, _)| path);
+    patterns.find_map(|pattern| places(pattern).min_by_key(|path| Reverse(shared_steps(path)))).unwrap_or_default()
 }
 
 /// Whoever selects a CRD wants to read the kind that it defines.

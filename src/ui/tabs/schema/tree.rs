@@ -88,7 +88,8 @@ impl Tree {
         self.current = Some(field);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, explanation: &Explanation, object: Option<&Object>) {
+    /// Returns whether the user went to a row.
+    pub fn show(&mut self, ui: &mut Ui, explanation: &Explanation, object: Option<&Object>) -> bool {
         if self.rows.is_empty() {
             let hint = "Names are searched first, and then descriptions.";
             if widgets::empty_state(ui, Icon::Search, "No field matches", hint, |ui| ui.button("Show all fields"))
@@ -97,7 +98,7 @@ impl Tree {
                 self.filter = Filter::default();
                 self.invalidate();
             }
-            return;
+            return false;
         }
         let current = self.current.as_ref().and_then(|it| self.rows.iter().position(|row| row.field.path == it.path));
         let event = RowList::new("Fields of the kind", self.rows.len(), current).show(ui, |ui, index| {
@@ -107,6 +108,7 @@ impl Tree {
             self.handle(event);
             ui.ctx().request_repaint();
         }
+        event.is_some()
     }
 
     fn handle(&mut self, event: ListEvent) {

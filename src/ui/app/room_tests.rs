@@ -1,0 +1,150 @@
+//! The class layout, and how panels share the window.
+
+use egui::{Key, Modifiers, vec2};
+
+use crate::ui::action::Action;
+use crate::ui::command::{Command, Export};
+use crate::ui::editor::Editor;
+use crate::ui::harness::Window;
+use crate::ui::tabs::Tab;
+
+const POD: &str = "\
+#- pod.yaml
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+    - name: first
+      image: nginx:1
+    - name: second
+      image: redis:7
+";
+
+fn editor(window: &Window) -> &Editor {
+    &window.session().documents.current().unwrap().view.editor
+}
+
+fn after_cursor(window: &Window) -> &str {
+    window.source()[editor(window).cursor().offset..].lines().next().unwrap()
+}
+
+fn with_schema(mut window: Window, command: impl Into<Command>) -> Window {
+    window.send(command);
+    window.wait_until(|window| window.shows("Fields of the kind"));
+    window.settle();
+    window
+}
+
+#[test]
+fn in_the_class_layout_the_editor_and_the_schema_follow_each_other() {
+    let mut window = Window::open(POD);
+    window.harness.set_size(vec2(960.0, 540.0));
+    let mut window = with_schema(window, Action::ToggleClass);
+    let [source, fields] = ["Source", "Fields of the kind"].map(|name| window.find(name).rect());
+    assert!(source.right() <= fields.left() && source.height() > 400.0 && fields.height() > 250.0);
+
+    window.press(Modifiers::CTRL, Key::G);
+    window.type_text("9:14");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.find("spec.containers[*].name");
+    window.click("image string");
+    assert_eq!(after_cursor(&window), "redis:7");
+    window.press(Modifiers::NONE, Key::ArrowDown);
+    window.find("spec.containers[*].imagePullPolicy");
+
+    window.press(Modifiers::NONE, Key::F9);
+    assert!(window.shows("Problems tab") && window.app().preferences.editor.is_default());
+}
+
+#[test]
+fn a_file_started_from_a_schema_is_checked_as_it_is_typed() {
+    let mut window = Window::demo();
+    window.search("tournament winter-cup");
+    let mut window = with_schema(window, Command::ShowTab(Tab::Schema));
+    window.wait_until(|window| window.shows("games.example.com/v1"));
+    window.click("New example");
+    window.click("Start a file…");
+    window.click("Create");
+    window.wait_until(|window| window.shows("Created example-tournament.yaml"));
+    window.settle();
+    assert_eq!(window.source(), window.read("example-tournament.yaml"));
+    window.press(Modifiers::COMMAND, Key::End);
+    window.type_text("  colour: red");
+    let findings = &window.session().model.as_ref().unwrap().findings;
+    assert!(findings.iter().any(|finding| finding.message.contains("colour")), "{findings:?}");
+    assert!(window.shows("Fields of the kind"));
+}
+
+#[test]
+fn an_example_outside_the_workspace_joins_it() {
+    let (mut window, elsewhere) = (Window::open(POD), tempfile::tempdir().unwrap());
+    let text = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n";
+    let content = Export::Example { file_name: String::new(), text: text.into() };
+    window.send(Command::WriteExport { path: elsewhere.path().join("a.yaml"), content });
+    window.wait_until(|window| window.source() == text);
+    assert_eq!(window.session().model.as_ref().unwrap().inventory().objects().len(), 2);
+}
+
+#[test]
+fn a_link_in_a_maximised_tab_brings_the_editor_back() {
+    let mut window = with_schema(Window::demo(), Command::ShowTab(Tab::Schema));
+    window.send(Action::MaximizeTabs);
+    assert!(!window.shows("Wrap long lines"));
+    window.click("crds/fleet.yaml");
+    assert!(window.shows("Wrap long lines") && window.source().contains("CustomResourceDefinition"));
+}
+
+#[test]
+fn the_schema_s_details_grow_back_with_the_window() {
+    let mut window = with_schema(Window::open(POD), Command::ShowTab(Tab::Schema));
+    let widths = [1600.0, 900.0, 1600.0].map(|width| {
+        window.harness.set_size(vec2(width, 940.0));
+        window.settle();
+        window.find("Fields of the kind").rect().width()
+    });
+    assert!(widths[0] > widths[1] && widths[0] == widths[2], "{widths:?}");
+}
+
+#[test]
+fn the_banner_about_charts_stays_off_a_kustomize_target() {
+    let chart = "#- chart/Chart.yaml\nname: a\n#- chart/templates/a.yaml\nkind: {{ .Values.kind }}\n";
+    let beside = |other: &str| Window::open(&format!("{other}{chart}")).shows("Allow running them");
+    assert!(beside(""));
+    assert!(!beside(&format!("#- app/kustomization.yaml\nresources: [pod.yaml]\n{}", POD.replace("#- ", "#- app/"))));
+}
+
+#[test]
+fn the_border_of_the_tabs_can_be_dragged_from_just_above_it() {
+    let mut window = Window::open(POD);
+    let before = window.app().preferences.tabs.size;
+    let border = egui::pos2(800.0, 940.0 - 8.0 - 25.0 - before - 2.0);
+    window.harness.hover_at(border);
+    window.settle();
+    window.harness.drag_at(border);
+    for step in [20.0, 100.0] {
+        window.harness.hover_at(border - vec2(0.0, step));
+        window.settle();
+    }
+    assert!(window.app().preferences.tabs.size > before + 90.0 && editor(&window).buffer().selection().is_empty());
+}
+
+#[test]
+fn a_long_image_shows_whole_in_its_rule() {
+    let mut window = Window::open(POD);
+    window.send(Command::RewriteImage("nginx".into()));
+    window.type_text("europe-west1-docker.pkg.dev/a-project/a-repository/nginx:1.27");
+    let field = egui_kittest::kittest::Queryable::get_by(&window.harness, |node| node.is_focused());
+    assert!(field.rect().height() > 35.0, "{}", field.rect());
+}
+
+#[test]
+fn ctrl_shift_k_reaches_the_editor_and_wrapping_is_remembered() {
+    let mut window = Window::open(POD);
+    window.press(Modifiers::NONE, Key::F6);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::K);
+    assert!(!window.source().contains("nginx"));
+    window.press(Modifiers::ALT, Key::Z);
+    assert!(window.restart().app().preferences.editor.wraps);
+}

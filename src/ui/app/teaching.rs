@@ -1,0 +1,73 @@
+//! The layout for a class, and starting an example file.
+
+use std::path::Path;
+
+use egui::Context;
+
+use super::App;
+use super::commands::Outcome;
+use crate::host::Request;
+use crate::source::{FileId, Severity, Span};
+use crate::ui::action::Action;
+use crate::ui::command::Command;
+use crate::ui::editor;
+
+/// The editor and the schema side by side, and no other panel.
+pub struct ClassLayout {
+    /// Restored when the class is over.
+    former_options: editor::Options,
+}
+
+impl App {
+    pub(super) fn toggle_class(&mut self, ctx: &Context) {
+        if self.class.is_some() {
+            return self.leave_class(ctx);
+        }
+        let former_options = editor::Options::of(ctx);
+        editor::Options { wraps: true, hides_preview: true, ..former_options }.store(ctx);
+        (self.class, self.are_tabs_maximized) = (Some(ClassLayout { former_options }), false);
+        self.notify(format!("{} brings the other panels back", Action::ToggleClass.shortcut_text(ctx)));
+    }
+
+    pub(super) fn leave_class(&mut self, ctx: &Context) {
+        if let Some(class) = self.class.take() {
+            class.former_options.store(ctx);
+            self.notice.take_if(|(severity, _)| *severity == Severity::Note);
+        }
+    }
+
+    /// For a file that has just been written.
+    pub(super) fn start_example(&mut self, path: &Path) -> Outcome {
+        self.session()?.send(Request::Refresh(vec![path.to_owned()]));
+        self.panels.new_example = Some(path.to_owned());
+        Ok(())
+    }
+
+    /// Takes one step each time the engine is idle: adds the file to the workspace, picks its target, opens it.
+    pub(super) fn open_new_example(&mut self, ctx: &Context) {
+        let (Some(path), Ok(model), Some(session)) = (self.panels.new_example.clone(), self.model(), &mut self.session)
+        else {
+            return;
+        };
+        let file = FileId::of(&path);
+        let is_checked = model.inventory().objects().iter().any(|object| object.file() == file);
+        match model.snapshot.targets().iter().find(|target| target.files.contains(&path)) {
+            _ if is_checked => {}
+            None if !session.settings.paths.contains(&path) => {
+                return session.configure(|settings| settings.paths.push(path));
+            }
+            Some(target) if session.settings.target.as_ref() != Some(&target.path) => {
+                return self.run(ctx, Command::SetTarget(target.path.clone()));
+            }
+            _ => {}
+        }
+        self.panels.new_example = None;
+        let name = model.snapshot.label(&path);
+        self.run(ctx, Command::GoTo(Span::start_of(file)));
+        self.run(ctx, Action::FocusEditor.into());
+        self.notice = Some(match is_checked {
+            true => (Severity::Note, format!("Created {name}")),
+            false => (Severity::Warning, format!("Created {name}. It is checked once a kustomization lists it.")),
+        });
+    }
+}
