@@ -156,4 +156,22 @@ fn typing_in_a_long_file(large: &Path) {
         8.0,
         percentile(frames(desktop.settle(LONG_QUIET)), 95),
     );
+    wrapped_and_folded(&desktop);
+}
+
+/// Nothing differs in this file, so the preview has to be asked for.
+fn wrapped_and_folded(desktop: &Desktop) {
+    for keys in ["ctrl+backslash", "alt+z", "ctrl+k"] {
+        press(desktop, keys);
+    }
+    desktop.xdotool(&["type", "fold all blocks"]);
+    desktop.settle(QUIET);
+    press(desktop, "Return");
+    desktop.xdotool(&["key", "ctrl+Home", "Down", "Down", "End", "type", " #"]);
+    desktop.settle(LONG_QUIET);
+    desktop.xdotool(&["type", "--delay", "150", &"x".repeat(KEYSTROKES)]);
+    let typing = percentile(frames(desktop.settle(LONG_QUIET)), 95);
+    at_most("The same beside its preview, wrapped and with every block folded", 8.0, typing);
+    desktop.xdotool(&["mousemove", "700", "300", "click", "--repeat", "100", "--delay", "40", "5"]);
+    at_most("Our time per frame, scrolling that file, 95th percentile", 8.0, percentile(frames(desktop.settle(LONG_QUIET)), 95));
 }
