@@ -68,6 +68,10 @@ const fn shifted(key: Key) -> Option<KeyboardShortcut> {
     Some(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key))
 }
 
+const fn alt(key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::ALT, key))
+}
+
 const fn bare(key: Key) -> Option<KeyboardShortcut> {
     Some(KeyboardShortcut::new(Modifiers::NONE, key))
 }
@@ -195,8 +199,8 @@ pub const MENUS: [Menu; 5] = [
             ],
             &[
                 (Action::Edit(editor::Action::TogglePreview), "Show or hide the preview", command(Key::Backslash)),
-                (Action::Edit(editor::Action::ToggleWrap), "Wrap or unwrap long lines", None),
-                (Action::Edit(editor::Action::ToggleUnchanged), "Fold or unfold unchanged lines", None),
+                (Action::Edit(editor::Action::ToggleWrap), "Wrap or unwrap long lines", alt(Key::Z)),
+                (Action::Edit(editor::Action::ToggleUnchanged), "Fold or unfold unchanged lines", command(Key::U)),
             ],
             &[
                 (Action::ToggleTheme, "Switch between dark and light", None),
@@ -246,7 +250,12 @@ impl Action {
                     && editor::Action::for_key(keys.logical_key, input.modifiers).is_some()
             };
             bound.retain(|(_, keys)| !is_for_editor(keys));
-            bound.iter().filter(|(_, keys)| input.consume_shortcut(keys)).map(|&(action, _)| action).collect()
+            bound.retain(|(_, keys)| input.consume_shortcut(keys));
+            // A letter pressed with Alt also arrives as text.
+            if bound.iter().any(|(_, keys)| keys.modifiers.alt) {
+                input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
+            }
+            bound.iter().map(|&(action, _)| action).collect()
         })
     }
 }

@@ -116,6 +116,8 @@ pub enum Export {
     Example {
         file_name: String,
         text: String,
+        /// The file that defines the kind, if it is a custom one.
+        crd: Option<PathBuf>,
     },
     /// A file's unsaved text, which then counts as saved.
     Edit(Arc<SourceText>),

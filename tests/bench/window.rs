@@ -173,5 +173,9 @@ fn wrapped_and_folded(desktop: &Desktop) {
     let typing = percentile(frames(desktop.settle(LONG_QUIET)), 95);
     at_most("The same beside its preview, wrapped and with every block folded", 8.0, typing);
     desktop.xdotool(&["mousemove", "700", "300", "click", "--repeat", "100", "--delay", "40", "5"]);
-    at_most("Our time per frame, scrolling that file, 95th percentile", 8.0, percentile(frames(desktop.settle(LONG_QUIET)), 95));
+    at_most(
+        "Our time per frame, scrolling that file, 95th percentile",
+        8.0,
+        percentile(frames(desktop.settle(LONG_QUIET)), 95),
+    );
 }

@@ -71,7 +71,7 @@ pub fn top(
 
 fn menus(ui: &mut Ui, preferences: &Preferences, commands: &mut Vec<Command>) {
     for menu in &MENUS {
-        ui.menu_button(menu.title, |ui| {
+        let items = |ui: &mut Ui| {
             for (position, group) in menu.groups.iter().enumerate() {
                 if position > 0 {
                     ui.separator();
@@ -85,6 +85,11 @@ fn menus(ui: &mut Ui, preferences: &Preferences, commands: &mut Vec<Command>) {
                     }
                 }
             }
+        };
+        // Zoomed in for a projector, the longer menus are higher than the window.
+        let room = ui.ctx().content_rect().height() - 2.0 * size::BAR;
+        ui.menu_button(menu.title, |ui| {
+            ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, items)
         });
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use egui::Context;
 
 use super::App;
+use super::teaching::NewExample;
 use crate::deploy::recipe_as_kustomization;
 use crate::host::{Readers, write_atomically};
 use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
@@ -221,9 +222,9 @@ impl App {
                 let folder = path.parent().unwrap_or(path);
                 write(recipe_as_kustomization(&model.snapshot.request_of(&model.built), folder)?.as_bytes())?
             }
-            Export::Example { text, .. } => {
+            Export::Example { text, crd, .. } => {
                 write(text.as_bytes())?;
-                return self.start_example(path);
+                return self.start_example(NewExample { path: path.to_owned(), crd });
             }
             Export::Edit(text) => {
                 write(&text.encode())?;

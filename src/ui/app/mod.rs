@@ -70,8 +70,7 @@ pub struct Panels {
     pub tabs: Tabs,
     pub tour: Tour,
     pub cluster: ClusterPicker,
-    /// An example file that was just written, until it is open in a target that checks it.
-    new_example: Option<PathBuf>,
+    new_example: Option<teaching::NewExample>,
     /// The workspace's files for which an earlier window left unsaved edits.
     rescued_files: Vec<PathBuf>,
 }

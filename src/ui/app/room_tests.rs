@@ -81,7 +81,7 @@ fn a_file_started_from_a_schema_is_checked_as_it_is_typed() {
 fn an_example_outside_the_workspace_joins_it() {
     let (mut window, elsewhere) = (Window::open(POD), tempfile::tempdir().unwrap());
     let text = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n";
-    let content = Export::Example { file_name: String::new(), text: text.into() };
+    let content = Export::Example { file_name: String::new(), text: text.into(), crd: None };
     window.send(Command::WriteExport { path: elsewhere.path().join("a.yaml"), content });
     window.wait_until(|window| window.source() == text);
     assert_eq!(window.session().model.as_ref().unwrap().inventory().objects().len(), 2);

@@ -1,6 +1,6 @@
 //! The layout for a class, and starting an example file.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use egui::Context;
 
@@ -16,6 +16,13 @@ use crate::ui::editor;
 pub struct ClassLayout {
     /// Restored when the class is over.
     former_options: editor::Options,
+}
+
+/// A file that was just written, until it is open in a target that checks it.
+#[derive(Clone)]
+pub struct NewExample {
+    pub path: PathBuf,
+    pub crd: Option<PathBuf>,
 }
 
 impl App {
@@ -36,19 +43,16 @@ impl App {
         }
     }
 
-    /// For a file that has just been written.
-    pub(super) fn start_example(&mut self, path: &Path) -> Outcome {
-        self.session()?.send(Request::Refresh(vec![path.to_owned()]));
-        self.panels.new_example = Some(path.to_owned());
+    pub(super) fn start_example(&mut self, example: NewExample) -> Outcome {
+        self.session()?.send(Request::Refresh(vec![example.path.clone()]));
+        self.panels.new_example = Some(example);
         Ok(())
     }
 
     /// Takes one step each time the engine is idle: adds the file to the workspace, picks its target, opens it.
     pub(super) fn open_new_example(&mut self, ctx: &Context) {
-        let (Some(path), Ok(model), Some(session)) = (self.panels.new_example.clone(), self.model(), &mut self.session)
-        else {
-            return;
-        };
+        let Some(NewExample { path, crd }) = self.panels.new_example.clone() else { return };
+        let (Ok(model), Some(session)) = (self.model(), &mut self.session) else { return };
         let file = FileId::of(&path);
         let is_checked = model.inventory().objects().iter().any(|object| object.file() == file);
         match model.snapshot.targets().iter().find(|target| target.files.contains(&path)) {
@@ -57,6 +61,9 @@ impl App {
                 return session.configure(|settings| settings.paths.push(path));
             }
             Some(target) if session.settings.target.as_ref() != Some(&target.path) => {
+                // The CRD may belong to the target that is being left.
+                let crd = crd.filter(|crd| !session.settings.crds.contains(crd) && !target.files.contains(crd));
+                session.settings.crds.extend(crd);
                 return self.run(ctx, Command::SetTarget(target.path.clone()));
             }
             _ => {}

@@ -77,7 +77,7 @@ impl Action {
         (Self::Unfold, COMMAND_SHIFT, Key::CloseCurlyBracket),
         (Self::ToggleWrap, Modifiers::ALT, Key::Z),
         (Self::TogglePreview, Modifiers::COMMAND, Key::Backslash),
-        (Self::ToggleUnchanged, Modifiers::ALT, Key::U),
+        (Self::ToggleUnchanged, Modifiers::COMMAND, Key::U),
     ];
 
     pub fn for_key(pressed: Key, held: Modifiers) -> Option<Self> {

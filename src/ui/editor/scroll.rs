@@ -79,7 +79,8 @@ impl Scroll {
         }
         let nearest = self.offset.max(room.max.to_vec2() - view).min(room.min.to_vec2());
         let jumps = matches!(reveal, Reveal::Centered(_)) && nearest.y != self.offset.y;
-        self.offset.y = if jumps { (target.center().y - view.y * 0.4).round() } else { nearest.y };
+        self.offset.y =
+            if jumps { ((target.top() - view.y * 0.4) / size::LINE).round() * size::LINE } else { nearest.y };
         self.offset.x = if room.right() <= view.x { 0.0 } else { nearest.x };
     }
 

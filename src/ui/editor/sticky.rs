@@ -3,7 +3,7 @@
 use egui::{Rect, Ui, vec2};
 
 use super::geometry::Grid;
-use super::text::{Motion, Selection, blocks};
+use super::text::{Motion, Selection, Slot, blocks};
 use super::{Buffer, Editor};
 use crate::ui::theme::{self, size};
 
@@ -34,18 +34,25 @@ impl Parents {
 }
 
 impl Editor {
-    /// Outermost first. Where there is no room for all, the innermost stay: the breadcrumb has the rest.
+    /// The innermost parents of the first row that they leave uncovered, outermost first. The breadcrumb has the rest.
     pub(super) fn sticky_lines(&mut self, grid: &Grid) -> Vec<usize> {
         let (top, pane) = (grid.visible_rows().start, &mut self.panes[grid.side]);
-        let line_in = |row| self.layout.line_near(grid.side, row);
-        let parents = pane.parents.of(&pane.buffer, line_in(top));
-        let parents = &parents[parents.len().saturating_sub(most_lines(grid.rect.height()))..];
-        let depth = |line| blocks::depth(pane.buffer.line(line));
-        // A key lets go when the row under it is no longer in its block.
-        let holds = |&(index, &parent): &(usize, &usize)| {
-            (top..=top + index + 1).all(|row| depth(line_in(row)).is_none_or(|below| Some(below) > depth(parent)))
-        };
-        parents.iter().enumerate().take_while(holds).map(|(_, &line)| line).collect()
+        let mut line = self.layout.line_near(grid.side, top);
+        let mut parents = pane.parents.of(&pane.buffer, line).to_vec();
+        let mut sticky = Vec::new();
+        for covered in 1..=most_lines(grid.rect.height()) {
+            if !matches!(self.layout.slot(top + covered - 1), Some(Slot::Pair { .. })) {
+                break;
+            }
+            parents.push(std::mem::replace(&mut line, self.layout.line_near(grid.side, top + covered)));
+            parents.retain(|&parent| blocks::is_deeper(&pane.buffer, line, parent));
+            if let Some(first) = parents.len().checked_sub(covered) {
+                sticky = parents[first..].to_vec();
+            }
+        }
+        // Lines that are in view anyway need not stick.
+        let is_in_view = |&first: &usize| self.layout.row_of(grid.side, first) as f32 * size::LINE >= grid.scroll.y;
+        if sticky.first().is_some_and(is_in_view) { Vec::new() } else { sticky }
     }
 
     /// Draws the edge under the lines. A click on one goes there.
@@ -56,6 +63,10 @@ impl Editor {
         let (colors, painter) = (theme::colors(ui.ctx()), ui.painter_at(grid.rect));
         let bottom = grid.rect.top() + lines.len() as f32 * size::LINE;
         painter.hline(grid.rect.x_range(), bottom - size::HAIRLINE / 2.0, (size::HAIRLINE, colors.border));
+        for (step, opacity) in [0.35, 0.2, 0.08].into_iter().enumerate() {
+            let y = bottom + (step as f32 + 0.5) * size::HAIRLINE;
+            painter.hline(grid.rect.x_range(), y, (size::HAIRLINE, colors.shadow.gamma_multiply(opacity)));
+        }
         for (index, &line) in lines.iter().enumerate() {
             let corner = grid.rect.min + vec2(0.0, index as f32 * size::LINE);
             let rect = Rect::from_min_size(corner, vec2(grid.rect.width(), size::LINE));

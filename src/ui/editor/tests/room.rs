@@ -133,7 +133,7 @@ fn a_fold_leaves_an_unrelated_preview_whole() {
 fn unchanged_stretches_fold_and_open_by_click_or_cursor() {
     let mut user = User::opens(&keys(60));
     user.previews(keys(60).replace("key20: x", "key20: y"));
-    user.presses(Modifiers::ALT, &[Key::U]);
+    user.presses(Modifiers::COMMAND, &[Key::U]);
     assert!(user.sees("Show 12 unchanged lines") && user.sees("Show 38 unchanged lines") && user.is_level("key20"));
     user.goes_to("key40");
     assert!(user.sees("Show 13 unchanged lines"));

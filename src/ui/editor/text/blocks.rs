@@ -18,8 +18,12 @@ pub fn depth(line: &str) -> Option<usize> {
 }
 
 pub fn starts_block(buffer: &Buffer, line: usize) -> bool {
-    let own = depth(buffer.line(line));
-    own.is_some() && depths_from(buffer, line + 1).next() > own
+    is_deeper(buffer, line + 1, line)
+}
+
+/// A blank line or a comment is as deep as the next line that is neither. Nothing is nested under one.
+pub fn is_deeper(buffer: &Buffer, line: usize, than: usize) -> bool {
+    depth(buffer.line(than)).is_some_and(|than| depths_from(buffer, line).next() > Some(than))
 }
 
 /// The lines nested under `line`, if there are any.

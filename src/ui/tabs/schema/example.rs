@@ -6,6 +6,7 @@ use egui::Ui;
 
 use super::file_stem;
 use super::page::Page;
+use crate::schema::Provenance;
 use crate::ui::command::{Command, Export};
 use crate::ui::editor::{Buffer, Editor, Language};
 use crate::ui::scene::Scene;
@@ -35,7 +36,11 @@ impl ExampleView {
         let Some(text) = &page.example else { return };
         if widgets::primary_button(ui, "Start a file…").clicked() {
             let file_name = unused_file_name(&scene.model.snapshot.root, &file_stem(page));
-            scene.send(Command::AskWhereToExport(Export::Example { file_name, text: text.clone() }));
+            let crd = match page.explanation.kind.as_ref().map(|kind| kind.provenance) {
+                Some(Provenance::Crd(span)) => Some(span.file.path().to_owned()),
+                _ => None,
+            };
+            scene.send(Command::AskWhereToExport(Export::Example { file_name, text: text.clone(), crd }));
             self.is_started = true;
         }
         if widgets::icon_button(ui, Icon::Copy, "Copy the example").clicked() {
