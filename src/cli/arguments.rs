@@ -8,14 +8,18 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use super::output::{self, Failure, WARNING, paint};
 use super::progress;
 use crate::cluster::ContextName;
-use crate::deploy::ToolOptions;
+use crate::deploy::{HelmOptions, ToolOptions};
 use crate::deploy::{Mode, TargetKind};
 use crate::host::{Progress, Workspace};
 use crate::model::{Built, Coverage, Settings, Snapshot, absolute, relative};
 use crate::rewrite::{Recipe, Rule, RuleKind};
 use crate::schema::KubeVersion;
 use crate::source::count;
+use crate::tools::helm::Parameter;
 use crate::tools::skaffold;
+
+/// What one `--set` holds. Under a name of its own, clap takes it for one value.
+type Parameters = Vec<Parameter>;
 
 // `PATH...` with every shared flag. A doc comment here would replace the help of the command that takes it.
 #[derive(Args)]
@@ -60,6 +64,15 @@ pub struct WorkspaceFlags {
     /// A Helm values file
     #[arg(long, value_name = "FILE")]
     values: Vec<PathBuf>,
+    /// A Helm value, as `helm --set` takes it
+    #[arg(long, value_name = "KEY=VALUE", value_parser = Parameter::parse_all)]
+    set: Vec<Parameters>,
+    /// The name of a chart's release [default: release-name]
+    #[arg(long, value_name = "NAME")]
+    release: Option<String>,
+    /// An API that charts are to find in the cluster
+    #[arg(long, value_name = "GROUP/VERSION", value_delimiter = ',')]
+    api_versions: Vec<String>,
     /// Run the installed helm for charts, and kustomize for what only it can build
     #[arg(long)]
     allow_exec: bool,
@@ -143,6 +156,12 @@ impl WorkspaceFlags {
                     default_repo: self.default_repo.clone(),
                 },
                 values_files: all_absolute(&self.values),
+                helm: HelmOptions {
+                    parameters: self.set.concat(),
+                    release: self.release.as_deref().map(Into::into),
+                    api_versions: self.api_versions.iter().map(Into::into).collect(),
+                    is_fresh: false,
+                },
                 configurations: all_absolute(&self.config),
                 reveals_secrets: false,
             },
@@ -176,6 +195,8 @@ fn tell_idle_flags(snapshot: &Snapshot) {
     let flags = [
         ("--profile", !tools.skaffold.profiles.is_empty() && !has(TargetKind::Skaffold), no_skaffold),
         ("--build-artifacts", tools.skaffold.build_artifacts.is_some() && !has_skaffold, no_skaffold),
+        ("--set", !tools.helm.parameters.is_empty() && !has(TargetKind::Helm), "no target is a chart"),
+        ("--release", tools.helm.release.is_some() && !has(TargetKind::Helm), "no target is a chart"),
         ("--default-repo", tools.skaffold.default_repo.is_some() && !has_skaffold, no_skaffold),
         (
             "--values",

@@ -45,7 +45,10 @@ struct List<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let snapshot = arguments.input.open()?;
+    let mut settings = arguments.input.settings();
+    // A chart may make random passwords, which must not be handed out twice.
+    settings.tools.helm.is_fresh = !arguments.diff && !arguments.write;
+    let snapshot = super::arguments::open(settings)?;
     let built = single_target(snapshot)?;
     if report::reading(snapshot) == Status::Faulty || snapshot.is_unrendered_chart(built) {
         return Ok(Status::Faulty);

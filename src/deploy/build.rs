@@ -11,6 +11,7 @@ use crate::rewrite::{Completion, ImagePass, ImageRule, Recipe, RecipeOverlay, Re
 use crate::schema::KubeVersion;
 use crate::source::{Finding, Span};
 use crate::tools::files::Loaded;
+use crate::tools::helm::Charts;
 use crate::tools::kustomize::{self, Input};
 use crate::tools::skaffold::{self, Manifests, Project, Rewriter};
 use crate::tools::{Gap, Programs};
@@ -21,6 +22,7 @@ use crate::yaml::Documents;
 pub struct ToolOptions {
     pub skaffold: skaffold::Options,
     pub values_files: Vec<PathBuf>,
+    pub helm: helm::HelmOptions,
     /// Transformer configurations given with `--config`.
     pub configurations: Vec<PathBuf>,
     /// Whether Flux's variables take the values of Secrets, which only manifests for a cluster may hold.
@@ -55,6 +57,7 @@ pub struct Build {
     pub findings: Vec<Finding>,
     /// What could not be seen. With any, the objects are not all that is deployed.
     pub gaps: Vec<Gap>,
+    pub charts: Charts,
     /// For each rule of the recipe, how many places it matched.
     pub hits: Vec<usize>,
     pub reach: Reach,
@@ -100,7 +103,7 @@ pub fn build(request: &BuildRequest<'_>) -> Build {
             let base = without_recipe(request);
             let mut build = with_overlay(Input::Objects(&base.objects), request);
             build.findings.splice(..0, base.findings);
-            build.gaps = base.gaps;
+            (build.gaps, build.charts) = (base.gaps, base.charts);
             Build { redo: Redo::Never, ..build }
         }
     };
@@ -129,7 +132,7 @@ fn without_recipe(request: &BuildRequest<'_>) -> Build {
         TargetKind::Files | TargetKind::Flux | TargetKind::ArgoCd => {
             Build { redo: Redo::Reread, ..Loaded::read(&request.target.files, request.documents).into() }
         }
-        TargetKind::Helm => helm::render(request).into(),
+        TargetKind::Helm => helm::build_chart(request),
         TargetKind::Kustomize => {
             kustomize::build(Input::Folder(&request.target.path), None, request.kustomize()).into()
         }
@@ -181,6 +184,10 @@ fn skaffold_project(recipe: &Recipe, request: &BuildRequest<'_>) -> Build {
     for (manifests, module) in project.manifests.iter().zip(&project.modules) {
         let part = match manifests {
             Manifests::Files(files) => Loaded::read(files, request.documents).into(),
+            Manifests::HelmRelease(release) => {
+                build.redo = Redo::Never;
+                helm::build_skaffold_release(release, &project, request)
+            }
             Manifests::Kustomization(folder) => {
                 build.redo = Redo::Never;
                 kustomize::build(Input::Folder(folder), None, request.kustomize()).into()
@@ -286,6 +293,7 @@ impl Build {
         self.objects.extend(other.objects);
         self.findings.extend(other.findings);
         self.gaps.extend(other.gaps);
+        self.charts.append(other.charts);
     }
 }
 
@@ -302,6 +310,7 @@ impl From<kustomize::Outcome> for Build {
             objects: outcome.objects,
             findings: outcome.findings,
             gaps: outcome.gaps,
+            charts: Charts::default(),
             hits: Vec::new(),
             reach: Reach { kustomize: Some(outcome.config), ..Reach::default() },
             trail: Trail { image_passes, remarks: outcome.remarks, ..Trail::default() },

@@ -13,6 +13,7 @@ pub(super) const TOOLS: &[DeployTool] = &[
     // Argo CD
 
     // Helm
+    super::helm::TOOL,
 ];
 
 pub(super) struct DeployTool {

@@ -20,6 +20,7 @@ mod write;
 
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use declare::Declared;
+pub use helm::{HelmOptions, write_chart_images};
 pub use layout::*;
 pub use misses::{Miss, Remedy, Review, Usage, broken_seal, drop_symptoms, guessed_scope};
 pub use reach::Reach;

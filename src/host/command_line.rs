@@ -34,6 +34,9 @@ impl Snapshot {
             ("build-artifacts", tools.skaffold.build_artifacts.as_slice()),
         ];
         paths.iter().for_each(|(name, paths)| paths.iter().for_each(|path| flag(name, path_of(path))));
+        tools.helm.parameters.iter().for_each(|parameter| flag("set", parameter.to_string()));
+        tools.helm.release.iter().for_each(|name| flag("release", name.to_string()));
+        tools.helm.api_versions.iter().for_each(|version| flag("api-versions", version.to_string()));
         tools.skaffold.profiles.iter().for_each(|profile| flag("profile", profile.clone()));
         tools.skaffold.default_repo.iter().for_each(|repository| flag("default-repo", repository.clone()));
         words.extend(settings.allow_exec.then(|| "--allow-exec".to_owned()));

@@ -112,6 +112,7 @@ impl Workspace {
             knowledge: self.knowledge.clone().unwrap_or_else(|| Knowledge::of(ingredients.clone(), None)),
             programs: Arc::new(InstalledPrograms {
                 is_allowed: settings.allow_exec,
+                is_fresh: settings.tools.helm.is_fresh,
                 files: files.clone(),
                 outputs: self.program_outputs.clone(),
             }),

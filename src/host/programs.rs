@@ -9,21 +9,30 @@ use std::time::{Duration, Instant, SystemTime};
 use rustc_hash::FxHashMap;
 
 use super::Files;
+use super::helm::Helm;
+use super::render_cache::Outcome;
 use crate::source::{EntryKind, FileId, ReadError, SourceText, Sources, limits, printable};
-use crate::tools::{Invocation, Program, ProgramError, Programs};
+use crate::tools::{Invocation, Program, ProgramError, Programs, TemplateJob};
 
-const TIME_LIMIT: Duration = Duration::from_secs(120);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(120);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// Every file below some inputs, with its size and time of change.
 type Stamp = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
-/// The last output of each invocation that succeeded. A failure may be the network's, so it is tried again.
-pub(super) type Outputs = Mutex<FxHashMap<Invocation, (Stamp, Arc<SourceText>)>>;
+/// What is kept from one snapshot to the next.
+#[derive(Default)]
+pub(super) struct Outputs {
+    /// The last output of each invocation that succeeded. A failure may be the network's, so it is tried again.
+    invocations: Mutex<FxHashMap<Invocation, (Stamp, Arc<SourceText>)>>,
+    helm: Helm,
+}
 
-/// Programs read the disk, so they never see an unsaved buffer.
+/// kustomize reads the disk, so it never sees an unsaved buffer. Helm is given a copy that has them.
 pub(super) struct InstalledPrograms {
     pub is_allowed: bool,
+    /// Whether Helm runs even if the disk holds its output.
+    pub is_fresh: bool,
     pub files: Arc<Files>,
     pub outputs: Arc<Outputs>,
 }
@@ -33,7 +42,7 @@ impl Programs for InstalledPrograms {
         if !self.is_allowed {
             return Err(ProgramError::NotAllowed);
         }
-        let outputs = || self.outputs.lock().unwrap_or_else(PoisonError::into_inner);
+        let outputs = || self.outputs.invocations.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = stamp(&invocation.inputs, &self.files);
         let known = outputs().get(invocation).filter(|(known, _)| *known == stamp).map(|(_, output)| output.clone());
         let output = known.map_or_else(|| execute(invocation), Ok)?;
@@ -41,12 +50,32 @@ impl Programs for InstalledPrograms {
         self.files.provide(output.id, Ok(output.clone()));
         Ok(output)
     }
+
+    fn may_run(&self) -> bool {
+        self.is_allowed
+    }
+
+    fn helm_template(&self, job: &TemplateJob) -> Result<Arc<SourceText>, ProgramError> {
+        if !self.is_allowed {
+            return Err(ProgramError::NotAllowed);
+        }
+        let output = self.outputs.helm.template(job, self.is_fresh)?;
+        if output.id != FileId::NONE {
+            self.provide(output.clone());
+        }
+        Ok(output)
+    }
+
+    fn provide(&self, text: Arc<SourceText>) {
+        if self.files.text(text.id.path()).ok().is_none_or(|known| known != text) {
+            self.files.provide(text.id, Ok(text));
+        }
+    }
 }
 
 fn execute(invocation: &Invocation) -> Result<Arc<SourceText>, ProgramError> {
     let name = match invocation.program {
         Program::Kustomize => "kustomize",
-        Program::Helm => "helm",
     };
     let bytes = capture(Command::new(name).args(&invocation.arguments), TIME_LIMIT)?;
     let file = invocation.inputs.first().map_or(Path::new(""), PathBuf::as_path).join(format!("<{name} output>"));
@@ -71,8 +100,14 @@ fn stamp(inputs: &[PathBuf], files: &Files) -> Stamp {
     stamp
 }
 
+pub(super) fn capture(command: &mut Command, time_limit: Duration) -> Result<Vec<u8>, ProgramError> {
+    finish(command, time_limit)?.map_err(ProgramError::Failed)
+}
+
+/// The outer error says that the program did not come to an end of its own.
+///
 /// Output goes to nameless files: unlike pipes, they cannot fill up or be held open by a grandchild.
-fn capture(command: &mut Command, time_limit: Duration) -> Result<Vec<u8>, ProgramError> {
+pub(super) fn finish(command: &mut Command, time_limit: Duration) -> Result<Outcome, ProgramError> {
     let failed = |error: io::Error| ProgramError::Failed(error.to_string());
     let (stdout, stderr) = (tempfile::tempfile().map_err(failed)?, tempfile::tempfile().map_err(failed)?);
     command
@@ -89,11 +124,12 @@ fn capture(command: &mut Command, time_limit: Duration) -> Result<Vec<u8>, Progr
     match status {
         _ if is_too_large() => Err(unreadable(ReadError::TooLarge)),
         None => Err(ProgramError::Failed(format!("it was stopped at the time limit of {} s", time_limit.as_secs()))),
-        Some(status) if status.success() => contents(&stdout).map_err(failed),
+        Some(status) if status.success() => contents(&stdout).map(Ok).map_err(failed),
+        Some(status) if status.code().is_none() => Err(ProgramError::Failed(status.to_string())),
         Some(status) => {
             let said = contents(&stderr).map_err(failed)?;
             let said = printable(String::from_utf8_lossy(&said).trim()).into_owned();
-            Err(ProgramError::Failed(if said.is_empty() { status.to_string() } else { said }))
+            Ok(Err(if said.is_empty() { status.to_string() } else { said }))
         }
     }
 }
@@ -118,7 +154,7 @@ fn contents(mut file: &std::fs::File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn unreadable(error: ReadError) -> ProgramError {
+pub(super) fn unreadable(error: ReadError) -> ProgramError {
     ProgramError::Failed(format!("its output cannot be read: {error}"))
 }
 

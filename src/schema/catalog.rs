@@ -112,6 +112,25 @@ impl Schemas {
         self.all().map(|kind| &kind.outline)
     }
 
+    /// Each kind and version that a cluster of this release serves, in no order. No schema is read for it.
+    pub fn served(&self, release: KubeVersion) -> Vec<(Gvk, Provenance)> {
+        let mut served = Vec::new();
+        for LazyKind { outline: kind, versions, .. } in self.all() {
+            let history = if kind.provenance == Provenance::BuiltIn { lifetimes(&kind.id.kind) } else { &[] };
+            let present = versions
+                .iter()
+                .filter(|version| version.outline.served)
+                .map(|version| kind.id.at(&version.outline.name));
+            let timeless = present.filter(|gvk| !history.iter().any(|life| life.api_version == gvk.api_version()));
+            let alive = history
+                .iter()
+                .filter(|life| life.introduced <= release && !life.is_removed_in(release) && !life.is_opt_in);
+            let all = timeless.chain(alive.map(|life| Gvk::new(life.api_version, &kind.id.kind)));
+            served.extend(all.map(|gvk| (gvk, kind.provenance)));
+        }
+        served
+    }
+
     pub fn schema(&self, gvk: &Gvk) -> Option<&Arc<Schema>> {
         Some(&self.kind(&gvk.group_kind())?.version(&gvk.version)?.schema)
     }

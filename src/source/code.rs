@@ -58,6 +58,8 @@ codes! {
     MissedLabel "missed-label" Error "A selector gained a label that its pods did not",
     UnusedImageRule "unused-image-rule" Error "An image rule matches no image",
     UnusedRule "unused-rule" Warning "A rule or patch changes nothing",
+    UnknownValue "unknown-value" Warning "A chart has no such value, but one that is spelled nearly alike",
+    MisprintedValue "misprinted-value" Warning "A chart prints a value otherwise than it was meant",
     RuleOverreach "rule-overreach" Warning "A rule or patch reaches more than it seems to",
     UnsetVariable "unset-variable" Warning "Nothing sets a variable that Flux substitutes",
     RetypedVariable "retyped-variable" Warning "A quoted variable does not stay a string",

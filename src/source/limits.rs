@@ -17,3 +17,8 @@ pub const PATTERN_BYTES: usize = 1 << 20;
 /// Text that the variables of one Flux Kustomization may produce or search.
 pub const SUBSTITUTED_BYTES: usize = 64 << 20;
 pub const VARIABLE_NESTING: usize = 32;
+/// The files and folders of a chart, with its dependencies.
+pub const CHART_FILES: usize = 20_000;
+pub const CHART_BYTES: u64 = 100 << 20;
+/// Dependencies of dependencies.
+pub const CHART_DEPTH: usize = 16;

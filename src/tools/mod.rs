@@ -5,10 +5,11 @@
 pub mod files;
 pub mod flux;
 mod gap;
+pub mod helm;
 pub mod kustomize;
 mod programs;
 pub mod skaffold;
 
 pub use gap::{Gap, GapCause, Hides, Remote};
-pub use programs::{Invocation, Program, ProgramError, Programs};
+pub use programs::{Invocation, Program, ProgramError, Programs, TemplateJob};
 pub use skaffold::{PLACEHOLDER_TAG, skaffold_inputs};

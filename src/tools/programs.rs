@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::source::SourceText;
+use smol_str::SmolStr;
+
+use super::Remote;
+use crate::source::{FileId, SourceText};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Kustomize,
-    Helm,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +20,20 @@ pub struct Invocation {
     pub arguments: Vec<OsString>,
     /// The files and folders that it reads: they are watched, and it runs again when one changes.
     pub inputs: Vec<PathBuf>,
+}
+
+/// All that one run of `helm template` depends on. It names no file of this machine.
+#[derive(Clone, Debug)]
+pub struct TemplateJob {
+    pub release: SmolStr,
+    /// The chart with its dependencies. Each path is relative, and stays inside the chart's folder.
+    pub files: Vec<(String, Arc<[u8]>)>,
+    /// The one values file.
+    pub values: String,
+    /// Each as `--name` or `--name=value`.
+    pub flags: Vec<String>,
+    /// The read-only file that holds the output; none for a render that is only examined.
+    pub output: FileId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,4 +48,21 @@ pub enum ProgramError {
 pub trait Programs: Sync {
     /// Its standard output, as a read-only file that places can point into.
     fn run(&self, invocation: &Invocation) -> Result<Arc<SourceText>, ProgramError>;
+
+    /// Whether the user lets programs run. If not, their inputs need not be read.
+    fn may_run(&self) -> bool {
+        false
+    }
+
+    fn helm_template(&self, _job: &TemplateJob) -> Result<Arc<SourceText>, ProgramError> {
+        Err(ProgramError::NotAllowed)
+    }
+
+    /// Where `fetch` has put it: a chart's folder or archive, or the top of a git repository.
+    fn fetched(&self, _remote: &Remote) -> Option<PathBuf> {
+        None
+    }
+
+    /// Makes a text that is on no disk, such as a file of an archive, one that places can point into.
+    fn provide(&self, _text: Arc<SourceText>) {}
 }

@@ -48,6 +48,7 @@ impl Project {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(binary());
         command.args(shlex::split(line).unwrap()).current_dir(self.root()).env_remove("CLICOLOR_FORCE");
+        command.env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
         command
     }
 

@@ -1,5 +1,7 @@
 //! A chart as a target, rendered by the real helm.
 
+use std::process::Command;
+
 use crate::project::Project;
 
 const CHART: &str = r#"#- -chart/Chart.yaml
@@ -41,4 +43,116 @@ fn helms_own_error_is_passed_on_and_nothing_is_printed() {
     let run =
         Project::new(&format!("{CHART}#- bad.yaml\ntag: null\n")).run("render ./-chart --allow-exec --values bad.yaml");
     assert!(run.status == 1 && run.stdout.is_empty() && run.stderr.contains("a tag is needed"), "{run:?}");
+}
+
+fn helm(project: &Project, line: &str) -> String {
+    let output = Command::new("helm").args(line.split(' ')).current_dir(project.root()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn images(manifests: &str) -> Vec<&str> {
+    let mut images: Vec<_> = manifests.lines().filter_map(|line| line.trim().strip_prefix("image: ")).collect();
+    images.sort_unstable();
+    images
+}
+
+/// `store` is someone else's chart, kept as an archive and used twice.
+const UMBRELLA: &str = r#"#- shop/Chart.yaml
+apiVersion: v2
+name: shop
+version: 1.0.0
+dependencies:
+  - {name: store, alias: orders, version: 1.0.0, repository: "https://charts.test"}
+  - {name: store, alias: carts, version: 1.0.0, repository: "https://charts.test"}
+#- shop/values.yaml
+global:
+  registry: hub.test # for all
+carts:
+  image: {repository: kv/fast}
+#- store/Chart.yaml
+{apiVersion: v2, name: store, version: 1.0.0, appVersion: 7.2.0}
+#- store/values.yaml
+image: {registry: other.test, repository: kv/store, tag: ""}
+#- store/templates/pod.yaml
+{{- $tag := .Values.image.tag | default .Chart.AppVersion }}
+{{- if semverCompare "<7.0.0" $tag }}{{ fail "too old" }}{{ end }}
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ .Chart.Name }}
+spec:
+  containers:
+    - name: store
+      image: {{ .Values.global.registry | default .Values.image.registry }}/{{ .Values.image.repository }}:v{{ $tag }}
+"#;
+
+#[test]
+#[ignore = "needs helm"]
+fn images_are_written_through_aliases_globals_and_app_version() {
+    let project = Project::new(UMBRELLA);
+    helm(&project, "package store -d shop/charts");
+    let run = project
+        .run("render shop --allow-exec --image hub.test/kv/store=:v7.10 --registry hub.test=mirror.test --write");
+    assert_eq!(run.status, 0, "{run:?}");
+    assert_eq!(images(&helm(&project, "template shop")), ["mirror.test/kv/fast:v7.2.0", "mirror.test/kv/store:v7.10"]);
+    let expected = "global:\n  registry: mirror.test # for all\ncarts:\n  image: {repository: kv/fast}\norders:\n  image:\n    tag: \"7.10\"\n";
+    assert_eq!(project.read("shop/values.yaml"), expected);
+
+    let run = project.run("render shop --allow-exec --image mirror.test/kv/store=:v6.0.0 --write");
+    assert!(run.status != 0 && run.stderr.contains("helm refuses the chart with the new value"), "{run:?}");
+    assert_eq!(project.read("shop/values.yaml"), expected);
+}
+
+fn printing(data: &str) -> Project {
+    let template =
+        format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {{{{ {data} | quote }}}}\n");
+    Project::new(&format!(
+        "#- c/Chart.yaml\n{{apiVersion: v2, name: c, version: 1.0.0}}\n#- c/templates/a.yaml\n{template}"
+    ))
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn values_and_files_arrive_as_with_helm_itself() {
+    let project = printing(r#"print .Values (.Files.Glob "**" | toJson)"#);
+    project.write("c/values.yaml", "{gone: 1, list: [1, 2], map: {a: 1}}");
+    project.write("c/.helmignore", "*.md\nci/\n/top\n.helmignore\n");
+    for file in ["a.md", "b/c.md", "ci/d", "b/ci", "top", "b/top"] {
+        project.write(&format!("c/{file}"), "x");
+    }
+    project.write("v.yaml", "\u{feff}big: 1000000\r\nflag: yes\r\nmode: 0644\r\ntext: \"1.10\"\r\nmap: {b: [x]}\r\nlong: \"a\\n b\\u2028\"\r\n");
+    let flags = r"--values v.yaml --set gone=null,int=1000000,zero=007,list[1]=x,map.b[1]={2000000,b},dot\.ted=a\,b";
+    let ours = project.run(&format!("render c --allow-exec {}", flags.replace('\\', "\\\\")));
+    assert_eq!(ours.stdout, helm(&project, &format!("template c {flags}")), "{ours:?}");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn helm_learns_the_release_and_its_cluster() {
+    let has = ["apiregistration.k8s.io/v1", "apps/v1/Deployment", "a.test/v1", "own.test/v1/Sweep", "b.test/v1"]
+        .map(|api| format!("(.Capabilities.APIVersions.Has \"{api}\")"));
+    let project =
+        printing(&format!("list .Release.Name .Release.Namespace .Capabilities.KubeVersion.Minor {}", has.join(" ")));
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: sweeps.own.test}, \
+               spec: {group: own.test, names: {kind: Sweep}, versions: [{name: v1}]}}";
+    project.write("c/crds/a.yaml", crd);
+    let run = project.run(
+        "render c --allow-exec --release web --namespace shop --kube-version 1.31 --api-versions a.test/v1 -o json",
+    );
+    assert_eq!(run.json()["items"][1]["data"]["a"], "[web shop 31 true true true true false]");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_check_reuses_a_render_and_render_never_does() {
+    let project = printing("randAlphaNum 20");
+    // The finding quotes the random text.
+    project
+        .write("c/templates/b.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}, {{ randAlpha 20 }}: 1}");
+    let twice = |line| [project.run(line).stdout, project.run(line).stdout];
+    let [first, second] = twice("check c --allow-exec");
+    assert!(first == second && first.contains("invalid-field"), "{first}{second}");
+    let [first, second] = twice("render c --allow-exec");
+    assert_ne!(first, second);
 }

@@ -29,9 +29,7 @@ pub fn write_recipe(request: &BuildRequest<'_>, preview: &Build) -> Result<Write
     }
     let mut caveats = BTreeSet::new();
     let updates = match (request.target.kind, request.mode) {
-        (TargetKind::Helm, _) => {
-            return Err("Helm's output cannot be written; change the chart's values instead".into());
-        }
+        (TargetKind::Helm, _) => return crate::deploy::helm::write_recipe_to_values(request, preview),
         (TargetKind::Flux | TargetKind::ArgoCd, _) => return Err("choose the folder that this target deploys".into()),
         (TargetKind::Skaffold, _) | (_, Mode::Skaffold) => {
             return Err(

@@ -32,7 +32,7 @@ use std::sync::Arc;
 pub use config::default_config;
 #[allow(unused_imports, reason = "for Flux and Argo CD")]
 pub use load::read_kustomization;
-pub use load::{LoadRestriction, file_in, is_kustomization_file, references};
+pub use load::{LoadRestriction, file_in, is_kustomization_file, parse_inline, references};
 pub use order::DefaultOrder;
 pub use patch::JsonPatch;
 use rayon::prelude::*;

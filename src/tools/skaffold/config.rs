@@ -14,9 +14,7 @@ type Result<T> = std::result::Result<T, Box<Finding>>;
 const DEFAULT_MANIFESTS: &str = "k8s/*.yaml";
 
 /// What a config can deploy that is not previewed, with the code of the warning.
-const NOT_PREVIEWED: [(&[&str], Code); 6] = [
-    (&["manifests", "helm", "releases"], Code::TemplateSkipped),
-    (&["deploy", "helm", "releases"], Code::TemplateSkipped),
+const NOT_PREVIEWED: [(&[&str], Code); 4] = [
     (&["manifests", "kpt"], Code::NotChecked),
     (&["manifests", "transform"], Code::NotChecked),
     (&["manifests", "remoteManifests"], Code::NotChecked),
@@ -39,6 +37,15 @@ const KEYS_READ: [(&[&str], &str); 5] = [
 pub enum Manifests {
     Files(Vec<PathBuf>),
     Kustomization(PathBuf),
+    HelmRelease(HelmRelease),
+}
+
+/// An entry of `helm.releases`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HelmRelease {
+    pub fields: Node,
+    /// Where its paths start.
+    pub folder: PathBuf,
 }
 
 /// The config that deploys some manifests. Skaffold applies each by itself.
@@ -85,6 +92,7 @@ pub fn skaffold_inputs(file: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
             match manifests {
                 Manifests::Files(files) => inputs.extend(files),
                 Manifests::Kustomization(folder) => inputs.push(folder),
+                Manifests::HelmRelease(_) => {}
             }
         }
     }
@@ -316,7 +324,7 @@ impl<'a> Reader<'a> {
         let texts = |keys: &[&str], key| section(keys)?.map_or(Ok(Vec::new()), |section| section.texts(key));
         let patterns = [texts(&["manifests"], "rawYaml")?, texts(&["deploy", "kubectl"], "manifests")?].concat();
         let kustomize = section(&["manifests", "kustomize"])?.or(section(&["deploy", "kustomize"])?);
-        let has_others = self.skip_unknown_renderers(config.node);
+        let has_others = self.skip_unknown_renderers(config.node) | self.add_releases(config.node, folder);
         let is_there = |keys: &&[&str]| config.node.dig(keys).is_some_and(|section| !section.is_null());
         if patterns.is_empty() && kustomize.is_none() && !has_others && !WITHOUT_DEFAULT.iter().any(is_there) {
             self.default_folder = Some(folder.to_owned());
@@ -333,6 +341,21 @@ impl<'a> Reader<'a> {
             self.add_kustomization(folder, &path, span)?;
         }
         Ok(())
+    }
+
+    /// Returns whether there are any. One that is both rendered and deployed counts once.
+    fn add_releases(&mut self, config: &Node, folder: &Path) -> bool {
+        let listed = |section| config.dig(&[section, "helm", "releases"]).map_or(&[][..], Node::items);
+        let is_rendered =
+            |release: &&Node| listed("manifests").iter().any(|other| other.get("name") == release.get("name"));
+        let releases: Vec<_> =
+            listed("manifests").iter().chain(listed("deploy").iter().filter(|release| !is_rendered(release))).collect();
+        for &fields in &releases {
+            self.add(Manifests::HelmRelease(HelmRelease { fields: fields.clone(), folder: folder.to_owned() }));
+        }
+        // Skaffold can hand an image to a chart in parts, so no artifact is known to be unused.
+        self.project.is_partial |= !releases.is_empty();
+        !releases.is_empty()
     }
 
     fn add_pattern(&mut self, folder: &Path, pattern: &str, span: Span) -> Result<()> {

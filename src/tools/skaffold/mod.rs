@@ -11,7 +11,7 @@ mod selector;
 mod upgrade;
 
 pub use artifacts::{PLACEHOLDER_TAG, bare_name};
-pub use config::{Manifests, Module, Project, artifacts_above, is_config, skaffold_inputs};
+pub use config::{HelmRelease, Manifests, Module, Project, artifacts_above, is_config, skaffold_inputs};
 pub use options::Options;
 pub use rewrite::Rewriter;
 pub use selector::{Filter, ResourceSelector, spell};

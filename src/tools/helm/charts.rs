@@ -1,0 +1,58 @@
+//! What a build keeps of the charts in it.
+
+use std::sync::Arc;
+
+use super::{ChartSource, Release, RemoteChart, RenderedChart, Rendering};
+use crate::manifest::Object;
+use crate::source::Span;
+use crate::yaml::Node;
+
+/// The `apiVersion` and `kind` of the stand-in for values that were not rendered.
+const VALUES_TYPE: [&str; 2] = ["kubeloupe/v1", "HelmValues"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Charts {
+    pub rendered: Vec<Arc<RenderedChart>>,
+    /// For each release that was not rendered in full, a stand-in object with its merged `values`.
+    /// Discovery finds the images in it. It is never deployed, checked or printed.
+    pub unrendered_values: Vec<Arc<Object>>,
+}
+
+impl Charts {
+    pub fn add(&mut self, release: &Release, rendering: &Rendering) {
+        self.rendered.extend(rendering.chart.clone());
+        let Some(values) = rendering.unrendered_values.as_ref().filter(|values| !values.entries().is_empty()) else {
+            return;
+        };
+        let name = release.name.clone().unwrap_or_else(|| match &release.chart {
+            ChartSource::Local(path) | ChartSource::Copy(path) => {
+                path.file_name().unwrap_or_default().to_string_lossy().into()
+            }
+            ChartSource::Remote(RemoteChart::Repository { name, .. } | RemoteChart::Git { path: name, .. }) => {
+                name.clone()
+            }
+        });
+        let namespace = release.namespace.clone().map(|namespace| ("namespace", Node::string(namespace)));
+        let root = Node::map([
+            ("apiVersion", Node::string(VALUES_TYPE[0])),
+            ("kind", Node::string(VALUES_TYPE[1])),
+            ("metadata", Node::map([("name", Node::string(name))].into_iter().chain(namespace))),
+            ("values", values.clone()),
+        ]);
+        self.unrendered_values.push(Arc::new(Object::generated(root, release.span)));
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.rendered.extend(other.rendered);
+        self.unrendered_values.extend(other.unrendered_values);
+    }
+
+    /// The chart in whose output this place is.
+    pub fn holding(&self, span: Span) -> Option<&RenderedChart> {
+        self.rendered.iter().map(Arc::as_ref).find(|chart| chart.holds(span))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rendered.is_empty() && self.unrendered_values.is_empty()
+    }
+}
