@@ -6,7 +6,9 @@ mod context;
 pub mod convert;
 pub mod explain;
 pub mod graph;
+mod peers;
 pub mod plan;
 pub mod pull;
 
-pub use context::Context;
+pub use context::{Context, Validated};
+pub use peers::{NoPeers, Peer, Peers};

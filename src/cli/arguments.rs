@@ -8,8 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use super::output::{self, Failure, WARNING, paint};
 use super::progress;
 use crate::cluster::ContextName;
-use crate::deploy::{HelmOptions, ToolOptions};
-use crate::deploy::{Mode, TargetKind};
+use crate::deploy::{Environment, HelmOptions, Mode, Target, TargetKind, ToolOptions};
 use crate::host::{Progress, Workspace};
 use crate::model::{Built, Coverage, Settings, Snapshot, absolute, relative};
 use crate::rewrite::{Recipe, Rule, RuleKind};
@@ -37,9 +36,12 @@ pub struct Input {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Workspace")]
 pub struct WorkspaceFlags {
-    /// Use only this kustomization, Skaffold config or chart
-    #[arg(long, value_name = "PATH")]
+    /// Show only this target: its path, or an id from `kubeloupe targets`
+    #[arg(long, value_name = "PATH|ID")]
     target: Option<PathBuf>,
+    /// Show only what is deployed to this environment
+    #[arg(long, value_name = "NAME")]
+    environment: Option<String>,
     /// Take schemas from these CRDs without deploying them
     #[arg(long, value_name = "PATH")]
     crd: Vec<PathBuf>,
@@ -145,6 +147,7 @@ impl WorkspaceFlags {
         Settings {
             paths: all_absolute(paths),
             target: self.target.clone(),
+            environment: self.environment.as_deref().map(|name| Environment(name.into())),
             coverage: Coverage::AllTargets,
             mode: recipe.mode,
             saved_recipes: recipe.recipe.clone(),
@@ -171,6 +174,7 @@ impl WorkspaceFlags {
             allow_exec: self.allow_exec,
             context: self.context.clone(),
             cluster: None,
+            git: None,
         }
     }
 }
@@ -178,7 +182,7 @@ impl WorkspaceFlags {
 /// The snapshot is never freed: the process is about to end, and freeing a large one only delays that.
 pub fn open(settings: Settings) -> Result<&'static Snapshot, Failure> {
     let read = Arc::new(Progress::default());
-    let mut workspace = Workspace::with_progress(settings, read.clone());
+    let mut workspace = Workspace::with_progress(settings, read.clone()).for_one_snapshot();
     let snapshot =
         progress::during(|| format!("Building: {} read", count(read.files_read(), "file")), || workspace.snapshot())?;
     let snapshot = super::cluster::add_state(&mut workspace, snapshot)?;
@@ -200,7 +204,7 @@ fn tell_idle_flags(snapshot: &Snapshot) {
         ("--default-repo", tools.skaffold.default_repo.is_some() && !has_skaffold, no_skaffold),
         (
             "--values",
-            !tools.values_files.is_empty() && !has(TargetKind::Helm),
+            !tools.values_files.is_empty() && !(has(TargetKind::Helm) && snapshot.settings.allow_exec),
             "no target is a chart; one needs --allow-exec",
         ),
     ];
@@ -214,9 +218,26 @@ pub fn single_target(snapshot: &Snapshot) -> Result<&Built, Failure> {
     if let [built] = &snapshot.built[..] {
         return Ok(built);
     }
+    let choice = |built: &Arc<Built>| {
+        let environment = built.target.environment.as_ref().map(|name| format!(" --environment {name}"));
+        format!("\n  --target {}{}", selector(&built.target), environment.unwrap_or_default())
+    };
+    let environments = snapshot.environments().into_iter().filter(|_| snapshot.settings.environment.is_none());
     let choices: String =
-        snapshot.built.iter().map(|built| format!("\n  --target {}", shown(&built.target.path))).collect();
+        environments.map(|name| format!("\n  --environment {name}")).chain(snapshot.built.iter().map(choice)).collect();
     Err(format!("there are {} targets here; choose one:{choices}", snapshot.built.len()).into())
+}
+
+/// What `--target` takes for it.
+fn selector(target: &Target) -> String {
+    let selector = target.selector();
+    if selector.is_absolute() { shown(&selector) } else { target.id.to_string() }
+}
+
+/// A target as the terminal names it.
+pub fn target_name(target: &Target) -> String {
+    let environment = target.environment.as_ref().map(|name| format!(" ({name})"));
+    selector(target) + &environment.unwrap_or_default()
 }
 
 /// A path as the terminal shows it: relative to the working folder.

@@ -32,7 +32,7 @@ enum Tool {
 
 pub fn run(Arguments { tool, input }: Arguments) -> Outcome {
     let mode = if tool == Tool::Skaffold { Mode::Skaffold } else { Mode::Kustomize };
-    let settings = input.settings();
+    let settings = input.settings().for_one_target();
     if settings.mode.is_some_and(|asked| asked != mode) {
         return Err("`export` follows the tool that it names, so leave out `--as`".to_owned().into());
     }

@@ -14,10 +14,12 @@ mod pull;
 mod render;
 mod report;
 mod sarif;
+mod targets;
 mod updates;
 mod window;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -27,6 +29,7 @@ use self::output::{Failure, Outcome, Status};
 const EXAMPLES: &str = "\
 Examples:
   kubeloupe k8s/                              Open a folder in the window
+  kubeloupe targets .                         What is deployed, and where
   kubeloupe list k8s/                         Every image and reference
   kubeloupe render k8s/ --image web=:2.0      Print the manifests with a new tag
   kubeloupe check overlays/prod               What kustomize misses and the cluster refuses
@@ -48,6 +51,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Targets(targets::Arguments),
     List(list::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
@@ -65,6 +69,7 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Self::Targets(arguments) => targets::run(arguments),
             Self::List(arguments) => list::run(arguments),
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),
@@ -84,7 +89,8 @@ impl Command {
 
 /// Runs kubeloupe with these arguments, of which the first is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(arguments) {
+    start_logging();
+    let cli = match Cli::try_parse_from(with_folder_for_command(arguments.into_iter().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
@@ -92,4 +98,29 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
     };
     cli.command.map_or_else(|| window::run(cli.window), Command::run).map_or_else(Failure::report, ExitCode::from)
+}
+
+/// `kubeloupe images` opened a folder of that name before there was such a command, and without a PATH it still does.
+fn with_folder_for_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let is_folder =
+        |word: &OsString| ["targets", "images", "fetch"].iter().any(|name| word == name) && Path::new(word).exists();
+    let lacks_path = |error: clap::Error| error.kind() == clap::error::ErrorKind::MissingRequiredArgument;
+    if arguments.get(1).is_some_and(is_folder) && Cli::try_parse_from(&arguments).is_err_and(lacks_path) {
+        arguments[1] = Path::new(".").join(&arguments[1]).into();
+    }
+    arguments
+}
+
+/// `KUBELOUPE_LOG` is a level, or a list such as `kubeloupe::deploy=debug`. No event holds a value from a file.
+fn start_logging() {
+    use tracing_subscriber::prelude::*;
+    let Ok(wanted) = std::env::var("KUBELOUPE_LOG") else { return };
+    match wanted.parse::<tracing_subscriber::filter::Targets>() {
+        Ok(filter) => {
+            let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+            let layer = layer.with_span_events(tracing_subscriber::fmt::format::FmtSpan::CLOSE);
+            _ = tracing_subscriber::registry().with(layer.with_filter(filter)).try_init();
+        }
+        Err(error) => output::tell(&format!("KUBELOUPE_LOG is ignored: {error}\n")),
+    }
 }

@@ -63,8 +63,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let context = settings.context.take();
     let snapshot = super::arguments::open(settings)?;
     let (mut findings, all) = (snapshot.reading_findings(), snapshot.findings());
-    findings.extend(all.iter().map(Arc::as_ref).filter(|finding| finding.code == Code::UnusedImageRule));
-    let reading = report::findings(snapshot, &findings);
+    findings.extend(all.into_iter().filter(|finding| finding.code == Code::UnusedImageRule));
+    let reading = report::findings(snapshot, &findings.iter().map(Arc::as_ref).collect::<Vec<_>>());
 
     let mut images = Images::of(snapshot);
     let scope = || PullScope::of(&images.diagnoses);

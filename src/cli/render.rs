@@ -1,7 +1,7 @@
 //! `kubeloupe render`
 
-use super::arguments::{Input, single_target};
-use super::output::{self, Outcome, QUIET, Status, paint};
+use super::arguments::{Input, open, single_target};
+use super::output::{self, BAD, Outcome, QUIET, Status, paint};
 use super::{report, updates};
 use crate::deploy::write_recipe;
 use crate::model::{Built, Snapshot};
@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Write the recipe into the files, or into the target's kustomization
     #[arg(long, conflicts_with = "output")]
     write: bool,
+    /// Print what is known, with the gaps on standard error
+    #[arg(long)]
+    allow_gaps: bool,
     /// YAML text, or one JSON List
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -45,16 +48,29 @@ struct List<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let mut settings = arguments.input.settings();
+    let edits_files = arguments.diff || arguments.write;
+    let mut settings = arguments.input.settings().for_one_target();
     // A chart may make random passwords, which must not be handed out twice.
-    settings.tools.helm.is_fresh = !arguments.diff && !arguments.write;
-    let snapshot = super::arguments::open(settings)?;
-    let built = single_target(snapshot)?;
-    if report::reading(snapshot) == Status::Faulty || snapshot.is_unrendered_chart(built) {
+    settings.tools.helm.is_fresh = !edits_files;
+    let snapshot = open(settings)?;
+    if edits_files || snapshot.settings.environment.is_none() {
+        single_target(snapshot)?;
+    }
+    if report::reading(snapshot) == Status::Faulty {
         return Ok(Status::Faulty);
     }
-    tell_about_recipe(snapshot, built);
-    if arguments.diff || arguments.write {
+    let is_partial =
+        snapshot.gaps().next().is_some() || matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only));
+    if is_partial && !arguments.allow_gaps {
+        let advice = "this is not all that gets deployed; --allow-gaps prints what is known";
+        output::tell(&format!("{}: {advice}\n", paint(BAD.bold(), "error")));
+        return Ok(Status::Faulty);
+    }
+    if let [built] = &snapshot.built[..] {
+        tell_about_recipe(snapshot, built);
+    }
+    if edits_files {
+        let built = single_target(snapshot)?;
         if snapshot.recipe.is_empty() {
             output::tell("There is no recipe, so no file changes. Add a rewrite, such as --image OLD=NEW.\n");
             return Ok(Status::Done);
@@ -66,10 +82,11 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     match arguments.output {
         Format::Json => {
-            let items = built.build.objects.iter().map(|object| object.root()).collect();
+            let items =
+                snapshot.built.iter().flat_map(|built| &built.build.objects).map(|object| object.root()).collect();
             output::print_json(&List { api_version: "v1", kind: "List", items })?;
         }
-        Format::Text => match snapshot.output(built) {
+        Format::Text => match snapshot.whole_output() {
             Ok(bytes) => output::print_bytes(&bytes)?,
             Err(fault) => return Ok(report::findings(snapshot, &[&fault])),
         },

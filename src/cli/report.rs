@@ -7,9 +7,8 @@ use serde_json::json;
 
 use super::arguments::shown;
 use super::output::{self, Status, passage};
-use crate::host::Skipped;
 use crate::manifest::MASK;
-use crate::model::{Masker, Snapshot};
+use crate::model::{Masker, Skipped, Snapshot};
 use crate::source::{Finding, Severity, Span, count, printable, printable_line};
 
 /// Places named for a finding that repeats, before the rest are only counted.
@@ -19,7 +18,7 @@ const LONGEST_EXCERPT: usize = 2000;
 
 /// Prints what went wrong in reading and building, as every command but `check` does before its result.
 pub fn reading(snapshot: &Snapshot) -> Status {
-    findings(snapshot, &snapshot.reading_findings())
+    findings(snapshot, &snapshot.reading_findings().iter().map(|finding| &**finding).collect::<Vec<_>>())
 }
 
 /// Prints findings on standard error.

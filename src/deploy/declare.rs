@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Build, Surroundings, Target};
+use super::{Build, Stage, Surroundings, Target};
 use crate::manifest::Object;
 use crate::source::Finding;
 use crate::tools::Gap;
 
+/// A later tool's declarations wait for those of an earlier one, so that a chart sees all CRDs of its cluster.
 pub(super) const TOOLS: &[DeployTool] = &[
     // Flux
     super::flux::TOOL,
@@ -36,7 +37,7 @@ pub struct Declared {
 }
 
 impl DeployTool {
-    pub(super) fn reads(&self, object: &Object) -> bool {
-        self.kinds.iter().any(|(group, kind)| object.is(group, kind))
+    pub(super) fn objects_in<'a>(&'a self, stage: &'a Stage) -> impl Iterator<Item = &'a Arc<Object>> {
+        self.kinds.iter().flat_map(|(group, kind)| stage.objects_of_kind(group, kind))
     }
 }

@@ -14,8 +14,10 @@ mod repository;
 mod skaffold;
 #[cfg(test)]
 mod skaffold_tests;
+mod stage;
 mod surroundings;
 mod target;
+mod tree;
 mod write;
 
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
@@ -24,10 +26,13 @@ pub use helm::{HelmOptions, write_chart_images};
 pub use layout::*;
 pub use misses::{Miss, Remedy, Review, Usage, broken_seal, drop_symptoms, guessed_scope};
 pub use reach::Reach;
-pub use rebuild::rebuild;
+pub use rebuild::looks_the_same_to_others;
+use rebuild::rebuild;
 pub use repository::*;
+pub use stage::{FileChanges, Stage};
 pub use surroundings::Surroundings;
 pub use target::*;
+pub use tree::{Tree, TreeNode, TreeRequest};
 pub use write::{
     Writes, configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, spare_encrypted,
     transformer_configuration, write_recipe,

@@ -113,13 +113,14 @@ fn exchange(build: &mut Build, position: usize, was: Rewritten, is: Rewritten) {
     build.objects[position] = is.object;
 }
 
-fn looks_the_same_to_others(old: &Arc<Object>, new: &Arc<Object>, discovery: &Discovery) -> bool {
+/// Whether an edit leaves the identity, labels and selectors alone, by which other objects find this one.
+pub fn looks_the_same_to_others(old: &Arc<Object>, new: &Arc<Object>, discovery: &Discovery) -> bool {
     let outline = |object: &Object| {
-        let (root, sites) = (object.root(), discovery.scan(object));
+        let (root, sites) = (object.root(), discovery.shared_scan(object));
         let selectors = sites.selectors.iter().map(|site| root.at(&site.path));
         let labels: Vec<_> =
             sites.pod_labels(root).chain(selectors).chain([object.labels()]).map(|node| node.cloned()).collect();
-        (object.id(), labels, sites.pods, sites.selectors, sites.made)
+        (object.id(), labels, sites.pods.clone(), sites.selectors.clone(), sites.made.clone())
     };
     Arc::ptr_eq(old, new) || old.root() == new.root() || outline(old) == outline(new)
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Build, Environment, Layout, Repository};
+use super::{Environment, Layout, Repository, Stage};
 use crate::manifest::{GroupKind, Object};
 use crate::yaml::Documents;
 
@@ -95,7 +95,7 @@ type Placed = (Option<Environment>, Arc<Object>);
 /// The objects of the targets that are known so far.
 #[derive(Default)]
 pub(super) struct Deployed {
-    builds: Vec<(Option<Environment>, Arc<Build>)>,
+    stages: Vec<Arc<Stage>>,
     by_kind: Mutex<FxHashMap<GroupKind, Arc<OfKind>>>,
 }
 
@@ -106,8 +106,8 @@ struct OfKind {
 }
 
 impl Deployed {
-    pub fn new(builds: Vec<(Option<Environment>, Arc<Build>)>) -> Self {
-        Self { builds, by_kind: Mutex::default() }
+    pub fn new(stages: Vec<Arc<Stage>>) -> Self {
+        Self { stages, by_kind: Mutex::default() }
     }
 
     fn answer(&self, query: &Query) -> Vec<Arc<Object>> {
@@ -123,9 +123,9 @@ impl Deployed {
     fn of_kind(&self, id: &GroupKind) -> Arc<OfKind> {
         let index = || {
             let mut of_kind = OfKind::default();
-            for (environment, build) in &self.builds {
-                for object in build.objects.iter().filter(|object| object.is(&id.group, &id.kind)) {
-                    let placed = (environment.clone(), object.clone());
+            for stage in &self.stages {
+                for object in stage.objects_of_kind(&id.group, &id.kind) {
+                    let placed = (stage.target.environment.clone(), object.clone());
                     of_kind.by_name.entry(object.name().into()).or_default().push(placed.clone());
                     of_kind.all.push(placed);
                 }
@@ -136,7 +136,8 @@ impl Deployed {
     }
 
     fn may_hide(&self, environment: Option<&Environment>, namespace: Option<&str>) -> bool {
-        let within = self.builds.iter().filter(|(own, _)| environment.is_none() || own.as_ref() == environment);
-        within.flat_map(|(_, build)| &build.gaps).any(|gap| gap.hides.covers(namespace))
+        let within =
+            self.stages.iter().filter(|it| environment.is_none() || it.target.environment.as_ref() == environment);
+        within.flat_map(|stage| &stage.build.gaps).any(|gap| gap.hides.covers(namespace))
     }
 }

@@ -100,6 +100,12 @@ impl Target {
         TargetKey { environment: self.environment.clone(), id: self.id.clone() }
     }
 
+    /// What `--target` takes for it, from any working folder.
+    pub fn selector(&self) -> PathBuf {
+        let is_named = self.spec.is_some() || ["helm:", "files:"].iter().any(|tool| self.id.0.starts_with(tool));
+        if is_named { self.id.0.as_str().into() } else { self.path.clone() }
+    }
+
     pub fn spec_as<T: Spec>(&self) -> Option<&T> {
         (self.spec.as_deref()? as &dyn Any).downcast_ref()
     }

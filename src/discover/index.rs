@@ -1,10 +1,12 @@
 //! The lookup tables behind an inventory.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::alternatives::Alternatives;
 use super::scan::domain;
 use super::{Made, ObjectIndex, Sites, is_built_in};
 use crate::manifest::{Change, Object, Selector};
@@ -12,22 +14,77 @@ use crate::schema::{Schemas, Scope};
 
 type Namespace = Option<SmolStr>;
 
+/// A hash of something by which objects are looked up. It tells which other targets are worth asking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IndexKey(u64);
+
+impl IndexKey {
+    /// Of an object, or of what a controller makes for one.
+    pub fn name(name: &str) -> Self {
+        Self(FxBuildHasher.hash_one((0, name)))
+    }
+
+    pub fn kind(kind: &str) -> Self {
+        Self(FxBuildHasher.hash_one((1, kind)))
+    }
+
+    /// What any target with a matching pod has.
+    pub fn pods(selector: &Selector) -> Self {
+        selector.required_pairs().next().map_or(Self(0), |(key, value)| Self::pod_label(key, value))
+    }
+
+    /// The custom kinds of the operator whose domain is this label's prefix.
+    pub fn operator_of_label(key: &str) -> Self {
+        Self::domain(key.split_once('/').map_or("", |(prefix, _)| domain(prefix)))
+    }
+
+    fn domain(domain: &str) -> Self {
+        Self(FxBuildHasher.hash_one((2, domain)))
+    }
+
+    fn pod_label(key: &str, value: &str) -> Self {
+        Self(FxBuildHasher.hash_one((3, key, value)))
+    }
+}
+
+/// The names under which a controller may make `name`: the name itself, and each part before a dash.
+pub(super) fn stems(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('-').map(|(dash, _)| &name[..dash]).chain([name])
+}
+
 /// Objects that share some key, in order, and the same again by namespace.
 #[derive(Debug, Default)]
 struct Group {
     all: Vec<ObjectIndex>,
+    first_namespace: Namespace,
+    /// Empty while all are in the first namespace, as most groups are.
     by_namespace: FxHashMap<Namespace, Vec<ObjectIndex>>,
 }
 
 impl Group {
     fn add(&mut self, index: ObjectIndex, namespace: &Namespace) {
-        if self.all.last() != Some(&index) {
-            self.all.push(index);
-            self.by_namespace.entry(namespace.clone()).or_default().push(index);
+        match self.all.last() {
+            Some(&last) if last == index => return,
+            None => self.first_namespace = namespace.clone(),
+            Some(_) if self.by_namespace.is_empty() && *namespace == self.first_namespace => {}
+            Some(_) => {
+                self.split();
+                self.by_namespace.entry(namespace.clone()).or_default().push(index);
+            }
+        }
+        self.all.push(index);
+    }
+
+    fn split(&mut self) {
+        if self.by_namespace.is_empty() {
+            self.by_namespace.insert(self.first_namespace.clone(), self.all.clone());
         }
     }
 
     fn exactly_in(&self, namespace: Option<&str>) -> &[ObjectIndex] {
+        if self.by_namespace.is_empty() {
+            return if self.first_namespace.as_deref() == namespace { &self.all } else { &[] };
+        }
         self.by_namespace.get(&namespace.map(SmolStr::from)).map_or(&[], Vec::as_slice)
     }
 
@@ -51,6 +108,8 @@ pub(super) struct Index {
     makers: FxHashMap<Made, Group>,
     /// Of the API groups of custom objects.
     pub domains: FxHashSet<SmolStr>,
+    /// Only for loose files.
+    pub alternatives: Option<Alternatives>,
 }
 
 impl Index {
@@ -60,8 +119,11 @@ impl Index {
             let is_namespaced = |_: &&str| schemas.scope(&object.group_kind()) != Some(Scope::Cluster);
             index.add(object, sites, object.namespace().filter(is_namespaced).map(SmolStr::from));
         }
-        for members in index.by_kind.values_mut().flat_map(|group| group.by_namespace.values_mut()) {
-            members.sort_by_cached_key(|member| objects[member.0].name());
+        for group in index.by_kind.values_mut() {
+            group.split();
+            for members in group.by_namespace.values_mut() {
+                members.sort_by_cached_key(|member| objects[member.0].name());
+            }
         }
         index
     }
@@ -90,6 +152,19 @@ impl Index {
             self.domains.insert(domain(object.group()).into());
         }
         self.namespaces.push(namespace);
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = IndexKey> {
+        let made = self.makers.keys().map(|(Made::Object { name, .. } | Made::Family(name))| name);
+        (self.by_name.keys().chain(made).map(|name| IndexKey::name(name)))
+            .chain(self.by_kind.keys().map(|kind| IndexKey::kind(kind)))
+            .chain(self.domains.iter().map(|domain| IndexKey::domain(domain)))
+            .chain(self.by_pod_label.keys().map(|(key, value)| IndexKey::pod_label(key, value)))
+            .chain((!self.with_pods.all.is_empty()).then(|| IndexKey::pods(&Selector::default())))
+    }
+
+    pub fn all_of_kind(&self, kind: &str) -> &[ObjectIndex] {
+        self.by_kind.get(kind).map_or(&[], |group| &group.all)
     }
 
     pub fn namespace(&self, index: ObjectIndex) -> Option<&str> {
@@ -124,8 +199,7 @@ impl Index {
 
     pub fn is_made(&self, kind: Option<&str>, name: &str, namespace: Option<&str>) -> bool {
         let exact = kind.map(|kind| Made::Object { kind: kind.into(), name: name.into() });
-        let stems = name.match_indices('-').map(|(dash, _)| &name[..dash]).chain([name]);
-        let mut makers = exact.into_iter().chain(stems.map(|stem| Made::Family(stem.into())));
+        let mut makers = exact.into_iter().chain(stems(name).map(|stem| Made::Family(stem.into())));
         makers.any(|made| self.makers.get(&made).is_some_and(|group| group.possibly_in(namespace) != [&[], &[]]))
     }
 }

@@ -5,8 +5,10 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::index::Index;
+use super::alternatives::Alternatives;
+use super::index::{Index, IndexKey, stems};
 use super::nouns::fits_guess;
+use super::reads::{ObjectReads, Recorder};
 use super::scan::domain;
 use super::{Discovery, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites, hunch, is_built_in};
 use crate::manifest::{Object, Selector};
@@ -20,50 +22,76 @@ type Referrers = FxHashMap<ObjectIndex, Vec<(ObjectIndex, usize)>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
-    objects: Vec<Arc<Object>>,
-    sites: Vec<Arc<Sites>>,
+    objects: Arc<Vec<Arc<Object>>>,
+    sites: Arc<Vec<Arc<Sites>>>,
     index: Arc<Index>,
     referrers: Arc<OnceLock<Referrers>>,
+    recorder: Option<Arc<Recorder>>,
 }
 
 impl Inventory {
     pub fn new(objects: Vec<Arc<Object>>, discovery: &Discovery) -> Self {
-        Self::default().updated(objects, discovery)
+        Self::indexed(objects, None, discovery)
+    }
+
+    /// For files that nothing says are deployed together: folders that define the same object do not serve each other.
+    pub fn of_loose_files(objects: Vec<Arc<Object>>, discovery: &Discovery) -> Self {
+        let alternatives = Alternatives::among(&objects);
+        Self::indexed(objects, Some(alternatives), discovery)
+    }
+
+    fn indexed(objects: Vec<Arc<Object>>, alternatives: Option<Alternatives>, discovery: &Discovery) -> Self {
+        let sites: Vec<_> = objects.par_iter().with_min_len(64).map(|object| discovery.shared_scan(object)).collect();
+        let mut index = Index::new(&objects, &sites, &discovery.schemas);
+        index.alternatives = alternatives;
+        let mut inventory =
+            Self { objects: objects.into(), sites: sites.into(), index: index.into(), ..Self::default() };
+        for index in inventory.indexes() {
+            inventory.confirm_hunches(index);
+        }
+        inventory
     }
 
     /// Takes an edited object. That is cheap unless the edit changes how other objects find it.
     pub fn replace(&mut self, index: ObjectIndex, object: Arc<Object>, discovery: &Discovery) {
-        let sites = Arc::new(discovery.scan(&object));
-        let old = std::mem::replace(&mut self.sites[index.0], sites.clone());
-        let old_object = std::mem::replace(&mut self.objects[index.0], object.clone());
+        let sites = discovery.shared_scan(&object);
+        let old = std::mem::replace(&mut Arc::make_mut(&mut self.sites)[index.0], sites.clone());
+        let old_object = std::mem::replace(&mut Arc::make_mut(&mut self.objects)[index.0], object.clone());
         let has_same_pods = old.pod_labels(old_object.root()).eq(sites.pod_labels(object.root()));
         if old_object.id() != object.id() || old.made != sites.made || !has_same_pods {
-            *self = self.updated(self.objects.clone(), discovery);
+            let alternatives = self.index.alternatives.as_ref().map(|_| Alternatives::among(&self.objects));
+            *self = Self::indexed(self.objects.to_vec(), alternatives, discovery);
         }
         self.confirm_hunches(index);
         self.referrers = Arc::default();
     }
 
-    /// An inventory of `objects` that scans only those which this one lacks at the same position.
-    pub fn updated(&self, objects: Vec<Arc<Object>>, discovery: &Discovery) -> Self {
-        let scan = |(position, object): (usize, &Arc<Object>)| match self.objects.get(position) {
-            Some(known) if Arc::ptr_eq(known, object) => self.sites[position].clone(),
-            _ => Arc::new(discovery.scan(object)),
-        };
-        let sites: Vec<_> = objects.par_iter().enumerate().with_min_len(64).map(scan).collect();
-        let index = Arc::new(Index::new(&objects, &sites, &discovery.schemas));
-        let mut inventory = Self { objects, sites, index, referrers: Arc::default() };
-        inventory.indexes().for_each(|index| inventory.confirm_hunches(index));
-        inventory
+    /// Whether every lookup by name, kind or label gives the same positions in both.
+    pub fn is_indexed_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.index, &other.index)
+    }
+
+    /// Runs `work`, and notes each object that it looks at. Apart from those, it can only have read the index.
+    pub fn recording<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, ObjectReads) {
+        let recorder = Arc::new(Recorder::new());
+        let result = work(&Self { recorder: Some(recorder.clone()), ..self.clone() });
+        (result, recorder.finish())
+    }
+
+    fn note(&self, index: Option<ObjectIndex>) {
+        if let Some(recorder) = &self.recorder {
+            recorder.note(index);
+        }
     }
 
     fn confirm_hunches(&mut self, index: ObjectIndex) {
         if let Some(sites) = hunch::confirmed(self, index) {
-            self.sites[index.0] = Arc::new(sites);
+            Arc::make_mut(&mut self.sites)[index.0] = Arc::new(sites);
         }
     }
 
     pub fn objects(&self) -> &[Arc<Object>] {
+        self.note(None);
         &self.objects
     }
 
@@ -72,11 +100,32 @@ impl Inventory {
     }
 
     pub fn object(&self, index: ObjectIndex) -> &Arc<Object> {
+        self.note(Some(index));
         &self.objects[index.0]
     }
 
     pub fn sites(&self, index: ObjectIndex) -> &Arc<Sites> {
+        self.note(Some(index));
         &self.sites[index.0]
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = IndexKey> {
+        self.index.keys()
+    }
+
+    /// Whether both are certain to be applied together, so that one would overwrite the other.
+    pub fn are_applied_together(&self, a: ObjectIndex, b: ObjectIndex) -> bool {
+        self.index.alternatives.as_ref().is_none_or(|alternatives| alternatives.share_a_folder(a, b))
+    }
+
+    /// False for objects of alternative folders.
+    pub fn can_serve(&self, provider: ObjectIndex, user: ObjectIndex) -> bool {
+        self.index.alternatives.as_ref().is_none_or(|alternatives| alternatives.can_serve(provider, user))
+    }
+
+    /// Every object of that kind, in any namespace.
+    pub fn all_of_kind(&self, kind: &str) -> &[ObjectIndex] {
+        self.index.all_of_kind(kind)
     }
 
     /// Every object of that name, in any kind and namespace.
@@ -144,35 +193,47 @@ impl Inventory {
     /// A reference with none finds a namespaced object only when there is a single candidate.
     pub fn resolve(&self, from: ObjectIndex, site: &Site) -> Option<ObjectIndex> {
         let referent = site.referent()?;
-        let fits = |candidate: &ObjectIndex| self.fits(from, referent, *candidate);
-        let placed = |namespace| self.index.placed(&site.value, namespace).iter().copied().find(fits);
+        let namespace = self.namespace_sought(from, referent);
+        let fits = |candidate| self.fits(from, referent, candidate);
+        let fits_beside = |candidate| self.are_applied_together(from, candidate) && fits(candidate);
+        let beside = self.index.alternatives.as_ref().and_then(|_| self.find(&site.value, namespace, fits_beside));
+        beside.or_else(|| self.find(&site.value, namespace, fits))
+    }
+
+    /// The object here that a reference of an object in another target points to.
+    pub fn resolve_for(&self, other: &Self, from: ObjectIndex, site: &Site) -> Option<ObjectIndex> {
+        let referent = site.referent()?;
+        let fits = |candidate| is_of_kind(other.object(from), referent, self.object(candidate));
+        self.find(&site.value, other.namespace_sought(from, referent), fits)
+    }
+
+    fn find(&self, name: &str, namespace: Option<&str>, fits: impl Fn(ObjectIndex) -> bool) -> Option<ObjectIndex> {
+        let placed = |namespace| self.index.placed(name, namespace).iter().copied().find(|&it| fits(it));
         let only_one_anywhere = || {
-            let mut candidates = self.named(&site.value).iter().copied().filter(fits);
+            let mut candidates = self.named(name).iter().copied().filter(|&it| fits(it));
             candidates.next().filter(|_| candidates.next().is_none())
         };
-        match self.namespace_sought(from, referent) {
+        match namespace {
             Some(namespace) => placed(Some(namespace)).or_else(|| placed(None)),
             None => placed(None).or_else(only_one_anywhere),
         }
     }
 
-    /// Whether `candidate` is of a kind that a reference of `from` can mean.
+    /// Whether `candidate` is of a kind that a reference of `from` can mean, and can be deployed with it.
     pub fn fits(&self, from: ObjectIndex, referent: &Referent, candidate: ObjectIndex) -> bool {
-        let object = self.object(candidate);
-        match &referent.kind {
-            Some(kind) if referent.is_kind_guessed => candidate != from && fits_guess(kind, object.kind()),
-            Some(kind) => {
-                let is_group = |group: &str| same_group(group, object.group());
-                object.kind() == kind && referent.group.as_deref().is_none_or(is_group)
-            }
-            // With nothing else to go by, only another kind of the same project is believable.
-            None => {
-                let referrer = self.object(from);
-                object.kind() != referrer.kind()
-                    && !is_built_in(object.group(), object.kind())
-                    && domain(object.group()) == domain(referrer.group())
-            }
-        }
+        !(referent.is_kind_guessed && candidate == from)
+            && self.can_serve(candidate, from)
+            && is_of_kind(self.object(from), referent, self.object(candidate))
+    }
+
+    /// Whether a controller makes an object of that name on behalf of one here.
+    pub fn makes(&self, kind: Option<&str>, name: &str, namespace: Option<&str>) -> bool {
+        self.index.is_made(kind, name, namespace)
+    }
+
+    /// The keys of every target that may make an object of that name.
+    pub fn keys_of_makers(name: &str) -> impl Iterator<Item = IndexKey> {
+        stems(name).map(IndexKey::name)
     }
 
     /// Whether a controller makes what a reference of `from` names, on behalf of an object here.
@@ -183,6 +244,7 @@ impl Inventory {
 
     /// Every reference that resolves to `target`.
     pub fn referrers(&self, target: ObjectIndex) -> Vec<(ObjectIndex, &Site)> {
+        self.note(None);
         let referrers = self.referrers.get_or_init(|| {
             let mut referrers = Referrers::default();
             for from in self.indexes() {
@@ -232,8 +294,25 @@ impl Inventory {
             .into_iter()
             .flatten()
             .copied()
+            .filter(move |&candidate| self.can_serve(candidate, from))
             .chain(own)
             .filter(move |&candidate| selector.as_ref().is_some_and(|selector| self.has_pods_for(candidate, selector)))
+    }
+}
+
+fn is_of_kind(referrer: &Object, referent: &Referent, object: &Object) -> bool {
+    match &referent.kind {
+        Some(kind) if referent.is_kind_guessed => fits_guess(kind, object.kind()),
+        Some(kind) => {
+            let is_group = |group: &str| same_group(group, object.group());
+            object.kind() == kind && referent.group.as_deref().is_none_or(is_group)
+        }
+        // With nothing else to go by, only another kind of the same project is believable.
+        None => {
+            object.kind() != referrer.kind()
+                && !is_built_in(object.group(), object.kind())
+                && domain(object.group()) == domain(referrer.group())
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Rules, shapes and schemas to sites: where an object keeps its images, references, pods and selectors.
 
 mod address;
+mod alternatives;
 mod configured;
 mod field;
 mod field_spec;
@@ -15,6 +16,7 @@ mod meaning;
 mod mentions;
 mod nouns;
 mod probe;
+mod reads;
 mod rules;
 mod scan;
 mod scope;
@@ -28,7 +30,9 @@ mod words;
 
 pub use field_spec::{FieldSpec, GvkPattern, NameReference, TransformerConfig, split_escaped};
 pub use image_parts::{ImageParts, Part, Place};
+pub use index::IndexKey;
 pub use inventory::{Inventory, ObjectIndex};
+pub use reads::ObjectReads;
 pub use rules::is_built_in;
 pub use scan::Discovery;
 pub use scope::known_scope;

@@ -12,7 +12,7 @@ use super::{Made, SelectorForm, SelectorRole, SelectorSite, Sites, TransformerCo
 use crate::manifest::Object;
 use crate::schema::Schemas;
 use crate::source::Finding;
-use crate::yaml::{FieldPath, Node, ParsedFile};
+use crate::yaml::{ByTree, FieldPath, Node, ParsedFile};
 
 #[derive(Debug, Default)]
 pub struct Discovery {
@@ -21,11 +21,26 @@ pub struct Discovery {
     configurations: Vec<TransformerConfig>,
     /// The custom kinds at hand, by the domain of their group.
     families: OnceLock<FxHashMap<SmolStr, Vec<SmolStr>>>,
+    scanned: ByTree<Arc<Sites>>,
 }
 
 impl Discovery {
     pub fn new(schemas: Arc<Schemas>, rules: UserRules) -> Self {
         Self { schemas, rules, ..Self::default() }
+    }
+
+    /// The same rules with other schemas.
+    pub fn with_schemas(&self, schemas: Schemas) -> Self {
+        Self { configurations: self.configurations.clone(), ..Self::new(Arc::new(schemas), self.rules.clone()) }
+    }
+
+    /// [`Discovery::scan`], done once for an object that many targets share.
+    pub fn shared_scan(&self, object: &Object) -> Arc<Sites> {
+        self.scanned.get(object.root(), || Arc::new(self.scan(object)))
+    }
+
+    pub fn drop_unused_scans(&self) {
+        self.scanned.drop_unused();
     }
 
     /// Takes a kustomize transformer configuration as further rules.

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Workspace;
 use super::git::{Checkout, GitError};
-use super::{OpenError, Workspace};
 use crate::analysis::plan::{Planned, plan};
-use crate::deploy::Target;
-use crate::model::{Built, Coverage, Settings, Snapshot, relative};
+use crate::deploy::{GitState, Target};
+use crate::model::{Built, Coverage, OpenError, Settings, Snapshot, relative};
 use crate::rewrite::Recipe;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,7 +53,7 @@ impl Snapshot {
     pub fn load_baseline(&self, baseline: &Baseline) -> Result<LoadedBaseline, BaselineError> {
         let rebuilt = |targets: Vec<&Target>| {
             let build = |target| Arc::new(self.build(target, self.mode_of(target), &Recipe::default()));
-            Snapshot { built: targets.into_iter().map(build).collect(), recipe: Recipe::default(), ..self.clone() }
+            self.showing(targets.into_iter().map(build).collect(), Recipe::default())
         };
         let snapshot = match baseline {
             Baseline::BeforeRecipe => rebuilt(self.built.iter().map(|built| &built.target).collect()),
@@ -65,9 +65,10 @@ impl Snapshot {
     }
 
     /// The one target that was picked out of several.
-    fn chosen_target(&self) -> Option<&Path> {
-        let is_chosen = self.settings.target.is_some() || self.targets().len() > self.built.len();
-        self.built.first().filter(|_| is_chosen).map(|built| built.target.path.as_path())
+    fn chosen_target(&self) -> Option<&Target> {
+        let is_chosen =
+            self.settings.target.is_some() || self.settings.coverage == Coverage::FirstTarget && self.all.len() > 1;
+        self.built.first().filter(|_| is_chosen).map(|built| &built.target)
     }
 
     fn baseline_settings(&self, paths: Vec<PathBuf>, target: Option<PathBuf>) -> Settings {
@@ -77,7 +78,7 @@ impl Snapshot {
 
     fn open_path(&self, path: &Path) -> Result<Snapshot, OpenError> {
         let open = |target| Workspace::new(self.baseline_settings(vec![path.to_owned()], target)).snapshot();
-        let counterpart = self.chosen_target().map(|target| path.join(relative(target, &self.root)));
+        let counterpart = self.chosen_target().map(|target| path.join(relative(&target.path, &self.root)));
         match counterpart.filter(|target| target.exists()).map(|target| open(Some(target))) {
             None | Some(Err(OpenError::NoSuchTarget { .. })) => open(None),
             Some(opened) => opened,
@@ -101,17 +102,22 @@ impl Snapshot {
             notices.push(format!("{name} is a submodule or too large, so the baseline lacks it"));
         }
         let has_paths = !paths.is_empty();
-        let mut settings = self.baseline_settings(paths, self.chosen_target().map(locate).transpose()?);
+        let chosen = self.chosen_target();
+        let selector =
+            chosen.map(|target| if target.spec.is_some() { Ok(target.selector()) } else { locate(&target.path) });
+        let mut settings = self.baseline_settings(paths, selector.transpose()?);
+        settings.environment = chosen.and_then(|target| target.environment.clone()).or(settings.environment);
+        settings.git = Some(GitState { top: Some(checkout.root().to_owned()), ..self.files.git_state(&self.root) });
         let tools = &mut settings.tools;
         for path in
             tools.values_files.iter_mut().chain(&mut tools.configurations).chain(&mut tools.skaffold.build_artifacts)
         {
             *path = checkout.locate(path).filter(|copy| copy.exists()).unwrap_or_else(|| path.clone());
         }
-        let empty = || Snapshot { built: Vec::new(), ..self.clone() };
+        let empty = || self.showing(Vec::new(), Recipe::default());
         let snapshot = match has_paths.then(|| Workspace::new(settings).snapshot()) {
             None => empty(),
-            Some(Err(OpenError::NoSuchTarget { .. })) => {
+            Some(Err(OpenError::NoSuchTarget { .. } | OpenError::NoSuchEnvironment { .. })) => {
                 notices.push(format!("the target does not exist at {revision}"));
                 empty()
             }
@@ -136,8 +142,12 @@ impl Snapshot {
             return Ok(vec![compare(None, old.built.first(), self.built.first())]);
         }
         let old_root = baseline.checkout.as_ref().and_then(|it| it.locate(&self.root)).unwrap_or(old.root.clone());
+        let name = |target: &Target, root: &Path| match target.spec.is_some() || target.environment.is_some() {
+            true => target.key().to_string(),
+            false => relative(&target.path, root),
+        };
         let named = |snapshot: &Snapshot, root: &Path| -> Vec<_> {
-            snapshot.built.iter().map(|built| (relative(&built.target.path, root), built.clone())).collect()
+            snapshot.built.iter().map(|built| (name(&built.target, root), built.clone())).collect()
         };
         let (mut olds, news) = (named(old, &old_root), named(self, &self.root));
         if baseline.checkout.is_none() && !news.iter().any(|(name, _)| olds.iter().any(|(other, _)| other == name)) {

@@ -20,7 +20,10 @@ impl Snapshot {
             false => words.extend([format!("--{name}"), value]),
         };
         if self.targets().len() > 1 {
-            flag("target", path_of(&built.target.path));
+            flag("target", path_of(&built.target.selector()));
+        }
+        if let Some(environment) = &built.target.environment {
+            flag("environment", environment.to_string());
         }
         if let Some(mode) = built.mode.to_possible_value().filter(|_| built.mode != built.target.kind.default_mode()) {
             flag("as", mode.get_name().to_owned());

@@ -6,10 +6,14 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
+use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Progress;
+use super::{Progress, git, walk};
+use crate::deploy::GitState;
+use crate::model::FileStore;
+use crate::model::survey::Listing;
 use crate::source::{EntryKind, FileId, ReadError, Revision, SourceText, Sources, limits};
 use crate::yaml::{Dialect, Documents, ParsedFile, parse};
 
@@ -139,40 +143,8 @@ impl Files {
         self.put(file.path(), Known { buffer, metadata, disk, real_path, ..Known::default() });
     }
 
-    /// What is stored, whatever a buffer holds.
-    pub fn on_disk(&self, path: &Path) -> Text {
-        let known = self.known(path);
-        let read = || {
-            if self.progress.is_cancelled() {
-                return Err(ReadError::Io("loading was cancelled".into()));
-            }
-            self.progress.count_file();
-            read_text(path, known.metadata(path)?)
-        };
-        known.disk.get_or_init(read).clone()
-    }
-
-    /// `Ok(None)` for a pipe, a socket or a device.
-    pub fn on_disk_kind(&self, path: &Path) -> Result<Option<EntryKind>, ReadError> {
-        Ok(self.known(path).metadata(path)?.kind)
-    }
-
-    /// Every path on disk that was asked about.
-    pub fn paths(&self) -> Vec<PathBuf> {
-        self.table().iter().filter(|(_, known)| !known.is_provided()).map(|(path, _)| PathBuf::from(&**path)).collect()
-    }
-
-    /// The files whose text was read, in order.
-    pub fn texts_read(&self) -> Vec<FileId> {
-        let table = self.table();
-        let mut files: Vec<_> = table.values().filter_map(|known| Some(known.disk.get()?.as_ref().ok()?.id)).collect();
-        files.sort_by_cached_key(|file| file.path());
-        files
-    }
-
-    /// Whether the text is on no disk, and so cannot be saved.
-    pub fn is_provided(&self, path: &Path) -> bool {
-        self.known(path).is_provided()
+    pub fn path_count(&self) -> usize {
+        self.table().len()
     }
 
     pub fn has_buffer(&self, path: &Path) -> bool {
@@ -279,6 +251,59 @@ impl Sources for Files {
 
     fn changed_since(&self, revision: Revision) -> Option<Vec<FileId>> {
         self.history.since(revision)
+    }
+}
+
+impl FileStore for Files {
+    fn on_disk(&self, path: &Path) -> Text {
+        let known = self.known(path);
+        let read = || {
+            if self.progress.is_cancelled() {
+                return Err(ReadError::Io("loading was cancelled".into()));
+            }
+            self.progress.count_file();
+            read_text(path, known.metadata(path)?)
+        };
+        known.disk.get_or_init(read).clone()
+    }
+
+    fn on_disk_kind(&self, path: &Path) -> Result<Option<EntryKind>, ReadError> {
+        Ok(self.known(path).metadata(path)?.kind)
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        self.table().iter().filter(|(_, known)| !known.is_provided()).map(|(path, _)| PathBuf::from(&**path)).collect()
+    }
+
+    fn texts_read(&self) -> Vec<FileId> {
+        let table = self.table();
+        let mut files: Vec<_> = table.values().filter_map(|known| Some(known.disk.get()?.as_ref().ok()?.id)).collect();
+        files.sort_by_cached_key(|file| file.path());
+        files
+    }
+
+    fn is_provided(&self, path: &Path) -> bool {
+        self.known(path).is_provided()
+    }
+
+    fn search(&self, folder: &Path, ignored: &Gitignore, listing: &mut Listing) {
+        walk::search(folder, ignored, &self.progress, listing);
+    }
+
+    fn git_top(&self, folder: &Path) -> Option<PathBuf> {
+        walk::git_top(folder)
+    }
+
+    fn git_state(&self, folder: &Path) -> GitState {
+        walk::git_top(folder).map(git::state).unwrap_or_default()
+    }
+
+    fn with_texts(&self, texts: &[Arc<SourceText>]) -> Arc<dyn FileStore> {
+        let mut files = self.clone();
+        for text in texts {
+            files.set_buffer(text.id, Some(text.clone()));
+        }
+        Arc::new(files)
     }
 }
 

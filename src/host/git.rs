@@ -10,6 +10,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use tempfile::TempDir;
 
+use crate::deploy::GitState;
 use crate::source::{limits, normalize_path, printable};
 
 #[derive(Debug, thiserror::Error)]
@@ -137,6 +138,30 @@ fn output(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
     let message = String::from_utf8_lossy(&output.stderr);
     let message = printable(message.trim().trim_start_matches("fatal: ")).into_owned();
     Err(GitError::Refused { folder: folder.to_owned(), message })
+}
+
+/// Whatever git cannot or will not say is left empty.
+pub fn state(top: PathBuf) -> GitState {
+    let lines = |arguments: &[&str]| {
+        let printed = output(&top, arguments).unwrap_or_default();
+        let text = String::from_utf8_lossy(&printed);
+        text.lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(a, b)| (a.to_owned(), b.to_owned()))
+            .collect::<Vec<_>>()
+    };
+    let (remotes, references) = rayon::join(
+        || lines(&["config", "--get-regexp", r"^remote\..*\.(push)?url$"]),
+        || lines(&["show-ref", "--head", "--tags", "--dereference"]),
+    );
+    let head = references.iter().find(|(_, name)| name == "HEAD").map(|(commit, _)| commit.clone());
+    let (mut tags_at_head, mut tags_elsewhere) = (Vec::new(), Vec::new());
+    for (commit, name) in &references {
+        let tags = if Some(commit) == head.as_ref() { &mut tags_at_head } else { &mut tags_elsewhere };
+        tags.extend(name.strip_prefix("refs/tags/").map(|tag| tag.trim_end_matches("^{}").to_owned()));
+    }
+    let remotes = remotes.into_iter().map(|(_, url)| url).collect();
+    GitState { top: Some(top), remotes, head, tags_at_head, tags_elsewhere }
 }
 
 struct GitObject {

@@ -115,8 +115,8 @@ mod tests {
     #[test]
     fn every_file_of_the_demo_is_embedded() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/demo");
-        let mut listing = crate::host::walk::Listing::default();
-        listing.add_folder(&root, &Default::default());
+        let mut listing = Default::default();
+        crate::host::walk::search(&root, &ignore::gitignore::Gitignore::empty(), &Default::default(), &mut listing);
         assert_eq!(listing.files, DEMO.iter().map(|(name, _)| root.join(name)).collect::<Vec<_>>());
     }
 

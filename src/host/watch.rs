@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::Files;
 use super::walk::{is_candidate, is_leftover};
+use crate::model::FileStore;
 use crate::source::{EntryKind, Sources};
 
 pub type DiskEvent = notify::Result<notify::Event>;

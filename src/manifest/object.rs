@@ -109,6 +109,11 @@ impl Object {
         self.name() == name || self.metadata_changes("name").any(|change| change.old_text() == Some(name))
     }
 
+    /// Whether two folders or targets that both define it must be alternatives. Parts of one whole often repeat these kinds.
+    pub fn tells_alternatives_apart(&self) -> bool {
+        !self.name().is_empty() && !self.is("", "Namespace")
+    }
+
     pub fn labels(&self) -> Option<&Node> {
         self.root.dig(&["metadata", "labels"])
     }

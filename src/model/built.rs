@@ -1,156 +1,109 @@
 //! One target's objects. What is derived from them is worked out when first asked for.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
-
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Config;
-use super::mentions::Mentions;
-use crate::analysis::checks::{Context, check_object};
-use crate::deploy::{self, Build, Miss, Mode, Review, Target, Usage};
+use super::judgement::{Earlier, Judgement};
+use super::peers::{Fingerprints, PeerChange, PeerView};
+use super::schemas::SchemaView;
+use crate::analysis::Context;
+use crate::deploy::{Build, Miss, Mode, Review, Stage, Target, TargetKind, TreeNode, Usage, looks_the_same_to_others};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::Object;
 use crate::source::{FileId, Finding};
+use crate::tools::Gap;
 
-/// Findings and misses are shared, since an edit carries nearly all of them over.
-type Checked = (ObjectIndex, Arc<Finding>);
-
+/// All that is known of a target without a look at any other.
 #[derive(Debug)]
-pub struct Built {
+pub struct Contents {
     pub target: Target,
     pub mode: Mode,
-    pub build: Build,
-    discovery: Arc<Discovery>,
-    config: Arc<Config>,
+    pub build: Arc<Build>,
+    /// What is wrong with the declarations among its objects.
+    pub declaration_findings: Vec<Finding>,
+    declaration_gaps: Vec<Gap>,
+    pub(super) stage: Arc<Stage>,
+    pub(super) view: Arc<SchemaView>,
     inventory: OnceLock<Inventory>,
-    review: OnceLock<Arc<Review>>,
-    usage: OnceLock<Usage>,
-    mentions: OnceLock<Mentions>,
-    misses: OnceLock<Vec<Arc<Miss>>>,
-    /// What the checks found, in the order of the objects.
-    checked: OnceLock<Vec<Checked>>,
-    findings: OnceLock<Vec<Arc<Finding>>>,
+    pub(super) fingerprints: OnceLock<Fingerprints>,
 }
 
-impl Built {
-    pub fn new(target: Target, mode: Mode, build: Build, discovery: Arc<Discovery>, config: Arc<Config>) -> Self {
-        let (inventory, review, usage, mentions, misses, checked, findings) = Default::default();
-        Self { target, mode, build, discovery, config, inventory, review, usage, mentions, misses, checked, findings }
-    }
-
-    pub fn inventory(&self) -> &Inventory {
-        once(&self.inventory, || Inventory::new(self.build.objects.clone(), &self.discovery))
-    }
-
-    pub fn context(&self) -> Context<'_> {
-        Context { inventory: self.inventory(), schemas: &self.discovery.schemas, external: &self.config.external }
-    }
-
-    fn review(&self) -> &Arc<Review> {
-        once(&self.review, || Arc::new(Review::new(self.inventory())))
-    }
-
-    fn usage(&self) -> &Usage {
-        once(&self.usage, || Usage::new(&self.build, self.inventory()))
-    }
-
-    fn mentions(&self) -> &Mentions {
-        once(&self.mentions, || Mentions::new(self.inventory()))
-    }
-
-    /// The fields that a rewrite should have changed and did not, in the order of the objects.
-    pub fn misses(&self) -> &[Arc<Miss>] {
-        once::<Vec<_>>(&self.misses, || self.review().all_misses(&self.build, self.inventory()))
-    }
-
-    /// Rules that reach nothing, or more than they seem to.
-    pub fn remarks(&self) -> Vec<Finding> {
-        self.review().remarks(&self.build, self.usage())
-    }
-
-    /// Misses, remarks and what the checks find, apart from the build's own findings.
-    pub fn findings(&self) -> &[Arc<Finding>] {
-        once::<Vec<_>>(&self.findings, || {
-            let mut findings = self.checked().iter().map(|(_, finding)| finding.clone()).collect();
-            let remarks = self.remarks();
-            let far_reaching = self.misses().iter().filter(|miss| miss.shows_in_other_objects());
-            deploy::drop_symptoms(&mut findings, far_reaching, &remarks);
-            findings.extend(self.misses().iter().map(|miss| miss.finding.clone()));
-            findings.extend(remarks.into_iter().map(Arc::new));
-            findings
+impl Contents {
+    /// `former` itself if nothing differs. After an edit, only the edited objects are indexed again.
+    pub(super) fn new(
+        node: &TreeNode,
+        mode: Mode,
+        stage: Arc<Stage>,
+        view: Arc<SchemaView>,
+        former: Option<&Arc<Self>>,
+    ) -> Arc<Self> {
+        let former = former.filter(|it| Arc::ptr_eq(&it.view, &view) && it.stage.is_version_of(&stage));
+        let is_same = |former: &&Arc<Self>| {
+            Arc::ptr_eq(&former.stage, &stage)
+                && (&former.target, &former.declaration_findings, &former.declaration_gaps)
+                    == (&node.target, &node.findings, &node.gaps)
+        };
+        if let Some(former) = former.filter(is_same) {
+            return former.clone();
+        }
+        let inventory = former.and_then(|former| former.inventory_for(&stage.build));
+        Arc::new(Self {
+            target: node.target.clone(),
+            mode,
+            build: stage.build.clone(),
+            declaration_findings: node.findings.clone(),
+            declaration_gaps: node.gaps.clone(),
+            stage,
+            view,
+            inventory: inventory.map_or_else(OnceLock::new, OnceLock::from),
+            fingerprints: OnceLock::new(),
         })
     }
 
-    fn checked(&self) -> &[Checked] {
-        once::<Vec<_>>(&self.checked, || self.check(&self.inventory().indexes().collect::<Vec<_>>()))
-    }
-
-    /// Leaves out what an object's own misses explain, so that later edits need not do that again.
-    fn check(&self, objects: &[ObjectIndex]) -> Vec<Checked> {
-        let (context, misses) = (self.context(), self.misses());
-        let check = |&index: &ObjectIndex| {
-            let mut findings = check_object(&context, index).into_iter().map(Arc::new).collect();
-            let from = misses.partition_point(|miss| miss.object < index);
-            deploy::drop_symptoms(&mut findings, misses[from..].iter().take_while(|miss| miss.object == index), &[]);
-            findings.into_iter().map(move |finding| (index, finding))
-        };
-        objects.par_iter().with_min_len(16).flat_map_iter(check).collect()
-    }
-
-    /// For a build that [`deploy::rebuild`] made from this one's: keeps what the edit to `file` cannot have changed.
-    pub fn amended(&self, build: Build, file: FileId) -> Self {
-        let mut inventory = self.inventory().clone();
-        let is_edited = |&index: &ObjectIndex| !Arc::ptr_eq(&self.build.objects[index.0], &build.objects[index.0]);
-        let edited: Vec<_> = inventory.indexes().filter(is_edited).collect();
-        for &index in &edited {
-            inventory.replace(index, build.objects[index.0].clone(), &self.discovery);
+    fn inventory_for(&self, build: &Build) -> Option<Inventory> {
+        let mut inventory = self.inventory.get()?.clone();
+        for index in self.edited_in(build) {
+            let object = &build.objects[index.0];
+            if !looks_the_same_to_others(&self.build.objects[index.0], object, self.discovery()) {
+                return None;
+            }
+            inventory.replace(index, object.clone(), self.discovery());
         }
-        let next = Self::new(self.target.clone(), self.mode, build, self.discovery.clone(), self.config.clone());
-        let next = Self { inventory: inventory.into(), ..next };
-        let mentions = self.mentions().amended(&edited);
-        let Some(stale) = self.stale_after(&edited, file, next.inventory(), &mentions) else { return next };
-
-        let is_kept = |index: &ObjectIndex| stale.binary_search(index).is_err();
-        let (review, usage) = (self.review().clone(), self.usage().amended(&next.build, next.inventory(), &edited));
-        let mut misses: Vec<_> = self.misses().iter().filter(|miss| is_kept(&miss.object)).cloned().collect();
-        misses.extend(stale.iter().flat_map(|&index| review.misses(&next.build, next.inventory(), index)));
-        misses.sort_by_key(|miss| miss.object);
-        let (review, usage, mentions, misses) = (review.into(), usage.into(), mentions.into(), misses.into());
-        let next = Self { review, usage, mentions, misses, ..next };
-
-        let mut checked = next.check(&stale);
-        checked.extend(self.checked().iter().filter(|(index, _)| is_kept(index)).cloned());
-        checked.sort_by_key(|(index, _)| *index);
-        Self { checked: checked.into(), ..next }
+        Some(inventory)
     }
 
-    /// The objects to judge again, in order; `None` for all. See `analysis::checks` for what a check may read.
-    fn stale_after(
-        &self,
-        edited: &[ObjectIndex],
-        file: FileId,
-        now: &Inventory,
-        mentions: &Mentions,
-    ) -> Option<Vec<ObjectIndex>> {
-        let before = self.inventory();
-        edited.iter().all(|&index| before.sites(index).made == now.sites(index).made).then_some(())?;
-        let mut stale: BTreeSet<_> = edited.iter().copied().collect();
-        for _ in 0..2 {
-            // Every pod that names no account uses this one.
-            let is_default_account = |object: &Object| object.is("", "ServiceAccount") && object.name() == "default";
-            (!stale.iter().any(|&index| is_default_account(now.object(index)))).then_some(())?;
-            let names: FxHashSet<_> = stale.iter().flat_map(|&index| names_of(now.object(index))).collect();
-            stale.extend(mentions.of(&names, now));
-        }
-        let points_into_file = |finding: &Finding| {
-            finding.span.file == file || finding.related.iter().any(|related| related.span.file == file)
-        };
-        let found = self.checked().iter().map(|(index, finding)| (*index, finding));
-        let missed = self.misses().iter().map(|miss| (miss.object, &miss.finding));
-        stale.extend(found.chain(missed).filter(|(_, finding)| points_into_file(finding)).map(|(index, _)| index));
-        Some(stale.into_iter().collect())
+    /// The objects that differ in a later version of this build, in order.
+    pub(super) fn edited_in(&self, build: &Build) -> Vec<ObjectIndex> {
+        let pairs = self.build.objects.iter().zip(&build.objects).enumerate();
+        pairs.filter(|(_, (old, new))| !Arc::ptr_eq(old, new)).map(|(position, _)| ObjectIndex(position)).collect()
+    }
+
+    /// Whether every lookup by name, kind or label finds the same positions in both.
+    pub(super) fn is_indexed_like(&self, other: &Self) -> bool {
+        self.inventory.get().zip(other.inventory.get()).is_some_and(|(own, other)| own.is_indexed_like(other))
+    }
+
+    pub fn discovery(&self) -> &Arc<Discovery> {
+        &self.view.discovery
+    }
+
+    pub fn inventory(&self) -> &Inventory {
+        once(&self.inventory, || match (self.target.kind, &self.target.environment) {
+            (TargetKind::Files, None) => Inventory::of_loose_files(self.build.objects.clone(), self.discovery()),
+            _ => Inventory::new(self.build.objects.clone(), self.discovery()),
+        })
+    }
+
+    /// Those of its build, and those of the targets that it declares and that could not be listed.
+    pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.build.gaps.iter().chain(&self.declaration_gaps)
+    }
+
+    /// Whether its build read this file.
+    pub fn uses(&self, file: FileId) -> bool {
+        self.stage.uses(file)
     }
 
     /// The objects of `file`, with those that they refer to or select.
@@ -167,14 +120,96 @@ impl Built {
     }
 }
 
-/// As it is deployed and as it is written, since a missed reference still has the old one.
-fn names_of(object: &Object) -> impl Iterator<Item = &str> {
-    std::iter::once(object.name())
-        .chain(object.as_written().and_then(|written| written.get("metadata")?.text_of("name")))
+/// Whether a later snapshot may build on this one. Only then do the checks record what they read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    Single,
+    Updated,
+}
+
+/// A target among its peers.
+pub struct Built {
+    pub(super) contents: Arc<Contents>,
+    pub(super) peers: PeerView,
+    pub(super) lifetime: Lifetime,
+    config: Arc<Config>,
+    earlier: Mutex<Option<Earlier>>,
+    judgement: OnceLock<Arc<Judgement>>,
+    /// For those who ask before there is a judgement, which costs more.
+    misses: OnceLock<Vec<Arc<Miss>>>,
+}
+
+impl Deref for Built {
+    type Target = Contents;
+
+    fn deref(&self) -> &Contents {
+        &self.contents
+    }
+}
+
+impl Built {
+    pub(super) fn new(
+        peers: PeerView,
+        config: Arc<Config>,
+        lifetime: Lifetime,
+        former: Option<(&Self, PeerChange)>,
+    ) -> Self {
+        let contents = peers.own_contents().clone();
+        let former =
+            former.filter(|(former, _)| contents.is_indexed_like(former) && Arc::ptr_eq(&former.config, &config));
+        let earlier = former.and_then(|(former, change)| match former.judgement.get() {
+            Some(judgement) => Some(Earlier { judgement: judgement.clone(), peers: change }),
+            None => former.earlier().clone().map(|earlier| Earlier { peers: earlier.peers.max(change), ..earlier }),
+        });
+        let (judgement, misses) = Default::default();
+        Self { contents, peers, lifetime, config, earlier: earlier.into(), judgement, misses }
+    }
+
+    fn earlier(&self) -> std::sync::MutexGuard<'_, Option<Earlier>> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        self.peers.prepare();
+        Context {
+            inventory: self.inventory(),
+            schemas: &self.discovery().schemas,
+            external: &self.config.external,
+            peers: &self.peers,
+            validated: (self.peers.has_company() || self.lifetime == Lifetime::Updated).then_some(&self.view.validated),
+        }
+    }
+
+    fn judgement(&self) -> &Judgement {
+        once::<Arc<_>>(&self.judgement, || {
+            let earlier = self.earlier().take();
+            Judgement::of(self, earlier)
+        })
+    }
+
+    /// The fields that a rewrite should have changed and did not, in the order of the objects.
+    pub fn misses(&self) -> &[Arc<Miss>] {
+        match self.judgement.get() {
+            Some(judgement) => &judgement.misses,
+            None => {
+                once::<Vec<_>>(&self.misses, || Review::new(self.inventory()).all_misses(&self.build, self.inventory()))
+            }
+        }
+    }
+
+    /// Rules that reach nothing, or more than they seem to.
+    pub fn remarks(&self) -> Vec<Finding> {
+        Review::new(self.inventory()).remarks(&self.build, &Usage::new(&self.build, self.inventory()))
+    }
+
+    /// Misses, remarks and what the checks find, apart from the build's own findings and gaps.
+    pub fn findings(&self) -> &[Arc<Finding>] {
+        &self.judgement().findings
+    }
 }
 
 /// Not `get_or_init`: a rayon thread that waits inside `make` may pick up a job that needs the same cell.
-fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+pub(super) fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = make();
         cell.get_or_init(|| value)

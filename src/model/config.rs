@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+use super::FileStore;
+use crate::deploy::{ClusterConfig, Environment, EnvironmentConfig, Layout, ReleaseConfig};
 use crate::discover::{PathRule, UserRules};
-use crate::host::Files;
 use crate::rewrite::{Recipe, Rule, RuleKind};
 use crate::schema::KubeVersion;
 use crate::source::{Code, EntryKind, FileId, FileUpdate, Finding, ReadError, Sources, Span};
@@ -15,7 +17,7 @@ use crate::yaml::{Dialect, Documents, FieldPath, Node, splice, to_yaml};
 pub const CONFIG_FILE: &str = ".kubeloupe.yaml";
 const VERSION: i64 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Config {
     version: i64,
@@ -27,8 +29,73 @@ pub struct Config {
     deny: Vec<PathRule>,
     /// Objects that exist elsewhere, as `Kind/name`.
     pub external: Vec<String>,
-    pub silence: Vec<Code>,
+    silence: Vec<Silence>,
+    ignore: Patterns,
     recipes: IndexMap<String, Vec<SavedRule>>,
+    environments: IndexMap<Environment, EnvironmentConfig>,
+    clusters: Vec<ClusterConfig>,
+    releases: Vec<ReleaseConfig>,
+    #[serde(skip)]
+    folder: PathBuf,
+    #[serde(skip)]
+    written: Option<Node>,
+}
+
+/// A code, everywhere or in the files that `path` matches.
+#[derive(Clone, Debug)]
+struct Silence {
+    code: Code,
+    path: Option<Patterns>,
+}
+
+/// Lines of a `.gitignore`, matched against paths from the configuration's folder.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+struct Patterns {
+    lines: Vec<String>,
+    matcher: Gitignore,
+}
+
+impl Default for Patterns {
+    fn default() -> Self {
+        Self { lines: Vec::new(), matcher: Gitignore::empty() }
+    }
+}
+
+impl TryFrom<Vec<String>> for Patterns {
+    type Error = ignore::Error;
+
+    fn try_from(lines: Vec<String>) -> Result<Self, ignore::Error> {
+        Ok(Self { matcher: matcher(Path::new(""), &lines)?, lines })
+    }
+}
+
+fn matcher(folder: &Path, lines: &[String]) -> Result<Gitignore, ignore::Error> {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in lines {
+        // git takes `./hack` literally, which is never what was meant.
+        builder.add_line(None, if line.starts_with("./") { &line[1..] } else { line })?;
+    }
+    builder.build()
+}
+
+impl<'de> Deserialize<'de> for Silence {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde::de::Error;
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct InPath {
+            code: Code,
+            path: Option<String>,
+        }
+        // Not an untagged enum, whose error would not name the misspelt code.
+        let InPath { code, path } = match serde_yaml::Value::deserialize(deserializer)? {
+            serde_yaml::Value::String(name) => InPath { code: name.parse().map_err(Error::custom)?, path: None },
+            other => InPath::deserialize(other).map_err(Error::custom)?,
+        };
+        let path = path.map(|path| Patterns::try_from(vec![path])).transpose().map_err(Error::custom)?;
+        Ok(Self { code, path })
+    }
 }
 
 /// A flag and its argument: `image: nginx=:1.27`.
@@ -58,13 +125,13 @@ impl TryFrom<IndexMap<String, String>> for SavedRule {
 
 impl Config {
     /// The nearest one from `root` up to the top of its repository, or else where a new one would go.
-    pub fn locate(root: &Path, files: &Files) -> PathBuf {
-        let repository = root.ancestors().position(|folder| folder.join(".git").exists());
+    pub fn locate(root: &Path, files: &dyn FileStore) -> PathBuf {
+        let repository = files.git_top(root).and_then(|top| root.ancestors().position(|folder| folder == top));
         let mut candidates = root.ancestors().take(repository.unwrap_or(0) + 1).map(|folder| folder.join(CONFIG_FILE));
         candidates.find(|path| files.kind(path) == Some(EntryKind::File)).unwrap_or_else(|| root.join(CONFIG_FILE))
     }
 
-    pub fn read(path: &Path, files: &Files) -> Result<Self, Box<Finding>> {
+    pub fn read(path: &Path, files: &dyn Documents) -> Result<Self, Box<Finding>> {
         let invalid = |span, message: String| Box::new(Finding::new(Code::InvalidConfig, span, message));
         // Our own reader goes first: it bounds aliases and nesting, which serde_yaml does not.
         let parsed = match files.parsed(path, Dialect::Kustomize) {
@@ -87,12 +154,36 @@ impl Config {
             }
             _ => return Err(invalid(version_span, format!("{CONFIG_FILE} must say `version: {VERSION}`"))),
         }
-        serde_yaml::from_str(&parsed.source.text[document.range.clone()]).map_err(|error| {
+        let config: Self = serde_yaml::from_str(&parsed.source.text[document.range.clone()]).map_err(|error| {
             let offset = document.range.start + error.location().map_or(0, |location| location.index());
             let message = error.to_string();
             let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
             invalid(Span::new(parsed.source.id, offset..offset), cause.to_owned())
-        })
+        })?;
+        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), written: Some(document.root.clone()), ..config })
+    }
+
+    pub fn silences(&self, finding: &Finding) -> bool {
+        let is_in = |patterns: &Patterns| {
+            let file = finding.span.file.path().strip_prefix(&self.folder);
+            file.is_ok_and(|file| patterns.matcher.matched_path_or_any_parents(file, false).is_ignore())
+        };
+        self.silence.iter().any(|silence| silence.code == finding.code && silence.path.as_ref().is_none_or(is_in))
+    }
+
+    /// For absolute paths.
+    pub fn ignored(&self) -> Gitignore {
+        matcher(&self.folder, &self.ignore.lines).unwrap_or_else(|_| Gitignore::empty())
+    }
+
+    pub fn layout(&self) -> Layout {
+        let Self { environments, clusters, releases, folder, written, .. } = self.clone();
+        Layout { environments, clusters, releases, folder, written }
+    }
+
+    /// The version that is named for an environment's cluster.
+    pub fn kube_version_in(&self, environment: Option<&Environment>) -> Option<KubeVersion> {
+        environment.and_then(|name| self.environments.get(name)?.kube_version).or(self.kube_version)
     }
 
     pub fn user_rules(&self) -> UserRules {
@@ -110,7 +201,7 @@ impl Config {
     /// Puts `rule` on one list and takes it off the other.
     pub fn with_rule(
         path: &Path,
-        files: &Files,
+        files: &dyn Documents,
         verdict: Verdict,
         rule: &PathRule,
     ) -> Result<FileUpdate, Box<Finding>> {
@@ -124,11 +215,16 @@ impl Config {
         })
     }
 
-    pub fn with_external(path: &Path, files: &Files, object: &str) -> Result<FileUpdate, Box<Finding>> {
+    pub fn with_external(path: &Path, files: &dyn Documents, object: &str) -> Result<FileUpdate, Box<Finding>> {
         edit(path, files, |root| append(root, "external", Node::string(object)))
     }
 
-    pub fn with_recipe(path: &Path, files: &Files, name: &str, recipe: &Recipe) -> Result<FileUpdate, Box<Finding>> {
+    pub fn with_recipe(
+        path: &Path,
+        files: &dyn Documents,
+        name: &str,
+        recipe: &Recipe,
+    ) -> Result<FileUpdate, Box<Finding>> {
         let saved = |rule: &Rule| Node::map([(rule.kind().flag(), Node::string(rule.argument()))]);
         edit(path, files, |root| {
             if let Some(slot) = root.make(&FieldPath::of_keys(&["recipes", name])) {
@@ -145,7 +241,7 @@ fn append(root: &mut Node, key: &str, item: Node) {
 }
 
 /// Keeps the user's comments, and starts the file if there is none.
-fn edit(path: &Path, files: &Files, change: impl FnOnce(&mut Node)) -> Result<FileUpdate, Box<Finding>> {
+fn edit(path: &Path, files: &dyn Documents, change: impl FnOnce(&mut Node)) -> Result<FileUpdate, Box<Finding>> {
     Config::read(path, files)?;
     let parsed = files.parsed(path, Dialect::Kustomize).ok();
     let written = parsed.as_ref().and_then(|parsed| Some(&parsed.documents.first()?.root));
@@ -162,17 +258,27 @@ fn edit(path: &Path, files: &Files, change: impl FnOnce(&mut Node)) -> Result<Fi
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
-    use crate::source::SourceText;
+    use crate::source::MemorySources;
 
     const PATH: &str = "/config-test/.kubeloupe.yaml";
 
-    fn files(text: &str) -> Files {
-        let (files, id) = (Files::default(), FileId::of(PATH.as_ref()));
-        files.provide(id, Ok(Arc::new(SourceText::new(id, text.into()))));
-        files
+    fn files(text: &str) -> MemorySources {
+        MemorySources::new(&format!("#- {PATH}\n{text}"))
+    }
+
+    #[test]
+    fn a_code_is_silenced_everywhere_or_below_a_path() {
+        let text = "version: 1\nsilence: [no-schema, {code: invalid-field, path: ./old/}]\n";
+        let config = Config::read(PATH.as_ref(), &files(text)).unwrap();
+        let silences = |(code, file): (Code, &str)| {
+            config.silences(&Finding::new(code, Span::start_of(FileId::of(&Path::new("/config-test").join(file))), ""))
+        };
+        let asked =
+            [(Code::NoSchema, "a.yaml"), (Code::InvalidField, "old/x/a.yaml"), (Code::InvalidField, "x/old/a.yaml")];
+        assert_eq!(asked.map(silences), [true, true, false]);
+        let fault = Config::read(PATH.as_ref(), &files("version: 1\nsilence: [no-shema]\n")).unwrap_err();
+        assert!(fault.message.contains("no code is named `no-shema`"), "{}", fault.message);
     }
 
     /// Whatever a release could store must keep opening.
@@ -187,7 +293,7 @@ mod tests {
         let rules = config.user_rules();
         assert_eq!((rules.strict, rules.allow[0].holds.as_deref(), rules.deny.len()), (true, Some("image"), 1));
         assert_eq!(
-            (config.crds, config.external, config.silence),
+            (config.crds, config.external, config.silence.iter().map(|it| it.code).collect::<Vec<_>>()),
             (vec!["crds".into()], vec!["Secret/tls".into()], vec![Code::NoSchema])
         );
     }

@@ -33,7 +33,7 @@ impl Snapshot {
             }
             Fix::MarkExternal(object) => {
                 let update =
-                    Config::with_external(&self.config_path, &self.files, object).map_err(|fault| fault.message)?;
+                    Config::with_external(&self.config_path, &*self.files, object).map_err(|fault| fault.message)?;
                 Ok(Remedy { updates: vec![update], caveats: Vec::new() })
             }
             Fix::ConfigureTool(_) => self.remedy_for_misses(built),

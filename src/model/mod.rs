@@ -1,19 +1,33 @@
 //! Everything that is known of a workspace at one moment. Commands and the window only present it.
+//!
+//! A [`Snapshot`] is a pure function of the settings and the files. Given the former snapshot, it keeps each survey
+//! answer, build and check whose recorded reads are unchanged, so it equals a snapshot made from nothing.
 
 mod built;
 mod config;
+mod environments;
+mod file_store;
+mod findings;
 mod fixes;
-pub mod knowledge;
+mod judgement;
+mod load;
 mod masking;
-mod mentions;
+mod peers;
 mod rendering;
+mod schemas;
+mod scope;
 mod settings;
 mod snapshot;
+pub mod survey;
 
-pub use built::Built;
+pub use built::{Built, Lifetime};
 pub use config::{CONFIG_FILE, Config, Verdict};
+pub use file_store::FileStore;
+pub use findings::Reported;
 pub use fixes::Remedy;
+pub use load::{Inputs, OpenError};
 pub use masking::Masker;
 pub use rendering::as_one_stream;
 pub use settings::{Coverage, Settings, absolute, relative};
 pub use snapshot::Snapshot;
+pub use survey::{SkipReason, Skipped};

@@ -10,9 +10,18 @@ use crate::source::{FileId, Finding};
 use crate::yaml::{Dialect, Documents, ParsedFile, parse_str, splice};
 
 impl Snapshot {
+    /// All shown targets as one stream.
+    pub fn whole_output(&self) -> Result<Vec<u8>, Box<Finding>> {
+        if let [only] = &self.built[..] {
+            return self.output(only);
+        }
+        let objects: Vec<_> = self.built.iter().flat_map(|built| &built.build.objects).cloned().collect();
+        Ok(crate::tools::kustomize::print(&objects).into_bytes())
+    }
+
     /// The whole target as its tool would print it.
     pub fn output(&self, built: &Built) -> Result<Vec<u8>, Box<Finding>> {
-        if built.build.went_through_kustomize() {
+        if built.build.went_through_kustomize() || built.target.spec.is_some() {
             return Ok(crate::tools::kustomize::print(&built.build.objects).into_bytes());
         }
         let mut by_file: indexmap::IndexMap<FileId, Vec<&Object>, rustc_hash::FxBuildHasher> =

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cluster::{ClusterState, ContextName};
-use crate::deploy::Mode;
-use crate::deploy::ToolOptions;
+use crate::deploy::{Environment, GitState, Mode, ToolOptions};
 use crate::rewrite::Recipe;
 use crate::schema::KubeVersion;
 use crate::source::{FileId, normalize_path, relative_path};
@@ -14,7 +13,9 @@ use crate::source::{FileId, normalize_path, relative_path};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     pub paths: Vec<PathBuf>,
+    /// An id, or the path of a folder or Skaffold config.
     pub target: Option<PathBuf>,
+    pub environment: Option<Environment>,
     pub coverage: Coverage,
     /// By default, each target's own.
     pub mode: Option<Mode>,
@@ -30,14 +31,38 @@ pub struct Settings {
     pub context: Option<ContextName>,
     /// What has been read from a cluster.
     pub cluster: Option<Arc<ClusterState>>,
+    /// For a copy of a revision, of which git knows nothing.
+    pub git: Option<GitState>,
 }
 
-/// Which targets to build when none is named.
+/// Which targets are shown when none is named.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Coverage {
     #[default]
     AllTargets,
     FirstTarget,
+    /// Those among the files alone, as their tools' own commands print them. No declared target is followed.
+    FoundTargets,
+}
+
+impl Settings {
+    /// Whether both read and build the same, whatever they show and whichever recipe they then run.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        let Self { target, environment, coverage, mode, saved_recipes, recipe, .. } = other.clone();
+        (self.coverage == Coverage::FoundTargets) == (coverage == Coverage::FoundTargets)
+            && *other == Self { target, environment, coverage, mode, saved_recipes, recipe, ..self.clone() }
+    }
+
+    /// For a command that prints one target. Only an environment or an id makes it follow declared targets.
+    pub fn for_one_target(self) -> Self {
+        let is_id = |target: &PathBuf| {
+            ["flux:", "argocd:", "helm:", "files:"].iter().any(|tool| target.to_string_lossy().starts_with(tool))
+        };
+        if self.environment.is_some() || self.target.as_ref().is_some_and(is_id) {
+            return self;
+        }
+        Self { coverage: Coverage::FoundTargets, ..self }
+    }
 }
 
 /// A path as the user gave it, in the form that files are known by. `-` is standard input.

@@ -1,23 +1,24 @@
 //! Everything that is known at one moment. Commands and the window only present it.
 
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-
-use super::knowledge::Knowledge;
-use super::{Built, Config, Settings};
-use crate::deploy::{self, Build, BuildRequest, Mode, Target};
+use super::built::{Contents, Lifetime};
+use super::load::{Carried, Inputs};
+use super::peers::{Group, PeerView};
+use super::schemas::{SchemaSet, SchemaView};
+use super::survey::Survey;
+use super::{Built, Config, FileStore, OpenError, Settings, SkipReason, Skipped};
+use crate::deploy::{
+    self, BuildRequest, Environment, FileChanges, Mode, Repository, Stage, Target, TargetKey, TargetKind, Tree,
+    TreeNode,
+};
 use crate::discover::Discovery;
-use crate::host::survey::Survey;
-use crate::host::{Files, SkipReason, Skipped};
 use crate::manifest::Object;
 use crate::rewrite::Recipe;
-use crate::schema::Schemas;
-use crate::source::{Code, FileId, Finding, Position, SourceText, Sources, Span};
-use crate::tools::Programs;
+use crate::schema::{KubeVersion, Schemas};
+use crate::source::{FileId, Finding, Position, SourceText, Span};
+use crate::tools::{Programs, kustomize};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -27,25 +28,58 @@ pub struct Snapshot {
     pub config: Arc<Config>,
     /// Where the configuration is, or would be.
     pub config_path: PathBuf,
-    /// The saved recipes that were asked for, then the rules given directly.
+    /// The saved recipes that were asked for, then the rules given directly. Only the shown targets get it.
     pub recipe: Recipe,
-    pub files: Arc<Files>,
-    /// The targets that were asked for. The window asks for exactly one.
+    pub files: Arc<dyn FileStore>,
+    pub programs: Arc<dyn Programs + Send>,
+    /// Every target, each parent before its children.
+    pub all: Arc<[Arc<Built>]>,
+    /// Those that are shown, after `--target` and `--environment`.
     pub built: Vec<Arc<Built>>,
     pub survey: Arc<Survey>,
-    pub knowledge: Arc<Knowledge>,
-    pub programs: Arc<dyn Programs + Send>,
-    pub config_findings: Vec<Finding>,
+    pub(super) tree: Arc<Tree>,
+    pub(super) schema_set: Arc<SchemaSet>,
+    pub(super) skipped: Arc<[Skipped]>,
+    /// Faults of the configuration, of the search and of the tree as a whole.
+    pub(super) workspace_findings: Vec<Finding>,
+    pub(super) carried: Arc<Carried>,
 }
 
 impl Snapshot {
-    /// All of them, built or not.
-    pub fn targets(&self) -> &[Target] {
-        &self.survey.targets
+    /// All of them, shown or not.
+    pub fn targets(&self) -> impl ExactSizeIterator<Item = &Target> + Clone {
+        self.all.iter().map(|built| &built.target)
+    }
+
+    pub fn find(&self, key: &TargetKey) -> Option<&Arc<Built>> {
+        self.all.iter().find(|built| built.target.id == key.id && built.target.environment == key.environment)
+    }
+
+    /// In the order of the tree.
+    pub fn environments(&self) -> Vec<&Environment> {
+        let all: indexmap::IndexSet<_> = self.targets().filter_map(|target| target.environment.as_ref()).collect();
+        all.into_iter().collect()
+    }
+
+    /// The object that declares a target, or the file that makes a folder one. Loose files have none.
+    pub fn definition_of(&self, target: &Target) -> Option<Span> {
+        let file = match target.kind {
+            _ if !target.declared_at.is_none() => return Some(target.declared_at),
+            TargetKind::Kustomize => kustomize::file_in(&target.path, &*self.files)?,
+            TargetKind::Helm => target.path.join("Chart.yaml"),
+            TargetKind::Skaffold => target.path.clone(),
+            TargetKind::Files | TargetKind::Flux | TargetKind::ArgoCd => return None,
+        };
+        Some(Span::start_of(FileId::of(&file)))
+    }
+
+    /// None unless some object declares a target.
+    pub fn repository(&self) -> Option<&Repository> {
+        self.tree.repository.as_ref()
     }
 
     pub fn skipped(&self) -> &[Skipped] {
-        &self.survey.skipped
+        &self.skipped
     }
 
     /// Whether `built` is empty only because Helm was not run.
@@ -54,8 +88,12 @@ impl Snapshot {
             && self.skipped().iter().any(|skipped| skipped.reason == SkipReason::HelmTemplate)
     }
 
+    /// That of the one shown target, or else the one that takes the last of each kind's CRDs.
     pub fn discovery(&self) -> &Arc<Discovery> {
-        &self.knowledge.discovery
+        match &self.built[..] {
+            [only] => only.discovery(),
+            _ => &self.schema_set.usual.discovery,
+        }
     }
 
     pub fn schemas(&self) -> &Schemas {
@@ -66,16 +104,33 @@ impl Snapshot {
         self.settings.mode.unwrap_or(target.kind.default_mode())
     }
 
+    /// The version that the user has named for an environment's cluster.
+    pub fn kube_version_in(&self, environment: Option<&Environment>) -> Option<KubeVersion> {
+        self.settings.kube_version.or(self.config.kube_version_in(environment))
+    }
+
+    fn view_of(&self, target: &Target) -> &Arc<SchemaView> {
+        self.find(&target.key()).map_or(&self.schema_set.usual, |built| &built.view)
+    }
+
     pub fn request<'a>(&'a self, target: &'a Target, mode: Mode, recipe: &'a Recipe) -> BuildRequest<'a> {
-        let (options, discovery) = (&self.settings.tools, self.discovery());
-        let kube_version = self.settings.kube_version.or(self.config.kube_version);
+        self.request_with(target, mode, recipe, &self.view_of(target).discovery)
+    }
+
+    pub(super) fn request_with<'a>(
+        &'a self,
+        target: &'a Target,
+        mode: Mode,
+        recipe: &'a Recipe,
+        discovery: &'a Discovery,
+    ) -> BuildRequest<'a> {
         BuildRequest {
             target,
             mode,
             recipe,
-            options,
             discovery,
-            kube_version,
+            options: &self.settings.tools,
+            kube_version: self.kube_version_in(target.environment.as_ref()),
             documents: &*self.files,
             programs: &*self.programs,
         }
@@ -83,62 +138,43 @@ impl Snapshot {
 
     /// The request that made `built`.
     pub fn request_of<'a>(&'a self, built: &'a Built) -> BuildRequest<'a> {
-        self.request(&built.target, built.mode, &self.recipe)
+        self.request_with(&built.target, built.mode, &self.recipe, built.discovery())
     }
 
-    /// Builds any target from the same files, as a baseline or for a comparison.
+    /// Builds any target by itself from the same files, as a baseline or for a comparison.
     pub fn build(&self, target: &Target, mode: Mode, recipe: &Recipe) -> Built {
-        self.wrap(target, mode, deploy::build(&self.request(target, mode, recipe)))
+        self.alone(Stage::of(&self.request(target, mode, recipe), None, FileChanges::Any), mode)
     }
 
     /// A quick stand-in for the snapshot that `recipe` will give, with only some objects of `whole`'s target.
     ///
     /// `part` comes from a build without a recipe.
     pub fn glimpse(&self, whole: &Built, part: Vec<Arc<Object>>, recipe: &Recipe) -> Option<Self> {
-        let request = self.request(&whole.target, whole.mode, recipe);
+        let request = self.request_with(&whole.target, whole.mode, recipe, whole.discovery());
         let build = deploy::build_part(part, &request).filter(|build| build.findings.is_empty())?;
-        let built = vec![Arc::new(self.wrap(&whole.target, whole.mode, build))];
-        Some(Self { recipe: recipe.clone(), built, ..self.clone() })
+        let built = vec![Arc::new(self.alone(Stage::uncached(&whole.target, build), whole.mode))];
+        Some(self.showing(built, recipe.clone()))
     }
 
-    pub fn wrap(&self, target: &Target, mode: Mode, build: Build) -> Built {
-        Built::new(target.clone(), mode, build, self.discovery().clone(), self.config.clone())
+    /// The same workspace with other builds on show, which were made with `recipe`.
+    pub fn showing(&self, built: Vec<Arc<Built>>, recipe: Recipe) -> Self {
+        Self { built, recipe, ..self.clone() }
     }
 
-    /// What went wrong in reading and building. After an error here, the objects are incomplete.
-    pub fn reading_findings(&self) -> Vec<&Finding> {
-        let own = self.config_findings.iter().chain(&self.knowledge.findings).chain(&self.survey.findings);
-        let all = own.chain(self.built.iter().flat_map(|built| &built.build.findings));
-        tidy(all.filter(|finding| finding.is_error() || !self.config.silence.contains(&finding.code)).collect())
+    fn alone(&self, stage: Arc<Stage>, mode: Mode) -> Built {
+        let view = self.view_of(&stage.target).clone();
+        let contents = Contents::new(&TreeNode::of(stage.clone()), mode, stage, view, None);
+        let (group, _) = Group::new(vec![contents], None);
+        Built::new(PeerView::new(group, 0), self.config.clone(), Lifetime::Single, None)
     }
 
-    /// Works out the findings of all targets now, side by side.
-    pub fn judge(&self) {
-        self.built.par_iter().for_each(|built| _ = built.findings());
-    }
-
-    /// What `check` reports: errors first, then by place, each once however many targets share it.
-    pub fn findings(&self) -> Vec<Arc<Finding>> {
-        self.judge();
-        let of_reading = self.reading_findings().into_iter().cloned().map(Arc::new);
-        let all = of_reading.chain(self.built.iter().flat_map(|built| built.findings()).cloned());
-        let is_wanted =
-            |finding: &Finding| !self.config.silence.contains(&finding.code) && !self.is_used_elsewhere(finding);
-        self.masker().findings(tidy(all.filter(|finding| is_wanted(finding)).collect()))
-    }
-
-    /// A rule of the recipe, or of a shared component, is unused only if it is so in every target.
-    fn is_used_elsewhere(&self, finding: &Finding) -> bool {
-        let is_said_by = |built: &Arc<Built>| {
-            let mut own = built.build.findings.iter().chain(built.findings().iter().map(Arc::as_ref));
-            own.any(|other| other.span.is_none() && other.message == finding.message)
-        };
-        matches!(finding.code, Code::UnusedImageRule | Code::UnusedRule)
-            && self.built.len() > 1
-            && match finding.span.is_none() {
-                true => !self.built.iter().all(is_said_by),
-                false => self.built.iter().any(|built| built.build.has_use_for(finding.span)),
-            }
+    /// What these settings give with these texts in place of their files'. No file is written, and builds are reused.
+    pub fn derive(&self, settings: Settings, texts: &[Arc<SourceText>]) -> Result<Self, OpenError> {
+        let files = if texts.is_empty() { self.files.clone() } else { self.files.with_texts(texts) };
+        let adds_file = texts.iter().any(|text| self.files.kind(text.id.path()).is_none());
+        let changes = if adds_file { FileChanges::Any } else { FileChanges::OnlyTexts };
+        let (settings, programs) = (Arc::new(settings), self.programs.clone());
+        Self::load(Inputs { settings, files, programs, changes, lifetime: Lifetime::Single }, Some(self))
     }
 
     pub fn text(&self, file: FileId) -> Option<Arc<SourceText>> {
@@ -161,18 +197,4 @@ impl Snapshot {
     pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.label(span.file.path()), self.position(span).line)
     }
-}
-
-/// Errors first, then by place, and each once.
-fn tidy<F: Deref<Target = Finding> + Clone>(mut findings: Vec<F>) -> Vec<F> {
-    findings.sort_by_cached_key(|finding| (finding.severity, finding.span.file.path().as_os_str(), finding.span.start));
-    let mut distinct = Vec::with_capacity(findings.len());
-    for at_one_place in findings.chunk_by(|a, b| (a.span.file, a.span.start) == (b.span.file, b.span.start)) {
-        let mut seen = FxHashSet::default();
-        let firsts = at_one_place
-            .iter()
-            .filter(|&f| at_one_place.len() == 1 || seen.insert((f.code, f.span, &f.message, &f.path)));
-        distinct.extend(firsts.cloned());
-    }
-    distinct
 }

@@ -14,7 +14,7 @@ use crate::source::{Code, Finding, Span};
 use crate::yaml::ParsedFile;
 
 /// A Kubernetes release, `1.minor`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct KubeVersion {
     pub minor: u32,

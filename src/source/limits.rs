@@ -7,6 +7,10 @@ pub const NESTING: usize = 200;
 pub const ALIAS_NODES: usize = 1_000_000;
 /// Text that the aliases of one file may expand to.
 pub const ALIAS_BYTES: usize = 64 << 20;
+/// Targets that objects may declare.
+pub const TARGETS: usize = 20_000;
+/// Targets that declare targets, one below another.
+pub const TARGET_DEPTH: usize = 64;
 pub const OVERLAY_DEPTH: usize = 64;
 /// Kustomizations that one build may visit, counting a shared base each time.
 pub const OVERLAYS: usize = 20_000;

@@ -7,6 +7,7 @@ mod finding;
 pub mod limits;
 #[cfg(test)]
 mod memory;
+mod parallel;
 mod revision;
 mod sources;
 mod span;
@@ -20,6 +21,7 @@ pub use file::{FileId, normalize_path, relative_path};
 pub use finding::{Finding, Fix, Subject};
 #[cfg(test)]
 pub use memory::MemorySources;
+pub use parallel::map_in_turn;
 pub use revision::{Revision, SharedRevision};
 pub use sources::{EntryKind, ReadError, Sources};
 pub use span::Span;

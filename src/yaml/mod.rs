@@ -1,6 +1,7 @@
 //! Text to trees with spans, and tree changes back to text edits.
 
 mod builder;
+mod by_tree;
 mod diff;
 mod documents;
 mod emit;
@@ -19,6 +20,7 @@ mod scalar;
 mod splice;
 mod write;
 
+pub use by_tree::ByTree;
 #[cfg(test)]
 pub use diff::Difference;
 pub use diff::differences;

@@ -17,7 +17,8 @@ enum Access {
 
 type Accesses = FxHashMap<FileId, Access>;
 
-#[derive(Debug)]
+/// The default is never current.
+#[derive(Debug, Default)]
 pub struct Reads {
     paths: Arc<Accesses>,
     /// The latest revision at which none of the paths had changed.

@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Referent, Site};
+use crate::manifest::GroupKind;
 use crate::manifest::syntax::{PATH_SEGMENT, SUBDOMAIN};
-use crate::source::nearest;
-use crate::source::{Code, Finding, Fix};
+use crate::schema::Scope;
+use crate::source::{Code, Finding, Fix, nearest};
 use crate::yaml::FieldPath;
 
 /// What Kubernetes, OpenShift or Flux's bootstrap puts there.
@@ -35,27 +36,37 @@ pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> boo
     let inventory = context.inventory;
     let Some(referent @ Referent { kind: Some(kind), .. }) = site.referent() else { return false };
     let is_firm = site.confidence != Confidence::Possible && !referent.may_be_absent && !referent.is_kind_guessed;
+    let namespace = || inventory.namespace_sought(from, referent);
     is_firm
         && inventory.resolve(from, site).is_none()
         && !inventory.is_made(from, site)
-        && !comes_with_the_cluster(inventory, from, referent, kind, &site.value)
+        && !comes_with_the_cluster(context, from, referent, kind, &site.value)
         && !context.is_external(kind, &site.value)
+        && context.resolve(from, site).is_none()
+        && !context.is_made(kind, &site.value, namespace())
+        && !context.peers.may_hide(namespace().filter(|_| !is_cluster_wide(context, referent, kind)))
+}
+
+fn is_cluster_wide(context: &Context<'_>, referent: &Referent, kind: &str) -> bool {
+    let scope = referent.group.as_ref().and_then(|group| context.schemas.scope(&GroupKind::new(group, kind)));
+    scope.map_or_else(|| kind.starts_with("Cluster") || kind.ends_with("Class"), |scope| scope == Scope::Cluster)
 }
 
 fn comes_with_the_cluster(
-    inventory: &Inventory,
+    context: &Context<'_>,
     from: ObjectIndex,
     referent: &Referent,
     kind: &str,
     name: &str,
 ) -> bool {
+    let inventory = context.inventory;
     // Whoever runs the cluster provides these, so they are only looked for where the files have some.
     let is_infrastructure = kind.ends_with("Class") || matches!(kind, "ClusterIssuer" | "Node" | "ProviderConfig");
     let reaches_into_system = inventory.namespace_sought(from, referent) == Some("kube-system")
         && inventory.namespace(from) != Some("kube-system");
     name.starts_with("system:")
         || IN_EVERY_CLUSTER.iter().any(|(known, names)| *known == kind && names.contains(&name))
-        || is_infrastructure && inventory.similar(kind, name, None).next().is_none()
+        || is_infrastructure && inventory.all_of_kind(kind).is_empty()
         || reaches_into_system && kind != "Secret" && inventory.named(name).is_empty()
 }
 
@@ -66,7 +77,13 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     let finding = |message: String| object.finding(Code::DanglingReference, &site.path, message);
 
     let is_elsewhere = |&&other: &&ObjectIndex| inventory.object(other).kind() == kind;
-    if let Some(&other) = inventory.named(name).iter().find(is_elsewhere) {
+    let (near, apart): (Vec<ObjectIndex>, Vec<ObjectIndex>) =
+        inventory.named(name).iter().filter(is_elsewhere).partition(|&&other| inventory.can_serve(other, from));
+    if let (None, Some(&other)) = (near.first(), apart.first()) {
+        let message = format!("{kind} `{name}` is only in a folder that is an alternative to this one");
+        return finding(message).with_related(inventory.object(other).locate(&name_path), "defined here");
+    }
+    if let Some(&other) = near.first() {
         let other = inventory.object(other);
         let message = match (namespace, other.namespace()) {
             (Some(sought), Some(actual)) if sought != actual => {
@@ -81,7 +98,8 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     }
 
     let finding = finding(format!("{kind} `{name}` is not in these files"));
-    let similar: Vec<_> = inventory.similar(kind, name, namespace).map(|other| inventory.object(other)).collect();
+    let similar = inventory.similar(kind, name, namespace).filter(|&other| inventory.can_serve(other, from));
+    let similar: Vec<_> = similar.map(|other| inventory.object(other)).collect();
     let meant = nearest(name, similar.iter().map(|other| other.name()));
     let Some(meant) = similar.iter().find(|other| Some(other.name()) == meant) else {
         let syntax = if kind.contains("Role") { &PATH_SEGMENT } else { &SUBDOMAIN };

@@ -1,27 +1,72 @@
 //! `duplicate-object`: the later of two objects with one identity overwrites the earlier.
 
 use super::Context;
-use crate::discover::ObjectIndex;
-use crate::source::{Code, Finding};
+use crate::deploy::{Target, TargetKind};
+use crate::discover::{IndexKey, ObjectIndex};
+use crate::manifest::Object;
+use crate::schema::Scope;
+use crate::source::{Code, Finding, Severity};
 use crate::yaml::FieldPath;
 
 pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Finding>) {
+    findings.extend(within_target(context, index).or_else(|| within_environment(context, index)));
+}
+
+fn within_target(context: &Context<'_>, index: ObjectIndex) -> Option<Finding> {
     let inventory = context.inventory;
     let object = inventory.object(index);
-    let earlier = inventory.namesakes(index).iter().take_while(|&&other| other < index);
-    let Some(first) =
-        earlier.map(|&other| inventory.object(other)).find(|other| other.is(object.group(), object.kind()))
-    else {
-        return;
-    };
-    let name = FieldPath::of_keys(&["metadata", "name"]);
+    let earlier = inventory.namesakes(index).iter().copied().take_while(|&other| other < index);
+    let mut together = earlier.filter(|&other| inventory.are_applied_together(index, other));
+    let first = inventory.object(together.find(|&other| inventory.object(other).is(object.group(), object.kind()))?);
     let outcome = if first.root() == object.root() { "with the same content" } else { "and only the last one counts" };
-    let finding = object.finding(Code::DuplicateObject, &name, format!("{} is defined twice, {outcome}", object.id()));
-    let help = match first.file().path().parent() == object.file().path().parent() {
-        true => "remove or rename one",
-        false => "remove or rename one; if the two folders are deployed separately, check each by itself",
-    };
-    findings.push(finding.with_related(first.locate(&name), "first defined here").with_help(help));
+    Some(
+        finding(object, first, format!("{} is defined twice, {outcome}", object.id()))
+            .with_help("remove or rename one"),
+    )
+}
+
+fn within_environment(context: &Context<'_>, index: ObjectIndex) -> Option<Finding> {
+    let own = context.peers.own()?;
+    let environment = own.environment.as_ref()?;
+    let (object, namespace) = (context.inventory.object(index), context.inventory.namespace(index));
+    // A deploy tool may still give each its own namespace.
+    let is_placed = || namespace.is_some() || context.schemas.scope(&object.group_kind()) == Some(Scope::Cluster);
+    if !own.declared_at.is_none() && !is_placed() {
+        return None;
+    }
+    let earlier = context.peers.with(IndexKey::name(object.name())).into_iter().filter(|peer| peer.is_earlier);
+    for peer in earlier {
+        let namesakes = peer.inventory.placed(object.name(), namespace).iter().map(|&it| peer.inventory.object(it));
+        let Some(first) = namesakes.into_iter().find(|other| other.is(object.group(), object.kind())) else { continue };
+        let Some(severity) = severity([own, peer.target], [object, first]) else { continue };
+        let (id, other) = (object.id(), &peer.target.id);
+        let message = format!("{id} is deployed to `{environment}` by both `{other}` and `{}`", own.id);
+        let help = "leave it to one of them, or each will undo the other's changes";
+        return Some(finding(object, first, message).with_severity(severity).with_help(help));
+    }
+    None
+}
+
+/// None where sharing the object is normal.
+fn severity([own, other]: [&Target; 2], [object, first]: [&Object; 2]) -> Option<Severity> {
+    let is_equal = object.root() == first.root();
+    let is_often_shared = object.is("", "Namespace") || object.is("apiextensions.k8s.io", "CustomResourceDefinition");
+    let deploys_itself = object.span() == first.span() && own.path == other.path && own.parent == Some(other.key());
+    match own.kind {
+        _ if deploys_itself || is_often_shared && is_equal => None,
+        // Argo CD itself only warns of a shared resource.
+        TargetKind::ArgoCd => Some(Severity::Warning),
+        _ if is_often_shared || is_equal && !own.declared_at.is_none() => Some(Severity::Warning),
+        _ => Some(Severity::Error),
+    }
+}
+
+fn finding(object: &Object, first: &Object, message: String) -> Finding {
+    let name = FieldPath::of_keys(&["metadata", "name"]);
+    let first_place = Some(first.locate(&name)).filter(|&place| place != object.locate(&name));
+    object
+        .finding(Code::DuplicateObject, &name, message)
+        .with_related(first_place.unwrap_or_default(), "first defined here")
 }
 
 #[cfg(test)]

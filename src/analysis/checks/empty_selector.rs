@@ -1,7 +1,8 @@
 //! `empty-selector`: a Service, budget or policy whose selector matches no pod.
 
 use super::Context;
-use crate::discover::{Inventory, ObjectIndex, SelectorRole, SelectorSite, is_built_in};
+use crate::analysis::Peer;
+use crate::discover::{IndexKey, Inventory, ObjectIndex, SelectorRole, SelectorSite, is_built_in};
 use crate::manifest::Selector;
 use crate::source::{Code, Finding};
 
@@ -19,7 +20,7 @@ const ADDED_LABELS: &[&str] = &[
 pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Finding>) {
     let inventory = context.inventory;
     let object = inventory.object(index);
-    for site in inventory.sites(index).selectors.iter().filter(|site| is_empty(inventory, index, site)) {
+    for site in inventory.sites(index).selectors.iter().filter(|site| is_empty(context, index, site)) {
         let Some(selector) = site.read(object.root()) else { continue };
         let message = format!("the selector `{selector}` matches no pod in these files");
         let finding = object.finding(Code::EmptySelector, &site.path, message);
@@ -27,28 +28,43 @@ pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Findi
     }
 }
 
-pub fn is_empty(inventory: &Inventory, from: ObjectIndex, site: &SelectorSite) -> bool {
+pub fn is_empty(context: &Context<'_>, from: ObjectIndex, site: &SelectorSite) -> bool {
+    let inventory = context.inventory;
     // Deeper ones are affinities and peers, which often mean other people's pods.
     let is_the_objects_purpose = site.role == SelectorRole::Pods && site.path.steps().len() == 2;
     let root = inventory.object(from).root();
     is_the_objects_purpose
         && inventory.matching(from, site).next().is_none()
         && root.dig(&["spec", "externalName"]).is_none()
-        && site.read(root).is_some_and(|selector| !selector.is_empty() && !may_match_unseen(inventory, from, &selector))
+        && site.read(root).is_some_and(|selector| {
+            let namespace = inventory.namespace(from);
+            let has_pods = |peer: &Peer<'_>| !peer.inventory.pods_matching(namespace, &selector).is_empty();
+            !selector.is_empty()
+                && !may_match_unseen(context, namespace, &selector)
+                && !context.peers.with(IndexKey::pods(&selector)).iter().any(has_pods)
+        })
 }
 
 /// An operator makes pods that no file shows, and labels them with its own domain or the name of its object.
-fn may_match_unseen(inventory: &Inventory, from: ObjectIndex, selector: &Selector) -> bool {
-    let is_operated = |&other: &ObjectIndex| {
-        let (object, sites) = (inventory.object(other), inventory.sites(other));
-        let shows_its_pods = sites.pods.iter().any(|pod| pod.metadata.is_some());
-        let runs_something = !sites.made.is_empty() || sites.images().next().is_some();
-        !is_built_in(object.group(), object.kind()) && runs_something && !shows_its_pods
+pub(super) fn may_match_unseen(context: &Context<'_>, namespace: Option<&str>, selector: &Selector) -> bool {
+    let is_operated = |name: &str| {
+        let mut inventories = context.inventories(IndexKey::name(name));
+        inventories.any(|inventory| inventory.named(name).iter().any(|&other| runs_unseen_pods(inventory, other)))
     };
-    let is_in_system = inventory.namespace(from) == Some("kube-system");
-    let is_added = |key: &str| ADDED_LABELS.contains(&key) || inventory.has_operator_for_label(key);
-    is_in_system && inventory.pods_matching(Some("kube-system"), &Selector::default()).is_empty()
-        || selector.required_pairs().any(|(key, value)| is_added(key) || inventory.named(value).iter().any(is_operated))
+    let is_added = |key: &str| {
+        let mut inventories = context.inventories(IndexKey::operator_of_label(key));
+        ADDED_LABELS.contains(&key) || inventories.any(|inventory| inventory.has_operator_for_label(key))
+    };
+    namespace == Some("kube-system") && context.inventory.pods_matching(namespace, &Selector::default()).is_empty()
+        || selector.required_pairs().any(|(key, value)| is_added(key) || is_operated(value))
+        || context.peers.may_hide(namespace)
+}
+
+fn runs_unseen_pods(inventory: &Inventory, index: ObjectIndex) -> bool {
+    let (object, sites) = (inventory.object(index), inventory.sites(index));
+    let shows_its_pods = sites.pods.iter().any(|pod| pod.metadata.is_some());
+    let runs_something = !sites.made.is_empty() || sites.images().next().is_some();
+    !is_built_in(object.group(), object.kind()) && runs_something && !shows_its_pods
 }
 
 /// Points at the pods of the workload with the same name, which are the likeliest to be meant.

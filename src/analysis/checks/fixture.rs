@@ -9,7 +9,7 @@ use crate::source::Finding;
 pub fn with_context<T>(text: &str, external: &[String], read: impl FnOnce(&Context<'_>) -> T) -> T {
     let discovery = Discovery::default();
     let inventory = Inventory::new(objects(text), &discovery);
-    read(&Context { inventory: &inventory, schemas: &discovery.schemas, external })
+    read(&Context { external, ..Context::alone(&inventory, &discovery.schemas) })
 }
 
 pub fn findings(check: Check, text: &str) -> Vec<Finding> {

@@ -6,12 +6,20 @@ use crate::discover::{ObjectIndex, is_built_in};
 use crate::source::Finding;
 
 pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Finding>) {
+    let root = context.inventory.object(index).root();
+    match context.validated {
+        Some(validated) => findings.extend_from_slice(&validated.get(root, || validate(context, index).into())),
+        None => findings.extend(validate(context, index)),
+    }
+}
+
+fn validate(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
     let object = context.inventory.object(index);
     let of_object = validate_create(object, context.schemas);
     let hosted = context.inventory.sites(index).pods.iter().filter(|_| !is_built_in(object.group(), object.kind()));
     let of_pods = hosted.flat_map(|pod| validate_hosted_pod(object, pod));
     let of_pods: Vec<_> = of_pods.filter(|warning| of_object.iter().all(|known| known.path != warning.path)).collect();
-    findings.extend(of_object.into_iter().chain(of_pods));
+    of_object.into_iter().chain(of_pods).collect()
 }
 
 #[cfg(test)]

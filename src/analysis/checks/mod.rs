@@ -1,9 +1,9 @@
 //! The checks behind `check` and the Problems tab, a file each.
 //!
-//! A check judges one object. Besides that object it may read the identities and pod labels of all others, what
-//! their controllers make, and the content of those within two references of it.
-//! After an edit, that is what says which objects to judge again.
+//! A check judges one object, and reads everything else through its [`Context`]. The context records those reads,
+//! and they alone decide which objects are judged again after an edit.
 
+mod ca_injection;
 pub mod dangling_reference;
 mod duplicate_object;
 pub mod empty_selector;
@@ -11,6 +11,7 @@ pub mod empty_selector;
 pub mod fixture;
 mod fresh_create;
 mod invalid_image;
+mod monitor_selector;
 mod new_identity;
 mod pull_secret;
 
@@ -24,7 +25,9 @@ const CHECKS: &[Check] = &[
     fresh_create::check,
     duplicate_object::check,
     dangling_reference::check,
+    ca_injection::check,
     empty_selector::check,
+    monitor_selector::check,
     invalid_image::check,
     new_identity::check,
     pull_secret::check,

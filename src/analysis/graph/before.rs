@@ -11,7 +11,7 @@ pub fn before_rewrites(inventory: &Inventory, discovery: &Discovery) -> Inventor
         [] => object.clone(),
         _ => Arc::new(object.as_written().cloned().map_or_else(|| as_generated(object), Object::written)),
     };
-    inventory.updated(inventory.objects().iter().map(restored).collect(), discovery)
+    Inventory::new(inventory.objects().iter().map(restored).collect(), discovery)
 }
 
 /// No file holds a generated object, so its changes are undone instead.

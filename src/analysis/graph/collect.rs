@@ -191,7 +191,7 @@ impl Collector<'_> {
         let is_missed = self.is_missed(index, &site.path)
             || selector.required_pairs().any(|(key, _)| self.misses.labels.contains(key.as_str()))
                 && inventory.matching(index, site).next().is_none();
-        if is_missed || empty_selector::is_empty(inventory, index, site) {
+        if is_missed || empty_selector::is_empty(self.context, index, site) {
             let name = selector.to_smolstr();
             let namespace = inventory.namespace(index).map(SmolStr::from);
             let vertex = Vertex { kind: "Pods".into(), namespace, name, standing: Standing::Missing };

@@ -125,7 +125,7 @@ fn a_link_that_a_rename_broke_is_whole_before_it() {
     let after = Inventory::new(objects, &discovery);
     let miss = after.object(ObjectIndex(4)).finding(Code::MissedReference, &path("spec.volumes[0].configMap.name"), "");
     let around_tool = |inventory: &Inventory, findings: &[Arc<Finding>]| {
-        let context = Context { inventory, schemas: &discovery.schemas, external: &[] };
+        let context = Context::alone(inventory, &discovery.schemas);
         arrows(&Graph::new(&context, findings, Extent::Around(ObjectIndex(4)), usize::MAX))
     };
     assert_eq!(around_tool(&after, &[miss.into()]), ["tool (configMap: missed) settings-5f"]);

@@ -4,9 +4,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::place;
+use crate::analysis::Context;
 use crate::cli::arguments::shown;
 use crate::cli::report;
-use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
+use crate::deploy::{Environment, Target, TargetId};
+use crate::discover::{Confidence, ObjectIndex, Site};
 use crate::model::Snapshot;
 use crate::yaml::FieldPath;
 
@@ -25,6 +27,8 @@ struct Listed<'a> {
     name: &'a str,
     file: String,
     line: usize,
+    target: &'a TargetId,
+    environment: Option<&'a Environment>,
     images: Vec<Found<'a>>,
     references: Vec<Reference<'a>>,
 }
@@ -53,15 +57,16 @@ struct Reference<'a> {
 }
 
 pub fn listing(snapshot: &Snapshot) -> Listing<'_> {
-    let inventories = snapshot.built.par_iter().map(|built| built.inventory());
-    let objects = inventories.flat_map(|inventory| {
-        let indexes = (0..inventory.objects().len()).into_par_iter();
-        indexes.map(move |index| listed(snapshot, inventory, ObjectIndex(index)))
+    let contexts: Vec<_> = snapshot.built.iter().map(|built| (&built.target, built.context())).collect();
+    let objects = contexts.par_iter().flat_map(|&(target, context)| {
+        let indexes = (0..context.inventory.objects().len()).into_par_iter();
+        indexes.map(move |index| listed(snapshot, target, context, ObjectIndex(index)))
     });
     Listing { objects: objects.collect(), skipped: report::skipped_json(snapshot) }
 }
 
-fn listed<'a>(snapshot: &Snapshot, inventory: &'a Inventory, index: ObjectIndex) -> Listed<'a> {
+fn listed<'a>(snapshot: &Snapshot, target: &'a Target, context: Context<'a>, index: ObjectIndex) -> Listed<'a> {
+    let inventory = context.inventory;
     let (object, sites) = (inventory.object(index), inventory.sites(index));
     let found = |site: &'a Site| {
         let span = place(snapshot, object, site);
@@ -76,7 +81,7 @@ fn listed<'a>(snapshot: &Snapshot, inventory: &'a Inventory, index: ObjectIndex)
         }
     };
     let reference = |site: &'a Site| {
-        let resolved = inventory.resolve(index, site).map(|target| inventory.object(target).kind());
+        let resolved = context.resolve(index, site).map(|(holder, target)| holder.object(target).kind());
         let target = resolved.or_else(|| site.referent()?.kind.as_deref());
         Reference { found: found(site), target, resolved: resolved.is_some() }
     };
@@ -87,6 +92,8 @@ fn listed<'a>(snapshot: &Snapshot, inventory: &'a Inventory, index: ObjectIndex)
         name: object.display_name(),
         file: shown(object.file().path()),
         line: snapshot.position(object.span()).line,
+        target: &target.id,
+        environment: target.environment.as_ref(),
         images: sites.images().map(found).collect(),
         references: sites.references().map(reference).collect(),
     }

@@ -3,7 +3,7 @@
 mod json;
 mod text;
 
-use super::arguments::{Input, single_target};
+use super::arguments::{Input, open, single_target};
 use super::output::{self, Outcome};
 use super::report;
 use crate::analysis::graph::{Extent, Graph};
@@ -37,7 +37,10 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let snapshot = arguments.input.open()?;
+    let snapshot = match arguments.output {
+        Format::Text | Format::Json => arguments.input.open()?,
+        Format::Mermaid | Format::Svg => open(arguments.input.settings().for_one_target())?,
+    };
     let status = report::reading(snapshot);
     match arguments.output {
         Format::Text => output::print(&text::listing(snapshot))?,

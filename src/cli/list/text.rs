@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::{locate, place};
 use crate::analysis::checks::{Context, dangling_reference::is_dangling};
-use crate::cli::arguments::shown;
+use crate::cli::arguments::{shown, target_name};
 use crate::cli::output::{ACCENT, QUIET, STRONG, WARNING, paint};
 use crate::cli::report;
 use crate::discover::{Confidence, ObjectIndex, Site};
@@ -39,7 +39,7 @@ pub fn listing(snapshot: &Snapshot) -> String {
     let mut text = String::new();
     for built in &snapshot.built {
         if snapshot.built.len() > 1 {
-            text += &format!("{}\n\n", paint(STRONG.underline(), format!("Target {}", shown(&built.target.path))));
+            text += &format!("{}\n\n", paint(STRONG.underline(), format!("Target {}", target_name(&built.target))));
         }
         text.extend(sections(snapshot, built).iter().map(|(kind, section)| section.text(kind)));
     }
@@ -80,7 +80,7 @@ impl Row {
         let object = inventory.object(index);
         let name = if site.parts.is_some() { site.value.to_string() } else { site.qualified_value() };
         let span = place(snapshot, object, site);
-        let target = inventory.resolve(index, site).map(|target| inventory.object(target).kind().to_owned());
+        let target = context.resolve(index, site).map(|(holder, target)| holder.object(target).kind().to_owned());
         let absence = match site.referent() {
             Some(_) if is_dangling(context, index, site) => {
                 let renamed = inventory.intended(index, site).map(|target| inventory.object(target).name());

@@ -1,11 +1,11 @@
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use super::flux::release_name;
 use super::*;
 use crate::deploy::fixture::Fixture;
 use crate::deploy::surroundings::Deployed;
-use crate::deploy::{Layout, ReleaseConfig, Repository, Surroundings, Target, TargetKind, build};
+use crate::deploy::{Layout, ReleaseConfig, Repository, Stage, Surroundings, Target, TargetKind, build};
 use crate::tools::files::Loaded;
 use crate::tools::helm::fixture::{FakeHelm, chart};
 use crate::yaml::fixture::path;
@@ -43,17 +43,17 @@ impl Case {
     fn declared(&self) -> Vec<Target> {
         let documents = self.request().documents;
         let objects = Loaded::read_one("/app.yaml".as_ref(), documents).objects;
+        let parent = Target::found(TargetKind::Files, "/".as_ref(), "/".as_ref());
+        let stage = Stage::uncached(&parent, Build { objects, ..Build::default() });
         let around = Surroundings {
             documents,
             repository: &Repository { root: "/".into(), ..Repository::default() },
             layout: &self.layout,
             opened: Path::new("/"),
-            deployed: &Deployed::new(vec![(None, Arc::new(Build { objects: objects.clone(), ..Build::default() }))]),
+            deployed: &Deployed::new(vec![stage.clone()]),
             lookups: &Mutex::default(),
         };
-        let parent = Target::found(TargetKind::Files, "/".as_ref(), "/".as_ref());
-        let declared =
-            objects.iter().filter(|object| TOOL.reads(object)).map(|object| (TOOL.declared)(object, &parent, &around));
+        let declared = TOOL.objects_in(&stage).map(|object| (TOOL.declared)(object, &parent, &around));
         declared.chain([(TOOL.entries)(&[], &around)]).flat_map(|declared| declared.targets).collect()
     }
 

@@ -71,7 +71,11 @@ impl<'a> Masker<'a> {
     }
 
     fn secrets(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let objects = self.snapshot.built.iter().flat_map(|built| &built.build.objects);
+        let Snapshot { all, built, .. } = self.snapshot;
+        // A baseline or an early preview shows builds that are not among `all`.
+        let unlisted =
+            built.iter().filter(|shown| built.len() < all.len() || !all.iter().any(|it| Arc::ptr_eq(it, shown)));
+        let objects = all.iter().chain(unlisted).flat_map(|built| &built.build.objects);
         objects.map(Arc::as_ref).filter(|object| object.kind() == "Secret" && object.may_be_secret())
     }
 

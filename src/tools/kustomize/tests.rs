@@ -142,7 +142,7 @@ fn growth_without_end_stops_at_a_limit() {
 fn what_needs_another_program_is_named_or_handed_over() {
     let files = "#- /top/kustomization.yaml\nresources: ['https://token@git.test/shop']\nhelmCharts: [{name: redis}]\n\
                  transformers: ['{apiVersion: tools.test/v1, kind: Stamp, metadata: {name: s}}']";
-    let messages: Vec<_> = build(files).findings.into_iter().map(|finding| finding.message).collect();
+    let messages: Vec<_> = build(files).gaps.into_iter().map(|gap| gap.reason).collect();
     assert_eq!(
         messages,
         [

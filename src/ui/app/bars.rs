@@ -112,7 +112,7 @@ fn picker(ui: &mut Ui, caption: &str, value: &str, is_roomy: bool, content: impl
 }
 
 fn target_picker(ui: &mut Ui, model: &Model, is_roomy: bool, commands: &mut Vec<Command>) {
-    let others = || model.snapshot.targets().iter().filter(|&target| *target != model.built.target);
+    let others = || model.snapshot.targets().filter(|&target| *target != model.built.target);
     picker(ui, "Target", &model.target_name(&model.built.target), is_roomy, |ui| {
         let entry = |target: &Target| {
             let tool = match target.kind {
@@ -129,7 +129,7 @@ fn target_picker(ui: &mut Ui, model: &Model, is_roomy: bool, commands: &mut Vec<
                 })
                 .inner
         };
-        commands.extend(list(ui, &mut model.snapshot.targets().iter()).map(Command::SetTarget));
+        commands.extend(list(ui, &mut model.snapshot.targets()).map(Command::SetTarget));
         if others().next().is_some() {
             ui.separator();
             ui.menu_button("Compare side by side with", |ui| {

@@ -120,11 +120,10 @@ impl App {
                     self.panels.rewrites.set_recipe(&Default::default());
                 }
             }
-            Command::SetPathRule(verdict, rule) => {
-                self.write_config(|snapshot| Config::with_rule(&snapshot.config_path, &snapshot.files, verdict, &rule))?
-            }
+            Command::SetPathRule(verdict, rule) => self
+                .write_config(|snapshot| Config::with_rule(&snapshot.config_path, &*snapshot.files, verdict, &rule))?,
             Command::SaveRecipe(name) => self.write_config(|snapshot| {
-                Config::with_recipe(&snapshot.config_path, &snapshot.files, &name, &snapshot.recipe)
+                Config::with_recipe(&snapshot.config_path, &*snapshot.files, &name, &snapshot.recipe)
             })?,
             Command::WriteExport { path, content } => self.write_export(&absolute(&path), content)?,
             Command::CompareWithTarget(path) => {
@@ -249,7 +248,7 @@ impl App {
 
 fn compare_targets(model: &Model, path: &Path) -> Result<Command, String> {
     let snapshot = &model.snapshot;
-    let target = snapshot.targets().iter().find(|target| target.path == path).ok_or("That target is gone.")?;
+    let target = snapshot.targets().find(|target| target.path == path).ok_or("That target is gone.")?;
     let other = snapshot.build(target, target.kind.default_mode(), &Default::default());
     let names = [target, &model.built.target].map(|target| model.target_name(target));
     let text = |built: &crate::model::Built| match built.build.findings.iter().find(|finding| finding.is_error()) {

@@ -55,7 +55,7 @@ impl App {
         let (Ok(model), Some(session)) = (self.model(), &mut self.session) else { return };
         let file = FileId::of(&path);
         let is_checked = model.inventory().objects().iter().any(|object| object.file() == file);
-        match model.snapshot.targets().iter().find(|target| target.files.contains(&path)) {
+        match model.snapshot.targets().find(|target| target.files.contains(&path)) {
             _ if is_checked => {}
             None if !session.settings.paths.contains(&path) => {
                 return session.configure(|settings| settings.paths.push(path));

@@ -98,7 +98,7 @@ fn items<'a>(ui: &'a Ui, model: Option<&'a Model>) -> impl Iterator<Item = Item>
     });
     actions.chain(model.into_iter().flat_map(|model| {
         let snapshot = &model.snapshot;
-        let targets = snapshot.targets().iter().map(|target| Item {
+        let targets = snapshot.targets().map(|target| Item {
             icon: Icon::Target,
             label: model.target_name(target),
             detail: "target".into(),

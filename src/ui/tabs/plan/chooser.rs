@@ -56,9 +56,7 @@ impl Chooser {
             Choice::LastCommit => Some(Baseline::Revision("HEAD".into())),
             Choice::Revision => entered.map(|revision| Baseline::Revision(revision.into())),
             Choice::Path => entered.map(|path| Baseline::Path(normalize_path(&snapshot.root.join(path)))),
-            Choice::Target(path) => {
-                snapshot.targets().iter().find(|it| it.path == *path).cloned().map(Baseline::Target)
-            }
+            Choice::Target(path) => snapshot.targets().find(|it| it.path == *path).cloned().map(Baseline::Target),
         }
     }
 
@@ -75,7 +73,7 @@ impl Chooser {
         let before = self.choice.clone();
         let menu = drop_down("baseline").selected_text(before.label(snapshot)).show_ui(ui, |ui| {
             let is_shown = |path: &Path| snapshot.built.iter().any(|built| built.target.path == path);
-            let others = snapshot.targets().iter().filter(|target| !is_shown(&target.path));
+            let others = snapshot.targets().filter(|target| !is_shown(&target.path));
             let fixed = [Choice::BeforeRecipe, Choice::LastCommit, Choice::Revision, Choice::Path];
             for choice in fixed.into_iter().chain(others.map(|target| Choice::Target(target.path.clone()))) {
                 let label = choice.label(snapshot);

@@ -107,7 +107,7 @@ fn report(snapshot: &Snapshot, baseline: &LoadedBaseline) -> Outcome {
             return Err(format!(
                 "{name} an error at `{}`: {}",
                 side.place(error.span),
-                side.masker().finding(error).message
+                side.masker().finding(&error).message
             ));
         }
         if side.built.iter().any(|built| side.is_unrendered_chart(built)) {

@@ -1,0 +1,97 @@
+//! A build together with what it read, so that it is redone only when one of those files changes.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{Build, BuildRequest, Target, build, rebuild};
+use crate::manifest::Object;
+use crate::source::FileId;
+use crate::yaml::Reads;
+
+/// What can have happened to the files since the former stages were built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileChanges {
+    OnlyTexts,
+    /// Files may also have come, gone or been relinked.
+    Any,
+}
+
+type Positions = FxHashMap<SmolStr, Vec<usize>>;
+
+#[derive(Debug)]
+pub struct Stage {
+    pub target: Target,
+    pub build: Arc<Build>,
+    pub(super) reads: Reads,
+    /// Shared by a run of stages that were patched one from another, in which each object keeps its position and kind.
+    by_kind: Arc<OnceLock<Positions>>,
+}
+
+impl Stage {
+    /// `former` must have been built with the same mode, recipe, options and discovery.
+    pub fn of(request: &BuildRequest<'_>, former: Option<&Arc<Self>>, changes: FileChanges) -> Arc<Self> {
+        let former = former.filter(|former| former.target.builds_like(request.target));
+        match former.and_then(|former| Some((former, former.reads.changed(request.documents)?))) {
+            Some((former, changed)) if changed.is_empty() => former.clone(),
+            Some((former, changed)) if changes == FileChanges::OnlyTexts => {
+                Arc::new(former.patched(request, &changed).unwrap_or_else(|| Self::fresh(request)))
+            }
+            _ => Arc::new(Self::fresh(request)),
+        }
+    }
+
+    /// For a build that no later one will start from.
+    pub fn uncached(target: &Target, build: Build) -> Arc<Self> {
+        Arc::new(Self {
+            target: target.clone(),
+            build: Arc::new(build),
+            reads: Reads::default(),
+            by_kind: Arc::default(),
+        })
+    }
+
+    fn fresh(request: &BuildRequest<'_>) -> Self {
+        let _span = tracing::info_span!("build", target = %request.target.key()).entered();
+        let (build, reads) = Reads::of(request.documents, |documents| build(&BuildRequest { documents, ..*request }));
+        tracing::debug!(objects = build.objects.len(), gaps = build.gaps.len(), "built");
+        Self { target: request.target.clone(), build: Arc::new(build), reads, by_kind: Arc::default() }
+    }
+
+    fn patched(&self, request: &BuildRequest<'_>, edited: &[FileId]) -> Option<Self> {
+        let mut build = self.build.clone();
+        for file in edited {
+            build = Arc::new(rebuild(&build, request, file.path())?);
+        }
+        tracing::debug!(target_id = %self.target.id, files = edited.len(), "redid only the edited files");
+        let reads = self.reads.renewed(request.documents);
+        Some(Self { target: self.target.clone(), build, reads, by_kind: self.by_kind.clone() })
+    }
+
+    /// Whether both have the same objects in the same positions, but for edits that no other object can notice.
+    pub fn is_version_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.by_kind, &other.by_kind)
+    }
+
+    pub fn objects_of_kind<'a>(
+        &'a self,
+        group: &'a str,
+        kind: &str,
+    ) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
+        let by_kind = self.by_kind.get_or_init(|| {
+            let mut by_kind = Positions::default();
+            for (position, object) in self.build.objects.iter().enumerate() {
+                by_kind.entry(object.kind().into()).or_default().push(position);
+            }
+            by_kind
+        });
+        let objects = by_kind.get(kind).into_iter().flatten().map(|&position| &self.build.objects[position]);
+        objects.filter(move |object| object.group() == group)
+    }
+
+    /// Whether the build read this file's content.
+    pub fn uses(&self, file: FileId) -> bool {
+        self.reads.has_content_of(file)
+    }
+}

@@ -1,0 +1,101 @@
+//! The findings of the shown targets, each once however many targets share it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{Built, Snapshot};
+use crate::source::{Code, Finding, map_in_turn};
+use crate::tools::Gap;
+
+#[derive(Clone, Debug)]
+pub struct Reported {
+    pub finding: Arc<Finding>,
+    /// Positions in [`Snapshot::built`]; empty for a finding about the workspace.
+    pub targets: Vec<usize>,
+}
+
+type Attributed = (Option<usize>, Arc<Finding>);
+
+impl Snapshot {
+    /// What went wrong in reading and building, and the gaps. After an error here, the objects are incomplete.
+    pub fn reading_findings(&self) -> Vec<Arc<Finding>> {
+        let all = self.of_reading().filter(|(_, finding)| finding.is_error() || !self.config.silences(finding));
+        distinct(&all.collect::<Vec<_>>()).into_iter().map(|reported| reported.finding).collect()
+    }
+
+    fn of_reading(&self) -> impl Iterator<Item = Attributed> {
+        let own = self.workspace_findings.iter().cloned().chain(self.workspace_gaps().map(Gap::finding));
+        let of_targets = self.built.iter().enumerate().flat_map(|(position, built)| {
+            let findings = built.build.findings.iter().cloned().chain(built.gaps().map(Gap::finding));
+            findings.map(move |finding| (Some(position), Arc::new(finding)))
+        });
+        own.map(|finding| (None, Arc::new(finding))).chain(of_targets)
+    }
+
+    /// The gaps of what is shown, each with its target.
+    pub fn gaps(&self) -> impl Iterator<Item = (Option<&Arc<Built>>, &Gap)> {
+        let of_targets = self.built.iter().flat_map(|built| built.gaps().map(move |gap| (Some(built), gap)));
+        self.workspace_gaps().map(|gap| (None, gap)).chain(of_targets)
+    }
+
+    fn workspace_gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.tree.gaps.iter().filter(|_| self.settings.target.is_none())
+    }
+
+    /// Works out the findings of the shown targets now, side by side.
+    pub fn judge(&self) {
+        if let Some(first) = self.built.first() {
+            first.peers.prepare();
+        }
+        map_in_turn(&self.built, |built| _ = built.findings());
+    }
+
+    /// What `check` reports: errors first, then by place.
+    pub fn reported(&self) -> Vec<Reported> {
+        self.judge();
+        let of_targets = self.built.iter().enumerate().flat_map(|(position, built)| {
+            built.findings().iter().map(move |finding| (Some(position), finding.clone()))
+        });
+        let mut reported = distinct(&self.of_reading().chain(of_targets).collect::<Vec<_>>());
+        reported.retain(|it| !self.config.silences(&it.finding) && !self.is_used_elsewhere(it));
+        let (findings, targets): (Vec<_>, Vec<_>) = reported.into_iter().map(|it| (it.finding, it.targets)).unzip();
+        let masked = self.masker().findings(findings).into_iter().zip(targets);
+        masked.map(|(finding, targets)| Reported { finding, targets }).collect()
+    }
+
+    pub fn findings(&self) -> Vec<Arc<Finding>> {
+        self.reported().into_iter().map(|reported| reported.finding).collect()
+    }
+
+    /// A rule of the recipe is unused only if it is so in every shown target, and a shared one in every target.
+    fn is_used_elsewhere(&self, Reported { finding, targets }: &Reported) -> bool {
+        if !matches!(finding.code, Code::UnusedImageRule | Code::UnusedRule) {
+            return false;
+        }
+        if finding.span.is_none() {
+            return targets.len() < self.built.len();
+        }
+        let is_reporter = |built: &Arc<Built>| targets.iter().any(|&it| Arc::ptr_eq(&self.built[it], built));
+        let mut others = self.all.iter().filter(|built| built.uses(finding.span.file) && !is_reporter(built));
+        others.any(|built| {
+            built.build.has_use_for(finding.span) || built.build.gaps.iter().any(|it| it.hides.covers(None))
+        })
+    }
+}
+
+fn distinct(findings: &[Attributed]) -> Vec<Reported> {
+    let mut by_content = IndexMap::<_, Reported, FxBuildHasher>::default();
+    for (target, finding) in findings {
+        let key = (finding.code, finding.span, &finding.message, &finding.path);
+        let reported =
+            by_content.entry(key).or_insert_with(|| Reported { finding: finding.clone(), targets: Vec::new() });
+        reported.targets.extend(target.filter(|target| reported.targets.last() != Some(target)));
+    }
+    let mut reported: Vec<_> = by_content.into_values().collect();
+    reported.sort_by_cached_key(|Reported { finding, .. }| {
+        (finding.severity, finding.span.file.path().as_os_str(), finding.span.start)
+    });
+    reported
+}

@@ -1,0 +1,102 @@
+//! The misses and findings of one target. Each object's are kept with what was read to find them.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Built;
+use super::built::{Contents, Lifetime};
+use super::peers::{PeerChange, PeerUse, RecordingPeers};
+use crate::analysis::Context;
+use crate::analysis::checks::check_object;
+use crate::deploy::{self, Miss, Review, Usage};
+use crate::discover::{ObjectIndex, ObjectReads};
+use crate::source::Finding;
+
+pub(super) struct Judgement {
+    contents: Arc<Contents>,
+    review: Arc<Review>,
+    usage: Usage,
+    objects: Vec<Arc<OfObject>>,
+    pub misses: Vec<Arc<Miss>>,
+    pub findings: Vec<Arc<Finding>>,
+}
+
+struct OfObject {
+    misses: Vec<Arc<Miss>>,
+    findings: Vec<Arc<Finding>>,
+    reads: ObjectReads,
+    peers: PeerUse,
+}
+
+/// A judgement of the same target whose inventory has the same index, and what has since happened to its peers.
+#[derive(Clone)]
+pub(super) struct Earlier {
+    pub judgement: Arc<Judgement>,
+    pub peers: PeerChange,
+}
+
+impl Judgement {
+    pub fn of(built: &Built, earlier: Option<Earlier>) -> Arc<Self> {
+        let _span = tracing::info_span!("check", target = %built.target.key()).entered();
+        let (context, inventory) = (built.context(), built.inventory());
+        let judge_all = |review: &Review, indexes: &[ObjectIndex]| -> Vec<_> {
+            let each = indexes.par_iter().with_min_len(16);
+            each.map(|&index| Arc::new(OfObject::new(built, &context, review, index))).collect()
+        };
+        let Some(Earlier { judgement: former, peers }) = earlier else {
+            let review = Arc::new(Review::new(inventory));
+            let objects = judge_all(&review, &inventory.indexes().collect::<Vec<_>>());
+            return Self::assemble(built, review, Usage::new(&built.build, inventory), objects);
+        };
+        let edited = former.contents.edited_in(&built.build);
+        let is_stale = |index: &ObjectIndex| {
+            let known = &former.objects[index.0];
+            known.reads.include_any(&edited) || peers.outdates(known.peers)
+        };
+        let stale: Vec<_> = inventory.indexes().filter(is_stale).collect();
+        tracing::debug!(edited = edited.len(), stale = stale.len(), "kept the other objects' findings");
+        if stale.is_empty() && Arc::ptr_eq(&former.contents, &built.contents) {
+            return former;
+        }
+        let mut objects = former.objects.clone();
+        for (index, fresh) in stale.iter().zip(judge_all(&former.review, &stale)) {
+            objects[index.0] = fresh;
+        }
+        Self::assemble(built, former.review.clone(), former.usage.amended(&built.build, inventory, &edited), objects)
+    }
+
+    fn assemble(built: &Built, review: Arc<Review>, usage: Usage, mut objects: Vec<Arc<OfObject>>) -> Arc<Self> {
+        let misses: Vec<_> = objects.iter().flat_map(|object| &object.misses).cloned().collect();
+        let mut findings = objects.iter().flat_map(|object| &object.findings).cloned().collect();
+        let remarks = review.remarks(&built.build, &usage);
+        deploy::drop_symptoms(&mut findings, misses.iter().filter(|miss| miss.shows_in_other_objects()), &remarks);
+        findings.extend(misses.iter().map(|miss| miss.finding.clone()));
+        findings.extend(remarks.into_iter().chain(built.declaration_findings.iter().cloned()).map(Arc::new));
+        if built.lifetime == Lifetime::Single {
+            objects = Vec::new();
+        }
+        Arc::new(Self { contents: built.contents.clone(), review, usage, objects, misses, findings })
+    }
+}
+
+impl OfObject {
+    fn new(built: &Built, context: &Context<'_>, review: &Review, index: ObjectIndex) -> Self {
+        let judge = |context: &Context<'_>| {
+            let misses = review.misses(&built.build, context.inventory, index);
+            let mut findings: Vec<_> = check_object(context, index).into_iter().map(Arc::new).collect();
+            if !findings.is_empty() {
+                deploy::drop_symptoms(&mut findings, misses.iter(), &[]);
+            }
+            (misses, findings)
+        };
+        let peers = RecordingPeers::new(context.peers);
+        let ((misses, findings), reads) = match built.lifetime {
+            Lifetime::Single => (judge(context), ObjectReads::All),
+            Lifetime::Updated => {
+                context.inventory.recording(|inventory| judge(&Context { inventory, peers: &peers, ..*context }))
+            }
+        };
+        Self { misses, findings, reads, peers: peers.finish() }
+    }
+}
