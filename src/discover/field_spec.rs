@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::manifest::Gvk;
 use crate::source::{Finding, Span};
-use crate::yaml::{FieldPath, Node, Record, Rigor, Step, Value};
+use crate::yaml::{FieldPath, Node, Record, Rigor, Step, Value, check_path_length};
 
 /// An empty part matches anything, so the core group cannot be asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -128,6 +128,7 @@ impl FieldSpec {
     pub fn read_all(record: &Record<'_>, key: &str) -> Result<Vec<Self>, Box<Finding>> {
         record.records(key, "group version kind path create", |spec| {
             let unplaced = Self::new(GvkPattern::read(&spec)?, &spec.text("path")?, spec.flag("create")?);
+            check_path_length(unplaced.segments.len(), spec.span("path"))?;
             Ok(Self { span: spec.span("path"), ..unplaced })
         })
     }

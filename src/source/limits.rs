@@ -14,8 +14,10 @@ pub const TARGET_DEPTH: usize = 64;
 pub const OVERLAY_DEPTH: usize = 64;
 /// Kustomizations that one build may visit, counting a shared base each time.
 pub const OVERLAYS: usize = 20_000;
-/// Objects that one build may load.
+/// Objects in one build, each counted once for every kustomization that it passes through.
 pub const BUILT_OBJECTS: usize = 500_000;
+/// The memory that one build's objects and changes would take if they shared nothing.
+pub const BUILT_BYTES: usize = 1 << 30;
 /// The compiled size of a regular expression in a kustomization.
 pub const PATTERN_BYTES: usize = 1 << 20;
 /// Text that the variables of one Flux Kustomization may produce or search.

@@ -17,6 +17,7 @@ mod path;
 mod reads;
 mod record;
 mod scalar;
+mod size;
 mod splice;
 mod write;
 
@@ -33,5 +34,6 @@ pub use path::{FieldPath, Step};
 pub use reads::Reads;
 pub use record::{Record, Rigor};
 pub use scalar::{Dialect, Scalar, ScalarKind};
+pub use size::{Size, check_path_length, check_size};
 pub use splice::{SpliceError, splice};
 pub use write::to_yaml;

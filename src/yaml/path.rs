@@ -144,6 +144,7 @@ impl FromStr for FieldPath {
             path.push(step);
             rest = after;
         }
+        super::check_path_length(path.0.len(), Span::NONE).map_err(|fault| fault.message)?;
         Ok(path)
     }
 }
@@ -203,7 +204,9 @@ impl Node {
         let missing = &path.0[depth..];
         let has_room = deepest.is_null() || deepest.as_map().is_some();
         let can_be_made = missing.is_empty() || (has_room && missing.iter().all(|step| step.as_key().is_some()));
-        can_be_made.then_some(())?;
+        if !can_be_made {
+            return None;
+        }
         path.0.iter().try_fold(self, |node, step| match step {
             Step::Key(key) => {
                 if node.is_null() {
@@ -341,7 +344,7 @@ mod tests {
         {
             assert_eq!(path(text).to_string(), text);
         }
-        for text in ["a..b", "a[", "a[x]", "a[0]b", "a]"] {
+        for text in ["a..b", "a[", "a[x]", "a[0]b", "a]", &".a".repeat(201)] {
             assert!(text.parse::<FieldPath>().is_err(), "{text}");
         }
     }

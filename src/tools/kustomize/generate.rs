@@ -205,7 +205,7 @@ impl Generated {
     }
 
     pub fn join(self, set: &mut ResourceSet, api: &Api) -> Result<()> {
-        let mut new = Resource::new(Object::generated(self.root.clone(), self.cause.span), None, api);
+        let mut new = Resource::new(Object::generated(self.root.clone(), self.cause.span).into(), None, api);
         (new.history.is_generated, new.history.needs_hash) = (true, self.needs_hash);
         let id = &new.id;
         let message = match (&set.find(Some(&id.name), |known| known == id)[..], self.behavior) {
@@ -248,7 +248,7 @@ impl Generated {
         old.object.replace(root, &self.cause);
         old.history.needs_hash &= self.needs_hash;
         old.source = None;
-        old.twins.part(&FieldPath::ROOT);
+        old.linked.unlink(&FieldPath::ROOT);
     }
 }
 

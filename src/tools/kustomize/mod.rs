@@ -6,9 +6,11 @@
 mod api;
 mod builder;
 mod config;
+mod cost;
 mod crds;
 mod external;
 mod generate;
+mod linked_fields;
 mod load;
 mod order;
 mod patch;
@@ -20,11 +22,11 @@ mod replay;
 mod resource;
 mod select;
 mod set;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod transform;
 mod tree;
-mod twins;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

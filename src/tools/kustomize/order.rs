@@ -1,10 +1,12 @@
 //! The order of the output.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::resource::Resource;
 use super::{Result, refusal};
 use crate::discover::GvkPattern;
+use crate::manifest::Gvk;
 use crate::yaml::Record;
 
 const FIRST: [&str; 22] = [
@@ -93,18 +95,25 @@ impl Order {
     }
 
     pub fn sort(&self, resources: &mut [Resource]) {
-        match self {
-            Self::Legacy => resources.sort_by_cached_key(|resource| sort_key(resource, &FIRST, &LAST)),
-            Self::ByKind { first, last } => resources.sort_by_cached_key(|resource| sort_key(resource, first, last)),
-            Self::AsLoaded => {}
-        }
+        let places = match self {
+            Self::Legacy => kind_places(resources, &FIRST, &LAST),
+            Self::ByKind { first, last } => kind_places(resources, first, last),
+            Self::AsLoaded => return,
+        };
+        resources.sort_by_cached_key(|Resource { id, object, .. }| {
+            (places[&id.gvk], [object.namespace().unwrap_or("~X"), "|", &id.name].concat())
+        });
     }
 }
 
-fn sort_key<T: AsRef<str>>(resource: &Resource, first: &[T], last: &[T]) -> (usize, String, String) {
-    let gvk = &resource.id.gvk;
-    // The core group sorts last, except that a real Namespace comes before other kinds of that name.
-    let group = if gvk.kind == "Namespace" { or(&gvk.group, " ") } else { &gvk.group };
-    let name = [resource.object.namespace().unwrap_or("~X"), &resource.id.name].join("|");
-    (rank(&gvk.kind, first, last), kind_text(group, &gvk.version, &gvk.kind), name)
+/// The position of each kind among those that occur.
+fn kind_places<T: AsRef<str>>(resources: &[Resource], first: &[T], last: &[T]) -> FxHashMap<Gvk, usize> {
+    let kinds: FxHashSet<&Gvk> = resources.iter().map(|resource| &resource.id.gvk).collect();
+    let mut kinds = Vec::from_iter(kinds);
+    kinds.sort_by_cached_key(|gvk| {
+        // The core group sorts last, except that a real Namespace comes before other kinds of that name.
+        let group = if gvk.kind == "Namespace" { or(&gvk.group, " ") } else { &gvk.group };
+        (rank(&gvk.kind, first, last), kind_text(group, &gvk.version, &gvk.kind), gvk.group.clone(), gvk.version.clone())
+    });
+    kinds.into_iter().cloned().zip(0..).collect()
 }

@@ -179,7 +179,9 @@ impl Plan<'_> {
         let rules = rules.map(|rule| Ok(rule?.optional_if(is_component))).collect::<Result<_>>()?;
         // The entries run as one pass, though kustomize credits each.
         let mut pass = (!entries.is_empty()).then(|| Images::new(rules, self.config.images.clone())).transpose()?;
-        entries.iter().for_each(|_| self.add_as("ImageTagTransformer", pass.take()));
+        for _ in &entries {
+            self.add_as("ImageTagTransformer", pass.take());
+        }
         Ok(())
     }
 

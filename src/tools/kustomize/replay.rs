@@ -1,14 +1,15 @@
 //! Rebuilds the objects of one edited file without the rest, by running them through the transforms that ran before.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::builder::FileUse;
 use super::load::object_roots;
-use super::resource::{Id, Resource};
-use super::transform::{Layer, apply};
+use super::resource::{Resource, Source};
+use super::transform::{Layers, apply};
 use crate::manifest::Object;
 use crate::rewrite::ImagePass;
 use crate::source::FileId;
@@ -16,19 +17,22 @@ use crate::yaml::{Node, ParsedFile};
 
 /// Stays valid for any number of edits, since each that it accepts leaves all that others depend on as it was.
 pub struct Replay {
-    files: FxHashMap<FileId, (FileUse, Vec<Course>)>,
+    /// The files that are read as resources and as nothing else.
+    files: FxHashMap<FileId, FileUse>,
+    recordings: Vec<Recording>,
 }
 
-/// The way of one object through the build.
-struct Course {
-    ordinal: usize,
+/// What ran over one object of the outcome.
+struct Recording {
+    source: Source,
     position: usize,
-    layers: Vec<Arc<Layer>>,
-    trace: u64,
-    id: Id,
-    /// References copy the namespace as written, in which `default` and none differ.
-    has_namespace: bool,
-    written: Node,
+    layers: Layers,
+    fingerprint: u64,
+}
+
+/// All that other objects can depend on. References copy the namespace as written, in which `default` and none differ.
+fn fingerprint(resource: &Resource) -> u64 {
+    FxBuildHasher.hash_one((resource.trace, &resource.id, resource.object.namespace().is_some()))
 }
 
 pub struct Rebuilt {
@@ -39,37 +43,26 @@ pub struct Rebuilt {
 }
 
 impl Replay {
-    pub(super) fn new(
-        resources: &mut [Resource],
-        uses: FxHashMap<FileId, FileUse>,
-        auxiliary: &FxHashSet<FileId>,
-    ) -> Self {
-        let mut files: FxHashMap<_, _> = uses.into_iter().map(|(file, usage)| (file, (usage, Vec::new()))).collect();
-        for (position, resource) in resources.iter_mut().enumerate() {
-            let (Some(source), Some(written)) = (resource.source, resource.object.as_written().cloned()) else {
-                continue;
-            };
-            let Some((_, courses)) = files.get_mut(&source.file) else { continue };
-            courses.push(Course {
-                ordinal: source.ordinal,
-                position,
-                layers: std::mem::take(&mut resource.layers),
-                trace: resource.trace,
-                id: resource.id.clone(),
-                has_namespace: resource.object.namespace().is_some(),
-                written,
-            });
+    pub(super) fn new(resources: &[Resource], mut files: FxHashMap<FileId, FileUse>, auxiliary: &FxHashSet<FileId>) -> Self {
+        files.retain(|file, _| !auxiliary.contains(file));
+        let mut recordings = Vec::with_capacity(resources.len());
+        for (position, resource) in resources.iter().enumerate() {
+            let Some(source) = resource.source else { continue };
+            recordings.push(Recording { source, position, layers: resource.layers.clone(), fingerprint: fingerprint(resource) });
         }
-        // An object that is missing was deleted, configures a plugin, or has others depend on its content.
-        files.retain(|file, (usage, courses)| courses.len() == usage.resources && !auxiliary.contains(file));
-        Self { files }
+        Self { files, recordings }
     }
 
     /// The objects of `file`, parsed anew in kustomize's dialect. None if a fresh build could differ in more than them.
     pub fn file(&self, file: &ParsedFile) -> Option<Vec<Rebuilt>> {
-        let (usage, courses) = self.files.get(&file.source.id)?;
+        let usage = self.files.get(&file.source.id)?;
+        let recordings: Vec<_> = self.recordings.iter().filter(|known| known.source.file == file.source.id).collect();
+        // An object without a recording was deleted, configures a plugin, or has others depend on its content.
+        if recordings.len() != usage.resources {
+            return None;
+        }
         let roots = object_roots(file).ok().filter(|roots| roots.len() == usage.objects)?;
-        courses.par_iter().with_min_len(16).map(|course| course.run(&roots[course.ordinal])).collect()
+        recordings.par_iter().with_min_len(16).map(|recording| recording.run(&roots[recording.source.ordinal])).collect()
     }
 }
 
@@ -79,24 +72,19 @@ impl std::fmt::Debug for Replay {
     }
 }
 
-impl Course {
+impl Recording {
     fn run(&self, root: &Node) -> Option<Rebuilt> {
-        let api = &self.layers.first()?.api;
-        let mut resource = Resource::new(Object::written(root.clone()), None, api);
-        (resource.id == Id::of(&self.written, api)).then_some(())?;
-        for layer in &self.layers {
+        let layers = self.layers.oldest_first();
+        let mut resource = Resource::new(Object::written(root.clone()).into(), None, &layers.first()?.api);
+        for layer in layers {
             for (step, transform) in layer.transforms.iter().enumerate() {
                 apply(transform.as_ref(), step, &mut resource, &layer.api).ok()?;
             }
-            resource.layers.push(layer.clone());
+            resource.layers = resource.layers.with(layer);
         }
-        let is_alike = !resource.is_deleted
-            && (resource.trace, &resource.id) == (self.trace, &self.id)
-            && resource.object.namespace().is_some() == self.has_namespace;
-        is_alike.then(|| Rebuilt {
-            position: self.position,
-            object: Arc::new(resource.object),
-            image_passes: resource.image_passes,
-        })
+        if resource.is_deleted || fingerprint(&resource) != self.fingerprint {
+            return None;
+        }
+        Some(Rebuilt { position: self.position, object: resource.object.into_arc(), image_passes: resource.image_passes })
     }
 }

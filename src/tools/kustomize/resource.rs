@@ -1,18 +1,21 @@
 //! An object during a build, with what kustomize remembers about it.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
 use super::Result;
 use super::api::Api;
 use super::provenance::annotation;
-use super::transform::Layer;
+use super::transform::Layers;
 use super::tree::stringify_annotations;
-use super::twins::Twins;
+use super::linked_fields::LinkedFields;
+use super::shared::SharedObject;
 use crate::discover::FieldSpec;
-use crate::manifest::{Cause, Gvk, Object};
+use crate::manifest::{Cause, Gvk};
 use crate::rewrite::ImagePass;
 use crate::source::{Code, FileId, Finding};
 use crate::yaml::{FieldPath, Node};
@@ -83,31 +86,33 @@ pub struct Source {
     pub ordinal: usize,
 }
 
+#[derive(Clone)]
 pub struct Resource {
-    pub object: Object,
+    pub object: SharedObject,
     pub id: Id,
     pub history: History,
     /// The vars that take their value from it.
     pub vars: Vec<SmolStr>,
     pub image_passes: Vec<ImagePass>,
-    pub twins: Twins,
+    pub linked: LinkedFields,
     pub is_deleted: bool,
     /// None once other objects depend on its content, so that it cannot be rebuilt alone.
     pub source: Option<Source>,
     /// The transforms that have run over it.
-    pub layers: Vec<Arc<Layer>>,
-    /// A digest of which transforms selected it and what they left of its identity.
+    pub layers: Layers,
+    /// A digest of its first id, of which transforms selected it, and of its id after each.
     pub trace: u64,
 }
 
 impl Resource {
-    pub fn new(object: Object, source: Option<Source>, api: &Api) -> Self {
+    pub fn new(object: SharedObject, source: Option<Source>, api: &Api) -> Self {
         let id = Id::of(object.root(), api);
         let needs_hash =
             object.root().dig(&["metadata", "annotations", NEEDS_HASH]).and_then(Node::text) == Some("enabled");
         let history = History { needs_hash, ..History::default() };
-        let (vars, image_passes, twins, layers) = Default::default();
-        Self { object, id, history, vars, image_passes, twins, is_deleted: false, source, layers, trace: 0 }
+        let (vars, image_passes, linked, layers) = Default::default();
+        let trace = FxBuildHasher.hash_one(&id);
+        Self { object, id, history, vars, image_passes, linked, is_deleted: false, source, layers, trace }
     }
 
     pub fn root(&self) -> &Node {
@@ -131,7 +136,7 @@ impl Resource {
 
     /// kustomize writes all of an object's annotations anew whenever it notes something among them.
     pub fn rewrite_annotations(&mut self) {
-        self.twins.part(&FieldPath::of_keys(&["metadata", "annotations"]));
+        self.linked.unlink(&FieldPath::of_keys(&["metadata", "annotations"]));
     }
 
     /// Reads the id again. Only kinds, names and namespaces are remembered, so former ids follow a new `apiVersion`.

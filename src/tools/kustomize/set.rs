@@ -1,24 +1,33 @@
 //! The resources of one kustomization, indexed by every name that they have had.
 
+use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::Result;
 use super::api::Api;
+use super::cost::{Cost, change_size};
 use super::resource::{Id, Resource};
-use super::transform::{Transform, apply};
-use crate::source::Finding;
+use super::transform::{Layer, Layers, Transform, apply};
+use crate::source::{Finding, limits};
 use crate::yaml::FieldPath;
 
 /// Below this many objects, sharing the work costs more than it saves.
 const PARALLEL_BATCH: usize = 64;
 
 /// Deleted resources keep their slot, so that positions stay valid.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ResourceSet {
     slots: Vec<Resource>,
-    by_name: FxHashMap<SmolStr, Vec<usize>>,
+    /// Shared with the base that the set was copied from, until a name is added.
+    by_name: Arc<FxHashMap<SmolStr, Vec<usize>>>,
+    /// Digests of the present ids, so that adding a resource need not compare it with all of its name.
+    /// Made when first needed, and dropped when a transform may have changed an id.
+    id_digests: Option<FxHashSet<u64>>,
 }
 
 impl ResourceSet {
@@ -43,19 +52,42 @@ impl ResourceSet {
     }
 
     pub fn push(&mut self, resource: Resource) -> Result<()> {
-        if let Some(twin) = self.named(&resource.id.name).map(|at| &self.slots[at]).find(|old| old.id == resource.id) {
-            return Err(duplicate(twin, &resource));
+        let digest = |resource: &Resource| FxBuildHasher.hash_one(&resource.id);
+        let digests = self.id_digests.get_or_insert_with(|| self.slots.iter().map(digest).collect());
+        if !digests.insert(digest(&resource))
+            && let Some(first) = self.named(&resource.id.name).map(|at| &self.slots[at]).find(|old| old.id == resource.id)
+        {
+            return Err(duplicate(first, &resource));
         }
         self.slots.push(resource);
         self.index(self.slots.len() - 1);
         Ok(())
     }
 
+    /// Readies the set to be copied by many overlays.
+    pub fn share(&mut self) {
+        self.id_digests = None;
+        self.slots.shrink_to_fit();
+        for resource in self.iter_mut() {
+            resource.object.share();
+        }
+    }
+
+    pub fn add_layer(&mut self, layer: &Arc<Layer>) {
+        let (mut before, mut after) = (Layers::default(), Layers::default().with(layer));
+        for resource in self.iter_mut() {
+            if !resource.layers.is_same_list(&before) {
+                (before, after) = (resource.layers.clone(), resource.layers.with(layer));
+            }
+            resource.layers = after.clone();
+        }
+    }
+
     fn index(&mut self, position: usize) {
         for id in self.slots[position].ids() {
-            let positions = self.by_name.entry(id.name.clone()).or_default();
-            if let Err(at) = positions.binary_search(&position) {
-                positions.insert(at, position);
+            let place = self.by_name.get(&id.name).map_or(Err(0), |positions| positions.binary_search(&position));
+            if let Err(at) = place {
+                Arc::make_mut(&mut self.by_name).entry(id.name.clone()).or_default().insert(at, position);
             }
         }
     }
@@ -74,11 +106,21 @@ impl ResourceSet {
         }
     }
 
-    /// Runs one transform, the `step`th of its layer. Returns how many resources it selected, or the first fault.
-    pub fn run(&mut self, transform: &dyn Transform, step: usize, api: &Api) -> Result<usize> {
-        let visit = |at: usize, resource: &mut Resource| match apply(transform, step, resource, api) {
-            Ok(is_selected) => is_selected.then_some(Ok(at)),
-            Err(fault) => Some(Err(fault)),
+    /// Runs one transform, the `step`th of its layer, and adds what it writes to `cost`.
+    /// Returns how many resources it selected, or the first fault.
+    pub fn run(&mut self, transform: &dyn Transform, step: usize, api: &Api, cost: &mut Cost) -> Result<usize> {
+        let bytes = AtomicUsize::new(cost.bytes);
+        let visit = |at: usize, resource: &mut Resource| {
+            if bytes.load(Ordering::Relaxed) > limits::BUILT_BYTES {
+                return None;
+            }
+            let earlier_changes = resource.object.changes().len();
+            let outcome = apply(transform, step, resource, api);
+            let changes = &resource.object.changes()[earlier_changes..];
+            if !changes.is_empty() {
+                bytes.fetch_add(changes.iter().map(change_size).sum(), Ordering::Relaxed);
+            }
+            outcome.map(|is_selected| is_selected.then_some(at)).transpose()
         };
         let selected: Vec<Result<usize>> = match transform.names() {
             Some(names) => {
@@ -92,16 +134,23 @@ impl ResourceSet {
                 slots.filter_map(|(at, resource)| visit(at, resource)).collect()
             }
         };
-        selected.iter().flatten().for_each(|&at| self.index(at));
+        cost.bytes = bytes.into_inner();
+        for &at in selected.iter().flatten() {
+            self.id_digests = None;
+            self.index(at);
+        }
         selected.into_iter().try_fold(0, |count, outcome| outcome.map(|_| count + 1))
     }
 
     /// Transforms may give two objects one id.
     pub fn check_distinct(&self) -> Result<()> {
-        let mut seen = FxHashMap::default();
-        self.iter().try_for_each(|resource| {
-            seen.insert(&resource.id, resource).map_or(Ok(()), |twin| Err(duplicate(twin, resource)))
-        })
+        let mut seen = FxHashMap::with_capacity_and_hasher(self.len(), FxBuildHasher);
+        for resource in self.iter() {
+            if let Some(first) = seen.insert(&resource.id, resource) {
+                return Err(duplicate(first, resource));
+            }
+        }
+        Ok(())
     }
 }
 

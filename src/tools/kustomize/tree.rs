@@ -4,8 +4,6 @@ use std::fmt::Write;
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::Result;
-use crate::source::{Code, Finding, Span, limits};
 use crate::yaml::{Dialect, Entry, Key, Map, Node, ScalarKind, Style, Value, rfc3339};
 
 /// A scalar's text, `null` included; nothing for a collection.
@@ -119,24 +117,4 @@ pub fn go_json(node: &Node, pretty: bool) -> String {
         };
         out
     })
-}
-
-/// A value that is copied into itself doubles each time, so copies are held to the limits that aliases have.
-pub fn check_size(root: &Node, span: Span) -> Result<()> {
-    fn fits(node: &Node, depth: usize, nodes: &mut usize, bytes: &mut usize) -> bool {
-        *nodes += 1;
-        *bytes += raw_text(node).len();
-        let mut children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
-        depth <= limits::NESTING
-            && *nodes <= limits::ALIAS_NODES
-            && *bytes <= limits::ALIAS_BYTES
-            && children.all(|child| fits(child, depth + 1, nodes, bytes))
-    }
-    if fits(root, 0, &mut 0, &mut 0) {
-        return Ok(());
-    }
-    let (nodes, mebibytes, levels) = (limits::ALIAS_NODES, limits::ALIAS_BYTES >> 20, limits::NESTING);
-    let message =
-        format!("this grows an object past the size limit of {nodes} values, {mebibytes} MiB or {levels} levels");
-    Err(Box::new(Finding::new(Code::LimitExceeded, span, message)))
 }

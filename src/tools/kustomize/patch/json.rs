@@ -3,9 +3,9 @@
 use smol_str::SmolStr;
 
 use crate::source::Finding;
-use crate::tools::kustomize::tree::{check_size, through_json};
+use crate::tools::kustomize::tree::through_json;
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Node, ScalarKind, Style, Value};
+use crate::yaml::{Node, ScalarKind, Style, Value, check_path_length, check_size};
 
 pub struct JsonPatch {
     operations: Vec<Node>,
@@ -82,9 +82,7 @@ impl Operation<'_> {
             }
             "test" => {
                 let found = if is_whole { Some(root.clone()) } else { self.slot(root, "path")?.get() };
-                (found == Some(value()))
-                    .then_some(())
-                    .ok_or_else(|| self.fault("path", "fails: the object has another value"))
+                if found == Some(value()) { Ok(()) } else { Err(self.fault("path", "fails: the object has another value")) }
             }
             _ => Err(refusal(self.0.span, "`op` must be add, remove, replace, move, copy or test")),
         }
@@ -100,6 +98,7 @@ impl Operation<'_> {
             self.0.text_of(key).ok_or_else(|| refusal(self.0.span, format!("this operation needs a `{key}`")))?;
         let mut keys: Vec<SmolStr> =
             pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~").into()).collect();
+        check_path_length(keys.len(), self.0.get(key).unwrap_or(self.0).span)?;
         let last = keys.pop().ok_or_else(|| self.fault(key, "has a path that does not start with `/`"))?;
         let parent = keys.iter().try_fold(root, |node, key| match node.as_list().map(<[Node]>::len) {
             Some(length) => node.as_list_mut()?.get_mut(position(key, length)?),

@@ -101,7 +101,7 @@ impl Patch {
                 }
                 let mut root = through_json(&resource.marked_root());
                 patch.apply(&mut root)?;
-                resource.twins.part(&FieldPath::ROOT);
+                resource.linked.unlink(&FieldPath::ROOT);
                 Ok(Some(root))
             }
         }

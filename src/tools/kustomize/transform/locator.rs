@@ -10,7 +10,7 @@ use crate::discover::split_escaped;
 use crate::source::{Finding, Span};
 use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, pattern, refusal};
-use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Value};
+use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Value, check_path_length};
 
 pub struct Locator {
     written: SmolStr,
@@ -130,6 +130,7 @@ impl Locator {
 
     /// Writes at every match, taking `[key=value]` for a search by pattern. Returns how many there were.
     pub fn write(&self, root: &mut Node, create: bool, write: &Write<'_>) -> Result<usize> {
+        check_path_length(self.parts.len(), self.span)?;
         self.descend(root, &self.parts, create, write)
     }
 

@@ -3,6 +3,7 @@
 mod embedded;
 mod finish;
 mod hash;
+mod image_names;
 mod images;
 mod locator;
 mod metadata;
@@ -57,15 +58,56 @@ pub struct Layer {
     pub api: Arc<Api>,
 }
 
+/// The layers that have run over a resource. The resources of one kustomization share the list.
+#[derive(Clone, Default)]
+pub struct Layers(Option<Arc<LastLayer>>);
+
+struct LastLayer {
+    layer: Arc<Layer>,
+    earlier: Layers,
+    count: usize,
+}
+
+impl Layers {
+    pub fn count(&self) -> usize {
+        self.0.as_ref().map_or(0, |last| last.count)
+    }
+
+    pub fn with(&self, layer: &Arc<Layer>) -> Self {
+        Self(Some(Arc::new(LastLayer { layer: layer.clone(), earlier: self.clone(), count: self.count() + 1 })))
+    }
+
+    pub fn is_same_list(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+
+    pub fn oldest_first(&self) -> Vec<&Arc<Layer>> {
+        let newest_first = std::iter::successors(self.0.as_ref(), |last| last.earlier.0.as_ref());
+        let mut layers: Vec<_> = newest_first.map(|last| &last.layer).collect();
+        layers.reverse();
+        layers
+    }
+}
+
+impl Drop for LastLayer {
+    /// In a loop, since thousands of components would overflow the stack.
+    fn drop(&mut self) {
+        let mut earlier = self.earlier.0.take();
+        while let Some(mut last) = earlier.and_then(Arc::into_inner) {
+            earlier = last.earlier.0.take();
+        }
+    }
+}
+
 /// Runs the `step`th transform of a layer over one object.
 pub fn apply(transform: &dyn Transform, step: usize, resource: &mut Resource, api: &Api) -> Result<bool> {
     let earlier_changes = resource.object.changes().len();
     let is_selected = !resource.is_deleted && transform.apply(resource, api)?;
-    resource.twins.follow(&mut resource.object, earlier_changes);
+    resource.linked.propagate(&mut resource.object, earlier_changes);
     if is_selected {
         resource.refresh_id(api);
         resource.trace =
-            FxBuildHasher.hash_one((resource.trace, resource.layers.len(), step, &resource.id, &resource.history));
+            FxBuildHasher.hash_one((resource.trace, resource.layers.count(), step, &resource.id, &resource.history));
     }
     Ok(is_selected)
 }

@@ -14,9 +14,9 @@ use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::{Id, Resource};
 use crate::tools::kustomize::select::{TARGET_KEYS, Target};
 use crate::tools::kustomize::set::ResourceSet;
-use crate::tools::kustomize::tree::{check_size, raw_text, string_at};
+use crate::tools::kustomize::tree::{raw_text, string_at};
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Node, Record, ScalarKind, Style};
+use crate::yaml::{Node, Record, ScalarKind, Style, check_size};
 
 pub const REPLACEMENT_KEYS: &str = "path source sourceValue targets";
 const DEFAULT_PATH: &str = "metadata.name";
