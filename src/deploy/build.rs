@@ -40,12 +40,18 @@ pub struct BuildRequest<'a> {
     pub kube_version: Option<KubeVersion>,
     pub documents: &'a dyn Documents,
     pub programs: &'a dyn Programs,
+    pub kustomize_cache: &'a kustomize::Cache,
 }
 
 impl<'a> BuildRequest<'a> {
     pub fn kustomize(&self) -> kustomize::Context<'a> {
         let configurations = &self.options.configurations;
-        kustomize::Context { documents: self.documents, programs: self.programs, configurations }
+        kustomize::Context {
+            documents: self.documents,
+            programs: self.programs,
+            configurations,
+            cache: self.kustomize_cache,
+        }
     }
 }
 

@@ -16,6 +16,7 @@ pub struct Fixture {
     target: Target,
     discovery: Discovery,
     recipe: Recipe,
+    kustomize_cache: crate::tools::kustomize::Cache,
     pub mode: Mode,
     pub options: ToolOptions,
 }
@@ -49,6 +50,7 @@ impl Fixture {
             recipe,
             mode,
             options: ToolOptions::default(),
+            kustomize_cache: Default::default(),
         }
     }
 
@@ -74,6 +76,7 @@ impl Fixture {
             kube_version: None,
             documents,
             programs: &NoPrograms,
+            kustomize_cache: &self.kustomize_cache,
         }
     }
 

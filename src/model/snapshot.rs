@@ -133,6 +133,7 @@ impl Snapshot {
             kube_version: self.kube_version_in(target.environment.as_ref()),
             documents: &*self.files,
             programs: &*self.programs,
+            kustomize_cache: &self.files.kustomize_cache,
         }
     }
 

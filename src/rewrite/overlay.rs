@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::image::move_registry;
@@ -14,13 +15,13 @@ use crate::yaml::{FieldPath, Node};
 pub struct RecipeOverlay {
     /// A map such as `{namePrefix: dev-, images: [...]}`. `--var` has no counterpart and is left out.
     pub fields: Node,
-    causes: Vec<(FieldPath, Arc<Cause>)>,
+    causes: FxHashMap<FieldPath, Arc<Cause>>,
 }
 
 impl RecipeOverlay {
     /// kustomize has no rule for a registry, so `--registry` becomes an entry for each of `images` that it moves.
     pub fn new(recipe: &Recipe, images: &[SmolStr]) -> Self {
-        let mut overlay = Self { fields: Node::empty_map(), causes: Vec::new() };
+        let mut overlay = Self { fields: Node::empty_map(), causes: FxHashMap::default() };
         let mut names: BTreeSet<SmolStr> = images.iter().map(|image| ImageRef::split(image).name.into()).collect();
         // Entries chain, and `--image` speaks of an image as it is before its registry moves.
         let (registries, others): (Vec<_>, Vec<_>) =
@@ -33,7 +34,7 @@ impl RecipeOverlay {
 
     /// The rule behind the field or list entry at or above `path`, such as `images[1]` or `commonAnnotations.team`.
     pub fn cause_at(&self, path: &FieldPath) -> Option<&Arc<Cause>> {
-        self.causes.iter().rev().find(|(field, _)| field.covers(path)).map(|(_, cause)| cause)
+        std::iter::successors(Some(path.clone()), FieldPath::parent).find_map(|field| self.causes.get(&field))
     }
 
     fn add(&mut self, id: RuleId, rule: &Rule, image_names: &mut BTreeSet<SmolStr>) {
@@ -78,15 +79,18 @@ impl RecipeOverlay {
         let path = FieldPath::of_keys(keys);
         if let Some(slot) = self.fields.make(&path) {
             *slot = Node::string(text);
-            self.causes.push((path, cause));
+            self.causes.insert(path, cause);
         }
     }
 
     fn push(&mut self, key: &str, entry: Node, cause: Arc<Cause>) {
         let path = FieldPath::of_keys(&[key]);
         if let Some(list) = self.fields.make(&path) {
-            self.causes.push((path.child(list.items().len()), cause));
-            *list = Node::list(list.items().iter().cloned().chain([entry]));
+            self.causes.insert(path.child(list.items().len()), cause);
+            match list.as_list_mut() {
+                Some(items) => items.push(entry),
+                None => *list = Node::list([entry]),
+            }
         }
     }
 }

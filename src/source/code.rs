@@ -65,6 +65,7 @@ codes! {
     RetypedVariable "retyped-variable" Warning "A quoted variable does not stay a string",
     BrokenSeal "broken-seal" Error "A SealedSecret was renamed or moved, so it cannot be unsealed",
     GuessedScope "guessed-scope" Warning "An object was given a namespace, and its kind may have none",
+    AlteredText "altered-text" Warning "kustomize changes the line breaks of a folded text",
 
     InvalidField "invalid-field" Error "The API server refuses this field",
     RemovedApi "removed-api" Error "This API version is no longer served",

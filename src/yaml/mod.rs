@@ -26,7 +26,7 @@ pub use by_tree::ByTree;
 pub use diff::Difference;
 pub use diff::differences;
 pub use documents::Documents;
-pub use emit::{emit, is_mistakable, quoted_if_needed, rfc3339};
+pub use emit::{emit, fits_block, is_mistakable, quoted_if_needed, rfc3339};
 pub use memo::Memo;
 pub use node::{Entry, Key, Map, Node, Style, Value};
 pub use parse::{Document, ParsedFile, parse, parse_str};

@@ -1,5 +1,6 @@
 //! What kustomize knows of kinds: which lists merge by which keys, and what has no namespace.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
@@ -21,6 +22,8 @@ pub struct Api {
     types: FxHashMap<SmolStr, Type>,
     kinds: FxHashMap<Gvk, SmolStr>,
     is_cluster_scoped: FxHashMap<Gvk, bool>,
+    /// Tells the schemas of different `openapi` documents apart; 0 for the built-in one.
+    pub digest: u64,
 }
 
 #[derive(Clone, Default)]
@@ -83,9 +86,12 @@ impl Api {
         api
     }
 
-    /// An OpenAPI v2 document takes the place of the built-in merge keys, unless a patch has already used those.
+    /// An OpenAPI v2 document takes the place of the built-in merge keys, unless those are loaded already.
     pub fn of_document(document: &Node, keeps_built_in: bool) -> Self {
         let mut api = Self::clone(&BUILT_IN);
+        let mut hasher = DefaultHasher::new();
+        (document.to_json().to_string(), keeps_built_in).hash(&mut hasher);
+        api.digest = hasher.finish();
         if !keeps_built_in {
             api.kinds.clear();
         }
@@ -99,7 +105,7 @@ impl Api {
         }
         for Entry { key: url, value } in entries_of(document, "paths") {
             let Some(gvk) = value.dig(&["get", "x-kubernetes-group-version-kind"]).map(declared_kind) else { continue };
-            if !BUILT_IN.kinds.contains_key(&gvk) {
+            if !Self::is_built_in(&gvk) {
                 *api.is_cluster_scoped.entry(gvk).or_insert(true) &= !url.text.contains("namespaces/{namespace}");
             }
         }
@@ -136,6 +142,10 @@ impl Api {
             }
         };
         Field { type_name, merge_keys }
+    }
+
+    pub fn is_built_in(gvk: &Gvk) -> bool {
+        BUILT_IN.kinds.contains_key(gvk)
     }
 
     pub fn is_cluster_scoped(&self, gvk: &Gvk) -> bool {

@@ -109,7 +109,7 @@ pub fn merged(mut config: TransformerConfig, mut incoming: TransformerConfig) ->
 }
 
 /// The configuration that a kustomization has gathered so far, from its bases too.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gathered(Option<Arc<TransformerConfig>>);
 
 impl Gathered {

@@ -14,6 +14,7 @@ use crate::tools::{Gap, GapCause, Invocation, Program, ProgramError, Programs, R
 use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse};
 
 /// An entry that needs the network or another program.
+#[derive(Clone)]
 pub struct Foreign {
     span: Span,
     /// What the entry is, as the start of a sentence.

@@ -204,6 +204,10 @@ impl Generated {
         Self { root, behavior: Behavior::Create, needs_hash: false, cause }
     }
 
+    pub fn span(&self) -> Span {
+        self.cause.span
+    }
+
     pub fn join(self, set: &mut ResourceSet, api: &Api) -> Result<()> {
         let mut new = Resource::new(Object::generated(self.root.clone(), self.cause.span).into(), None, api);
         (new.history.is_generated, new.history.needs_hash) = (true, self.needs_hash);

@@ -1,7 +1,14 @@
 //! Builds a kustomization exactly as kustomize 5.8.1 does, and refuses what it refuses.
 //!
-//! `load` reads files, `builder` walks the kustomizations, and `plan` turns each into a list of transforms. Every
-//! transform sees one object at a time, which is what lets them run in parallel and be replayed after an edit.
+//! `load` reads files, `builder` walks the bases and components, and `plan` turns each kustomization into a list of
+//! transforms, which run over a set of resources. A resource is an object with what kustomize remembers about it, such
+//! as its former names. Name hashes, references, vars and the order follow once, at the top.
+//!
+//! Invariants:
+//! - A transform changes one object at a time. That lets it run in parallel, and be replayed after an edit.
+//! - A base depends only on its files and its cache key, so it is built once, and a cached build equals a fresh one.
+//! - An object or subtree that a build leaves alone is the same `Arc` in every build.
+//! - A fault is noted and the build goes on, so that the other objects can be shown. Passing a limit ends it.
 
 mod api;
 mod builder;
@@ -9,6 +16,7 @@ mod config;
 mod cost;
 mod crds;
 mod external;
+mod folded;
 mod generate;
 mod linked_fields;
 mod load;
@@ -31,8 +39,8 @@ mod tree;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use builder::Cache;
 pub use config::default_config;
-#[allow(unused_imports, reason = "for Flux and Argo CD")]
 pub use load::read_kustomization;
 pub use load::{LoadRestriction, file_in, is_kustomization_file, parse_inline, references};
 pub use order::DefaultOrder;
@@ -60,11 +68,13 @@ pub enum Input<'a> {
     Folder(&'a Path),
     /// The resources of a kustomization that exists only in memory.
     Objects(&'a [Arc<Object>]),
-    #[allow(dead_code, reason = "for Flux and Argo CD")]
     Supplied(&'a Supplied<'a>),
     /// A kustomization whose resources are objects that are already built, as in a Helm post-renderer.
-    #[allow(dead_code, reason = "for Flux and Argo CD")]
-    Over { objects: &'a [Arc<Object>], kustomization: &'a Node, order: DefaultOrder },
+    Over {
+        objects: &'a [Arc<Object>],
+        kustomization: &'a Node,
+        order: DefaultOrder,
+    },
 }
 
 /// A folder with a kustomization that a deploy tool has edited or made, which takes the place of the folder's own.
@@ -86,6 +96,7 @@ pub struct Context<'a> {
     pub programs: &'a dyn Programs,
     /// Transformer configurations for the overlay.
     pub configurations: &'a [PathBuf],
+    pub cache: &'a Cache,
 }
 
 pub struct Outcome {
@@ -106,7 +117,7 @@ pub struct Outcome {
 
 /// Builds `input`, and then `overlay` on top of it with the context's transformer configurations.
 pub fn build(input: Input<'_>, overlay: Option<&RecipeOverlay>, context: Context<'_>) -> Outcome {
-    let job = builder::Job { input, overlay, configurations: context.configurations };
+    let job = builder::Job { input, overlay, configurations: context.configurations, cache: context.cache };
     external::build_or_delegate(job, context.documents, context.programs)
 }
 

@@ -41,7 +41,6 @@ pub enum DefaultOrder {
     /// By kind and name, as `kustomize build` prints.
     Legacy,
     /// As in Flux, which calls kustomize as a library.
-    #[allow(dead_code, reason = "for Flux and Argo CD")]
     AsLoaded,
 }
 
@@ -113,7 +112,12 @@ fn kind_places<T: AsRef<str>>(resources: &[Resource], first: &[T], last: &[T]) -
     kinds.sort_by_cached_key(|gvk| {
         // The core group sorts last, except that a real Namespace comes before other kinds of that name.
         let group = if gvk.kind == "Namespace" { or(&gvk.group, " ") } else { &gvk.group };
-        (rank(&gvk.kind, first, last), kind_text(group, &gvk.version, &gvk.kind), gvk.group.clone(), gvk.version.clone())
+        (
+            rank(&gvk.kind, first, last),
+            kind_text(group, &gvk.version, &gvk.kind),
+            gvk.group.clone(),
+            gvk.version.clone(),
+        )
     });
     kinds.into_iter().cloned().zip(0..).collect()
 }

@@ -38,6 +38,11 @@ impl BuildMetadata {
         })
     }
 
+    /// Only what a base acts on, so that overlays that differ in the rest can share it.
+    pub fn for_bases(&self) -> Self {
+        Self { is_tracking: self.is_tracking, ..Self::default() }
+    }
+
     pub fn cause(&self) -> Arc<Cause> {
         Cause::written("buildMetadata", self.span)
     }

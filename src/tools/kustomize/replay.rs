@@ -43,12 +43,22 @@ pub struct Rebuilt {
 }
 
 impl Replay {
-    pub(super) fn new(resources: &[Resource], mut files: FxHashMap<FileId, FileUse>, auxiliary: &FxHashSet<FileId>) -> Self {
+    pub(super) fn new(
+        resources: &[Resource],
+        mut files: FxHashMap<FileId, FileUse>,
+        auxiliary: &FxHashSet<FileId>,
+    ) -> Self {
         files.retain(|file, _| !auxiliary.contains(file));
         let mut recordings = Vec::with_capacity(resources.len());
         for (position, resource) in resources.iter().enumerate() {
-            let Some(source) = resource.source else { continue };
-            recordings.push(Recording { source, position, layers: resource.layers.clone(), fingerprint: fingerprint(resource) });
+            // A replay gives no warnings, so it takes no object that has one.
+            let Some(source) = resource.source.filter(|_| resource.altered_texts.is_empty()) else { continue };
+            recordings.push(Recording {
+                source,
+                position,
+                layers: resource.layers.clone(),
+                fingerprint: fingerprint(resource),
+            });
         }
         Self { files, recordings }
     }
@@ -62,7 +72,11 @@ impl Replay {
             return None;
         }
         let roots = object_roots(file).ok().filter(|roots| roots.len() == usage.objects)?;
-        recordings.par_iter().with_min_len(16).map(|recording| recording.run(&roots[recording.source.ordinal])).collect()
+        recordings
+            .par_iter()
+            .with_min_len(16)
+            .map(|recording| recording.run(&roots[recording.source.ordinal]))
+            .collect()
     }
 }
 
@@ -82,9 +96,13 @@ impl Recording {
             }
             resource.layers = resource.layers.with(layer);
         }
-        if resource.is_deleted || fingerprint(&resource) != self.fingerprint {
+        if resource.is_deleted || !resource.altered_texts.is_empty() || fingerprint(&resource) != self.fingerprint {
             return None;
         }
-        Some(Rebuilt { position: self.position, object: resource.object.into_arc(), image_passes: resource.image_passes })
+        Some(Rebuilt {
+            position: self.position,
+            object: resource.object.into_arc(),
+            image_passes: resource.image_passes,
+        })
     }
 }

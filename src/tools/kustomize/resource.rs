@@ -9,15 +9,15 @@ use smol_str::SmolStr;
 
 use super::Result;
 use super::api::Api;
+use super::linked_fields::LinkedFields;
 use super::provenance::annotation;
+use super::shared::SharedObject;
 use super::transform::Layers;
 use super::tree::stringify_annotations;
-use super::linked_fields::LinkedFields;
-use super::shared::SharedObject;
 use crate::discover::FieldSpec;
 use crate::manifest::{Cause, Gvk};
 use crate::rewrite::ImagePass;
-use crate::source::{Code, FileId, Finding};
+use crate::source::{Code, FileId, Finding, Span};
 use crate::yaml::{FieldPath, Node};
 
 /// What kustomize takes for the namespace of a cluster-scoped object. Patterns are matched against it too.
@@ -95,6 +95,8 @@ pub struct Resource {
     pub vars: Vec<SmolStr>,
     pub image_passes: Vec<ImagePass>,
     pub linked: LinkedFields,
+    /// Folded texts whose value kustomize has changed.
+    pub altered_texts: Vec<(FieldPath, Span)>,
     pub is_deleted: bool,
     /// None once other objects depend on its content, so that it cannot be rebuilt alone.
     pub source: Option<Source>,
@@ -110,9 +112,21 @@ impl Resource {
         let needs_hash =
             object.root().dig(&["metadata", "annotations", NEEDS_HASH]).and_then(Node::text) == Some("enabled");
         let history = History { needs_hash, ..History::default() };
-        let (vars, image_passes, linked, layers) = Default::default();
+        let (vars, image_passes, linked, altered_texts, layers) = Default::default();
         let trace = FxBuildHasher.hash_one(&id);
-        Self { object, id, history, vars, image_passes, linked, is_deleted: false, source, layers, trace }
+        Self {
+            object,
+            id,
+            history,
+            vars,
+            image_passes,
+            linked,
+            altered_texts,
+            is_deleted: false,
+            source,
+            layers,
+            trace,
+        }
     }
 
     pub fn root(&self) -> &Node {

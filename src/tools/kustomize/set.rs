@@ -55,7 +55,8 @@ impl ResourceSet {
         let digest = |resource: &Resource| FxBuildHasher.hash_one(&resource.id);
         let digests = self.id_digests.get_or_insert_with(|| self.slots.iter().map(digest).collect());
         if !digests.insert(digest(&resource))
-            && let Some(first) = self.named(&resource.id.name).map(|at| &self.slots[at]).find(|old| old.id == resource.id)
+            && let Some(first) =
+                self.named(&resource.id.name).map(|at| &self.slots[at]).find(|old| old.id == resource.id)
         {
             return Err(duplicate(first, &resource));
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::builder::Job;
 use super::external::build_or_delegate;
-use super::{DefaultOrder, Input, LoadRestriction, Outcome, Supplied, print, read_kustomization, references};
+use super::{Cache, DefaultOrder, Input, LoadRestriction, Outcome, Supplied, print, read_kustomization, references};
 use crate::source::{Code, FileId, MemorySources, SourceText, Sources, Span};
 use crate::tools::{Invocation, ProgramError, Programs};
 use crate::yaml::fixture::path;
@@ -22,7 +22,8 @@ impl Programs for Installed {
 }
 
 fn build_with(files: &str, installed: &Installed) -> Outcome {
-    let job = Job { input: Input::Folder(Path::new("/top")), overlay: None, configurations: &[] };
+    let job =
+        Job { input: Input::Folder(Path::new("/top")), overlay: None, configurations: &[], cache: &Cache::default() };
     build_or_delegate(job, &MemorySources::new(files), installed)
 }
 
@@ -133,9 +134,119 @@ fn growth_without_end_stops_at_a_limit() {
     let deep = chain.fold("#- /top/kustomization.yaml\nresources: [../d0]\n".to_owned(), |all, file| all + &file);
     let copies = (0..40).map(|n| format!("    - {{op: copy, from: /spec, path: /spec/c{n}}}\n")).collect::<String>();
     let doubling = PROJECT.replace("    - op: add\n", &(copies + "    - op: add\n"));
-    for files in [deep, doubling] {
+    let long_spec =
+        format!("labels: [{{pairs: {{a: b}}, fields: [{{path: a{}, create: true}}]}}]", "/a".repeat(30_000));
+    let long_target = format!("spec{}], options: {{create: true}}}}]\n# ", ".b".repeat(30_000));
+    let long_pointer = "/a".repeat(30_000);
+    let long_paths = [
+        PROJECT.replace("namePrefix: prod-", &long_spec),
+        PROJECT.replace("spec.containers.0.ports", &long_target),
+        PROJECT.replace("/spec/hostname", &long_pointer),
+    ];
+    for files in [deep, doubling].into_iter().chain(long_paths) {
         assert_eq!(build(&files).findings[0].code, Code::LimitExceeded);
     }
+}
+
+#[test]
+fn bases_that_double_stop_at_a_limit_and_leave_nothing_to_check() {
+    let object = format!("{{kind: A, metadata: {{name: a}}, text: {}}}", "x".repeat(1 << 20));
+    let mut files = format!(
+        "#- /top/kustomization.yaml\nresources: [../d40]\n#- /d0/kustomization.yaml\nresources: [a.yaml]\n#- /d0/a.yaml\n{object}\n"
+    );
+    for level in 1..=40 {
+        files += &format!("#- /d{level}/kustomization.yaml\nresources: [../a{level}, ../b{level}]\n");
+        for side in ["a", "b"] {
+            files += &format!(
+                "#- /{side}{level}/kustomization.yaml\n{{namePrefix: {side}, resources: [../d{}]}}\n",
+                level - 1
+            );
+        }
+    }
+    let Outcome { findings, objects, .. } = build(&files);
+    assert_eq!((findings.len(), findings[0].code, objects.len()), (1, Code::LimitExceeded, 0));
+}
+
+#[test]
+fn folded_text_that_kustomize_changes_is_printed_so_and_warned_of() {
+    let files = "#- /top/kustomization.yaml\nresources: [a.yaml]\n#- /top/a.yaml\nkind: A\nmetadata: {name: a}\n\
+                 plain: >\n  one\n  line\nrule: >-\n  all(\n    ready\n  )\n";
+    let Outcome { objects, remarks, .. } = build(files);
+    assert_eq!(objects[0].root().text_of("rule"), Some("all(\n\n  ready\n)"));
+    let warnings: Vec<_> = remarks.iter().map(|remark| (remark.code, place(files, remark.span))).collect();
+    assert_eq!(warnings, [(Code::AlteredText, "/top/a.yaml:6".to_owned())]);
+}
+
+fn build_cached(folder: &str, sources: &MemorySources, cache: &Cache) -> Outcome {
+    let job = Job { input: Input::Folder(Path::new(folder)), overlay: None, configurations: &[], cache };
+    build_or_delegate(job, sources, &Installed(None))
+}
+
+#[test]
+fn overlays_share_the_objects_that_they_leave_alone() {
+    let overlay = |name| {
+        format!("#- /{name}/kustomization.yaml\nresources: [../base]\nimages: [{{name: web, newTag: {name}}}]\n")
+    };
+    let sources = MemorySources::new(&[PROJECT, &overlay("a"), &overlay("b")].concat());
+    let cache = Cache::default();
+    let [a, b] = ["/a", "/b"].map(|folder| build_cached(folder, &sources, &cache).objects);
+    assert_eq!((a[1].kind(), a[2].kind()), ("Service", "Pod"));
+    assert!(Arc::ptr_eq(&a[1], &b[1]) && a[2] != b[2]);
+    assert!(a[2].labels().unwrap().shares(b[2].labels().unwrap()));
+}
+
+/// Folders that include each other at random, cycles too, are built in turn through one cache.
+#[test]
+fn a_cached_build_equals_a_fresh_one() {
+    const FIELDS: [&str; 12] = [
+        "namePrefix: p-",
+        "namespace: east",
+        "images: [{name: web, newTag: '2'}]",
+        "configurations: [fields.yaml]",
+        "commonLabels: {a: b}",
+        "buildMetadata: [originAnnotations]",
+        "buildMetadata: [managedByLabel]",
+        "openapi: {path: schema.yaml}",
+        "patches: [{path: patch.yaml, target: {kind: Pod}}]",
+        "patches: [{path: patch.yaml, target: {kind: Job}}]",
+        "components: [../component]",
+        "misspelt: true",
+    ];
+    let mut rng = fastrand::Rng::with_seed(11);
+    let mut whole = 0;
+    for _ in 0..150 {
+        let mut files = "#- /component/kustomization.yaml\n{kind: Component, nameSuffix: -c}\n".to_owned();
+        for at in 0..5 {
+            let base = if rng.u8(..12) == 0 { Some(rng.usize(..5)) } else { (at > 0).then(|| rng.usize(..at.max(1))) };
+            let fields = [0..5, 5..10, 0..12]
+                .map(|range| FIELDS[rng.usize(range)])
+                .map(|field| if rng.bool() { field } else { "" });
+            let kind = rng.choice(["Pod", "Pod", "Thing"]).unwrap();
+            files += &format!(
+                "#- /d{at}/kustomization.yaml\nresources: [own.yaml, {}]\n{}\n\
+                 #- /d{at}/own.yaml\n{{apiVersion: v1, kind: {kind}, metadata: {{name: n{at}}}, spec: {{runner: web, \
+                 serviceAccountName: s0, containers: [{{name: a, image: db}}]}}}}\n---\n\
+                 {{apiVersion: v1, kind: ServiceAccount, metadata: {{name: s{at}, annotations: {{count: 1}}}}}}\n\
+                 #- /d{at}/fields.yaml\nimages: [{{path: spec/runner}}]\n#- /d{at}/schema.yaml\ndefinitions: {{}}\n\
+                 #- /d{at}/patch.yaml\n{{kind: Pod, metadata: {{name: any}}, spec: {{containers: [{{name: b, image: web}}]}}}}\n",
+                base.map(|base| format!("../d{base}")).unwrap_or_default(),
+                fields.join("\n"),
+            );
+        }
+        let (sources, cache) = (MemorySources::new(&files), Cache::default());
+        for _ in 0..6 {
+            let folder = format!("/d{}", rng.usize(..5));
+            let (cached, fresh) =
+                (build_cached(&folder, &sources, &cache), build_cached(&folder, &sources, &Cache::default()));
+            whole += usize::from(fresh.findings.is_empty());
+            assert_eq!(
+                (cached.objects, cached.findings, cached.remarks),
+                (fresh.objects, fresh.findings, fresh.remarks),
+                "{folder} of {files}"
+            );
+        }
+    }
+    assert!((400..850).contains(&whole), "{whole}");
 }
 
 #[test]
@@ -179,7 +290,11 @@ images:
 ";
 
 fn build_input(input: Input<'_>, files: &str) -> Outcome {
-    build_or_delegate(Job { input, overlay: None, configurations: &[] }, &MemorySources::new(files), &Installed(None))
+    build_or_delegate(
+        Job { input, overlay: None, configurations: &[], cache: &Cache::default() },
+        &MemorySources::new(files),
+        &Installed(None),
+    )
 }
 
 fn spec_of_source() -> Node {

@@ -44,9 +44,12 @@ fn map_scalars_within(node: &Node, in_flow: bool, change: &impl Fn(&Node, bool) 
 }
 
 /// kustomize gets JSON by printing YAML and reading it again. A date becomes a time, unless the printer has to
-/// quote it, and a blank inside `[]` or `{}` becomes an empty string.
+/// quote it, and a blank inside `[]` or `{}` becomes an empty string. Folded text may gain or lose line breaks.
 pub fn reread(node: &Node, in_flow: bool) -> Option<Node> {
     let text = raw_text(node);
+    if node.style == Style::Folded && !in_flow {
+        return super::folded::reprinted(text).map(|text| string_at(text, node));
+    }
     if node.style != Style::Plain || (in_flow && text.contains(':')) {
         return None;
     }
@@ -71,6 +74,11 @@ pub fn through_json(root: &Node) -> Node {
     };
     map_scalars(root, &|node, in_flow| reread(node, in_flow).or_else(|| respelled(node)))
         .unwrap_or_else(|| root.clone())
+}
+
+/// Whether [`text_entries`] would leave it as it is.
+pub fn is_text_entry(Entry { key, value }: &Entry) -> bool {
+    key.kind == ScalarKind::String && value.as_str().is_some() && reread(value, false).is_none()
 }
 
 /// The entries of a map with every value as its text, which is how kustomize rewrites labels and annotations.

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 
 use text::{Place, write_text};
-pub use text::{is_mistakable, quoted_if_needed};
+pub use text::{fits_block, is_mistakable, quoted_if_needed};
 pub use timestamp::rfc3339;
 
 use super::{Entry, Node, Scalar, ScalarKind, Value};

@@ -54,10 +54,15 @@ fn looks_like_syntax(text: &str) -> bool {
         || bytes.windows(2).any(|pair| matches!(pair, b": " | b" #"))
 }
 
+/// Whether Go's printers keep a text in the block style that it was written in. If not, they put it in quotes.
+pub fn fits_block(text: &str) -> bool {
+    !text.contains(|c| c != '\t' && needs_escape(c)) && !text.ends_with(' ') && !text.contains(" \n")
+}
+
 pub fn write_text(out: &mut String, text: &str, place: Place) {
     let is_special = text.contains(needs_escape);
     match (text.contains('\n'), place) {
-        (true, Place::Value { indent }) if !is_special && !text.ends_with(' ') && !text.contains(" \n") => {
+        (true, Place::Value { indent }) if !is_special && fits_block(text) => {
             write_literal(out, text, indent);
         }
         (is_multiline, _) if is_multiline || is_special || is_mistakable(text) => write_folded(out, text, "\"", place),

@@ -3,27 +3,25 @@
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
+use super::cache::FileObjects;
 use super::level::Level;
-use super::{Builder, Gathering};
-use crate::manifest::Object;
-use crate::source::{Code, EntryKind, FileId, Finding, Span, limits};
+use super::schema::SchemaState;
+use super::{Builder, FileUse, Gathering};
+use crate::source::{EntryKind, FileId, Span, limits};
+use crate::tools::kustomize::api::Api;
+use crate::tools::kustomize::cost::{Cost, past_limit};
 use crate::tools::kustomize::external::Foreign;
-use crate::tools::kustomize::load::{Folder, Kind, Kustomization, is_remote, object_roots, parse_inline, patch_roots};
+use crate::tools::kustomize::load::{Folder, Kind, Kustomization, is_remote, parse_inline, patch_roots};
 use crate::tools::kustomize::provenance::{ORIGIN, annotation, file_origin, onward};
 use crate::tools::kustomize::resource::{Resource, Source};
 use crate::tools::kustomize::{Result, plugin, refusal};
-use crate::yaml::{Dialect, Node};
+use crate::yaml::Dialect;
 
 pub type Entry = (SmolStr, Span);
 
 /// The objects of the file that `entry` names; None if it names no file.
-fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileId, Vec<Node>)>> {
-    let read = || folder.resource_file(entry, *span).and_then(|file| Ok((file.source.id, object_roots(&file)?)));
-    (folder.kind_of(entry) == Some(EntryKind::File)).then(read)
-}
-
-fn past_limit(span: Span, what: &str, limit: usize) -> Box<Finding> {
-    Box::new(Finding::new(Code::LimitExceeded, span, format!("this build is past the limit of {limit} {what}")))
+fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileId, FileObjects)>> {
+    (folder.kind_of(entry) == Some(EntryKind::File)).then(|| folder.cache.file(folder, entry, *span))
 }
 
 impl Builder {
@@ -31,9 +29,9 @@ impl Builder {
         let files: Vec<_> = entries.par_iter().with_min_len(8).map(|entry| read_file(level.folder, entry)).collect();
         for ((entry, span), file) in entries.iter().zip(files) {
             let outcome = match file {
-                Some(file) => {
-                    file.and_then(|(file, roots)| self.add_objects(level, (entry, *span), Some(file), roots, gathering))
-                }
+                Some(file) => file.and_then(|(file, objects)| {
+                    self.add_objects(level, (entry, *span), Some(file), objects, gathering)
+                }),
                 None => self.add_base(level, (entry, *span), gathering),
             };
             self.note(outcome);
@@ -45,19 +43,18 @@ impl Builder {
         level: &Level<'_>,
         (entry, span): (&str, Span),
         file: Option<FileId>,
-        roots: Vec<Node>,
+        FileObjects { objects, bytes }: FileObjects,
         gathering: &mut Gathering,
     ) -> Result<()> {
-        self.loaded += roots.len();
-        if self.loaded > limits::BUILT_OBJECTS {
-            return Err(past_limit(span, "objects", limits::BUILT_OBJECTS));
+        self.spend(Cost { objects: objects.len(), bytes, ..Cost::default() }, span)?;
+        if let Some(file) = file {
+            self.files.entry(file).or_default().add(FileUse { objects: objects.len(), resources: objects.len() });
         }
-        if let Some(usage) = file.map(|file| self.files.entry(file).or_default()) {
-            (usage.objects, usage.resources) = (roots.len(), usage.resources + roots.len());
-        }
-        for (ordinal, root) in roots.into_iter().enumerate() {
-            let mut resource =
-                Resource::new(Object::written(root), file.map(|file| Source { file, ordinal }), &self.api);
+        for (ordinal, object) in objects.iter().enumerate() {
+            let mut resource = Resource::new(object.clone(), file.map(|file| Source { file, ordinal }), &self.api);
+            if self.schema == SchemaState::Unloaded && !Api::is_built_in(&resource.id.gvk) {
+                self.load_built_in_schema();
+            }
             if self.metadata.is_tracking {
                 resource.object.set(
                     &annotation(ORIGIN),
@@ -70,9 +67,12 @@ impl Builder {
         Ok(())
     }
 
-    fn add_base(&mut self, level: &Level<'_>, entry: (&str, Span), gathering: &mut Gathering) -> Result<()> {
-        let mut base = Gathering::default();
-        self.descend(level, entry, Kind::Kustomization, &mut base)?;
+    fn add_base(&mut self, level: &Level<'_>, (entry, span): (&str, Span), gathering: &mut Gathering) -> Result<()> {
+        let Some((folder, kustomization)) = self.open(level, (entry, span), Kind::Kustomization)? else {
+            return Ok(());
+        };
+        let base = self.base(&folder, &kustomization, &onward(level.way, entry));
+        self.spend(Cost { objects: base.set.len(), ..Cost::default() }, span)?;
         if gathering.set.len() == 0 {
             gathering.set = base.set;
         } else {
@@ -84,31 +84,49 @@ impl Builder {
         base.vars.into_iter().try_for_each(|var| gathering.add_var(var))
     }
 
-    /// Builds the kustomization that `entry` names, which must be of `kind`.
-    pub(super) fn descend(
+    pub(super) fn add_component(
         &mut self,
         level: &Level<'_>,
-        (entry, span): (&str, Span),
-        kind: Kind,
+        entry: (&str, Span),
         gathering: &mut Gathering,
     ) -> Result<()> {
+        if let Some((folder, kustomization)) = self.open(level, entry, Kind::Component)? {
+            let way = onward(level.way, entry.0);
+            self.build_level(
+                &Level { folder: &folder, kustomization: &kustomization, way: &way, overlay: None },
+                gathering,
+            );
+        }
+        Ok(())
+    }
+
+    /// The kustomization that `entry` names, which must be of `kind`. None if it is remote.
+    fn open<'a>(
+        &mut self,
+        level: &Level<'a>,
+        (entry, span): (&str, Span),
+        kind: Kind,
+    ) -> Result<Option<(Folder<'a>, Kustomization)>> {
         if is_remote(entry) && level.folder.kind_of(entry).is_none() {
             self.foreign.push(Foreign::remote(entry, span));
-            return Ok(());
+            return Ok(None);
         }
         let folder = level.folder.enter(entry, span)?;
         if self.chain.iter().any(|above| above.starts_with(&folder.path)) {
+            self.is_cut_short = true;
             return Err(refusal(
                 span,
                 format!("`{entry}` is or holds a kustomization that includes this one, which is a cycle"),
             ));
         }
         if self.chain.len() >= limits::OVERLAY_DEPTH {
-            return Err(past_limit(span, "kustomizations in depth", limits::OVERLAY_DEPTH));
+            self.is_cut_short = true;
+            return Err(past_limit(span, limits::OVERLAY_DEPTH, "kustomizations in depth"));
         }
-        if self.visited.len() >= limits::OVERLAYS {
-            return Err(past_limit(span, "kustomizations", limits::OVERLAYS));
-        }
+        // Also when it fails to load: below an overlay that lies inside it, the fault would be a cycle instead.
+        self.visited.insert(folder.path.clone());
+        self.deepest = self.deepest.max(self.chain.len() + 1);
+        self.spend(Cost { kustomizations: 1, ..Cost::default() }, span)?;
         let kustomization = Kustomization::load(&folder, span)?;
         match (kustomization.kind, kind) {
             (Kind::Component, Kind::Kustomization) => {
@@ -119,11 +137,7 @@ impl Builder {
             }
             _ => {}
         }
-        self.build_level(
-            &Level { folder: &folder, kustomization: &kustomization, way: &onward(level.way, entry), overlay: None },
-            gathering,
-        );
-        Ok(())
+        Ok(Some((folder, kustomization)))
     }
 
     /// The built-in plugins that the entries configure: first those written in place, then files and kustomizations.
@@ -134,7 +148,13 @@ impl Builder {
         for (text, span) in inline {
             let roots = parse_inline(&text, span, Dialect::Kustomize, level.folder.documents).and_then(patch_roots);
             let outcome = roots.and_then(|roots| {
-                self.add_objects(level, (level.kustomization.file_name, span), None, roots, &mut gathering)
+                self.add_objects(
+                    level,
+                    (level.kustomization.file_name, span),
+                    None,
+                    FileObjects::new(roots),
+                    &mut gathering,
+                )
             });
             self.note(outcome);
         }

@@ -4,20 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::gather::Entry;
-use super::{Builder, Gathering, SchemaState};
+use super::{Builder, Gathering};
 use crate::discover::TransformerConfig;
 use crate::rewrite::RecipeOverlay;
-use crate::tools::kustomize::api::{Api, BUILT_IN_VERSION};
 use crate::tools::kustomize::config::{default_config, merged, sorted};
+use crate::tools::kustomize::cost::Cost;
 use crate::tools::kustomize::crds::config_of_definitions;
 use crate::tools::kustomize::external::Foreign;
 use crate::tools::kustomize::generate::{DataKind, Generated, Generator, OPTION_KEYS};
-use crate::tools::kustomize::load::{Folder, Kind, Kustomization};
+use crate::tools::kustomize::load::{Folder, Kustomization};
 use crate::tools::kustomize::plan::Plan;
 use crate::tools::kustomize::provenance::{Maker, ORIGIN, annotation, onward};
 use crate::tools::kustomize::transform::Var;
 use crate::tools::kustomize::{Result, plugin, refusal};
-use crate::yaml::{FieldPath, Node, Record};
+use crate::yaml::{FieldPath, Node, Record, Size};
 
 pub struct Level<'a> {
     pub folder: &'a Folder<'a>,
@@ -36,9 +36,9 @@ impl Level<'_> {
 /// The object without the label that a validator may sign it with.
 fn unsigned(root: &Node) -> Node {
     let mut root = root.clone();
-    root.make(&FieldPath::of_keys(&["metadata", "labels", "validated-by"]))
-        .into_iter()
-        .for_each(|label| *label = Node::null());
+    if let Some(label) = root.make(&FieldPath::of_keys(&["metadata", "labels", "validated-by"])) {
+        *label = Node::null();
+    }
     root
 }
 
@@ -59,37 +59,12 @@ impl Builder {
         ];
         let Some(fields) = self.note(level.kustomization.fields()) else { return };
         self.chain.push(level.folder.path.clone());
-        self.visited.push(level.folder.path.clone());
+        self.visited.insert(level.folder.path.clone());
         for stage in STAGES {
             let outcome = stage(self, level, &fields, gathering);
             self.note(outcome);
         }
         self.chain.pop();
-    }
-
-    /// The first kustomization that has an `openapi` decides for the rest of the build.
-    fn choose_schema(&mut self, level: &Level<'_>, fields: &Record<'_>, _: &mut Gathering) -> Result<()> {
-        let settings = fields.pairs("openapi")?;
-        let setting = |wanted| {
-            settings.iter().find(|(key, _)| key == wanted).and_then(|(_, value)| Some((value.text()?, value.span)))
-        };
-        let document = setting("path").map(|(path, span)| level.folder.settings(path, span)).transpose()?;
-        match (document, setting("version")) {
-            _ if self.schema == SchemaState::Chosen => return Ok(()),
-            (None, None | Some(("", _))) => return Ok(()),
-            (None, Some((BUILT_IN_VERSION, _))) => {}
-            (None, Some((_, span))) => {
-                return Err(refusal(span, format!("kustomize has only version {BUILT_IN_VERSION} built in")));
-            }
-            (Some(_), Some((_, span))) => {
-                return Err(refusal(span, "`openapi` takes a `path` or a `version`, and not both"));
-            }
-            (Some(document), None) => {
-                self.api = Arc::new(Api::of_document(&document, self.schema == SchemaState::Used))
-            }
-        }
-        self.schema = SchemaState::Chosen;
-        Ok(())
     }
 
     fn resources(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
@@ -118,6 +93,7 @@ impl Builder {
         for kind in [DataKind::ConfigMap, DataKind::Secret] {
             let (key, keys) = kind.field();
             for entry in fields.records(key, keys, Ok)? {
+                self.cost.check(entry.node.span)?;
                 let generated = Generator { kind, entry, shared_options, metadata: None }.generate(level.folder);
                 self.add_generated(
                     generated,
@@ -137,9 +113,15 @@ impl Builder {
 
     fn add_generated(&mut self, generated: Result<Generated>, maker: &Maker, gathering: &mut Gathering) {
         let outcome = generated.and_then(|mut generated| {
-            if self.metadata.is_tracking {
-                generated.root.make(&annotation(ORIGIN)).into_iter().for_each(|origin| *origin = maker.origin());
+            if self.metadata.is_tracking
+                && let Some(origin) = generated.root.make(&annotation(ORIGIN))
+            {
+                *origin = maker.origin();
             }
+            self.spend(
+                Cost { objects: 1, bytes: Size::of(&generated.root).in_memory(), ..Cost::default() },
+                generated.span(),
+            )?;
             generated.join(&mut gathering.set, &self.api)
         });
         self.note(outcome);
@@ -147,7 +129,7 @@ impl Builder {
 
     fn components(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
         for (entry, span) in fields.texts("components")? {
-            let outcome = self.descend(level, (&entry, span), Kind::Component, gathering);
+            let outcome = self.add_component(level, (&entry, span), gathering);
             self.note(outcome);
         }
         Ok(())
@@ -156,8 +138,8 @@ impl Builder {
     fn transformers(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
         self.transform(level, Some(fields), &fields.texts("transformers")?, gathering);
         let has_patches = ["patches", "patchesStrategicMerge"].iter().any(|key| fields.get(key).is_some());
-        if has_patches && self.schema == SchemaState::Untouched {
-            self.schema = SchemaState::Used;
+        if has_patches {
+            self.load_built_in_schema();
         }
         Ok(())
     }
@@ -186,7 +168,7 @@ impl Builder {
         for plugin in &plugins {
             self.note(plan.add_plugin(plugin));
         }
-        self.run(plan.transforms, &mut gathering.set);
+        self.run(plan.transforms, &mut gathering.set, level.kustomization.span());
     }
 
     /// A validator is a transformer that must change nothing.
@@ -199,10 +181,13 @@ impl Builder {
             |gathering: &Gathering| gathering.set.iter().map(|resource| unsigned(resource.root())).collect::<Vec<_>>();
         let before = roots(gathering);
         self.transform(level, None, &validators, gathering);
-        gathering.set.iter_mut().for_each(|resource| resource.source = None);
-        (roots(gathering) == before)
-            .then_some(())
-            .ok_or_else(|| refusal(fields.span("validators"), "a validator changed an object"))
+        for resource in gathering.set.iter_mut() {
+            resource.source = None;
+        }
+        if roots(gathering) != before {
+            return Err(refusal(fields.span("validators"), "a validator changed an object"));
+        }
+        Ok(())
     }
 
     fn vars(&mut self, _: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {

@@ -1,16 +1,22 @@
 //! The walk through bases and components, and the steps that only the top of a build takes.
 
+mod cache;
 mod gather;
 mod level;
+mod schema;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use cache::Cache;
+use indexmap::IndexSet;
 use level::Level;
 use rustc_hash::FxHashMap;
+use schema::SchemaState;
 
 use super::api::Api;
 use super::config::Gathered;
+use super::cost::Cost;
 use super::external::Foreign;
 use super::load::{AuxiliaryFiles, Folder, Kustomization, LoadRestriction};
 use super::order::{DefaultOrder, Order};
@@ -19,7 +25,7 @@ use super::replay::Replay;
 use super::resource::Resource;
 use super::set::ResourceSet;
 use super::transform::{Finish, HashSuffix, Layer, NameReferences, Transform, Var, Vars};
-use super::{Input, Outcome, Result, refusal};
+use super::{Input, Outcome, Result, folded, refusal};
 use crate::manifest::Object;
 use crate::rewrite::RecipeOverlay;
 use crate::source::{Code, FileId, Finding, Span};
@@ -31,10 +37,11 @@ pub struct Job<'a> {
     pub overlay: Option<&'a RecipeOverlay>,
     /// Transformer configurations for the overlay.
     pub configurations: &'a [PathBuf],
+    pub cache: &'a Cache,
 }
 
 /// What a kustomization hands to the one that includes it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Gathering {
     set: ResourceSet,
     config: Gathered,
@@ -59,14 +66,13 @@ pub struct FileUse {
     pub resources: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum SchemaState {
-    Untouched,
-    /// A patch may have made kustomize load its built-in schema, which a later `openapi` then adds to.
-    Used,
-    Chosen,
+impl FileUse {
+    fn add(&mut self, other: Self) {
+        (self.objects, self.resources) = (other.objects, self.resources + other.resources);
+    }
 }
 
+/// Each base has a builder of its own, which its parent's then absorbs.
 struct Builder {
     api: Arc<Api>,
     schema: SchemaState,
@@ -74,9 +80,14 @@ struct Builder {
     order: Order,
     /// The folders from the top to the present one.
     chain: Vec<PathBuf>,
-    visited: Vec<PathBuf>,
+    /// The greatest length that `chain` has had.
+    deepest: usize,
+    /// An entry was refused for a cycle or for its depth.
+    is_cut_short: bool,
+    visited: IndexSet<PathBuf>,
     files: FxHashMap<FileId, FileUse>,
-    loaded: usize,
+    /// Of the whole build so far.
+    cost: Cost,
     findings: Vec<Finding>,
     remarks: Vec<Finding>,
     foreign: Vec<Foreign>,
@@ -90,17 +101,23 @@ pub struct Attempt {
 }
 
 pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
-    let auxiliary = AuxiliaryFiles::default();
+    let (auxiliary, cache) = (AuxiliaryFiles::default(), job.cache);
     let folder = |path: &Path, restriction| Folder {
         path: documents.real_path(path),
         restriction,
         documents,
         auxiliary: &auxiliary,
+        cache,
     };
     // A kustomization in memory has no folder, and so may load any file.
-    let anywhere =
-        Folder { path: PathBuf::new(), restriction: LoadRestriction::RootOnly, documents, auxiliary: &auxiliary };
-    let mut builder = Builder::new();
+    let anywhere = Folder {
+        path: PathBuf::new(),
+        restriction: LoadRestriction::RootOnly,
+        documents,
+        auxiliary: &auxiliary,
+        cache,
+    };
+    let mut builder = Builder::default();
     let mut gathering = Gathering::default();
     let outcome = match job.input {
         Input::Folder(path) => {
@@ -134,22 +151,30 @@ pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
     builder.finish(gathering, &auxiliary)
 }
 
-impl Builder {
-    fn new() -> Self {
-        let (metadata, order, chain, visited, files, loaded, findings, remarks, foreign) = Default::default();
+impl Default for Builder {
+    fn default() -> Self {
         Self {
             api: Api::built_in(),
-            schema: SchemaState::Untouched,
-            metadata,
-            order,
-            chain,
-            visited,
-            files,
-            loaded,
-            findings,
-            remarks,
-            foreign,
+            schema: SchemaState::default(),
+            metadata: BuildMetadata::default(),
+            order: Order::default(),
+            chain: Vec::new(),
+            deepest: 0,
+            is_cut_short: false,
+            visited: IndexSet::new(),
+            files: FxHashMap::default(),
+            cost: Cost::default(),
+            findings: Vec::new(),
+            remarks: Vec::new(),
+            foreign: Vec::new(),
         }
+    }
+}
+
+impl Builder {
+    fn spend(&mut self, cost: Cost, span: Span) -> Result<()> {
+        self.cost = self.cost + cost;
+        self.cost.check(span)
     }
 
     /// Keeps a fault and goes on. After the first, only those that cannot follow from it are kept.
@@ -161,8 +186,11 @@ impl Builder {
         if fault.code == Code::InvalidConfig {
             fault.code = Code::BuildFailed;
         }
-        let is_independent =
-            matches!(fault.code, Code::YamlSyntax | Code::DuplicateKey) && !self.findings.contains(&fault);
+        let is_independent = match fault.code {
+            Code::YamlSyntax | Code::DuplicateKey => !self.findings.contains(&fault),
+            Code::LimitExceeded => self.findings.is_empty(),
+            _ => false,
+        };
         if !fault.is_error() {
             self.remarks.extend((!self.remarks.contains(&fault)).then_some(fault));
         } else if is_independent || (self.findings.is_empty() && self.foreign.is_empty()) {
@@ -172,7 +200,7 @@ impl Builder {
     }
 
     fn add_built(&self, objects: &[Arc<Object>], gathering: &mut Gathering) -> Result<()> {
-        objects.iter().try_for_each(|object| gathering.set.push(Resource::new((**object).clone(), None, &self.api)))
+        objects.iter().try_for_each(|object| gathering.set.push(Resource::new(object.clone().into(), None, &self.api)))
     }
 
     fn build_top(
@@ -189,18 +217,22 @@ impl Builder {
         Ok(())
     }
 
-    /// Runs one kustomization's transforms, and keeps them for replays.
-    fn run(&mut self, mut transforms: Vec<Box<dyn Transform>>, set: &mut ResourceSet) {
+    /// Runs the transforms of the kustomization at `span`, and keeps them for replays.
+    fn run(&mut self, mut transforms: Vec<Box<dyn Transform>>, set: &mut ResourceSet, span: Span) {
         if transforms.is_empty() {
             return;
         }
         let api = self.api.clone();
         for (step, transform) in transforms.iter_mut().enumerate() {
-            let selected = transform.prepare(set, &api).and_then(|()| set.run(transform.as_ref(), step, &api));
+            if self.cost.is_past_limit() {
+                return;
+            }
+            let selected =
+                transform.prepare(set, &api).and_then(|()| set.run(transform.as_ref(), step, &api, &mut self.cost));
+            self.note(self.cost.check(span));
             self.note(selected.and_then(|selected| transform.conclude(selected, set)));
         }
-        let layer = Arc::new(Layer { transforms, api });
-        set.iter_mut().for_each(|resource| resource.layers.push(layer.clone()));
+        set.add_layer(&Arc::new(Layer { transforms, api }));
     }
 
     fn finish(mut self, Gathering { mut set, config, vars }: Gathering, auxiliary: &AuxiliaryFiles) -> Attempt {
@@ -209,27 +241,25 @@ impl Builder {
             Box::new(HashSuffix),
             Box::new(NameReferences::new(config.clone())),
             Box::new(Vars::new(vars, config.var_reference.clone())),
-            Box::new(Finish(self.metadata.clone())),
+            Box::new(Finish::new(self.metadata.clone())),
         ];
-        self.run(last_steps, &mut set);
+        self.run(last_steps, &mut set, Span::NONE);
+        if self.cost.is_past_limit() {
+            // Checking so many objects would make the refusal slow.
+            set = ResourceSet::default();
+        }
         self.note(set.check_distinct());
         let mut resources: Vec<Resource> = set.into_resources().collect();
         self.order.sort(&mut resources);
         let is_whole = self.findings.is_empty() && self.foreign.is_empty();
         let replay = (is_whole && !self.metadata.is_tracking)
-            .then(|| Replay::new(&mut resources, self.files, &auxiliary.to_set()));
+            .then(|| Arc::new(Replay::new(&resources, self.files, &auxiliary.to_set())));
+        let mut remarks = if is_whole { self.remarks } else { Vec::new() };
+        remarks.extend(resources.iter().flat_map(folded::warnings));
         let (objects, image_passes) =
-            resources.into_iter().map(|resource| (Arc::new(resource.object), resource.image_passes)).unzip();
-        let remarks = if is_whole { self.remarks } else { Vec::new() };
-        let outcome = Outcome {
-            objects,
-            image_passes,
-            findings: self.findings,
-            gaps: Vec::new(),
-            remarks,
-            config,
-            replay: replay.map(Arc::new),
-        };
-        Attempt { outcome, foreign: self.foreign, folders: self.visited }
+            resources.into_iter().map(|resource| (resource.object.into_arc(), resource.image_passes)).unzip();
+        let outcome =
+            Outcome { objects, image_passes, findings: self.findings, gaps: Vec::new(), remarks, config, replay };
+        Attempt { outcome, foreign: self.foreign, folders: self.visited.into_iter().collect() }
     }
 }

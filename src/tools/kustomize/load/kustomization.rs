@@ -84,7 +84,6 @@ fn folder_name(folder: &Path) -> Cow<'_, str> {
 }
 
 /// The kustomization of `folder` as a map, for a tool to edit before the build. Its fields are not checked.
-#[allow(dead_code, reason = "for Flux and Argo CD")]
 pub fn read_kustomization(folder: &Path, documents: &dyn Documents) -> Result<Option<Node>> {
     let Some(name) = only_name_in(folder, documents)? else { return Ok(None) };
     let path = folder.join(name);
@@ -133,6 +132,10 @@ impl Kustomization {
 
     pub fn in_memory(root: Node) -> Self {
         Self { file_name: FILE_NAMES[0], kind: Kind::Kustomization, root, rigor: Rigor::Exact }
+    }
+
+    pub fn span(&self) -> Span {
+        self.root.locate(&FieldPath::ROOT)
     }
 
     pub fn fields(&self) -> Result<Record<'_>> {

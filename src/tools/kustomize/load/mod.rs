@@ -13,7 +13,7 @@ pub use kustomization::{Kind, Kustomization, file_in, is_kustomization_file, rea
 use rustc_hash::FxHashSet;
 
 use super::tree::{map_scalars, string_at};
-use super::{Result, refusal};
+use super::{Cache, Result, refusal};
 use crate::source::{Code, EntryKind, FileId, Finding, ReadError, Span, normalize_path};
 use crate::yaml::{Dialect, Documents, Node, ParsedFile, Style};
 
@@ -24,6 +24,10 @@ pub struct AuxiliaryFiles(Mutex<FxHashSet<FileId>>);
 impl AuxiliaryFiles {
     pub fn note(&self, path: &Path) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(FileId::of(path));
+    }
+
+    pub fn add_all(&self, other: &Self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).extend(other.to_set());
     }
 
     pub fn to_set(&self) -> FxHashSet<FileId> {
@@ -37,7 +41,6 @@ pub enum LoadRestriction<'a> {
     /// kustomize's default: files in or below its own folder, and other kustomizations anywhere.
     RootOnly,
     /// `LoadRestrictionsNone` in a copy of one source: whatever lies under this folder.
-    #[allow(dead_code, reason = "for Flux and Argo CD")]
     Within(&'a Path),
 }
 
@@ -49,6 +52,7 @@ pub struct Folder<'a> {
     pub restriction: LoadRestriction<'a>,
     pub documents: &'a dyn Documents,
     pub auxiliary: &'a AuxiliaryFiles,
+    pub cache: &'a Cache,
 }
 
 impl Folder<'_> {
@@ -85,7 +89,8 @@ impl Folder<'_> {
         }
     }
 
-    fn permitted(&self, entry: &str, span: Span) -> Result<PathBuf> {
+    /// The path of a file that the load restriction allows.
+    pub fn permitted(&self, entry: &str, span: Span) -> Result<PathBuf> {
         let path = self.resolve(entry);
         let real_path = self.documents.real_path(&path);
         if real_path.starts_with(&self.path) || self.documents.kind(&path).is_none() {
@@ -97,11 +102,6 @@ impl Folder<'_> {
         let fault =
             refusal(span, format!("`{entry}` is outside this kustomization's folder, so kustomize does not load it"));
         Err(Box::new(fault.with_help("move the file in, or give its folder a kustomization and list the folder")))
-    }
-
-    pub fn resource_file(&self, entry: &str, span: Span) -> Result<Arc<ParsedFile>> {
-        let path = self.permitted(entry, span)?;
-        self.documents.parsed(&path, Dialect::Kustomize).map_err(|error| unreadable(entry, span, &error))
     }
 
     /// A patch or a file of settings.

@@ -82,7 +82,11 @@ impl Operation<'_> {
             }
             "test" => {
                 let found = if is_whole { Some(root.clone()) } else { self.slot(root, "path")?.get() };
-                if found == Some(value()) { Ok(()) } else { Err(self.fault("path", "fails: the object has another value")) }
+                if found == Some(value()) {
+                    Ok(())
+                } else {
+                    Err(self.fault("path", "fails: the object has another value"))
+                }
             }
             _ => Err(refusal(self.0.span, "`op` must be add, remove, replace, move, copy or test")),
         }

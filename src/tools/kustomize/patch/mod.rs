@@ -17,7 +17,7 @@ use super::select::Target;
 use super::set::ResourceSet;
 use super::transform::Transform;
 use super::tree::{set_entries, text_entries, through_json};
-use super::{Result, refusal};
+use super::{Result, folded, refusal};
 use crate::manifest::Cause;
 use crate::source::{Code, Finding, Span};
 use crate::yaml::{FieldPath, Node};
@@ -99,7 +99,9 @@ impl Patch {
                 if *remembers_id {
                     resource.remember_id();
                 }
-                let mut root = through_json(&resource.marked_root());
+                let marked = resource.marked_root();
+                resource.altered_texts.extend(folded::altered_texts(&marked));
+                let mut root = through_json(&marked);
                 patch.apply(&mut root)?;
                 resource.linked.unlink(&FieldPath::ROOT);
                 Ok(Some(root))

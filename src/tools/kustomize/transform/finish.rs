@@ -1,13 +1,17 @@
 //! The last step: local objects leave, and the rest take the form that they are printed in.
 
+use std::sync::Arc;
+
 use super::Transform;
-use crate::tools::kustomize::Result;
+use crate::manifest::Object;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::load::check_identity;
 use crate::tools::kustomize::provenance::{BuildMetadata, ORIGIN, TRANSFORMATIONS};
 use crate::tools::kustomize::resource::{NEEDS_HASH, Resource};
-use crate::tools::kustomize::tree::{map_scalars, reread, set_entries, string_at, text_entries};
-use crate::yaml::{Dialect, FieldPath, Key, Node, ScalarKind};
+use crate::tools::kustomize::shared::Settings;
+use crate::tools::kustomize::tree::{is_text_entry, map_scalars, reread, set_entries, string_at, text_entries};
+use crate::tools::kustomize::{Result, folded};
+use crate::yaml::{Dialect, Entry, FieldPath, Key, Node, ScalarKind};
 
 const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
@@ -25,32 +29,77 @@ const PRIVATE_ANNOTATIONS: [&str; 10] = [
     "internal.config.kubernetes.io/annotations-migration-resource-id",
 ];
 
-pub struct Finish(pub BuildMetadata);
+pub struct Finish {
+    metadata: BuildMetadata,
+    settings: Settings,
+}
 
 impl Finish {
+    pub fn new(metadata: BuildMetadata) -> Self {
+        Self { settings: Settings::of((metadata.origins, metadata.transformations)), metadata }
+    }
+
     fn is_kept(&self, annotation: &str) -> bool {
         match annotation {
-            ORIGIN => self.0.origins,
-            TRANSFORMATIONS => self.0.transformations,
+            ORIGIN => self.metadata.origins,
+            TRANSFORMATIONS => self.metadata.transformations,
             _ => !PRIVATE_ANNOTATIONS.contains(&annotation),
         }
     }
 
-    fn tidy(&self, root: &mut Node) {
-        let entries = root.dig(&["metadata", "annotations"]).map(|annotations| text_entries(Some(annotations)));
-        let needs_metadata = entries.is_some() || root.get("metadata").is_none();
-        if let Some(metadata) = needs_metadata.then(|| root.make(&FieldPath::of_keys(&["metadata"]))).flatten() {
-            if metadata.is_null() {
-                *metadata = Node::empty_map();
+    /// The annotations become text, without kustomize's own. Those that already are so stay shared.
+    fn tidy_annotations(&self, root: &mut Node) {
+        let Some(annotations) = root.dig(&["metadata", "annotations"]) else {
+            if root.get("metadata").is_none() {
+                root.as_map_mut().map(|root| root.insert("metadata", Node::empty_map()));
             }
-            let kept = entries.into_iter().flatten().filter(|entry| self.is_kept(&entry.key.text));
-            set_entries(metadata, "annotations", kept.collect());
+            return;
+        };
+        let is_tidy = |entry: &Entry| self.is_kept(&entry.key.text) && is_text_entry(entry);
+        if !annotations.entries().is_empty() && annotations.entries().iter().all(is_tidy) {
+            return;
         }
-        if let Some(retyped) =
-            map_scalars(root, &|node, in_flow| reread(node, in_flow).or_else(|| word_as_string(node)))
-        {
-            *root = retyped;
+        let kept = text_entries(Some(annotations)).into_iter().filter(|entry| self.is_kept(&entry.key.text)).collect();
+        if let Some(metadata) = root.get_mut("metadata") {
+            set_entries(metadata, "annotations", kept);
         }
+    }
+
+    /// Returns whether the object is left out.
+    fn finish(&self, resource: &mut Resource) -> Result<bool> {
+        check_identity(resource.root())?;
+        let local = resource.root().dig(&["metadata", "annotations", LOCAL_CONFIG]);
+        if local.is_some_and(|value| value.text() != Some("false")) {
+            resource.is_deleted = true;
+            return Ok(true);
+        }
+        if self.metadata.managed_by {
+            let label = FieldPath::of_keys(&["metadata", "labels", "app.kubernetes.io/managed-by"]);
+            resource.object.set(&label, Node::string("kustomize-v5.8.1"), &self.metadata.cause());
+        }
+        let mut root = resource.root().clone();
+        self.tidy_annotations(&mut root);
+        resource.altered_texts.extend(folded::altered_texts(&root));
+        let root =
+            map_scalars(&root, &|node, in_flow| reread(node, in_flow).or_else(|| word_as_string(node))).unwrap_or(root);
+        if !root.shares(resource.root()) {
+            resource.object.restyle(|old| *old = root);
+        }
+        let Some(key) = first_odd_key(resource.root()) else { return Ok(false) };
+        let mut fault = resource
+            .refusal(&FieldPath::ROOT, format!("kustomize cannot print the key `{}`, which is not a string", key.text));
+        (fault.span, fault.help) = (key.span, Some("put it in quotes; a generator cannot have such a key".into()));
+        Err(fault)
+    }
+
+    /// What every build makes of a shared object, where that is an object and nothing more.
+    fn finished_once(&self, resource: &Resource) -> Option<Arc<Object>> {
+        let derived = resource.object.derived().filter(|_| !self.metadata.managed_by)?;
+        let finish = || {
+            let mut copy = Resource { altered_texts: Vec::new(), ..resource.clone() };
+            (self.finish(&mut copy) == Ok(false) && copy.altered_texts.is_empty()).then(|| copy.object.into_arc())
+        };
+        derived.finished.get(self.settings, finish)?.clone()
     }
 }
 
@@ -71,21 +120,8 @@ fn first_odd_key(node: &Node) -> Option<&Key> {
 
 impl Transform for Finish {
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
-        check_identity(resource.root())?;
-        let local = resource.root().dig(&["metadata", "annotations", LOCAL_CONFIG]);
-        if local.is_some_and(|value| value.text() != Some("false")) {
-            resource.is_deleted = true;
-            return Ok(true);
-        }
-        if self.0.managed_by {
-            let label = FieldPath::of_keys(&["metadata", "labels", "app.kubernetes.io/managed-by"]);
-            resource.object.set(&label, Node::string("kustomize-v5.8.1"), &self.0.cause());
-        }
-        resource.object.restyle(|root| self.tidy(root));
-        let Some(key) = first_odd_key(resource.root()) else { return Ok(false) };
-        let mut fault = resource
-            .refusal(&FieldPath::ROOT, format!("kustomize cannot print the key `{}`, which is not a string", key.text));
-        (fault.span, fault.help) = (key.span, Some("put it in quotes; a generator cannot have such a key".into()));
-        Err(fault)
+        let Some(finished) = self.finished_once(resource) else { return self.finish(resource) };
+        resource.object = finished.into();
+        Ok(false)
     }
 }

@@ -49,7 +49,8 @@ impl ImageNames {
     /// The first entry, from position `from` on, that matches `image`.
     pub fn first_match(&self, image: &str, from: usize) -> Option<usize> {
         let undigested = without_part(image, "@sha256:");
-        let names = [Some(image), without_part(image, ":"), undigested, undigested.and_then(|rest| without_part(rest, ":"))];
+        let names =
+            [Some(image), without_part(image, ":"), undigested, undigested.and_then(|rest| without_part(rest, ":"))];
         let plain = names.into_iter().flatten().filter_map(|name| self.first_plain_match(name, from)).min();
         let later = &self.patterns[self.patterns.partition_point(|(position, _)| *position < from)..];
         let mut candidates = later.iter().take_while(|(position, _)| plain.is_none_or(|plain| *position < plain));
@@ -87,7 +88,8 @@ mod tests {
             ImageNames::new(&names.iter().map(rule).collect::<Vec<_>>()).unwrap()
         };
         let names: Vec<String> = (0..60).map(|_| text(3)).collect();
-        let (plain, compiled) = (index(&names), index(&names.iter().map(|name| format!("({name})")).collect::<Vec<_>>()));
+        let (plain, compiled) =
+            (index(&names), index(&names.iter().map(|name| format!("({name})")).collect::<Vec<_>>()));
         let mut matches = 0;
         for from in (0..60).cycle().take(2000) {
             let image = text(5);

@@ -11,9 +11,9 @@ use super::image_names::ImageNames;
 use crate::discover::FieldSpec;
 use crate::manifest::Cause;
 use crate::rewrite::{ImageEdit, ImagePass, ImageRule, edit_image};
+use crate::tools::kustomize::Result;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::Resource;
-use crate::tools::kustomize::Result;
 use crate::tools::kustomize::shared::Settings;
 use crate::yaml::{FieldPath, Node, Record, Value};
 
@@ -45,7 +45,12 @@ impl Images {
     }
 
     pub fn new(rules: Vec<ImageRule>, specs: Vec<FieldSpec>) -> Result<Self> {
-        Ok(Self { names: ImageNames::new(&rules)?, rules: rules.into(), settings: Settings::of_specs(specs.iter()), specs })
+        Ok(Self {
+            names: ImageNames::new(&rules)?,
+            rules: rules.into(),
+            settings: Settings::of_specs(specs.iter()),
+            specs,
+        })
     }
 
     /// Whether an earlier build's look at the same object shows that no entry matches.
@@ -58,7 +63,8 @@ impl Images {
             }
             fields.iter().map(|path| copy.scalar_at(path, cause).ok().map(SmolStr::from)).collect()
         };
-        let images = resource.object.derived().and_then(|derived| derived.images.get(self.settings, find_images)?.as_ref());
+        let images =
+            resource.object.derived().and_then(|derived| derived.images.get(self.settings, find_images)?.as_ref());
         images.is_some_and(|images| images.iter().all(|image| self.names.first_match(image, 0).is_none()))
     }
 

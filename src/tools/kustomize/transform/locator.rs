@@ -12,6 +12,7 @@ use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, pattern, refusal};
 use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Value, check_path_length};
 
+#[derive(Clone)]
 pub struct Locator {
     written: SmolStr,
     span: Span,

@@ -190,8 +190,11 @@ impl NameReferences {
     fn candidates(&self, name: &str, namespace: Option<&str>, query: &Query<'_>, history: &History) -> Vec<&Candidate> {
         let Some(named) = self.by_former_name.get(name) else { return Vec::new() };
         let referrer = query.referrer;
-        let started_in =
-            |namespace| self.locations.get(namespace).is_some_and(|locations| locations.iter().any(|location| referrer.sees(location)));
+        let started_in = |namespace| {
+            self.locations
+                .get(namespace)
+                .is_some_and(|locations| locations.iter().any(|location| referrer.sees(location)))
+        };
         let is_original_namespace = namespace.is_some_and(started_in);
         let fits = |candidate: &&Candidate| {
             let former = &candidate.history.former;
@@ -220,7 +223,9 @@ impl NameReferences {
     fn is_known_to_need_nothing(&self, resource: &Resource, fields: &ReferenceFields) -> bool {
         let Some(derived) = resource.object.derived() else { return false };
         let names = derived.referenced_names.get(fields.settings, || referenced_names(resource.root(), fields));
-        names.and_then(Option::as_ref).is_some_and(|names| !names.iter().any(|name| self.by_former_name.contains_key(name)))
+        names
+            .and_then(Option::as_ref)
+            .is_some_and(|names| !names.iter().any(|name| self.by_former_name.contains_key(name)))
     }
 
     /// The reference at `path` is a name, or a map with a name and perhaps a namespace.
@@ -249,7 +254,11 @@ impl NameReferences {
             resource.object.set(&name_path, Node::string(first.id.name.clone()), &first.renamed_by);
         }
         if is_map && !first.location.written.is_empty() {
-            resource.object.set(&path.child("namespace"), Node::string(first.location.written.clone()), &first.moved_by);
+            resource.object.set(
+                &path.child("namespace"),
+                Node::string(first.location.written.clone()),
+                &first.moved_by,
+            );
         }
         Ok(())
     }

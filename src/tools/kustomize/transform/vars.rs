@@ -18,6 +18,7 @@ use crate::tools::kustomize::tree::{raw_text, string_at, through_json};
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{FieldPath, Node, Record, Value};
 
+#[derive(Clone)]
 pub struct Var {
     pub name: SmolStr,
     pub cause: Arc<Cause>,
