@@ -157,22 +157,22 @@ impl FieldSpec {
 }
 
 /// A step that costs no copy, since most walks end in nothing.
-enum Turn<'a> {
+enum BorrowedStep<'a> {
     Key(&'a SmolStr),
     Index(usize),
 }
 
 struct Walk<'a> {
     create: bool,
-    here: Vec<Turn<'a>>,
+    here: Vec<BorrowedStep<'a>>,
     reach: Reach,
 }
 
 impl<'a> Walk<'a> {
     fn path(&self, further: &[Segment]) -> FieldPath {
-        let step = |turn: &Turn<'_>| match *turn {
-            Turn::Key(key) => Step::Key(key.clone()),
-            Turn::Index(index) => Step::Index(index),
+        let step = |step: &BorrowedStep<'_>| match *step {
+            BorrowedStep::Key(key) => Step::Key(key.clone()),
+            BorrowedStep::Index(index) => Step::Index(index),
         };
         self.here.iter().map(step).chain(further.iter().map(|segment| Step::Key(segment.key.clone()))).collect()
     }
@@ -184,14 +184,16 @@ impl<'a> Walk<'a> {
         match &node.value {
             Value::List(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.descend(Turn::Index(index), item, segments);
+                    self.descend(BorrowedStep::Index(index), item, segments);
                 }
             }
             Value::Map(map) if segment.is_key() => match map.get(&segment.key) {
                 Some(child) if child.is_null() && segment.is_list => {
                     self.reach.leftovers.push((self.path(&segments[..1]), Node::list([])));
                 }
-                Some(child) if !(child.is_null() && self.create) => self.descend(Turn::Key(&segment.key), child, rest),
+                Some(child) if !(child.is_null() && self.create) => {
+                    self.descend(BorrowedStep::Key(&segment.key), child, rest)
+                }
                 _ if self.create => self.make(segments),
                 _ => {}
             },
@@ -200,8 +202,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn descend(&mut self, turn: Turn<'a>, child: &Node, segments: &'a [Segment]) {
-        self.here.push(turn);
+    fn descend(&mut self, step: BorrowedStep<'a>, child: &Node, segments: &'a [Segment]) {
+        self.here.push(step);
         self.follow(child, segments);
         self.here.pop();
     }

@@ -183,6 +183,11 @@ impl Reader<'_> {
         if scalar.kind == ScalarKind::Float && !scalar.as_f64().is_some_and(f64::is_finite) {
             return Err(syntax_fault(span, format!("`{text}` is a number that JSON cannot hold; quote it")));
         }
+        // kustomize turns a plain date into a time, unless it is tagged as a string.
+        let is_tagged_date = dialect == Dialect::Kustomize
+            && (style, tag) == (Style::Plain, Some("tag:yaml.org,2002:str"))
+            && super::rfc3339(text).is_some();
+        let style = if is_tagged_date { Style::Made } else { style };
         Ok(Node { value: Value::Scalar(scalar), span, style, is_alias: false })
     }
 

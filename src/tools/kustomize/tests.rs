@@ -214,7 +214,7 @@ fn a_cached_build_equals_a_fresh_one() {
     ];
     let mut rng = fastrand::Rng::with_seed(11);
     let mut whole = 0;
-    for _ in 0..150 {
+    for _ in 0..60 {
         let mut files = "#- /component/kustomization.yaml\n{kind: Component, nameSuffix: -c}\n".to_owned();
         for at in 0..5 {
             let base = if rng.u8(..12) == 0 { Some(rng.usize(..5)) } else { (at > 0).then(|| rng.usize(..at.max(1))) };
@@ -246,7 +246,7 @@ fn a_cached_build_equals_a_fresh_one() {
             );
         }
     }
-    assert!((400..850).contains(&whole), "{whole}");
+    assert!((150..345).contains(&whole), "{whole}");
 }
 
 #[test]

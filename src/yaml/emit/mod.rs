@@ -1,11 +1,12 @@
 //! YAML as Go programs print it from JSON: sorted keys, no comments, long lines folded.
 
+mod key_order;
 mod text;
 mod timestamp;
 
-use std::cmp::Ordering;
 use std::fmt::Write;
 
+use key_order::sorted;
 use text::{Place, write_text};
 pub use text::{fits_block, is_mistakable, quoted_if_needed};
 pub use timestamp::rfc3339;
@@ -101,35 +102,6 @@ fn float_text(number: f64) -> String {
     } else {
         format!("{digits}e{exponent:+03}")
     }
-}
-
-/// By insertion, since the order of keys is not total and the standard sort may panic on such an order.
-fn sorted(entries: &[Entry]) -> Vec<&Entry> {
-    let mut sorted: Vec<&Entry> = Vec::with_capacity(entries.len());
-    for entry in entries {
-        let position = sorted.partition_point(|other| key_order(&other.key.text, &entry.key.text).is_lt());
-        sorted.insert(position, entry);
-    }
-    sorted
-}
-
-/// At the first difference, letters come after all else and runs of digits compare as numbers.
-fn key_order(a: &str, b: &str) -> Ordering {
-    let Some(((at, x), y)) = a.char_indices().zip(b.chars()).find(|((_, x), y)| x != y) else {
-        return a.len().cmp(&b.len());
-    };
-    if x.is_alphabetic() || y.is_alphabetic() {
-        return (x.is_alphabetic(), x).cmp(&(y.is_alphabetic(), y));
-    }
-    let inside_number = a[..at].bytes().rev().take_while(u8::is_ascii_digit).any(|digit| digit != b'0');
-    let start = i64::from(inside_number && (x == '0' || y == '0'));
-    let number = |key: &str| {
-        let append = |(value, length): (i64, usize), digit: u8| {
-            (value.wrapping_mul(10).wrapping_add((digit - b'0').into()), length + 1)
-        };
-        key[at..].bytes().take_while(u8::is_ascii_digit).fold((start, 0), append)
-    };
-    (number(a), x).cmp(&(number(b), y))
 }
 
 #[cfg(test)]

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use super::rfc3339;
 use crate::yaml::{Dialect, ScalarKind};
 
+/// Line breaks to Go's printer, which a reader keeps as they are.
+const SEPARATORS: [char; 2] = ['\u{2028}', '\u{2029}'];
 const FOLD_AFTER_COLUMN: usize = 80;
 
 #[derive(Clone, Copy)]
@@ -56,13 +58,20 @@ fn looks_like_syntax(text: &str) -> bool {
 
 /// Whether Go's printers keep a text in the block style that it was written in. If not, they put it in quotes.
 pub fn fits_block(text: &str) -> bool {
-    !text.contains(|c| c != '\t' && needs_escape(c)) && !text.ends_with(' ') && !text.contains(" \n")
+    let fits_line = |line: &str| {
+        let is_whole = |part: &str| !part.ends_with(' ') && !part.contains(|c| c != '\t' && needs_escape(c));
+        line.split(SEPARATORS).all(is_whole) && !line.starts_with(SEPARATORS) && !line.ends_with(SEPARATORS)
+    };
+    text.split('\n').all(fits_line)
 }
 
 pub fn write_text(out: &mut String, text: &str, place: Place) {
+    if text.starts_with('\u{feff}') {
+        return write_all_escaped(out, text);
+    }
     let is_special = text.contains(needs_escape);
     match (text.contains('\n'), place) {
-        (true, Place::Value { indent }) if !is_special && fits_block(text) => {
+        (true, Place::Value { indent }) if !text.contains('\t') && fits_block(text) => {
             write_literal(out, text, indent);
         }
         (is_multiline, _) if is_multiline || is_special || is_mistakable(text) => write_folded(out, text, "\"", place),
@@ -70,6 +79,15 @@ pub fn write_text(out: &mut String, text: &str, place: Place) {
         _ if !text.contains(' ') => out.push_str(text),
         _ => write_folded(out, text, "", place),
     }
+}
+
+/// For text that starts with a byte order mark, as a file from Windows may.
+fn write_all_escaped(out: &mut String, text: &str) {
+    out.push('"');
+    for character in text.chars() {
+        write_escape(out, character);
+    }
+    out.push('"');
 }
 
 fn write_literal(out: &mut String, text: &str, indent: usize) {
@@ -83,8 +101,9 @@ fn write_literal(out: &mut String, text: &str, indent: usize) {
         Some(_) => {}
     }
     out.push('\n');
-    for line in text.split_inclusive('\n') {
-        out.extend(std::iter::repeat_n(' ', if line == "\n" { 0 } else { indent }));
+    for line in text.split_inclusive(['\n', SEPARATORS[0], SEPARATORS[1]]) {
+        let is_empty = line == "\n" || line.starts_with(SEPARATORS);
+        out.extend(std::iter::repeat_n(' ', if is_empty { 0 } else { indent }));
         out.push_str(line);
     }
 }
@@ -115,12 +134,16 @@ fn write_folded(out: &mut String, text: &str, quote: &str, place: Place) {
 }
 
 fn write_character(out: &mut String, character: char, quote: &str) {
-    const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{2028}\u{2029}";
-    const NAMES: &str = "0abtnvfre\"\\NLP";
     let is_escaped = quote == "\"" && (needs_escape(character) || matches!(character, '\n' | '"' | '\\'));
     if !is_escaped {
         return out.extend(std::iter::repeat_n(character, if (quote, character) == ("'", '\'') { 2 } else { 1 }));
     }
+    write_escape(out, character);
+}
+
+fn write_escape(out: &mut String, character: char) {
+    const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{a0}\u{2028}\u{2029}";
+    const NAMES: &str = "0abtnvfre\"\\N_LP";
     let _ = match (NAMED.chars().zip(NAMES.chars()).find(|&(named, _)| named == character), u32::from(character)) {
         (Some((_, name)), _) => write!(out, "\\{name}"),
         (None, code @ ..=0xFF) => write!(out, "\\x{code:02X}"),

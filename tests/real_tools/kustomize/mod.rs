@@ -1,6 +1,7 @@
 //! The native build against the real kustomize: the same bytes, or a refusal from both.
 
 mod corners;
+mod lists;
 mod objects;
 mod overlays;
 mod tables;
@@ -60,4 +61,22 @@ fn random_merge_patches_apply_alike() {
 #[ignore = "needs kustomize"]
 fn random_text_prints_alike() {
     compare_seeds(20, objects::text_project);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn random_folded_text_prints_alike() {
+    compare_seeds(40, objects::folded_project);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn random_lists_merge_alike() {
+    compare_seeds(30, lists::list_project);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn random_keys_sort_alike() {
+    compare_seeds(10, lists::key_project);
 }

@@ -148,3 +148,38 @@ pub fn text_project(rng: &mut Rng) -> String {
         object.to_string().replace("#-", "#\\u002d")
     )
 }
+
+/// Folded texts in the places where kustomize treats them differently, under transforms that print them or not.
+pub fn folded_project(rng: &mut Rng) -> String {
+    const LINES: [&str; 10] =
+        ["word", "word", "two words", "  indented", " one", "", "", "\ttab", "é # x", "<end |😀|a|b>"];
+    let mut entries = |indent: usize, keys: &[&str]| {
+        let margin = " ".repeat(indent);
+        let mut text = String::new();
+        for key in keys {
+            text += &format!("{margin}{key}: >2{}\n", rng.choice(["", "-", "+"]).unwrap());
+            for _ in 0..rng.usize(1..6) {
+                // kustomize cannot read back a text that starts with a tab.
+                let is_first = text.ends_with(">2\n") || text.ends_with("2-\n") || text.ends_with("2+\n");
+                let line = rng.choice(LINES).filter(|line| !(is_first && line.starts_with('\t'))).unwrap_or("word");
+                text += &if line.is_empty() { "\n".to_owned() } else { format!("{margin}  {}\n", expand(rng, line)) };
+            }
+        }
+        text
+    };
+    let mut object = |keys: &[&str]| {
+        let (annotations, labels, data) = (entries(4, &["note"]), entries(4, &["label"]), entries(2, keys));
+        format!("kind: ConfigMap\nmetadata:\n  annotations:\n{annotations}  labels:\n{labels}  name: a\ndata:\n{data}")
+    };
+    let own = object(&["a", "b", "c", "d", "e", "f", "g", "h"]) + "  plain: x\n  quoted: 'x'\napiVersion: v1\n";
+    let patch = object(&["a", "new", "plain", "quoted"]) + "apiVersion: v1\n";
+    let json_patch = "{target: {name: a}, patch: '- {op: add, path: /extra, value: 1}'}";
+    let fields = format!(
+        "<|namespace: east>\n<|commonLabels: {{k: v}}>\n\
+         <|patches: [<{{path: patch.yaml}}|{{path: patch.yaml, target: {{name: a}}}}|{json_patch}><|, {json_patch}>]>\n\
+         <||replacements: [{{source: {{name: a, fieldPath: data.b}}, targets: [{{select: {{name: a}}, fieldPaths: [data.<c|plain|quoted>]}}]}}]>\n\
+         <|||configMapGenerator: [{{name: a, behavior: merge, literals: [z=1]}}]>"
+    );
+    let fields = expand(rng, &fields);
+    format!("#- top/kustomization.yaml\nresources: [a.yaml]\n{fields}\n#- top/a.yaml\n{own}#- top/patch.yaml\n{patch}")
+}

@@ -5,7 +5,7 @@ use crate::tools::kustomize::tree::{raw_text, string_at};
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{Entry, Node, Style, Value, is_mistakable};
 
-const DIRECTIVE: &str = "$patch";
+pub const DIRECTIVE: &str = "$patch";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Directive {
@@ -32,7 +32,7 @@ pub fn is_quoted(node: &Node) -> bool {
     })
 }
 
-fn is_unchanged(old: &Node, new: &Node) -> bool {
+pub fn is_unchanged(old: &Node, new: &Node) -> bool {
     old.shares(new) || (old.as_scalar().is_some() && old.span == new.span && old == new)
 }
 
@@ -53,10 +53,6 @@ fn split_directive(patch: &Node) -> Result<(Directive, Node)> {
         Some((_, span)) => return Err(refusal(span, "`$patch` must be merge, replace or delete")),
     };
     Ok((directive, rest))
-}
-
-pub fn without_directive(patch: &Node) -> Result<Node> {
-    split_directive(patch).map(|(_, rest)| rest)
 }
 
 /// The collection to start from and the patch to merge into it; None if it is deleted.

@@ -1,83 +1,111 @@
-//! Lists that merge item by item. The patch's items come first, and items that share a key collapse into one.
+//! Lists that merge item by item. The rules are those that kustomize shows on random lists; see `tests/real_tools`.
+//!
+//! - Scalars: the patch's, then the object's, each once.
+//! - Items with one key, such as containers: those that the patch names come first, in its order.
+//! - Items with a further key, such as ports with a `protocol`: new ones come first, and the others stay in place.
+//!
+//! In both kinds of item, only the first of a patch's items with one key counts, and only the last of the object's.
 
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::merge::{Merger, sides, without_directive};
+use super::merge::{DIRECTIVE, Merger, is_unchanged, sides};
+use crate::source::Finding;
 use crate::tools::kustomize::api::Field;
 use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Node, Value};
+use crate::yaml::{Node, Style};
 
-/// An item's value for each merge key, empty where it has none.
-type Identity = Vec<SmolStr>;
-
-fn identity(item: &Node, keys: &[SmolStr]) -> Identity {
-    keys.iter().map(|key| item.text_of(key).unwrap_or_default().into()).collect()
+/// An item's values for the merge keys, such as a port and a protocol.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ItemKey<'a> {
+    first: &'a str,
+    /// Empty if the item has none of the further keys.
+    further: Vec<&'a str>,
 }
 
-/// Every identity once. A port with no protocol takes that of another entry for the same port.
-fn identities<'a>(items: impl Iterator<Item = &'a Node>, keys: &[SmolStr]) -> Vec<Identity> {
-    let distinct: indexmap::IndexSet<Identity> = items.map(|item| identity(item, keys)).collect();
-    let mut all: Vec<Identity> = distinct.into_iter().collect();
-    let completable = if keys.len() > 1 { all.len() } else { 0 };
-    for first in 0..completable {
-        let own = all[first].clone();
-        for second in 0..completable {
-            let pairs = || own.iter().zip(&all[second]);
-            if pairs().any(|(a, b)| a == b) && pairs().all(|(a, b)| a == b || a.is_empty() || b.is_empty()) {
-                all[first] = pairs().map(|(a, b)| a.max(b).clone()).collect();
-                all[second] = all[first].clone();
-            }
+/// The items of a list, each with its key if it has one.
+type Keyed<'a> = Vec<(Option<ItemKey<'a>>, &'a Node)>;
+
+fn with_keys<'a>(items: &'a [Node], names: &[SmolStr]) -> Keyed<'a> {
+    let key = |item: &'a Node| {
+        let mut further: Vec<&str> = names[1..].iter().map(|name| item.text_of(name).unwrap_or_default()).collect();
+        if further.iter().all(|value| value.is_empty()) {
+            further.clear();
+        }
+        Some(ItemKey { first: item.text_of(&names[0])?, further })
+    };
+    items.iter().map(|item| (key(item), item)).collect()
+}
+
+/// The first and the last item of each key.
+fn by_key<'a>(items: &Keyed<'a>) -> FxHashMap<ItemKey<'a>, (usize, usize)> {
+    let mut positions = FxHashMap::default();
+    for (position, (key, _)) in items.iter().enumerate() {
+        if let Some(key) = key {
+            positions.entry(key.clone()).or_insert((position, position)).1 = position;
         }
     }
-    all
+    positions
 }
 
-/// The keys that count in one list, with the values that are sought.
-struct Sought<'a>(Vec<(&'a SmolStr, &'a str)>);
-
-impl Sought<'_> {
-    /// For finding an item to merge: keys without a value are passed over.
-    fn finds(&self, item: &Node) -> bool {
-        let mut filled = self.0.iter().filter(|(_, value)| !value.is_empty()).peekable();
-        filled.peek().is_some()
-            && filled.all(|(key, value)| item.get(key).is_some_and(|found| raw_text(found) == *value))
+fn without_directive(item: &Node) -> Node {
+    let mut item = item.clone();
+    if item.get(DIRECTIVE).is_some() {
+        item.as_map_mut().map(|map| map.remove(DIRECTIVE));
     }
+    item
+}
 
-    /// For replacing or removing an item: a key without a value must be there, with any value.
-    fn displaces(&self, item: &Node) -> bool {
-        self.0
-            .iter()
-            .all(|(key, value)| item.get(key).is_some_and(|found| value.is_empty() || raw_text(found) == *value))
+fn misfit(item: &Node, expected: &str) -> Box<Finding> {
+    refusal(
+        item.span,
+        format!("kustomize merges this list as one of {expected}, and this item is {}", item.type_name()),
+    )
+}
+
+fn merge_scalars(old: &[Node], patch: &[Node]) -> Result<Vec<Node>> {
+    let mut merged = IndexMap::new();
+    for item in patch.iter().chain(old).filter(|item| !item.is_null()) {
+        // Of equal texts the object's spelling is kept.
+        merged.insert(item.text().ok_or_else(|| misfit(item, "scalars"))?, item.clone());
     }
+    Ok(merged.into_values().collect())
+}
 
-    fn put(&self, items: &mut Vec<Node>, item: &Node) {
-        let mut displaced = items.iter_mut().filter(|old| self.displaces(old)).peekable();
-        match displaced.peek() {
-            Some(_) => displaced.for_each(|old| *old = item.clone()),
-            None => items.push(item.clone()),
+/// The keys in the order in which they are merged. One that lacks the further keys stands for a full one with the same
+/// first key, if there is any: the first before it, or else the last after it. That one is then merged twice.
+fn merge_order<'a>(keys: &IndexSet<&ItemKey<'a>>) -> Vec<ItemKey<'a>> {
+    let mut full: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
+    for (position, key) in keys.iter().enumerate().filter(|(_, key)| !key.further.is_empty()) {
+        full.entry(key.first).or_insert((position, position)).1 = position;
+    }
+    let stand_in = |position: usize| match full.get(keys[position].first).filter(|_| keys[position].further.is_empty())
+    {
+        Some(&(first, _)) if first < position => first,
+        Some(&(_, last)) => last,
+        None => position,
+    };
+    (0..keys.len()).map(|position| keys[stand_in(position)].clone()).collect()
+}
+
+/// An item gives way to a later one with the same key, or with the same first key and no further one.
+fn without_overridden<'a>(items: impl DoubleEndedIterator<Item = (ItemKey<'a>, Node)>) -> Vec<Node> {
+    let mut later = FxHashSet::default();
+    let mut kept = Vec::new();
+    for (key, item) in items.rev() {
+        let is_overridden = later.contains(&ItemKey { first: key.first, further: Vec::new() });
+        if later.insert(key) && !is_overridden {
+            kept.push(item);
         }
     }
-}
-
-struct Lists {
-    old: Vec<Node>,
-    /// Empty when the old list is its own patch.
-    patch: Vec<Node>,
-    is_own_patch: bool,
-}
-
-impl Lists {
-    fn items(&self) -> impl Iterator<Item = &Node> {
-        self.patch.iter().chain(&self.old)
-    }
-}
-
-fn is_blank(item: &Node) -> bool {
-    item.is_null() || item.as_map().is_some_and(|map| map.entries.is_empty())
+    kept.reverse();
+    kept
 }
 
 impl Merger<'_> {
+    /// None if the patch deletes the list. With no `keys`, it is one of scalars.
     pub fn keyed_list(
         &self,
         old: Option<&Node>,
@@ -85,82 +113,90 @@ impl Merger<'_> {
         keys: &[SmolStr],
         field: Option<&Field>,
     ) -> Result<Option<Node>> {
-        let Some((start, patch)) = sides(old, patch)? else { return Ok(None) };
-        let is_own_patch = patch.as_ref().is_some_and(|patch| patch.shares(&start));
-        let patching = patch.as_ref().filter(|_| !is_own_patch).map_or(&[][..], Node::items);
-        let items = match keys {
-            [] => merge_scalars(start.items(), patching),
-            _ => self.merge_items(
-                Lists { old: start.items().to_vec(), patch: patching.to_vec(), is_own_patch },
-                keys,
-                field,
-            )?,
-        };
-        let is_same =
-            items.len() == start.items().len() && items.iter().zip(start.items()).all(|(new, old)| new.shares(old));
-        Ok(Some(if is_same { start.clone() } else { Node { value: Value::List(items.into()), ..start.clone() } }))
+        let Some((mut list, patch)) = sides(old, patch)? else { return Ok(None) };
+        let (old, patch) = (list.items(), patch.as_ref().map_or(&[][..], Node::items));
+        let merged =
+            if keys.is_empty() { merge_scalars(old, patch)? } else { self.merge_maps(old, patch, keys, field)? };
+        if merged.len() == old.len() && old.iter().zip(&merged).all(|(old, new)| is_unchanged(old, new)) {
+            return Ok(Some(list));
+        }
+        if old.is_empty() {
+            list.style = Style::Block;
+        }
+        list.value = Node::list(merged).value;
+        Ok(Some(list))
     }
 
-    fn merge_items(&self, mut lists: Lists, keys: &[SmolStr], field: Option<&Field>) -> Result<Vec<Node>> {
-        if let Some(stray) = lists.items().find(|item| item.as_map().is_none() && !item.is_null()) {
-            return Err(refusal(
-                stray.span,
-                format!("this list merges by `{}`, so its items must be mappings", keys[0]),
-            ));
+    fn merge_maps(&self, old: &[Node], patch: &[Node], names: &[SmolStr], field: Option<&Field>) -> Result<Vec<Node>> {
+        if let Some(stray) = old.iter().find(|item| item.as_map().is_none() && !item.is_null()) {
+            return Err(misfit(stray, "mappings"));
         }
-        let identities = identities(lists.items(), keys);
-        let is_used = |index: &usize| identities.iter().any(|identity| !identity[*index].is_empty());
-        let mut used: Vec<usize> = (0..keys.len()).filter(is_used).collect();
-        if used.is_empty() {
-            used.extend(0..keys.len());
+        // An item of the object that lacks the key takes the place of the whole list.
+        if let Some(keyless) = old.iter().rfind(|item| !item.entries().is_empty() && item.get(&names[0]).is_none()) {
+            return Ok(vec![keyless.clone()]);
         }
-        let mut merged = Vec::with_capacity(identities.len());
-        for identity in &identities {
-            let sought = Sought(used.iter().map(|&index| (&keys[index], identity[index].as_str())).collect());
-            match self.merge_item(&mut lists, &sought, field)?.filter(|item| !is_blank(item)) {
-                Some(item) => sought.put(&mut merged, &item),
-                None => lists.old.retain(|item| !is_blank(item) && !sought.displaces(item)),
+        let (old, patch) = (with_keys(old, names), with_keys(patch, names));
+        if old.iter().chain(&patch).any(|(key, _)| key.as_ref().is_some_and(|key| !key.further.is_empty())) {
+            self.merge_in_place(&old, &patch, field)
+        } else {
+            self.merge_in_patch_order(&old, &patch, field)
+        }
+    }
+
+    /// None if it is deleted. `$patch: replace` does nothing to an item that the object has.
+    fn merge_item(&self, old: Option<&Node>, patch: Option<&Node>, field: Option<&Field>) -> Result<Option<Node>> {
+        match (old, patch) {
+            (Some(old), Some(patch)) if patch.text_of(DIRECTIVE) == Some("replace") && !old.shares(patch) => {
+                Ok(Some(old.clone()))
+            }
+            _ => self.value(old, patch, field),
+        }
+    }
+
+    fn merge_in_patch_order(&self, old: &Keyed<'_>, patch: &Keyed<'_>, field: Option<&Field>) -> Result<Vec<Node>> {
+        let (mut in_old, in_patch) = (by_key(old), by_key(patch));
+        let keys: IndexSet<Option<&ItemKey<'_>>> = patch.iter().chain(old).map(|(key, _)| key.as_ref()).collect();
+        let mut merged = Vec::new();
+        for key in keys {
+            let Some(key) = key else {
+                // An item without a key, such as a container patched without its name, drops all that is not yet merged.
+                in_old.clear();
+                continue;
+            };
+            let (own, patching) = (in_old.get(key), in_patch.get(key).map(|&(first, _)| patch[first].1));
+            let Some(item) = self.merge_item(own.map(|&(first, _)| old[first].1), patching, field)? else { continue };
+            // The patch goes into the first of a repeated key, and the last is kept.
+            merged.push(own.filter(|(first, last)| first != last).map_or(item, |&(_, last)| old[last].1.clone()));
+        }
+        Ok(merged)
+    }
+
+    fn merge_in_place(&self, old: &Keyed<'_>, patch: &Keyed<'_>, field: Option<&Field>) -> Result<Vec<Node>> {
+        let (in_old, in_patch) = (by_key(old), by_key(patch));
+        let keys = patch.iter().chain(old).filter_map(|(key, _)| key.as_ref()).collect();
+        let mut items: Vec<Node> = old.iter().map(|&(_, item)| item.clone()).collect();
+        let (mut added, mut deleted, mut merged_before) = (IndexMap::new(), FxHashSet::default(), FxHashSet::default());
+        for key in merge_order(&keys) {
+            let position = in_old.get(&key).filter(|_| !deleted.contains(&key)).map(|&(first, _)| first);
+            let written = in_patch.get(&key).map(|&(first, _)| patch[first].1);
+            // A directive acts only once.
+            let is_first_time = merged_before.insert(key.clone());
+            let patching = written.map(|item| if is_first_time { item.clone() } else { without_directive(item) });
+            match (self.merge_item(position.map(|at| &items[at]), patching.as_ref(), field)?, position) {
+                (Some(item), Some(at)) => items[at] = item,
+                (Some(item), None) => {
+                    added.entry(key).or_insert(item);
+                }
+                // Deleting takes every key.
+                (None, Some(at)) if key.further.is_empty() => items[at] = without_directive(&items[at]),
+                (None, _) => {
+                    deleted.insert(key);
+                }
             }
         }
-        let keys: Vec<&SmolStr> = used.iter().map(|&index| &keys[index]).collect();
-        lists.old.iter().filter(|item| !is_blank(item)).for_each(|item| settle(&mut merged, item, &keys));
-        Ok(merged)
+        // A blank item drops those before it.
+        let after_blanks = old.iter().rposition(|(key, _)| key.is_none()).map_or(0, |blank| blank + 1);
+        let own = old.iter().zip(items).skip(after_blanks).filter_map(|((key, _), item)| Some((key.clone()?, item)));
+        Ok(without_overridden(added.into_iter().chain(own.filter(|(key, _)| !deleted.contains(key)))))
     }
-
-    /// Both lists are changed in place, which shows when two identities lead to the same items.
-    fn merge_item(&self, lists: &mut Lists, sought: &Sought<'_>, field: Option<&Field>) -> Result<Option<Node>> {
-        let mut old = lists.old.iter_mut().find(|item| sought.finds(item));
-        let mut patch =
-            if lists.is_own_patch { old.take() } else { lists.patch.iter_mut().find(|item| sought.finds(item)) };
-        let merged = self.value(old.as_deref(), patch.as_deref(), field)?;
-        // A replacing item is merged apart from the old one, which then wins.
-        let is_apart = patch.as_deref().and_then(|patch| patch.text_of("$patch")) == Some("replace");
-        if let Some(patch) = &mut patch {
-            **patch = without_directive(patch)?;
-        }
-        if let Some((home, merged)) = old.filter(|_| !is_apart).or(patch).zip(merged.clone()) {
-            *home = merged;
-        }
-        Ok(merged)
-    }
-}
-
-/// Puts an item of the old list into the result. With several keys it moves to the end.
-fn settle(merged: &mut Vec<Node>, item: &Node, keys: &[&SmolStr]) {
-    let values: Vec<&str> = keys.iter().filter_map(|key| item.get(key)).map(raw_text).collect();
-    if values.is_empty() {
-        // An item without a key displaces all before it.
-        *merged = vec![item.clone()];
-        return;
-    }
-    let sought = Sought(keys.iter().copied().zip(values).collect());
-    if keys.len() > 1 {
-        merged.retain(|other| !sought.displaces(other));
-    }
-    sought.put(merged, item);
-}
-
-fn merge_scalars(old: &[Node], patching: &[Node]) -> Vec<Node> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    patching.iter().chain(old).filter(|item| !is_blank(item) && seen.insert(raw_text(item))).cloned().collect()
 }

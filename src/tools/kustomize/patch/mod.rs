@@ -22,10 +22,10 @@ use crate::manifest::Cause;
 use crate::source::{Code, Finding, Span};
 use crate::yaml::{FieldPath, Node};
 
-enum Aim {
+enum Selection {
     Target(Target),
     /// The one object that has or had the patch's own id.
-    Own(Id),
+    OwnId(Id),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,11 +42,11 @@ enum Body {
 }
 
 pub struct Patch {
-    aim: Aim,
+    selection: Selection,
     body: Body,
     cause: Arc<Cause>,
     /// Where the patch says what it is for.
-    aim_span: Span,
+    selection_span: Span,
 }
 
 fn copy_field(from: &Node, to: &mut Node, keys: &[&str]) {
@@ -112,16 +112,16 @@ impl Patch {
 
 impl Transform for Patch {
     fn names(&self) -> Option<Vec<&str>> {
-        match &self.aim {
-            Aim::Target(target) => target.name.as_exact().map(|name| vec![name]),
-            Aim::Own(id) => Some(vec![&id.name]),
+        match &self.selection {
+            Selection::Target(target) => target.name.as_exact().map(|name| vec![name]),
+            Selection::OwnId(id) => Some(vec![&id.name]),
         }
     }
 
     fn apply(&self, resource: &mut Resource, api: &Api) -> Result<bool> {
-        let is_selected = match &self.aim {
-            Aim::Target(target) => target.selects(resource),
-            Aim::Own(own) => resource.ids().any(|id| id == own),
+        let is_selected = match &self.selection {
+            Selection::Target(target) => target.selects(resource)?,
+            Selection::OwnId(own) => resource.ids().any(|id| id == own),
         };
         if !is_selected {
             return Ok(false);
@@ -145,22 +145,23 @@ impl Transform for Patch {
     }
 
     fn conclude(&self, selected: usize, _: &ResourceSet) -> Result<()> {
-        match (&self.aim, selected) {
-            (Aim::Target(_), 0) => {
+        match (&self.selection, selected) {
+            (Selection::Target(_), 0) => {
                 let message =
                     format!("the target of `{}` matches no object, so kustomize passes over it", self.cause.label);
-                Err(Box::new(Finding::new(Code::UnusedRule, self.aim_span, message)))
+                Err(Box::new(Finding::new(Code::UnusedRule, self.selection_span, message)))
             }
-            (Aim::Own(id), 0) => {
+            (Selection::OwnId(id), 0) => {
                 let help = "its apiVersion, kind, name and namespace must be those that the object has before this kustomization's own changes";
                 Err(Box::new(
-                    refusal(self.aim_span, format!("this patch is for {id}, which is not in the build"))
+                    refusal(self.selection_span, format!("this patch is for {id}, which is not in the build"))
                         .with_help(help),
                 ))
             }
-            (Aim::Own(id), 2..) => {
-                Err(refusal(self.aim_span, format!("this patch is for {id}, and {selected} objects are or were that")))
-            }
+            (Selection::OwnId(id), 2..) => Err(refusal(
+                self.selection_span,
+                format!("this patch is for {id}, and {selected} objects are or were that"),
+            )),
             _ => Ok(()),
         }
     }

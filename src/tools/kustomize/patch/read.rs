@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Aim, Allowed, Body, JsonPatch, Patch};
+use super::{Allowed, Body, JsonPatch, Patch, Selection};
 use crate::manifest::Cause;
 use crate::source::{EntryKind, Span};
 use crate::tools::kustomize::api::Api;
@@ -58,8 +58,8 @@ impl Text<'_> {
     }
 }
 
-fn own_aim(patch: &Node, api: &Api) -> (Aim, Span) {
-    (Aim::Own(Id::of(patch, api)), patch.locate(&FieldPath::of_keys(&["metadata", "name"])))
+fn own_id(patch: &Node, api: &Api) -> (Selection, Span) {
+    (Selection::OwnId(Id::of(patch, api)), patch.locate(&FieldPath::of_keys(&["metadata", "name"])))
 }
 
 /// An entry of `patches`, which is a JSON patch if it is a list.
@@ -73,13 +73,14 @@ pub fn read_patch_entry(
     let text = Text::of(&path, inline.trim(), entry)?;
     let span = entry.span(if path.is_empty() { "patch" } else { "path" });
     let cause = cause.unwrap_or_else(|| text.cause("patches", span));
-    let mut target = Target::read_under(entry, "target")?.map(|target| (Aim::Target(target), entry.span("target")));
+    let mut target =
+        Target::read_under(entry, "target")?.map(|target| (Selection::Target(target), entry.span("target")));
     let documents = text.documents(span, Dialect::Kustomize, folder)?;
     if documents.first().is_some_and(|first| !first.items().is_empty()) {
-        let (aim, aim_span) = target.ok_or_else(|| refusal(span, "a JSON patch needs a `target`"))?;
+        let (selection, selection_span) = target.ok_or_else(|| refusal(span, "a JSON patch needs a `target`"))?;
         return Ok(vec![Patch {
-            aim,
-            aim_span,
+            selection,
+            selection_span,
             body: Body::Json { patch: text.json_patch(span, folder)?, remembers_id: true },
             cause,
         }]);
@@ -91,8 +92,13 @@ pub fn read_patch_entry(
     let allowed = read_options(entry)?;
     let patch = |patch: Node| {
         let is_adapted = target.is_some();
-        let (aim, aim_span) = target.take().unwrap_or_else(|| own_aim(&patch, api));
-        Patch { aim, aim_span, cause: cause.with_merge_patch(&patch), body: Body::Merge { patch, is_adapted, allowed } }
+        let (selection, selection_span) = target.take().unwrap_or_else(|| own_id(&patch, api));
+        Patch {
+            selection,
+            selection_span,
+            cause: cause.with_merge_patch(&patch),
+            body: Body::Merge { patch, is_adapted, allowed },
+        }
     };
     Ok(patches.into_iter().map(patch).collect())
 }
@@ -117,8 +123,8 @@ pub fn read_json_entry(entry: &Record<'_>, inline_key: &str, folder: &Folder<'_>
     }
     let body = Body::Json { patch, remembers_id: false };
     Ok(Patch {
-        aim: Aim::Target(target),
-        aim_span: entry.span("target"),
+        selection: Selection::Target(target),
+        selection_span: entry.span("target"),
         body,
         cause: text.cause("patchesJson6902", span),
     })
@@ -133,10 +139,10 @@ pub fn read_merge_entries(entries: &[(smol_str::SmolStr, Span)], folder: &Folder
         let text = if is_inline { Text::Inline(entry) } else { Text::File(entry) };
         let cause = text.cause("patchesStrategicMerge", *span);
         for patch in patch_roots(text.documents(*span, Dialect::Kustomize, folder)?)? {
-            let (aim, aim_span) = own_aim(&patch, api);
+            let (selection, selection_span) = own_id(&patch, api);
             let cause = cause.with_merge_patch(&patch);
             let body = Body::Merge { patch, is_adapted: true, allowed: Allowed::default() };
-            patches.push(Patch { aim, aim_span, body, cause });
+            patches.push(Patch { selection, selection_span, body, cause });
         }
     }
     match entries.first() {

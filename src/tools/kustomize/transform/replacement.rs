@@ -149,8 +149,8 @@ impl Destination {
             fields.push(Locator::new(DEFAULT_PATH, entry.node.span));
         }
         Ok(Self {
-            select: Target::read_under(&entry, "select")?.ok_or_else(unselected)?,
-            reject: entry.records("reject", TARGET_KEYS, |reject| Target::read(&reject))?,
+            select: Target::read_under(&entry, "select")?.ok_or_else(unselected)?.with_valid_selectors()?,
+            reject: entry.records("reject", TARGET_KEYS, |reject| Target::read(&reject)?.with_valid_selectors())?,
             fields,
             options: Options::read(&entry)?,
             span: entry.span("fieldPaths"),
@@ -159,7 +159,7 @@ impl Destination {
 
     fn selects(&self, resource: &Resource) -> bool {
         self.select.has_any_id(resource)
-            && self.select.has_metadata(resource)
+            && self.select.has_metadata(resource) == Ok(true)
             && !self.reject.iter().any(|reject| reject.rejects(resource))
     }
 

@@ -54,7 +54,9 @@ impl ValueAdd {
 
 impl Transform for ValueAdd {
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
-        if self.target.as_ref().is_some_and(|target| !target.selects(resource)) {
+        if let Some(target) = &self.target
+            && !target.selects(resource)?
+        {
             return Ok(false);
         }
         let mut root = resource.root().clone();
