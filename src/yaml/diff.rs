@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::{FieldPath, Node, Value};
+use super::{FieldPath, Lookup, Node, Value};
 
 #[derive(Debug)]
 pub struct Difference<'a> {
@@ -31,11 +31,12 @@ fn compare<'a>(old: Option<&'a Node>, new: Option<&'a Node>, here: &mut FieldPat
     match (old.map(|node| &node.value), new.map(|node| &node.value)) {
         _ if old == new => {}
         (Some(Value::Map(old)), Some(Value::Map(new))) => {
+            let (in_old, in_new) = (Lookup::new(&old.entries), Lookup::new(&new.entries));
             for (index, entry) in old.entries.iter().enumerate() {
-                below(entry.key.text.clone().into(), Some(&entry.value), new.get_near(&entry.key.text, index));
+                below(entry.key.text.clone().into(), Some(&entry.value), in_new.get(&entry.key.text, index));
             }
             for (index, entry) in new.entries.iter().enumerate() {
-                if old.get_near(&entry.key.text, index).is_none() {
+                if in_old.get(&entry.key.text, index).is_none() {
                     below(entry.key.text.clone().into(), None, Some(&entry.value));
                 }
             }
@@ -71,7 +72,9 @@ fn identity(item: &Node) -> u64 {
 fn fingerprint(node: &Node) -> u64 {
     let mut hasher = FxHasher::default();
     node.text().hash(&mut hasher);
-    node.items().iter().for_each(|item| fingerprint(item).hash(&mut hasher));
+    for item in node.items() {
+        fingerprint(item).hash(&mut hasher);
+    }
     let entry_hash = |entry: &super::Entry| {
         std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (&entry.key.text, fingerprint(&entry.value)))
     };

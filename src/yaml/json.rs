@@ -11,7 +11,9 @@ use crate::source::{SourceText, Span};
 
 /// The top-level values of `text`, if all of it is a run of JSON objects.
 pub fn split(text: &str) -> Option<Vec<Range<usize>>> {
-    text.trim_start().starts_with('{').then_some(())?;
+    if !text.trim_start().starts_with('{') {
+        return None;
+    }
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
     let mut ranges = Vec::new();
     let mut start = 0;

@@ -1,4 +1,14 @@
 //! Text to trees with spans, and tree changes back to text edits.
+//!
+//! `parse` reads a file in one of two dialects, kubectl's or kustomize's, into a [`Node`] per document. `splice` turns a
+//! changed tree into the smallest edits of the text; `emit` prints a tree as kustomize does, and `write` for people.
+//!
+//! Invariants:
+//! - A node keeps the span of the text that it came from, wherever it is copied. Equality ignores spans and styles.
+//! - Trees share their collections. A write copies only the path to what it changes.
+//! - A parsed tree is within the limits on depth and size, so code may recurse over it. Code that grows a tree by a
+//!   user's rule calls [`check_path_length`] before it follows a path, and [`check_size`] after it copies a value.
+//! - A broken document gives a finding, and the file's other documents are still read.
 
 mod builder;
 mod by_tree;
@@ -28,7 +38,7 @@ pub use diff::differences;
 pub use documents::Documents;
 pub use emit::{emit, fits_block, is_mistakable, quoted_if_needed, rfc3339};
 pub use memo::Memo;
-pub use node::{Entry, Key, Map, Node, Style, Value};
+pub use node::{Entry, Key, Lookup, Map, Node, Style, Value};
 pub use parse::{Document, ParsedFile, parse, parse_str};
 pub use path::{FieldPath, Step};
 pub use reads::Reads;

@@ -1,7 +1,9 @@
 //! The untyped tree. Cloning is cheap, and a write copies only the path to what it changes.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Scalar, ScalarKind};
@@ -277,7 +279,6 @@ impl Map {
         if let Some(slot) = self.get_mut(key) {
             return Some(std::mem::replace(slot, value));
         }
-        self.entries.reserve_exact(1);
         // Rewrites add a key or two to a copy of every object's small maps, and doubling would waste half of each.
         self.entries.reserve_exact(usize::from(self.entries.len() < SMALL_MAP));
         self.entries.push(Entry { key: Key::new(key), value });
@@ -290,9 +291,35 @@ impl Map {
     }
 }
 
+/// For looking up every key of one map in another, in linear time whatever their order.
+pub struct Lookup<'a> {
+    entries: &'a [Entry],
+    index: OnceCell<FxHashMap<&'a str, &'a Node>>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(entries: &'a [Entry]) -> Self {
+        Self { entries, index: OnceCell::new() }
+    }
+
+    /// Position `hint` is tried first.
+    pub fn get(&self, key: &str, hint: usize) -> Option<&'a Node> {
+        let is_sought = |entry: &&Entry| entry.key.text == key;
+        if let Some(entry) = self.entries.get(hint).filter(is_sought) {
+            return Some(&entry.value);
+        }
+        if self.entries.len() <= SMALL_MAP {
+            return self.entries.iter().find(is_sought).map(|entry| &entry.value);
+        }
+        let index = || self.entries.iter().map(|entry| (entry.key.text.as_str(), &entry.value)).collect();
+        self.index.get_or_init(index).get(key).copied()
+    }
+}
+
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        let matched = |(index, entry): (usize, &Entry)| other.get_near(&entry.key.text, index) == Some(&entry.value);
+        let others = Lookup::new(&other.entries);
+        let matched = |(index, entry): (usize, &Entry)| others.get(&entry.key.text, index) == Some(&entry.value);
         self.entries.len() == other.entries.len() && self.entries.iter().enumerate().all(matched)
     }
 }

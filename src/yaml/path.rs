@@ -262,7 +262,9 @@ impl Node {
             here.pop();
         };
         if *first == Step::Any {
-            self.children().for_each(|(step, child)| descend(step, child));
+            for (step, child) in self.children() {
+                descend(step, child);
+            }
         } else if let Some(child) = self.step(first) {
             descend(first.clone(), child);
         }

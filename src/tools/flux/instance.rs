@@ -36,7 +36,10 @@ pub fn synced_by_instance(instance: &Node, documents: &dyn Documents) -> Option<
         kustomization: &Node::map([("patches", Node::list(patches))]),
         order: DefaultOrder::AsLoaded,
     };
-    let outcome =
-        kustomize::build(input, None, kustomize::Context { documents, programs: &NoPrograms, configurations: &[] });
+    let outcome = kustomize::build(
+        input,
+        None,
+        kustomize::Context { documents, programs: &NoPrograms, configurations: &[], cache: &Default::default() },
+    );
     Kustomization::read(outcome.objects.first().unwrap_or(&objects[0]))
 }

@@ -21,7 +21,16 @@ fn built(files: &[String], spec: &str, source: Source) -> kustomize::Outcome {
     let kustomization = &Kustomization::read(&flux).unwrap();
     let inputs = Inputs { kustomization, source: &source, variables: &Variables::default() };
     let documents = MemorySources::new(&files.concat());
-    build(inputs, kustomize::Context { documents: &documents, programs: &NoPrograms, configurations: &[] }).built
+    build(
+        inputs,
+        kustomize::Context {
+            documents: &documents,
+            programs: &NoPrograms,
+            configurations: &[],
+            cache: &Default::default(),
+        },
+    )
+    .built
 }
 
 fn values(outcome: &kustomize::Outcome, at: &str) -> Vec<String> {

@@ -110,9 +110,9 @@ pub fn merged(mut config: TransformerConfig, mut incoming: TransformerConfig) ->
 
 /// The configuration that a kustomization has gathered so far, from its bases too.
 #[derive(Clone, Default)]
-pub struct Gathered(Option<Arc<TransformerConfig>>);
+pub struct AccumulatedConfig(Option<Arc<TransformerConfig>>);
 
-impl Gathered {
+impl AccumulatedConfig {
     pub fn get(&self) -> &Arc<TransformerConfig> {
         self.0.as_ref().unwrap_or(default_config())
     }

@@ -252,7 +252,7 @@ impl Generated {
         old.object.replace(root, &self.cause);
         old.history.needs_hash &= self.needs_hash;
         old.source = None;
-        old.linked.unlink(&FieldPath::ROOT);
+        old.aliases.unlink(&FieldPath::ROOT);
     }
 }
 

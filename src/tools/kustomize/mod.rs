@@ -10,6 +10,7 @@
 //! - An object or subtree that a build leaves alone is the same `Arc` in every build.
 //! - A fault is noted and the build goes on, so that the other objects can be shown. Passing a limit ends it.
 
+mod aliased_fields;
 mod api;
 mod builder;
 mod config;
@@ -18,7 +19,6 @@ mod crds;
 mod external;
 mod folded;
 mod generate;
-mod linked_fields;
 mod load;
 mod order;
 mod patch;

@@ -9,7 +9,7 @@ use super::api::Api;
 use super::config::add_specs;
 use super::load::Folder;
 use super::patch::{PATCH_KEYS, read_json_entry, read_merge_entries, read_patch_entry};
-use super::provenance::Maker;
+use super::provenance::Author;
 use super::transform::{
     Affix, End, Entries, IMAGE_KEYS, Images, Namespace, REPLACEMENT_KEYS, Replacement, Replicas, Transform,
 };
@@ -57,7 +57,7 @@ impl Plan<'_> {
     /// Adds what kustomize runs as one transformer of `kind`.
     fn add_as<T: Transform + 'static>(&mut self, kind: &str, transforms: impl IntoIterator<Item = T>) {
         self.add(transforms);
-        let stamp = self.credits.as_ref().map(|(file, cause)| Maker::of_field(file, kind).stamp(cause.clone()));
+        let stamp = self.credits.as_ref().map(|(file, cause)| Author::of_field(file, kind).stamp(cause.clone()));
         self.add(stamp);
     }
 

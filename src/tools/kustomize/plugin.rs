@@ -4,7 +4,7 @@ use super::generate::{DataKind, Generated, Generator};
 use super::load::Folder;
 use super::patch::{read_json_entry, read_merge_entries, read_patch_entry};
 use super::plan::Plan;
-use super::provenance::Maker;
+use super::provenance::Author;
 use super::resource::Resource;
 use super::transform::{Affix, End, HashSuffix, Images, Namespace, Replicas, Subjects, ValueAdd};
 use super::{Result, refusal};
@@ -83,7 +83,7 @@ impl Plan<'_> {
             "ValueAddTransformer" => self.add(value_adds(settings, self.folder)?),
             _ => return Err(unknown_kind(plugin, "transformer")),
         }
-        let stamp = self.credits.as_ref().map(|(_, cause)| Maker::of_plugin(plugin).stamp(cause.clone()));
+        let stamp = self.credits.as_ref().map(|(_, cause)| Author::of_plugin(plugin).stamp(cause.clone()));
         self.add(stamp);
         Ok(())
     }

@@ -52,8 +52,8 @@ pub fn annotation(key: &str) -> FieldPath {
     FieldPath::of_keys(&["metadata", "annotations", key])
 }
 
-/// `entry` as seen from the top kustomization, for a folder that is at `way` from there.
-pub fn onward(way: &Path, entry: &str) -> PathBuf {
+/// The path of `entry` from the top kustomization, given the path `way` from there to the folder that lists it.
+pub fn path_from_top(way: &Path, entry: &str) -> PathBuf {
     normalize_path(&way.join(entry))
 }
 
@@ -66,9 +66,9 @@ pub fn file_origin(path: &Path) -> Node {
 }
 
 /// The generator or transformer that made or changed an object.
-pub struct Maker(String);
+pub struct Author(String);
 
-impl Maker {
+impl Author {
     /// One that a field of the kustomization `file` stands for.
     pub fn of_field(file: &Path, kind: &str) -> Self {
         Self(format!("configuredIn: {}\nconfiguredBy:\n  apiVersion: builtin\n  kind: {kind}\n", path_text(file)))
@@ -89,18 +89,18 @@ impl Maker {
         Node::string(&self.0)
     }
 
-    pub fn stamp(&self, cause: Arc<Cause>) -> Stamp {
-        Stamp { item: format!("- {}\n", self.0.trim_end().replace('\n', "\n  ")), cause }
+    pub fn stamp(&self, cause: Arc<Cause>) -> CreditTransformer {
+        CreditTransformer { item: format!("- {}\n", self.0.trim_end().replace('\n', "\n  ")), cause }
     }
 }
 
 /// Credits a transformer on every object, changed or not.
-pub struct Stamp {
+pub struct CreditTransformer {
     item: String,
     cause: Arc<Cause>,
 }
 
-impl Transform for Stamp {
+impl Transform for CreditTransformer {
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
         let path = annotation(TRANSFORMATIONS);
         let so_far = resource.root().at(&path).and_then(Node::text).unwrap_or_default();

@@ -15,7 +15,7 @@ use crate::rewrite::ImagePass;
 use crate::source::FileId;
 use crate::yaml::{Node, ParsedFile};
 
-/// Stays valid for any number of edits, since each that it accepts leaves all that others depend on as it was.
+/// Can be used for one edit after another, because it declines any edit that could affect another object.
 pub struct Replay {
     /// The files that are read as resources and as nothing else.
     files: FxHashMap<FileId, FileUse>,
@@ -30,7 +30,7 @@ struct Recording {
     fingerprint: u64,
 }
 
-/// All that other objects can depend on. References copy the namespace as written, in which `default` and none differ.
+/// A digest of what other objects can depend on. References copy the namespace as written, in which `default` and none differ.
 fn fingerprint(resource: &Resource) -> u64 {
     FxBuildHasher.hash_one((resource.trace, &resource.id, resource.object.namespace().is_some()))
 }

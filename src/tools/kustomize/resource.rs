@@ -8,8 +8,8 @@ use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
 use super::Result;
+use super::aliased_fields::AliasedFields;
 use super::api::Api;
-use super::linked_fields::LinkedFields;
 use super::provenance::annotation;
 use super::shared::SharedObject;
 use super::transform::Layers;
@@ -94,11 +94,11 @@ pub struct Resource {
     /// The vars that take their value from it.
     pub vars: Vec<SmolStr>,
     pub image_passes: Vec<ImagePass>,
-    pub linked: LinkedFields,
+    pub aliases: AliasedFields,
     /// Folded texts whose value kustomize has changed.
     pub altered_texts: Vec<(FieldPath, Span)>,
     pub is_deleted: bool,
-    /// None once other objects depend on its content, so that it cannot be rebuilt alone.
+    /// Where it was read. None if it cannot be replayed alone, because other objects depend on its content.
     pub source: Option<Source>,
     /// The transforms that have run over it.
     pub layers: Layers,
@@ -112,7 +112,7 @@ impl Resource {
         let needs_hash =
             object.root().dig(&["metadata", "annotations", NEEDS_HASH]).and_then(Node::text) == Some("enabled");
         let history = History { needs_hash, ..History::default() };
-        let (vars, image_passes, linked, altered_texts, layers) = Default::default();
+        let (vars, image_passes, aliases, altered_texts, layers) = Default::default();
         let trace = FxBuildHasher.hash_one(&id);
         Self {
             object,
@@ -120,7 +120,7 @@ impl Resource {
             history,
             vars,
             image_passes,
-            linked,
+            aliases,
             altered_texts,
             is_deleted: false,
             source,
@@ -150,7 +150,7 @@ impl Resource {
 
     /// kustomize writes all of an object's annotations anew whenever it notes something among them.
     pub fn rewrite_annotations(&mut self) {
-        self.linked.unlink(&FieldPath::of_keys(&["metadata", "annotations"]));
+        self.aliases.unlink(&FieldPath::of_keys(&["metadata", "annotations"]));
     }
 
     /// Reads the id again. Only kinds, names and namespaces are remembered, so former ids follow a new `apiVersion`.
@@ -172,7 +172,9 @@ impl Resource {
     pub fn mark(&self, root: &mut Node) {
         if self.history != History::default() {
             stringify_annotations(root);
-            root.make(&annotation(HISTORY_MARK)).into_iter().for_each(|mark| *mark = Node::string(""));
+            if let Some(mark) = root.make(&annotation(HISTORY_MARK)) {
+                *mark = Node::string("");
+            }
         }
     }
 
@@ -190,7 +192,7 @@ impl Resource {
         if spec.gvk.matches(&self.id.gvk) { self.follow(spec, spec.create, cause) } else { Ok(Vec::new()) }
     }
 
-    /// The fields that `spec` leads to, whatever the kind, with the marks that kustomize's walk leaves.
+    /// The fields that `spec` leads to, whatever the kind, with the empty collections that kustomize creates on the way.
     pub fn follow(&mut self, spec: &FieldSpec, create: bool, cause: &Arc<Cause>) -> Result<Vec<FieldPath>> {
         let reach = spec.reach(self.root(), create);
         if let Some(path) = reach.obstacle {

@@ -13,7 +13,7 @@ use crate::yaml::{Node, Record};
 
 pub const TARGET_KEYS: &str = "group version kind name namespace labelSelector annotationSelector";
 
-pub struct Target {
+pub struct ObjectSelector {
     group: Pattern,
     version: Pattern,
     kind: Pattern,
@@ -43,7 +43,7 @@ impl TextSelector {
     }
 }
 
-impl Target {
+impl ObjectSelector {
     pub fn read(record: &Record<'_>) -> Result<Self> {
         let pattern = |key| Pattern::new(&record.text(key)?, record.span(key));
         let selector = |key| {

@@ -344,7 +344,9 @@ fn replays(before: &Outcome, files: &str, file: &str) -> bool {
     let edited = MemorySources::new(files).parsed(Path::new(file), Dialect::Kustomize).unwrap();
     let Some(rebuilt) = before.replay.as_ref().unwrap().file(&edited) else { return false };
     let mut objects = before.objects.clone();
-    rebuilt.into_iter().for_each(|rebuilt| objects[rebuilt.position] = rebuilt.object);
+    for rebuilt in rebuilt {
+        objects[rebuilt.position] = rebuilt.object;
+    }
     let fresh = build(files);
     assert_eq!((objects, Vec::new(), &before.remarks), (fresh.objects, fresh.findings, &fresh.remarks), "{files}");
     true

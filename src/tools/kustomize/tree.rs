@@ -76,9 +76,16 @@ pub fn through_json(root: &Node) -> Node {
         .unwrap_or_else(|| root.clone())
 }
 
+pub fn unfolded(node: &Node) -> Node {
+    if node.style == Style::Folded { string_at(raw_text(node), node) } else { node.clone() }
+}
+
 /// Whether [`text_entries`] would leave it as it is.
 pub fn is_text_entry(Entry { key, value }: &Entry) -> bool {
-    key.kind == ScalarKind::String && value.as_str().is_some() && reread(value, false).is_none()
+    key.kind == ScalarKind::String
+        && value.as_str().is_some()
+        && value.style != Style::Folded
+        && reread(value, false).is_none()
 }
 
 /// The entries of a map with every value as its text, which is how kustomize rewrites labels and annotations.
@@ -86,7 +93,7 @@ pub fn text_entries(map: Option<&Node>) -> Vec<Entry> {
     let as_text = |Entry { key, value }: &Entry| Entry {
         key: Key { kind: ScalarKind::String, ..key.clone() },
         value: match value.as_str() {
-            Some(_) if reread(value, false).is_none() => value.clone(),
+            Some(_) if reread(value, false).is_none() => unfolded(value),
             _ => string_at(raw_text(value), value),
         },
     };
@@ -107,7 +114,14 @@ pub fn set_entries(parent: &mut Node, key: &str, entries: Vec<Entry>) {
 
 /// Turns the annotations' values into strings, and removes the map if it is empty.
 pub fn stringify_annotations(root: &mut Node) {
-    let Some(entries) = root.dig(&["metadata", "annotations"]).map(|map| text_entries(Some(map))) else { return };
+    let Some(annotations) = root.dig(&["metadata", "annotations"]) else { return };
+    let mut entries = text_entries(Some(annotations));
+    // Folded text stays folded until the end of the build, so a JSON patch changes its line breaks.
+    for (entry, old) in entries.iter_mut().zip(annotations.entries()) {
+        if old.value.style == Style::Folded {
+            entry.value = old.value.clone();
+        }
+    }
     if let Some(metadata) = root.get_mut("metadata") {
         set_entries(metadata, "annotations", entries);
     }

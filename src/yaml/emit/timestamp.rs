@@ -12,7 +12,9 @@ static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The time that `text` stands for, as Go writes it in JSON.
 pub fn rfc3339(text: &str) -> Option<String> {
-    matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', b'0'..=b'9', ..]).then_some(())?;
+    if !matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', b'0'..=b'9', ..]) {
+        return None;
+    }
     let parts = TIMESTAMP.captures(text)?;
     let part = |index| parts.get(index).map_or("", |part| part.as_str());
     let [year, month, day, hour, minute, second] = [1, 2, 3, 5, 6, 7].map(|index| part(index).parse().unwrap_or(0_u32));
@@ -23,7 +25,9 @@ pub fn rfc3339(text: &str) -> Option<String> {
         _ => 0,
     };
     let zone_fits = part(4).eq_ignore_ascii_case("t") != part(9).is_empty();
-    (zone_fits && (1..=days).contains(&day) && hour < 24 && minute < 60 && second < 60).then_some(())?;
+    if !zone_fits || !(1..=days).contains(&day) || hour >= 24 || minute >= 60 || second >= 60 {
+        return None;
+    }
     let fraction = format!(".{:.9}", part(8));
     let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
     let zone = if matches!(part(9), "" | "+00:00" | "-00:00") { "Z" } else { part(9) };

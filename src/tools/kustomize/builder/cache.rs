@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::level::Level;
 use super::schema::{SchemaKey, SchemaState};
-use super::{Builder, Gathering};
+use super::{Accumulator, Builder};
 use crate::manifest::Object;
 use crate::source::{FileId, Sources, Span, limits};
 use crate::tools::kustomize::Result;
@@ -40,7 +40,7 @@ struct BaseKey {
 }
 
 struct Base {
-    gathering: Gathering,
+    accumulator: Accumulator,
     /// As the base left it.
     builder: Builder,
     auxiliary: AuxiliaryFiles,
@@ -88,7 +88,7 @@ impl FileObjects {
 
 impl Builder {
     /// What the base in `folder` hands on. The builder is left as if it had built the base itself.
-    pub(super) fn base(&mut self, folder: &Folder<'_>, kustomization: &Kustomization, way: &Path) -> Gathering {
+    pub(super) fn base(&mut self, folder: &Folder<'_>, kustomization: &Kustomization, way: &Path) -> Accumulator {
         let level = Level { folder, kustomization, way, overlay: None };
         // Whether the built-in schema is loaded matters only to a base that brings a schema of its own.
         let unloaded = if self.schema == SchemaState::Loaded { SchemaState::Unloaded } else { self.schema };
@@ -97,7 +97,7 @@ impl Builder {
             base = self.cached_base(&level, self.schema);
         }
         self.absorb(&base, folder.auxiliary);
-        Arc::try_unwrap(base).map_or_else(|shared| shared.gathering.clone(), |own| own.gathering)
+        Arc::try_unwrap(base).map_or_else(|shared| shared.accumulator.clone(), |own| own.accumulator)
     }
 
     fn cached_base(&self, level: &Level<'_>, schema: SchemaState) -> Arc<Base> {
@@ -132,14 +132,14 @@ impl Builder {
             cost: self.cost,
             ..Builder::default()
         };
-        let mut gathering = Gathering::default();
+        let mut accumulator = Accumulator::default();
         // Loaded again through `documents`, so that the cache knows of the read.
         if let Some(kustomization) = builder.note(Kustomization::load(&folder, Span::NONE)) {
-            builder.build_level(&Level { folder: &folder, kustomization: &kustomization, ..*level }, &mut gathering);
+            builder.build_level(&Level { folder: &folder, kustomization: &kustomization, ..*level }, &mut accumulator);
         }
-        gathering.set.share();
+        accumulator.set.share();
         let (cost, depth) = (builder.cost - self.cost, builder.deepest.saturating_sub(self.chain.len()));
-        Base { gathering, builder, auxiliary, cost, depth }
+        Base { accumulator, builder, auxiliary, cost, depth }
     }
 
     /// Cycles and limits depend on who includes the base, and a gap on what may be run or has been fetched.

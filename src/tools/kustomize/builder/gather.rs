@@ -6,13 +6,13 @@ use smol_str::SmolStr;
 use super::cache::FileObjects;
 use super::level::Level;
 use super::schema::SchemaState;
-use super::{Builder, FileUse, Gathering};
+use super::{Accumulator, Builder, FileUse};
 use crate::source::{EntryKind, FileId, Span, limits};
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::cost::{Cost, past_limit};
 use crate::tools::kustomize::external::Foreign;
 use crate::tools::kustomize::load::{Folder, Kind, Kustomization, is_remote, parse_inline, patch_roots};
-use crate::tools::kustomize::provenance::{ORIGIN, annotation, file_origin, onward};
+use crate::tools::kustomize::provenance::{ORIGIN, annotation, file_origin, path_from_top};
 use crate::tools::kustomize::resource::{Resource, Source};
 use crate::tools::kustomize::{Result, plugin, refusal};
 use crate::yaml::Dialect;
@@ -25,14 +25,14 @@ fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileI
 }
 
 impl Builder {
-    pub(super) fn gather(&mut self, level: &Level<'_>, entries: &[Entry], gathering: &mut Gathering) {
+    pub(super) fn gather(&mut self, level: &Level<'_>, entries: &[Entry], accumulator: &mut Accumulator) {
         let files: Vec<_> = entries.par_iter().with_min_len(8).map(|entry| read_file(level.folder, entry)).collect();
         for ((entry, span), file) in entries.iter().zip(files) {
             let outcome = match file {
                 Some(file) => file.and_then(|(file, objects)| {
-                    self.add_objects(level, (entry, *span), Some(file), objects, gathering)
+                    self.add_objects(level, (entry, *span), Some(file), objects, accumulator)
                 }),
-                None => self.add_base(level, (entry, *span), gathering),
+                None => self.add_base(level, (entry, *span), accumulator),
             };
             self.note(outcome);
         }
@@ -44,7 +44,7 @@ impl Builder {
         (entry, span): (&str, Span),
         file: Option<FileId>,
         FileObjects { objects, bytes }: FileObjects,
-        gathering: &mut Gathering,
+        accumulator: &mut Accumulator,
     ) -> Result<()> {
         self.spend(Cost { objects: objects.len(), bytes, ..Cost::default() }, span)?;
         if let Some(file) = file {
@@ -58,43 +58,48 @@ impl Builder {
             if self.metadata.is_tracking {
                 resource.object.set(
                     &annotation(ORIGIN),
-                    file_origin(&onward(level.way, entry)),
+                    file_origin(&path_from_top(level.way, entry)),
                     &self.metadata.cause(),
                 );
             }
-            self.note(gathering.set.push(resource));
+            self.note(accumulator.set.push(resource));
         }
         Ok(())
     }
 
-    fn add_base(&mut self, level: &Level<'_>, (entry, span): (&str, Span), gathering: &mut Gathering) -> Result<()> {
+    fn add_base(
+        &mut self,
+        level: &Level<'_>,
+        (entry, span): (&str, Span),
+        accumulator: &mut Accumulator,
+    ) -> Result<()> {
         let Some((folder, kustomization)) = self.open(level, (entry, span), Kind::Kustomization)? else {
             return Ok(());
         };
-        let base = self.base(&folder, &kustomization, &onward(level.way, entry));
+        let base = self.base(&folder, &kustomization, &path_from_top(level.way, entry));
         self.spend(Cost { objects: base.set.len(), ..Cost::default() }, span)?;
-        if gathering.set.len() == 0 {
-            gathering.set = base.set;
+        if accumulator.set.len() == 0 {
+            accumulator.set = base.set;
         } else {
             for resource in base.set.into_resources() {
-                self.note(gathering.set.push(resource));
+                self.note(accumulator.set.push(resource));
             }
         }
-        gathering.config.add(base.config.get())?;
-        base.vars.into_iter().try_for_each(|var| gathering.add_var(var))
+        accumulator.config.add(base.config.get())?;
+        base.vars.into_iter().try_for_each(|var| accumulator.add_var(var))
     }
 
     pub(super) fn add_component(
         &mut self,
         level: &Level<'_>,
         entry: (&str, Span),
-        gathering: &mut Gathering,
+        accumulator: &mut Accumulator,
     ) -> Result<()> {
         if let Some((folder, kustomization)) = self.open(level, entry, Kind::Component)? {
-            let way = onward(level.way, entry.0);
+            let way = path_from_top(level.way, entry.0);
             self.build_level(
                 &Level { folder: &folder, kustomization: &kustomization, way: &way, overlay: None },
-                gathering,
+                accumulator,
             );
         }
         Ok(())
@@ -123,7 +128,7 @@ impl Builder {
             self.is_cut_short = true;
             return Err(past_limit(span, limits::OVERLAY_DEPTH, "kustomizations in depth"));
         }
-        // Also when it fails to load: below an overlay that lies inside it, the fault would be a cycle instead.
+        // Recorded before loading, so that a cached failure is not reused where this entry would be a cycle.
         self.visited.insert(folder.path.clone());
         self.deepest = self.deepest.max(self.chain.len() + 1);
         self.spend(Cost { kustomizations: 1, ..Cost::default() }, span)?;
@@ -144,7 +149,7 @@ impl Builder {
     pub(super) fn plugins(&mut self, level: &Level<'_>, entries: &[Entry]) -> Vec<Resource> {
         let is_inline = |(entry, _): &Entry| entry.is_empty() || entry.contains('\n') || entry.starts_with('{');
         let (inline, named): (Vec<Entry>, Vec<Entry>) = entries.iter().cloned().partition(is_inline);
-        let mut gathering = Gathering::default();
+        let mut accumulator = Accumulator::default();
         for (text, span) in inline {
             let roots = parse_inline(&text, span, Dialect::Kustomize, level.folder.documents).and_then(patch_roots);
             let outcome = roots.and_then(|roots| {
@@ -153,13 +158,13 @@ impl Builder {
                     (level.kustomization.file_name, span),
                     None,
                     FileObjects::new(roots),
-                    &mut gathering,
+                    &mut accumulator,
                 )
             });
             self.note(outcome);
         }
-        self.gather(level, &named, &mut gathering);
-        let (built_in, others): (Vec<_>, Vec<_>) = gathering.set.into_resources().partition(plugin::is_built_in);
+        self.gather(level, &named, &mut accumulator);
+        let (built_in, others): (Vec<_>, Vec<_>) = accumulator.set.into_resources().partition(plugin::is_built_in);
         self.foreign.extend(others.iter().map(Foreign::plugin));
         built_in
     }

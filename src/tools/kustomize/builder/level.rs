@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::gather::Entry;
-use super::{Builder, Gathering};
+use super::{Accumulator, Builder};
 use crate::discover::TransformerConfig;
 use crate::rewrite::RecipeOverlay;
 use crate::tools::kustomize::config::{default_config, merged, sorted};
@@ -14,7 +14,7 @@ use crate::tools::kustomize::external::Foreign;
 use crate::tools::kustomize::generate::{DataKind, Generated, Generator, OPTION_KEYS};
 use crate::tools::kustomize::load::{Folder, Kustomization};
 use crate::tools::kustomize::plan::Plan;
-use crate::tools::kustomize::provenance::{Maker, ORIGIN, annotation, onward};
+use crate::tools::kustomize::provenance::{Author, ORIGIN, annotation, path_from_top};
 use crate::tools::kustomize::transform::Var;
 use crate::tools::kustomize::{Result, plugin, refusal};
 use crate::yaml::{FieldPath, Node, Record, Size};
@@ -29,12 +29,12 @@ pub struct Level<'a> {
 
 impl Level<'_> {
     pub fn file(&self) -> PathBuf {
-        onward(self.way, self.kustomization.file_name)
+        path_from_top(self.way, self.kustomization.file_name)
     }
 }
 
 /// The object without the label that a validator may sign it with.
-fn unsigned(root: &Node) -> Node {
+fn without_validator_label(root: &Node) -> Node {
     let mut root = root.clone();
     if let Some(label) = root.make(&FieldPath::of_keys(&["metadata", "labels", "validated-by"])) {
         *label = Node::null();
@@ -42,11 +42,11 @@ fn unsigned(root: &Node) -> Node {
     root
 }
 
-type Stage = fn(&mut Builder, &Level<'_>, &Record<'_>, &mut Gathering) -> Result<()>;
+type Stage = fn(&mut Builder, &Level<'_>, &Record<'_>, &mut Accumulator) -> Result<()>;
 
 impl Builder {
-    /// A component is given its parent's gathering, and any other kustomization an empty one.
-    pub(super) fn build_level(&mut self, level: &Level<'_>, gathering: &mut Gathering) {
+    /// A component is given its parent's accumulator, and any other kustomization an empty one.
+    pub(super) fn build_level(&mut self, level: &Level<'_>, accumulator: &mut Accumulator) {
         const STAGES: [Stage; 8] = [
             Builder::choose_schema,
             Builder::resources,
@@ -61,18 +61,18 @@ impl Builder {
         self.chain.push(level.folder.path.clone());
         self.visited.insert(level.folder.path.clone());
         for stage in STAGES {
-            let outcome = stage(self, level, &fields, gathering);
+            let outcome = stage(self, level, &fields, accumulator);
             self.note(outcome);
         }
         self.chain.pop();
     }
 
-    fn resources(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
-        self.gather(level, &[fields.texts("resources")?, fields.texts("bases")?].concat(), gathering);
+    fn resources(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
+        self.gather(level, &[fields.texts("resources")?, fields.texts("bases")?].concat(), accumulator);
         Ok(())
     }
 
-    fn configurations(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+    fn configurations(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
         let mut own = default_config().clone();
         let files = fields.texts("configurations")?;
         if !files.is_empty() {
@@ -81,14 +81,14 @@ impl Builder {
             })?;
             own = Arc::new(merged((*own).clone(), written)?);
         }
-        gathering.config.add(&own)?;
+        accumulator.config.add(&own)?;
         for (path, span) in fields.texts("crds")? {
-            gathering.config.add(&Arc::new(config_of_definitions(&level.folder.settings(&path, span)?)?))?;
+            accumulator.config.add(&Arc::new(config_of_definitions(&level.folder.settings(&path, span)?)?))?;
         }
         Ok(())
     }
 
-    fn generators(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+    fn generators(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
         let shared_options = fields.record("generatorOptions", OPTION_KEYS)?;
         for kind in [DataKind::ConfigMap, DataKind::Secret] {
             let (key, keys) = kind.field();
@@ -97,8 +97,8 @@ impl Builder {
                 let generated = Generator { kind, entry, shared_options, metadata: None }.generate(level.folder);
                 self.add_generated(
                     generated,
-                    &Maker::of_field(&level.file(), &format!("{}Generator", kind.name())),
-                    gathering,
+                    &Author::of_field(&level.file(), &format!("{}Generator", kind.name())),
+                    accumulator,
                 );
             }
         }
@@ -106,37 +106,37 @@ impl Builder {
             self.foreign.extend(fields.list(key)?.iter().map(Foreign::chart));
         }
         for plugin in self.plugins(level, &fields.texts("generators")?) {
-            self.add_generated(plugin::generate(&plugin, level.folder), &Maker::of_plugin(&plugin), gathering);
+            self.add_generated(plugin::generate(&plugin, level.folder), &Author::of_plugin(&plugin), accumulator);
         }
         Ok(())
     }
 
-    fn add_generated(&mut self, generated: Result<Generated>, maker: &Maker, gathering: &mut Gathering) {
+    fn add_generated(&mut self, generated: Result<Generated>, author: &Author, accumulator: &mut Accumulator) {
         let outcome = generated.and_then(|mut generated| {
             if self.metadata.is_tracking
                 && let Some(origin) = generated.root.make(&annotation(ORIGIN))
             {
-                *origin = maker.origin();
+                *origin = author.origin();
             }
             self.spend(
                 Cost { objects: 1, bytes: Size::of(&generated.root).in_memory(), ..Cost::default() },
                 generated.span(),
             )?;
-            generated.join(&mut gathering.set, &self.api)
+            generated.join(&mut accumulator.set, &self.api)
         });
         self.note(outcome);
     }
 
-    fn components(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+    fn components(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
         for (entry, span) in fields.texts("components")? {
-            let outcome = self.add_component(level, (&entry, span), gathering);
+            let outcome = self.add_component(level, (&entry, span), accumulator);
             self.note(outcome);
         }
         Ok(())
     }
 
-    fn transformers(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
-        self.transform(level, Some(fields), &fields.texts("transformers")?, gathering);
+    fn transformers(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
+        self.transform(level, Some(fields), &fields.texts("transformers")?, accumulator);
         let has_patches = ["patches", "patchesStrategicMerge"].iter().any(|key| fields.get(key).is_some());
         if has_patches {
             self.load_built_in_schema();
@@ -149,10 +149,10 @@ impl Builder {
         level: &Level<'_>,
         fields: Option<&Record<'_>>,
         plugins: &[Entry],
-        gathering: &mut Gathering,
+        accumulator: &mut Accumulator,
     ) {
         let plugins = self.plugins(level, plugins);
-        let (api, config) = (self.api.clone(), gathering.config.get().clone());
+        let (api, config) = (self.api.clone(), accumulator.config.get().clone());
         let credits = (self.metadata.is_tracking && fields.is_some()).then(|| (level.file(), self.metadata.cause()));
         let mut plan = Plan {
             folder: level.folder,
@@ -168,32 +168,33 @@ impl Builder {
         for plugin in &plugins {
             self.note(plan.add_plugin(plugin));
         }
-        self.run(plan.transforms, &mut gathering.set, level.kustomization.span());
+        self.run(plan.transforms, &mut accumulator.set, level.kustomization.span());
     }
 
     /// A validator is a transformer that must change nothing.
-    fn validators(&mut self, level: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+    fn validators(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
         let validators = fields.texts("validators")?;
         if validators.is_empty() {
             return Ok(());
         }
-        let roots =
-            |gathering: &Gathering| gathering.set.iter().map(|resource| unsigned(resource.root())).collect::<Vec<_>>();
-        let before = roots(gathering);
-        self.transform(level, None, &validators, gathering);
-        for resource in gathering.set.iter_mut() {
+        let roots = |accumulator: &Accumulator| {
+            accumulator.set.iter().map(|resource| without_validator_label(resource.root())).collect::<Vec<_>>()
+        };
+        let before = roots(accumulator);
+        self.transform(level, None, &validators, accumulator);
+        for resource in accumulator.set.iter_mut() {
             resource.source = None;
         }
-        if roots(gathering) != before {
+        if roots(accumulator) != before {
             return Err(refusal(fields.span("validators"), "a validator changed an object"));
         }
         Ok(())
     }
 
-    fn vars(&mut self, _: &Level<'_>, fields: &Record<'_>, gathering: &mut Gathering) -> Result<()> {
+    fn vars(&mut self, _: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
         for entry in fields.records("vars", Var::KEYS, Ok)? {
-            let var = Var::declare(&entry, &mut gathering.set, &self.api)?;
-            gathering.add_var(var)?;
+            let var = Var::declare(&entry, &mut accumulator.set, &self.api)?;
+            accumulator.add_var(var)?;
         }
         Ok(())
     }

@@ -1,4 +1,7 @@
 //! The walk through bases and components, and the steps that only the top of a build takes.
+//!
+//! A base starts with an empty [`Accumulator`] and a builder of its own, and its result is cached; a component works on
+//! its parent's. Whatever a base reads other than through its folder must be part of the key in `cache`.
 
 mod cache;
 mod gather;
@@ -15,7 +18,7 @@ use rustc_hash::FxHashMap;
 use schema::SchemaState;
 
 use super::api::Api;
-use super::config::Gathered;
+use super::config::AccumulatedConfig;
 use super::cost::Cost;
 use super::external::Foreign;
 use super::load::{AuxiliaryFiles, Folder, Kustomization, LoadRestriction};
@@ -42,13 +45,13 @@ pub struct Job<'a> {
 
 /// What a kustomization hands to the one that includes it.
 #[derive(Clone, Default)]
-struct Gathering {
+struct Accumulator {
     set: ResourceSet,
-    config: Gathered,
+    config: AccumulatedConfig,
     vars: Vec<Var>,
 }
 
-impl Gathering {
+impl Accumulator {
     fn add_var(&mut self, var: Var) -> Result<()> {
         if let Some(first) = self.vars.iter().find(|known| known.name == var.name) {
             let fault = refusal(var.cause.span, format!("the var `{}` is declared twice", var.name));
@@ -118,21 +121,21 @@ pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
         cache,
     };
     let mut builder = Builder::default();
-    let mut gathering = Gathering::default();
+    let mut accumulator = Accumulator::default();
     let outcome = match job.input {
         Input::Folder(path) => {
             let folder = folder(path, LoadRestriction::RootOnly);
             Kustomization::load(&folder, Span::NONE)
-                .and_then(|top| builder.build_top(&folder, &top, DefaultOrder::Legacy, &mut gathering))
+                .and_then(|top| builder.build_top(&folder, &top, DefaultOrder::Legacy, &mut accumulator))
         }
         Input::Supplied(supplied) => {
             let folder = folder(supplied.folder, supplied.restriction);
             Kustomization::supplied(&folder, supplied.kustomization, supplied.rigor)
-                .and_then(|top| builder.build_top(&folder, &top, supplied.order, &mut gathering))
+                .and_then(|top| builder.build_top(&folder, &top, supplied.order, &mut accumulator))
         }
-        Input::Objects(objects) => builder.add_built(objects, &mut gathering),
-        Input::Over { objects, kustomization, order } => builder.add_built(objects, &mut gathering).and_then(|()| {
-            builder.build_top(&anywhere, &Kustomization::in_memory(kustomization.clone()), order, &mut gathering)
+        Input::Objects(objects) => builder.add_built(objects, &mut accumulator),
+        Input::Over { objects, kustomization, order } => builder.add_built(objects, &mut accumulator).and_then(|()| {
+            builder.build_top(&anywhere, &Kustomization::in_memory(kustomization.clone()), order, &mut accumulator)
         }),
     };
     builder.note(outcome);
@@ -146,9 +149,9 @@ pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
             way: Path::new(""),
             overlay: job.overlay,
         };
-        builder.build_level(&level, &mut gathering);
+        builder.build_level(&level, &mut accumulator);
     }
-    builder.finish(gathering, &auxiliary)
+    builder.finish(accumulator, &auxiliary)
 }
 
 impl Default for Builder {
@@ -177,7 +180,7 @@ impl Builder {
         self.cost.check(span)
     }
 
-    /// Keeps a fault and goes on. After the first, only those that cannot follow from it are kept.
+    /// Records a fault so that the build can go on. A later error is dropped if the first may have caused it.
     fn note<T>(&mut self, outcome: Result<T>) -> Option<T> {
         let mut fault = match outcome {
             Ok(value) => return Some(value),
@@ -199,8 +202,10 @@ impl Builder {
         None
     }
 
-    fn add_built(&self, objects: &[Arc<Object>], gathering: &mut Gathering) -> Result<()> {
-        objects.iter().try_for_each(|object| gathering.set.push(Resource::new(object.clone().into(), None, &self.api)))
+    fn add_built(&self, objects: &[Arc<Object>], accumulator: &mut Accumulator) -> Result<()> {
+        objects
+            .iter()
+            .try_for_each(|object| accumulator.set.push(Resource::new(object.clone().into(), None, &self.api)))
     }
 
     fn build_top(
@@ -208,12 +213,12 @@ impl Builder {
         folder: &Folder<'_>,
         kustomization: &Kustomization,
         order: DefaultOrder,
-        gathering: &mut Gathering,
+        accumulator: &mut Accumulator,
     ) -> Result<()> {
         let fields = kustomization.fields()?;
         self.metadata = BuildMetadata::read(&fields)?;
         self.order = self.note(Order::read(&fields, order)).unwrap_or_default();
-        self.build_level(&Level { folder, kustomization, way: Path::new(""), overlay: None }, gathering);
+        self.build_level(&Level { folder, kustomization, way: Path::new(""), overlay: None }, accumulator);
         Ok(())
     }
 
@@ -235,7 +240,7 @@ impl Builder {
         set.add_layer(&Arc::new(Layer { transforms, api }));
     }
 
-    fn finish(mut self, Gathering { mut set, config, vars }: Gathering, auxiliary: &AuxiliaryFiles) -> Attempt {
+    fn finish(mut self, Accumulator { mut set, config, vars }: Accumulator, auxiliary: &AuxiliaryFiles) -> Attempt {
         let config = config.get().clone();
         let last_steps: Vec<Box<dyn Transform>> = vec![
             Box::new(HashSuffix),
@@ -251,10 +256,10 @@ impl Builder {
         self.note(set.check_distinct());
         let mut resources: Vec<Resource> = set.into_resources().collect();
         self.order.sort(&mut resources);
-        let is_whole = self.findings.is_empty() && self.foreign.is_empty();
-        let replay = (is_whole && !self.metadata.is_tracking)
+        let is_complete = self.findings.is_empty() && self.foreign.is_empty();
+        let replay = (is_complete && !self.metadata.is_tracking)
             .then(|| Arc::new(Replay::new(&resources, self.files, &auxiliary.to_set())));
-        let mut remarks = if is_whole { self.remarks } else { Vec::new() };
+        let mut remarks = if is_complete { self.remarks } else { Vec::new() };
         remarks.extend(resources.iter().flat_map(folded::warnings));
         let (objects, image_passes) =
             resources.into_iter().map(|resource| (resource.object.into_arc(), resource.image_passes)).unzip();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::level::Level;
-use super::{Builder, Gathering};
+use super::{Accumulator, Builder};
 use crate::tools::kustomize::api::{Api, BUILT_IN_VERSION};
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::Record;
@@ -34,7 +34,7 @@ impl Builder {
         self.schema = self.schema.max(SchemaState::Loaded);
     }
 
-    pub(super) fn choose_schema(&mut self, level: &Level<'_>, fields: &Record<'_>, _: &mut Gathering) -> Result<()> {
+    pub(super) fn choose_schema(&mut self, level: &Level<'_>, fields: &Record<'_>, _: &mut Accumulator) -> Result<()> {
         let settings = fields.pairs("openapi")?;
         let setting = |wanted| {
             settings.iter().find(|(key, _)| key == wanted).and_then(|(_, value)| Some((value.text()?, value.span)))

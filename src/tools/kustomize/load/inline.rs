@@ -11,7 +11,9 @@ pub fn parse_inline(text: &str, span: Span, dialect: Dialect, documents: &dyn Do
         Places::new(text, span, host.as_ref().and_then(|host| host.text.get(span.range())).unwrap_or_default());
     let mut roots = super::roots(&parse_str(text, dialect))
         .map_err(|fault| Box::new(Finding { span: places.translate(fault.span), related: Vec::new(), ..*fault }))?;
-    roots.iter_mut().for_each(|root| places.relocate(root));
+    for root in &mut roots {
+        places.relocate(root);
+    }
     Ok(roots)
 }
 
@@ -45,7 +47,9 @@ impl Places {
 
     fn relocate(&self, node: &mut Node) {
         node.span = self.translate(node.span);
-        node.as_list_mut().into_iter().flatten().for_each(|item| self.relocate(item));
+        for item in node.as_list_mut().into_iter().flatten() {
+            self.relocate(item);
+        }
         for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
             entry.key.span = self.translate(entry.key.span);
             self.relocate(&mut entry.value);

@@ -1,4 +1,6 @@
 //! Reading what a kustomization names, within kustomize's load restriction.
+//!
+//! Every read goes through a [`Folder`], which applies the restriction and notes the files that are not resources.
 
 mod documents;
 mod inline;

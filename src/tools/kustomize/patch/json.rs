@@ -49,7 +49,9 @@ impl JsonPatch {
 /// A patch is turned into JSON by another library than objects are, which takes any key and leaves dates alone.
 fn forget_yaml(node: &mut Node) {
     node.style = Style::Made;
-    node.as_list_mut().into_iter().flatten().for_each(forget_yaml);
+    for item in node.as_list_mut().into_iter().flatten() {
+        forget_yaml(item);
+    }
     for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
         entry.key.kind = ScalarKind::String;
         forget_yaml(&mut entry.value);

@@ -1,9 +1,9 @@
 //! Strategic merge, as kustomize does it. The walk covers the whole object, so it also tidies what the patch leaves alone.
 
 use crate::tools::kustomize::api::{Api, Field, Type};
-use crate::tools::kustomize::tree::{raw_text, string_at};
+use crate::tools::kustomize::tree::{raw_text, string_at, unfolded};
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Entry, Node, Style, Value, is_mistakable};
+use crate::yaml::{Entry, Lookup, Node, Style, Value, is_mistakable};
 
 pub const DIRECTIVE: &str = "$patch";
 
@@ -43,7 +43,9 @@ fn split_directive(patch: &Node) -> Result<(Directive, Node)> {
     let written = patch.items().iter().find(is_directive_item).unwrap_or(patch).get(DIRECTIVE);
     if written.is_some() {
         // Items that carry the same directive go with it.
-        rest.as_list_mut().into_iter().for_each(|items| items.retain(|item| item.get(DIRECTIVE) != written));
+        if let Some(items) = rest.as_list_mut() {
+            items.retain(|item| item.get(DIRECTIVE) != written);
+        }
         rest.as_map_mut().map(|map| map.remove(DIRECTIVE));
     }
     let directive = match written.map(|value| (raw_text(value), value.span)) {
@@ -98,6 +100,8 @@ impl Merger<'_> {
                 || leading.clone(),
                 |patch| Node { style: leading.style, ..string_at(raw_text(patch), patch) },
             ))),
+            // The object's value keeps its style, so a folded patch value is no longer folded.
+            (Value::Scalar(_), _) if present.is_some() => Ok(patch.or(present).map(unfolded)),
             _ => Ok(patch.or(present).cloned()),
         }
     }
@@ -109,16 +113,30 @@ impl Merger<'_> {
         let mut merged = start.clone();
         // An empty map takes the patch's style, which decides how blanks inside it are read.
         merged.style = patch.as_ref().filter(|_| start.entries().is_empty()).unwrap_or(&start).style;
+        let patch_entries = patch.as_ref().map_or(&[][..], Node::entries);
+        let (in_start, in_patch) = (Lookup::new(start.entries()), Lookup::new(patch_entries));
+        let mut removed = Vec::new();
         for (index, entry) in start.entries().iter().enumerate() {
-            let patching = patch.as_ref().and_then(|patch| patch.as_map()?.get_near(&entry.key.text, index));
-            match self.value(Some(&entry.value), patching, field(entry))? {
+            match self.value(Some(&entry.value), in_patch.get(&entry.key.text, index), field(entry))? {
                 Some(value) if is_unchanged(&entry.value, &value) => {}
-                Some(value) => drop(merged.as_map_mut().map(|map| map.insert(&entry.key.text, value))),
-                None => drop(merged.as_map_mut().map(|map| map.remove(&entry.key.text))),
+                Some(value) => {
+                    if let Some(map) = merged.as_map_mut() {
+                        map.entries[index].value = value;
+                    }
+                }
+                None => removed.push(index),
             }
         }
-        for entry in patch.iter().flat_map(Node::entries).filter(|entry| start.get(&entry.key.text).is_none()) {
-            if let (Some(value), Some(map)) = (self.value(None, Some(&entry.value), field(entry))?, merged.as_map_mut())
+        if !removed.is_empty()
+            && let Some(map) = merged.as_map_mut()
+        {
+            let mut positions = 0..;
+            map.entries.retain(|_| positions.next().is_some_and(|at| removed.binary_search(&at).is_err()));
+        }
+        for (index, entry) in patch_entries.iter().enumerate() {
+            if in_start.get(&entry.key.text, index).is_none()
+                && let Some(value) = self.value(None, Some(&entry.value), field(entry))?
+                && let Some(map) = merged.as_map_mut()
             {
                 map.entries.push(Entry { key: entry.key.clone(), value });
             }

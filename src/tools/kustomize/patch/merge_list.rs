@@ -67,11 +67,14 @@ fn misfit(item: &Node, expected: &str) -> Box<Finding> {
 
 fn merge_scalars(old: &[Node], patch: &[Node]) -> Result<Vec<Node>> {
     let mut merged = IndexMap::new();
-    for item in patch.iter().chain(old).filter(|item| !item.is_null()) {
-        // Of equal texts the object's spelling is kept.
-        merged.insert(item.text().ok_or_else(|| misfit(item, "scalars"))?, item.clone());
+    for (position, item) in patch.iter().chain(old).enumerate().filter(|(_, item)| !item.is_null()) {
+        let kept = merged.entry(item.text().ok_or_else(|| misfit(item, "scalars"))?).or_insert(item);
+        // `1` and `"1"` are one item, spelled as the object has it.
+        if position >= patch.len() {
+            *kept = item;
+        }
     }
-    Ok(merged.into_values().collect())
+    Ok(merged.into_values().cloned().collect())
 }
 
 /// The keys in the order in which they are merged. One that lacks the further keys stands for a full one with the same
@@ -155,11 +158,15 @@ impl Merger<'_> {
 
     fn merge_in_patch_order(&self, old: &Keyed<'_>, patch: &Keyed<'_>, field: Option<&Field>) -> Result<Vec<Node>> {
         let (mut in_old, in_patch) = (by_key(old), by_key(patch));
+        let is_new_list = old.first().zip(patch.first()).is_some_and(|(old, patch)| std::ptr::eq(old.1, patch.1));
         let keys: IndexSet<Option<&ItemKey<'_>>> = patch.iter().chain(old).map(|(key, _)| key.as_ref()).collect();
         let mut merged = Vec::new();
         for key in keys {
             let Some(key) = key else {
                 // An item without a key, such as a container patched without its name, drops all that is not yet merged.
+                if is_new_list {
+                    break;
+                }
                 in_old.clear();
                 continue;
             };

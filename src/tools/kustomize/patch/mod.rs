@@ -1,4 +1,7 @@
 //! `patches`, `patchesStrategicMerge` and `patchesJson6902`: which objects a patch is for, and what it may not change.
+//!
+//! `read` turns entries into a [`Patch`], `merge` and `merge_list` are the strategic merge, and `json` the JSON patch.
+//! Those three take a tree and give a tree: values keep the spans of the patch, and what is unchanged stays shared.
 
 mod json;
 mod merge;
@@ -13,7 +16,7 @@ pub use read::{PATCH_KEYS, read_json_entry, read_merge_entries, read_patch_entry
 
 use super::api::Api;
 use super::resource::{Id, Resource};
-use super::select::Target;
+use super::select::ObjectSelector;
 use super::set::ResourceSet;
 use super::transform::Transform;
 use super::tree::{set_entries, text_entries, through_json};
@@ -23,7 +26,7 @@ use crate::source::{Code, Finding, Span};
 use crate::yaml::{FieldPath, Node};
 
 enum Selection {
-    Target(Target),
+    Target(ObjectSelector),
     /// The one object that has or had the patch's own id.
     OwnId(Id),
 }
@@ -52,7 +55,11 @@ pub struct Patch {
 fn copy_field(from: &Node, to: &mut Node, keys: &[&str]) {
     let path = FieldPath::of_keys(keys);
     match from.at(&path).filter(|value| value.text().is_some_and(|text| !text.is_empty())) {
-        Some(value) => to.make(&path).into_iter().for_each(|slot| *slot = value.clone()),
+        Some(value) => {
+            if let Some(slot) = to.make(&path) {
+                *slot = value.clone();
+            }
+        }
         None => drop(to.remove(&path)),
     }
 }
@@ -61,7 +68,9 @@ fn adapted(patch: &Node, object: &Node) -> Node {
     let mut patch = patch.clone();
     for key in ["labels", "annotations"] {
         let entries = text_entries(patch.dig(&["metadata", key]));
-        patch.get_mut("metadata").into_iter().for_each(|metadata| set_entries(metadata, key, entries.clone()));
+        if let Some(metadata) = patch.get_mut("metadata") {
+            set_entries(metadata, key, entries);
+        }
     }
     copy_field(object, &mut patch, &["apiVersion"]);
     patch
@@ -103,7 +112,7 @@ impl Patch {
                 resource.altered_texts.extend(folded::altered_texts(&marked));
                 let mut root = through_json(&marked);
                 patch.apply(&mut root)?;
-                resource.linked.unlink(&FieldPath::ROOT);
+                resource.aliases.unlink(&FieldPath::ROOT);
                 Ok(Some(root))
             }
         }

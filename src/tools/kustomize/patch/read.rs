@@ -8,7 +8,7 @@ use crate::source::{EntryKind, Span};
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::load::{Folder, parse_inline, patch_roots, roots};
 use crate::tools::kustomize::resource::Id;
-use crate::tools::kustomize::select::Target;
+use crate::tools::kustomize::select::ObjectSelector;
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{Dialect, FieldPath, Node, Record};
 
@@ -74,7 +74,7 @@ pub fn read_patch_entry(
     let span = entry.span(if path.is_empty() { "patch" } else { "path" });
     let cause = cause.unwrap_or_else(|| text.cause("patches", span));
     let mut target =
-        Target::read_under(entry, "target")?.map(|target| (Selection::Target(target), entry.span("target")));
+        ObjectSelector::read_under(entry, "target")?.map(|target| (Selection::Target(target), entry.span("target")));
     let documents = text.documents(span, Dialect::Kustomize, folder)?;
     if documents.first().is_some_and(|first| !first.items().is_empty()) {
         let (selection, selection_span) = target.ok_or_else(|| refusal(span, "a JSON patch needs a `target`"))?;
@@ -115,7 +115,7 @@ pub fn read_json_entry(entry: &Record<'_>, inline_key: &str, folder: &Folder<'_>
     let (path, inline) = (entry.text("path")?, entry.text(inline_key)?);
     let text = Text::of(&path, &inline, entry)?;
     let span = entry.span(if path.is_empty() { inline_key } else { "path" });
-    let named = Target::read_under(entry, "target")?.filter(|target| !target.name.is_any());
+    let named = ObjectSelector::read_under(entry, "target")?.filter(|target| !target.name.is_any());
     let target = named.ok_or_else(|| refusal(entry.span("target"), "this patch needs a `target` with a `name`"))?;
     let patch = text.json_patch(span, folder)?;
     if patch.is_empty() {

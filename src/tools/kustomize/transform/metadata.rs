@@ -50,7 +50,7 @@ impl Transform for Entries {
                 let message = format!("kustomize cannot print the key `{key}`, which it does not take for a string");
                 return Err(refusal(cause.span, message));
             }
-            resource.linked.link(added);
+            resource.aliases.link(added);
         }
         Ok(false)
     }

@@ -1,4 +1,7 @@
 //! The steps of a build. Each is given one object at a time.
+//!
+//! A [`Transform`] reads other objects only in `prepare`, and judges the whole only in `conclude`. Its `apply` must depend
+//! on nothing but the transform and the one resource, and must return true whenever it may have changed an id.
 
 mod embedded;
 mod finish;
@@ -103,7 +106,7 @@ impl Drop for LastLayer {
 pub fn apply(transform: &dyn Transform, step: usize, resource: &mut Resource, api: &Api) -> Result<bool> {
     let earlier_changes = resource.object.changes().len();
     let is_selected = !resource.is_deleted && transform.apply(resource, api)?;
-    resource.linked.propagate(&mut resource.object, earlier_changes);
+    resource.aliases.propagate(&mut resource.object, earlier_changes);
     if is_selected {
         resource.refresh_id(api);
         resource.trace =

@@ -81,7 +81,7 @@ pub struct NameReferences {
     walk: Arc<Cause>,
 }
 
-/// The object that holds the references, and so decides which others are in sight.
+/// The object that holds the references, whose namespace limits what they can mean.
 struct Referrer {
     scope: Option<SmolStr>,
     /// A RoleBinding also sees the namespaces of its service accounts.
@@ -190,12 +190,15 @@ impl NameReferences {
     fn candidates(&self, name: &str, namespace: Option<&str>, query: &Query<'_>, history: &History) -> Vec<&Candidate> {
         let Some(named) = self.by_former_name.get(name) else { return Vec::new() };
         let referrer = query.referrer;
-        let started_in = |namespace| {
-            self.locations
-                .get(namespace)
-                .is_some_and(|locations| locations.iter().any(|location| referrer.sees(location)))
+        let own = Location { scope: referrer.scope.clone(), written: referrer.scope.clone().unwrap_or_default() };
+        let sees_any = |locations: &FxHashSet<Location>| {
+            locations.contains(&own) || locations.iter().any(|location| referrer.sees(location))
         };
-        let is_original_namespace = namespace.is_some_and(started_in);
+        let is_original_namespace = namespace.and_then(|namespace| self.locations.get(namespace)).is_some_and(sees_any);
+        let scopes = match namespace {
+            Some(namespace) if !is_original_namespace => Some(vec![Some(namespace.into())]),
+            _ => referrer.scopes(),
+        };
         let fits = |candidate: &&Candidate| {
             let former = &candidate.history.former;
             let was = |kind: &GvkPattern| former.iter().any(|id| kind.matches(&id.gvk));
@@ -206,7 +209,7 @@ impl NameReferences {
                 && (referrer.is_beside(&candidate.location)
                     || (candidate.id.gvk.kind == "ServiceAccount" && referrer.sees(&candidate.location)))
         };
-        let mut found = named.in_scopes(referrer.scopes().as_deref());
+        let mut found = named.in_scopes(scopes.as_deref());
         found.retain(fits);
         for empty_matches in [true, false] {
             if found.len() > 1 {

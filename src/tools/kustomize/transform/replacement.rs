@@ -12,7 +12,7 @@ use crate::manifest::Cause;
 use crate::source::Span;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::{Id, Resource};
-use crate::tools::kustomize::select::{TARGET_KEYS, Target};
+use crate::tools::kustomize::select::{ObjectSelector, TARGET_KEYS};
 use crate::tools::kustomize::set::ResourceSet;
 use crate::tools::kustomize::tree::{raw_text, string_at};
 use crate::tools::kustomize::{Result, refusal};
@@ -37,8 +37,8 @@ struct Source {
 }
 
 struct Destination {
-    select: Target,
-    reject: Vec<Target>,
+    select: ObjectSelector,
+    reject: Vec<ObjectSelector>,
     fields: Vec<Locator>,
     options: Options,
     span: Span,
@@ -149,8 +149,9 @@ impl Destination {
             fields.push(Locator::new(DEFAULT_PATH, entry.node.span));
         }
         Ok(Self {
-            select: Target::read_under(&entry, "select")?.ok_or_else(unselected)?.with_valid_selectors()?,
-            reject: entry.records("reject", TARGET_KEYS, |reject| Target::read(&reject)?.with_valid_selectors())?,
+            select: ObjectSelector::read_under(&entry, "select")?.ok_or_else(unselected)?.with_valid_selectors()?,
+            reject: entry
+                .records("reject", TARGET_KEYS, |reject| ObjectSelector::read(&reject)?.with_valid_selectors())?,
             fields,
             options: Options::read(&entry)?,
             span: entry.span("fieldPaths"),

@@ -9,7 +9,7 @@ use super::{Namespace, Transform};
 use crate::manifest::Cause;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::Resource;
-use crate::tools::kustomize::select::Target;
+use crate::tools::kustomize::select::ObjectSelector;
 use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::Record;
@@ -23,7 +23,7 @@ enum Place {
 
 pub struct ValueAdd {
     value: SmolStr,
-    target: Option<Target>,
+    target: Option<ObjectSelector>,
     place: Place,
     cause: Arc<Cause>,
 }
@@ -42,7 +42,7 @@ impl ValueAdd {
             (_, Ok(0)) => Place::Field(field),
             (_, Ok(position)) => Place::InPath(field, position - 1),
         };
-        Ok(Self { value, target: Target::read_under(entry, "selector")?, place, cause })
+        Ok(Self { value, target: ObjectSelector::read_under(entry, "selector")?, place, cause })
     }
 
     fn inserted(&self, path: &str, position: usize) -> String {

@@ -127,7 +127,11 @@ impl Transform for Vars {
                 }
                 match field.value {
                     Value::Scalar(_) => self.expand(resource, &path, cause),
-                    _ => field.children().for_each(|(step, _)| self.expand(resource, &path.child(step), cause)),
+                    _ => {
+                        for (step, _) in field.children() {
+                            self.expand(resource, &path.child(step), cause);
+                        }
+                    }
                 }
             }
         }

@@ -11,9 +11,9 @@ use crate::yaml::FieldPath;
 
 /// Groups of fields, each of which shares one value.
 #[derive(Clone, Default)]
-pub struct LinkedFields(Vec<Arc<[FieldPath]>>);
+pub struct AliasedFields(Vec<Arc<[FieldPath]>>);
 
-impl LinkedFields {
+impl AliasedFields {
     pub fn link(&mut self, paths: Vec<FieldPath>) {
         if paths.len() > 1 {
             self.0.push(paths.into());
