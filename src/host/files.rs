@@ -27,7 +27,6 @@ pub struct Files {
     table: RwLock<Table>,
     history: History,
     pub progress: Arc<Progress>,
-    pub kustomize_cache: Arc<crate::tools::kustomize::Cache>,
 }
 
 /// The latest changes, each with the revision that it ended.
@@ -101,7 +100,6 @@ impl Clone for Files {
             table: RwLock::new(self.table().clone()),
             history: self.history.clone(),
             progress: self.progress.clone(),
-            kustomize_cache: self.kustomize_cache.clone(),
         }
     }
 }

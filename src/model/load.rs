@@ -19,7 +19,7 @@ use crate::deploy::{
 use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::source::{EntryKind, Finding, ReadError, Revision, map_in_turn};
-use crate::tools::Programs;
+use crate::tools::{Programs, kustomize};
 use crate::yaml::{Memo, Reads};
 
 /// Nothing could be opened. Faults inside files are findings instead.
@@ -52,6 +52,7 @@ pub(super) struct Carried {
     config: Arc<LoadedConfig>,
     given: Arc<GivenSchemas>,
     unlisted_crds: Arc<Memo<PathBuf, Vec<Arc<Object>>>>,
+    pub(super) kustomize_cache: Arc<kustomize::Cache>,
     git: Arc<OnceLock<GitState>>,
     /// At which the survey was known to hold.
     revision: Option<Revision>,
@@ -92,6 +93,7 @@ impl Snapshot {
             config: loaded,
             given,
             unlisted_crds: former.map(|former| former.carried.unlisted_crds.clone()).unwrap_or_default(),
+            kustomize_cache: former.map(|former| former.carried.kustomize_cache.clone()).unwrap_or_default(),
             git: former.filter(|_| has_same_shape).map(|former| former.carried.git.clone()).unwrap_or_default(),
             revision: files.revision(),
         };
@@ -114,6 +116,7 @@ impl Snapshot {
             kube_version: None,
             documents: &*files,
             programs: &*programs,
+            kustomize_cache: &carried.kustomize_cache,
         };
         let request = TreeRequest {
             found: &found,
@@ -127,6 +130,9 @@ impl Snapshot {
         let make_tree = if settings.coverage == Coverage::FoundTargets { Tree::without_declared } else { Tree::new };
         let tree = make_tree(&request, former.map(|former| &*former.tree));
         findings.extend_from_slice(&tree.findings);
+        if !has_same_shape {
+            carried.kustomize_cache.drop_stale(&*files);
+        }
 
         let mut nodes = tree.nodes.clone();
         let listed: Vec<_> = tree.nodes.iter().map(|node| &node.target).collect();

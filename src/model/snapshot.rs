@@ -133,7 +133,7 @@ impl Snapshot {
             kube_version: self.kube_version_in(target.environment.as_ref()),
             documents: &*self.files,
             programs: &*self.programs,
-            kustomize_cache: &self.files.kustomize_cache,
+            kustomize_cache: &self.carried.kustomize_cache,
         }
     }
 
