@@ -81,6 +81,30 @@ pub fn substitution(text: &str) {
     flux::variable_at(template, value.len());
 }
 
+/// The text is a generator, a line of `===`, and a template string. Expanding them ends, and each fault has a place.
+pub fn application_set(text: &str) {
+    static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
+    let Some((generator, template)) = text.split_once("===\n") else { return };
+    let Some(generator) = parse_str(generator, Dialect::Kubectl).documents.into_iter().next() else { return };
+    let folder = crate::model::absolute(FOLDER.path());
+    for is_go in [false, true] {
+        let source = serde_json::json!({"repoURL": "https://git.test/a/b", "path": "apps"});
+        let application = serde_json::json!({"metadata": {"name": template}, "spec": {"source": source}});
+        let set = serde_json::json!({
+            "apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "a"},
+            "spec": {"goTemplate": is_go, "generators": [generator.root.to_json()], "template": application},
+        });
+        let mut workspace = Workspace::new(Settings { paths: vec![folder.clone()], ..Settings::default() });
+        for (name, text) in [("set.json", set.to_string()), ("apps/web/a.yaml", "a: [{b: 1}]".to_owned())] {
+            let file = FileId::of(&folder.join(name));
+            workspace.set_buffer(file, Some(Arc::new(SourceText::new(file, text))));
+        }
+        let snapshot = workspace.snapshot().expect("the folder exists");
+        assert!(snapshot.all.len() <= crate::source::limits::APPLICATIONS + 1);
+        assert!(snapshot.findings().iter().all(|finding| !finding.is_error() || !finding.span.is_none()));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -94,5 +118,7 @@ mod tests {
             .into_iter()
             .for_each(patches);
         ["é\n${V:1}", "a: b\n${V%[} $$ ${U:=${V//a/\\/}}", "1\n${V}"].into_iter().for_each(substitution);
+        application_set("list: {elements: [{a: é}, {a: b}]}\n===\n{{ .a | trunc 1 }}{{a}}");
+        application_set("matrix: {generators: [{git: {files: [{path: '*'}]}}, {clusters: {}}]}\n===\n{{ toYaml . }}");
     }
 }

@@ -85,6 +85,8 @@ pub(super) struct Trail {
     pub in_lists: Vec<usize>,
     /// What kustomize itself noticed, short of failing.
     pub remarks: Vec<Finding>,
+    /// The places of the options that Argo CD wrote into a kustomization.
+    pub argocd_rules: Vec<Span>,
     pub flux: Option<Arc<super::flux::Applied>>,
 }
 
@@ -289,12 +291,13 @@ impl Build {
         hits
     }
 
-    fn append(&mut self, other: Self) {
+    pub(super) fn append(&mut self, other: Self) {
         let offset = self.objects.len();
         self.trail.image_passes.resize(offset, Arc::default());
         self.trail.image_passes.extend(other.trail.image_passes);
         self.trail.in_lists.extend(other.trail.in_lists.iter().map(|position| position + offset));
         self.trail.remarks.extend(other.trail.remarks);
+        self.trail.argocd_rules.extend(other.trail.argocd_rules);
         self.reach.kustomize = other.reach.kustomize.or(self.reach.kustomize.take());
         self.objects.extend(other.objects);
         self.findings.extend(other.findings);

@@ -12,7 +12,7 @@ pub(super) const TOOLS: &[DeployTool] = &[
     // Flux
     super::flux::TOOL,
     // Argo CD
-
+    super::argocd::TOOL,
     // Helm
     super::helm::TOOL,
 ];

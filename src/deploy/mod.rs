@@ -1,5 +1,6 @@
 //! Targets, the stages that build them, what their tools miss, and where a rewrite is written.
 
+mod argocd;
 mod build;
 mod declare;
 #[cfg(test)]
@@ -15,11 +16,13 @@ mod skaffold;
 #[cfg(test)]
 mod skaffold_tests;
 mod stage;
+mod summary;
 mod surroundings;
 mod target;
 mod tree;
 mod write;
 
+pub use argocd::ApplicationSpec;
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use declare::Declared;
 pub use helm::{HelmOptions, write_chart_images};

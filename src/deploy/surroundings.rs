@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::summary::{Answered, Summaries, Summary};
 use super::{Environment, Layout, Repository, Stage};
 use crate::manifest::{GroupKind, Object};
 use crate::yaml::Documents;
@@ -46,6 +47,16 @@ impl Surroundings<'_> {
         answer
     }
 
+    /// For what would take a look at every object of a kind. Only a change of the answer outdates the declaration.
+    pub(super) fn ask<S: Summary, A: Clone + PartialEq + Send + Sync + 'static>(
+        &self,
+        question: impl Fn(&S) -> A + Send + Sync + 'static,
+    ) -> A {
+        let answer = question(&self.deployed.summaries.get(&self.deployed.stages));
+        self.record(Lookup::Summary(Answered::new(question, answer.clone())));
+        answer
+    }
+
     fn objects(&self, environment: Option<&Environment>, kind: GroupKind, name: Option<SmolStr>) -> Vec<Arc<Object>> {
         let query = Query { environment: environment.cloned(), kind, name };
         let answer = self.deployed.answer(&query);
@@ -70,6 +81,7 @@ pub(super) struct Query {
 pub(super) enum Lookup {
     Objects(Query, Vec<Arc<Object>>),
     Hidden(Option<Environment>, Option<SmolStr>, bool),
+    Summary(Answered),
 }
 
 impl Lookup {
@@ -79,6 +91,7 @@ impl Lookup {
                 let now = deployed.answer(query);
                 now.len() == then.len() && now.iter().zip(then).all(|(a, b)| is_identical(a, b))
             }
+            Self::Summary(answered) => answered.holds(&deployed.summaries, &deployed.stages),
             Self::Hidden(environment, namespace, then) => {
                 deployed.may_hide(environment.as_ref(), namespace.as_deref()) == *then
             }
@@ -97,6 +110,7 @@ type Placed = (Option<Environment>, Arc<Object>);
 pub(super) struct Deployed {
     stages: Vec<Arc<Stage>>,
     by_kind: Mutex<FxHashMap<GroupKind, Arc<OfKind>>>,
+    summaries: Summaries,
 }
 
 #[derive(Default)]
@@ -107,7 +121,7 @@ struct OfKind {
 
 impl Deployed {
     pub fn new(stages: Vec<Arc<Stage>>) -> Self {
-        Self { stages, by_kind: Mutex::default() }
+        Self { stages, ..Self::default() }
     }
 
     fn answer(&self, query: &Query) -> Vec<Arc<Object>> {

@@ -3,6 +3,7 @@
 //! A [`Snapshot`] is a pure function of the settings and the files. Given the former snapshot, it keeps each survey
 //! answer, build and check whose recorded reads are unchanged, so it equals a snapshot made from nothing.
 
+mod argocd_links;
 mod built;
 mod config;
 mod environments;

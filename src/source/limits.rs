@@ -28,3 +28,9 @@ pub const CHART_FILES: usize = 20_000;
 pub const CHART_BYTES: u64 = 100 << 20;
 /// Dependencies of dependencies.
 pub const CHART_DEPTH: usize = 16;
+/// Applications that one ApplicationSet may make.
+pub const APPLICATIONS: usize = 10_000;
+/// What the generators and templates of one ApplicationSet may read, compute and write.
+pub const TEMPLATE_BYTES: usize = 128 << 20;
+/// The length of one Go template.
+pub const TEMPLATE_TEXT_BYTES: usize = 256 << 10;

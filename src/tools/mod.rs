@@ -2,6 +2,7 @@
 //!
 //! A tool knows nothing of targets, of modes or of another tool's options; `deploy` joins them.
 
+pub mod argocd;
 pub mod files;
 pub mod flux;
 mod gap;

@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them. A module per topic.
 
+mod argocd;
 #[cfg(unix)]
 mod cluster;
 mod convert;

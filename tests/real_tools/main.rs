@@ -1,6 +1,7 @@
 //! Comparisons with the real tools, which must be on PATH: `cargo test --test real_tools -- --ignored`.
 
 mod apiserver;
+mod argocd;
 mod convert;
 mod create;
 #[cfg(feature = "window")]

@@ -64,7 +64,7 @@ pub(super) struct Reason {
     why: String,
     help: String,
     remedy: Option<Remedy>,
-    /// The remedy if the rule is not a transformer's own, but one that Flux writes into the kustomization.
+    /// The remedy if the rule is not a transformer's own, but one that Flux or Argo CD writes into the kustomization.
     if_supplied: Option<Remedy>,
 }
 
@@ -111,7 +111,8 @@ impl Gap<'_> {
     pub fn explained(self, build: &Build, what: &str, reason: Reason) -> Miss {
         let Self { code, object: index, path, part, expected, cause, is_sure } = self;
         let object = &build.objects[index.0];
-        let is_supplied = build.trail.flux.as_ref().is_some_and(|flux| flux.has_rule_at(cause.span));
+        let is_supplied = build.trail.flux.as_ref().is_some_and(|flux| flux.has_rule_at(cause.span))
+            || build.trail.argocd_rules.contains(&cause.span);
         let reason = match reason.if_supplied {
             Some(remedy) if is_supplied => Reason::curable(reason.why, remedy),
             _ => reason,

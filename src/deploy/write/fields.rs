@@ -59,7 +59,7 @@ pub fn kustomizations_to_configure<'a>(
     request: &BuildRequest<'_>,
     misses: &'a [Arc<Miss>],
 ) -> BTreeMap<Option<PathBuf>, Vec<&'a Miss>> {
-    let is_kustomization = matches!(request.target.kind, TargetKind::Kustomize | TargetKind::Flux);
+    let is_kustomization = matches!(request.target.kind, TargetKind::Kustomize | TargetKind::Flux | TargetKind::ArgoCd);
     let flux_file = request.target.declared_at.file.path();
     let top = is_kustomization.then(|| kustomize::file_in(&request.target.path, request.documents)).flatten();
     let mut homes = BTreeMap::<_, Vec<_>>::new();

@@ -1,0 +1,96 @@
+//! Which environment a destination is.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, format_smolstr};
+
+use super::installation::Installation;
+use crate::deploy::{ClusterConfig, Environment, Surroundings, Target, TargetKey, TargetKind};
+use crate::manifest::Object;
+use crate::tools::argocd::{Cluster, Destination, LOCAL_NAME, LOCAL_SERVER, without_login};
+use crate::yaml::Node;
+
+/// What is applied together with an Application: its target or, among loose files, its folder.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Holder {
+    pub target: TargetKey,
+    pub folder: PathBuf,
+}
+
+/// The name of a holder that has alternatives, for the destinations at which it has them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variants {
+    pub local: Option<Environment>,
+    pub others: Option<Environment>,
+}
+
+/// The environments that the Applications of one object can go to.
+pub struct Environments {
+    pub clusters: Vec<Cluster>,
+    /// The positions of the clusters, by name and by address.
+    positions: FxHashMap<SmolStr, usize>,
+    own: Option<Environment>,
+    variants: Variants,
+}
+
+impl Holder {
+    pub fn of(object: &Object, target: &Target) -> Self {
+        let of_file = object.file().path().parent().filter(|_| target.kind == TargetKind::Files);
+        Self { target: target.key(), folder: of_file.unwrap_or(&target.path).to_owned() }
+    }
+
+    pub fn is_in_unnamed_cluster(&self) -> bool {
+        self.target.environment.as_ref().is_none_or(|environment| environment.0 == LOCAL_NAME)
+    }
+}
+
+impl Environments {
+    pub fn new(object: &Object, parent: &Target, around: &Surroundings<'_>) -> Self {
+        let holder = Holder::of(object, parent);
+        let (mut clusters, variants) = around.ask(move |installation: &Installation| {
+            (installation.clusters_for(&holder.target), installation.variants_of(&holder))
+        });
+        let configured: Vec<_> = around.layout.clusters.iter().map(configured_cluster).collect();
+        clusters.retain(|known| !configured.iter().any(|it| it.name == known.name || it.server == known.server));
+        clusters.extend(configured);
+        let keys = clusters.iter().zip(0..).flat_map(|(it, at)| [(it.name.clone(), at), (it.server.clone(), at)]);
+        Self { positions: keys.collect(), clusters, own: parent.environment.clone(), variants }
+    }
+
+    pub fn of(&self, destination: &Destination) -> Environment {
+        let Some(name) = self.other_cluster(destination) else {
+            return self.variants.local.clone().or_else(|| self.own.clone()).unwrap_or(Environment(LOCAL_NAME.into()));
+        };
+        Environment(match &self.variants.others {
+            Some(variant) if variant.0 != name => format_smolstr!("{variant}/{name}"),
+            _ => name,
+        })
+    }
+
+    /// Whether this is one of several Argo CDs, of which any may be the one that manages the destination.
+    pub fn is_guess(&self, destination: &Destination) -> bool {
+        self.variants.others.is_some() && self.other_cluster(destination).is_some()
+    }
+
+    /// The cluster's name, unless it is the one that Argo CD runs in.
+    fn other_cluster(&self, destination: &Destination) -> Option<SmolStr> {
+        match self.positions.get(destination.cluster()).map(|&position| &self.clusters[position]) {
+            Some(cluster) => (cluster.server != LOCAL_SERVER).then(|| cluster.name.clone()),
+            None if destination.is_local() => None,
+            None => without_login(destination.cluster()).rsplit("://").next().map(SmolStr::from),
+        }
+    }
+}
+
+fn configured_cluster(config: &ClusterConfig) -> Cluster {
+    let map = |pairs: &indexmap::IndexMap<String, String>| {
+        Node::map(pairs.iter().map(|(key, value)| (key, Node::string(value))))
+    };
+    let server = match &config.server {
+        Some(server) => server.trim_end_matches('/').to_owned(),
+        None if config.name == LOCAL_NAME => LOCAL_SERVER.to_owned(),
+        None => format!("https://{}", config.name),
+    };
+    Cluster::new(&config.name, &server, map(&config.labels), map(&config.annotations))
+}
