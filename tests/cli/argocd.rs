@@ -183,3 +183,30 @@ fn options_that_argo_cd_refuses_are_errors() {
         assert!(check.status == 1 && check.stdout.contains(expected), "{source}: {check:?}");
     }
 }
+
+#[test]
+fn a_plugin_that_only_runs_kustomize_is_built() {
+    let project = Project::new(&(web() + &application("a.yaml", "a", "east", &["path: apps/web, plugin: {name: p}"])));
+    project.write(
+        "plugin.yaml",
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: cmp, namespace: argocd}\ndata:\n  plugin.yaml: |\n    \
+         kind: ConfigManagementPlugin\n    metadata: {name: p}\n    spec: {generate: {command: [kustomize, build, .]}}\n",
+    );
+    assert_eq!(deployed(&project), ["east argocd:a shop/web web:1"]);
+}
+
+#[test]
+fn a_missed_image_is_reached_by_a_configuration_in_the_sources_kustomization() {
+    let runner = "#- apps/web/runner.yaml\n{apiVersion: shop.test/v1, kind: Runner, metadata: {name: r}, spec: {image: 'shop.test/web:1'}}\n";
+    let source = "path: apps/web, kustomize: {images: ['shop.test/web:2']}";
+    let project = Project::new(&(application("a.yaml", "a", "east", &[source]) + runner));
+    project.write("apps/web/kustomization.yaml", "resources: [runner.yaml]\n");
+    let check = project.run("check . -o json");
+    assert_eq!(check.codes(), ["missed-image"]);
+    assert!(check.stdout.contains("kubeloupe export kustomize"), "{check:?}");
+
+    let export = project.run("export kustomize . --target argocd:a");
+    project.write("apps/web/fields.yaml", &export.stdout);
+    project.write("apps/web/kustomization.yaml", "resources: [runner.yaml]\nconfigurations: [fields.yaml]\n");
+    assert_eq!(project.run("check . -o json").codes(), [""; 0], "{export:?}");
+}

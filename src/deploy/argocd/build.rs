@@ -1,6 +1,7 @@
 //! An Application to the objects that Argo CD applies.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
@@ -11,7 +12,7 @@ use crate::manifest::{GroupKind, Object};
 use crate::schema::Scope;
 use crate::source::{Code, EntryKind, Finding, Severity, Span, nearest, normalize_path, relative_path};
 use crate::tools::argocd::{
-    self, Application, BuildOptions, Fault, ReleaseInputs, Source, Tool, Variables, into_namespace, refusal,
+    self, Application, BuildOptions, Fault, ReleaseInputs, Settings, Source, Tool, Variables, into_namespace, refusal,
 };
 use crate::tools::helm::{ChartSource, RemoteChart};
 use crate::tools::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};
@@ -23,7 +24,7 @@ pub struct ApplicationSpec {
     pub application: Application,
     /// For each source, its repository.
     pub(super) locations: Vec<Result<Location, Gap>>,
-    pub(super) build_options: Option<BuildOptions>,
+    pub(super) settings: Arc<Settings>,
     pub(super) commit: SmolStr,
     /// The Application or the ApplicationSet.
     pub declared_by: Span,
@@ -69,7 +70,9 @@ impl ApplicationSpec {
         let folder = self.folder(path, written.span("path"), &location, request)?;
         let source = written.overridden(&folder, &self.application.name, request.documents)?;
         match source.tool(&folder, request.documents)? {
-            Tool::Kustomize => self.kustomization(&source, &location.root, &folder, request),
+            Tool::Kustomize => {
+                self.kustomization(&source, &location.root, &folder, self.settings.build_options, request)
+            }
             Tool::Helm => self.chart(
                 position,
                 &source,
@@ -86,6 +89,10 @@ impl ApplicationSpec {
                 Ok(build)
             }
             Tool::Plugin => {
+                let name = source.options(Tool::Plugin).and_then(|plugin| plugin.text_of("name"));
+                if let Some(options) = name.and_then(|name| self.settings.kustomize_plugin(name)) {
+                    return self.kustomization(&source, &location.root, &folder, Some(options), request);
+                }
                 let span = source.0.locate_key(&FieldPath::of_keys(&["plugin"]));
                 let reason = "a plugin of Argo CD builds this source, and kubeloupe runs none";
                 let help = "pipe in what it gives: argocd app manifests NAME | kubeloupe check -";
@@ -140,11 +147,12 @@ impl ApplicationSpec {
         source: &Source,
         root: &Path,
         folder: &Path,
+        flags: Option<BuildOptions>,
         request: &BuildRequest<'_>,
     ) -> argocd::Result<Build> {
         let Some(mut kustomization) = kustomize::read_kustomization(folder, request.documents)? else {
             let message = format!(
-                "this source has `kustomize` options, and `{}` holds no kustomization",
+                "this source is built by kustomize, and `{}` holds no kustomization",
                 relative_path(folder, root)
             );
             return Err(refusal(source.span("path"), message));
@@ -163,7 +171,7 @@ impl ApplicationSpec {
                 supplied_rules.extend(node.entries().iter().map(|entry| entry.key.span).chain([node.span]))
             });
         }
-        let options = self.build_options.unwrap_or_default();
+        let options = flags.unwrap_or_default();
         let restriction =
             if options.loads_from_anywhere { LoadRestriction::Within(root) } else { LoadRestriction::RootOnly };
         let supplied = Supplied {
@@ -175,7 +183,7 @@ impl ApplicationSpec {
         };
         let mut build = Build::from(kustomize::build(Input::Supplied(&supplied), None, request.kustomize()));
         build.trail.argocd_rules.extend(supplied_rules);
-        if self.build_options.is_some_and(|options| !options.inflates_charts)
+        if flags.is_some_and(|options| !options.inflates_charts)
             && !argocd::items(&kustomization, "helmCharts").is_empty()
         {
             let span = kustomization.locate_key(&FieldPath::of_keys(&["helmCharts"]));

@@ -12,15 +12,11 @@ use super::{APPLICATION, APPLICATION_SET};
 use crate::deploy::summary::Summary;
 use crate::deploy::{Environment, Stage, TargetKey};
 use crate::manifest::Object;
-use crate::tools::argocd::{Application, BuildOptions, Cluster, GROUP, LOCAL_NAME};
-use crate::yaml::Node;
-
-const BUILD_OPTIONS: &str = "kustomize.buildOptions";
+use crate::tools::argocd::{Application, BuildOptions, Cluster, GROUP, LOCAL_NAME, Settings};
 
 #[derive(Default)]
 pub struct Installation {
-    /// None if no settings are in sight. With several Argo CDs, an option of any counts.
-    pub build_options: Option<BuildOptions>,
+    pub settings: Arc<Settings>,
     /// Each with the target that deploys its Secret.
     clusters: Vec<(TargetKey, Cluster)>,
     paths_by_url: FxHashMap<SmolStr, Arc<BTreeSet<SmolStr>>>,
@@ -52,8 +48,9 @@ impl Summary for Installation {
                 definitions.entry((object.kind(), object.name(), cluster)).or_default().push((holder, object));
             }
         }
-        if has_unseen_settings && installation.build_options.is_none() {
-            installation.build_options = Some(BuildOptions { loads_from_anywhere: true, inflates_charts: true });
+        if has_unseen_settings {
+            let all = BuildOptions { loads_from_anywhere: true, inflates_charts: true };
+            Arc::make_mut(&mut installation.settings).build_options.get_or_insert(all);
         }
         installation.variants = variants(&definitions);
         installation
@@ -91,21 +88,13 @@ impl Installation {
         }
     }
 
-    /// The settings are in `argocd-cm`, or in the operator's ArgoCD object that makes it.
     fn read_settings(&mut self, stage: &Stage) {
-        for map in stage.objects_of_kind("", "ConfigMap").filter(|map| map.name() == "argocd-cm") {
-            let options = self.build_options.get_or_insert_default();
-            for entry in map.root().get("data").map_or(&[][..], Node::entries) {
-                if entry.key.text.starts_with(BUILD_OPTIONS) {
-                    options.add(entry.value.text().unwrap_or_default());
-                }
-            }
+        let settings = Arc::make_mut(&mut self.settings);
+        for object in stage.objects_of_kind("", "ConfigMap").chain(stage.objects_of_kind(GROUP, "ArgoCD")) {
+            settings.add_object(object);
         }
-        for instance in stage.objects_of_kind(GROUP, "ArgoCD") {
-            let options = self.build_options.get_or_insert_default();
-            for keys in [&["spec", "kustomizeBuildOptions"][..], &["spec", "extraConfig", BUILD_OPTIONS]] {
-                options.add(instance.root().dig(keys).and_then(Node::text).unwrap_or_default());
-            }
+        for values in stage.build.charts.unrendered_values.iter().filter_map(|stand_in| stand_in.root().get("values")) {
+            settings.add_chart_values(values);
         }
     }
 }

@@ -72,7 +72,7 @@ impl Declarer<'_> {
         let is_set = self.object.kind() == APPLICATION_SET.1;
         let spec = ApplicationSpec {
             locations: application.sources.iter().map(|source| locate(source, &application, self.around)).collect(),
-            build_options: self.around.ask(|installation: &Installation| installation.build_options),
+            settings: self.around.ask(|installation: &Installation| installation.settings.clone()),
             commit: self.around.repository.git.head.as_deref().unwrap_or_default().into(),
             declared_by: self.object.span(),
             is_generated: is_set,

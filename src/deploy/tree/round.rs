@@ -111,6 +111,7 @@ impl Walk<'_> {
         let within = Within { deployed: &deployed, repository: self.repository };
         let entries = (0..TOOLS.len()).map(|tool| (None, self.worker.entries(tool, found, within))).collect();
         let mut pending = self.adopt(entries);
+        let (free, claimed) = self.without_claimed(free, within);
         pending.extend(free);
         self.follow(pending);
 
@@ -119,6 +120,7 @@ impl Walk<'_> {
             covered.into_iter().partition(|declarer| self.last.self_deploying.contains(&declarer.object.span()));
         starters.retain(|declarer| !is_covered(&self.round.coverage, declarer));
         self.follow(starters);
+        others.extend(claimed);
         others.retain(|declarer| !is_covered(&self.round.coverage, declarer));
         self.follow(others);
 
@@ -131,6 +133,19 @@ impl Walk<'_> {
         }
         self.set_parents();
         self.round
+    }
+
+    /// Sets aside the objects of the folders that another found target declares, as an app of apps does. Followed at
+    /// once, all that they declare would be built, only to be built again below its real parent.
+    fn without_claimed(&self, free: Vec<Declarer>, within: Within<'_>) -> (Vec<Declarer>, Vec<Declarer>) {
+        let declarations =
+            map_in_turn(&free, |it| self.worker.declared(it.tool, &it.object, self.target_of(it.holder), within));
+        let mut claimed = FxHashSet::default();
+        for (declarer, declaration) in free.iter().zip(&declarations) {
+            let paths = declaration.declared.targets.iter().map(|target| &target.path);
+            claimed.extend(paths.filter(|&path| *path != self.target_of(declarer.holder).path));
+        }
+        free.into_iter().partition(|declarer| !claimed.contains(&self.target_of(declarer.holder).path))
     }
 
     /// This round's targets, and those of the last that it has not reached yet.

@@ -11,23 +11,6 @@ use crate::manifest::ImageRef;
 use crate::source::{Code, Finding, normalize_path};
 use crate::yaml::{Documents, FieldPath, Node};
 
-/// `kustomize.buildOptions` of the ConfigMap `argocd-cm`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct BuildOptions {
-    pub loads_from_anywhere: bool,
-    pub inflates_charts: bool,
-}
-
-impl BuildOptions {
-    pub fn add(&mut self, flags: &str) {
-        let words: Vec<_> = flags.split([' ', '\t', '\n', '=']).filter(|word| !word.is_empty()).collect();
-        self.inflates_charts |= words.contains(&"--enable-helm");
-        self.loads_from_anywhere |= words
-            .windows(2)
-            .any(|pair| matches!(pair, ["--load-restrictor" | "--load_restrictor", "LoadRestrictionsNone" | "none"]));
-    }
-}
-
 /// `kustomization` is that of `folder`.
 pub fn edit_kustomization(
     kustomization: &mut Node,

@@ -10,15 +10,17 @@ mod kustomize;
 mod merge;
 mod release;
 mod set;
+mod settings;
 mod template;
 mod variables;
 
 pub use application::{Application, Source, Tool};
 pub use destination::{Destination, LOCAL_NAME, LOCAL_SERVER, into_namespace};
 pub use directory::read_directory;
-pub use kustomize::{BuildOptions, edit_kustomization};
+pub use kustomize::edit_kustomization;
 pub use release::{ReleaseInputs, release};
 pub use set::{Cluster, Generated, Inputs, expand, is_unresolved, searched_paths};
+pub use settings::{BuildOptions, Settings};
 pub use variables::Variables;
 
 use super::{Gap, GapCause};

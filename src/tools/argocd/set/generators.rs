@@ -46,7 +46,8 @@ impl<'a> Generators<'a> {
     /// and `merge` generators around it.
     pub fn run(&mut self, generator: &Node, outer: Option<&Node>, depth: usize) -> Result<Vec<Parameters>> {
         let Some(Entry { key, value: settings }) = kind(generator) else {
-            return Err(refusal(generator.span, "this entry names no generator"));
+            // Argo CD passes over an empty entry, which some operators fill in later.
+            return Ok(Vec::new());
         };
         let mut sets = match key.text.as_str() {
             "matrix" | "merge" if depth > 1 => {
