@@ -152,7 +152,10 @@ impl Reporter<'_> {
             Some(shown + &printable(source.text.get(from..end.min(line.end).max(from))?))
         };
         let start = span.start as usize;
-        let start = hidden.iter().find(|range| range.contains(&start)).map_or(start, |range| range.start);
+        // The column is counted in the excerpt, so dots before the place would make it wrong.
+        if hidden.first().is_some_and(|range| range.start < start) {
+            return None;
+        }
         Some((shown_up_to(line.end)?, shown_up_to(start)?.len()..shown_up_to(span.end as usize)?.len()))
     }
 }
