@@ -17,6 +17,7 @@ mod mutate;
 #[allow(dead_code, reason = "shared with the command tests, which use the rest")]
 mod project;
 mod registry;
+mod sarif;
 mod schema_table;
 mod update;
 #[cfg(feature = "window")]
