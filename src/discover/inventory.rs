@@ -153,9 +153,9 @@ impl Inventory {
         })
     }
 
-    /// The objects that had this name before a rewrite renamed or moved them, in any namespace.
-    pub fn formerly_named(&self, name: &str) -> &[ObjectIndex] {
-        self.index.formerly_named(name, None)[0]
+    /// The objects that had this name before a rewrite renamed or moved them, and that may be in `namespace`.
+    pub fn formerly_named(&self, name: &str, namespace: Option<&str>) -> [&[ObjectIndex]; 2] {
+        self.index.formerly_named(name, namespace)
     }
 
     /// The object that a reference of `from` points to, or would if a rewrite had not renamed it.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
 use crate::manifest::{Cause, ImageRef};
@@ -74,11 +75,46 @@ impl ImageRule {
     }
 }
 
+/// A list of rules that run in order, indexed so that a long one costs an image no more than a short one.
+#[derive(Debug)]
+pub struct ImageEntries {
+    rules: Vec<ImageRule>,
+    by_full_name: FxHashMap<String, Vec<usize>>,
+}
+
+impl ImageEntries {
+    pub fn new(rules: Vec<ImageRule>) -> Self {
+        let mut by_full_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (position, rule) in rules.iter().enumerate() {
+            by_full_name.entry(rule.full_name.clone()).or_default().push(position);
+        }
+        Self { rules, by_full_name }
+    }
+
+    /// The position of the first rule, from `from` on, that is meant for `image`.
+    pub fn next_meant_for(&self, image: &str, from: usize) -> Option<usize> {
+        const SCAN_UP_TO: usize = 8;
+        let is_meant = |&position: &usize| position >= from && self.rules[position].is_meant_for(image);
+        if self.rules.len() <= SCAN_UP_TO {
+            return (from..self.rules.len()).find(is_meant);
+        }
+        self.by_full_name.get(&ImageRef::split(image).full_name())?.iter().copied().find(is_meant)
+    }
+}
+
+impl std::ops::Deref for ImageEntries {
+    type Target = [ImageRule];
+
+    fn deref(&self) -> &[ImageRule] {
+        &self.rules
+    }
+}
+
 /// A tool ran a list of image rules over an object. Misses are worked out from these afterwards.
 #[derive(Clone, Debug)]
 pub struct ImagePass {
     /// Shared by all the objects that the list ran over.
-    pub rules: Arc<[ImageRule]>,
+    pub rules: Arc<ImageEntries>,
     /// How many changes the object had before the pass.
     pub changes_before: usize,
     /// The position in `rules` of each match, whether or not it changed anything.
@@ -118,6 +154,14 @@ mod tests {
         };
         assert!(meant("nginx", "docker.io/library/nginx:1") && meant("nginx:latest", "nginx"));
         assert!(!meant("nginx", "nginx-exporter") && !meant("nginx", "quay.io/nginx") && !meant("nginx:1", "nginx:12"));
+    }
+
+    #[test]
+    fn a_long_list_finds_every_spelling_in_order() {
+        let rule = |old: String| ImageRule::new(&old, ImageEdit::default(), Cause::written("test", Span::NONE));
+        let names = (0..20).map(|n| format!("app{n}")).chain(["docker.io/library/app3".to_owned()]);
+        let entries = ImageEntries::new(names.map(rule).collect());
+        assert_eq!([0, 4, 21].map(|from| entries.next_meant_for("library/app3:1", from)), [Some(3), Some(20), None]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ mod variables;
 mod write;
 
 pub use complete::{Completion, Draft, Rewritten, makes, namespace_field, rewrite_parts};
-pub use image::{ImageEdit, ImagePass, ImageRule};
+pub use image::{ImageEdit, ImageEntries, ImagePass, ImageRule};
 pub use image_parts::{ImageRules, PartsEdit, Unwritable, rewrite_values, set_image, set_object_image};
 pub use overlay::RecipeOverlay;
 pub use recipe::{Recipe, Rule, RuleKind};

@@ -34,3 +34,5 @@ pub const APPLICATIONS: usize = 10_000;
 pub const TEMPLATE_BYTES: usize = 128 << 20;
 /// The length of one Go template.
 pub const TEMPLATE_TEXT_BYTES: usize = 256 << 10;
+/// Values that the defaults of a CRD may add to one object.
+pub const DEFAULTED_VALUES: usize = 100_000;

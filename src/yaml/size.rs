@@ -6,7 +6,7 @@ use crate::source::{Code, Finding, Span, limits};
 /// What a tree amounts to with every shared part counted each time. Counting stops once a limit is passed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Size {
-    values: usize,
+    pub values: usize,
     text_bytes: usize,
     levels: usize,
 }

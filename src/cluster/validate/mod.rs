@@ -27,10 +27,10 @@ pub use hosted_pods::validate_hosted_pod;
 pub(super) use rules::VOLUME_SETTINGS;
 use verdict::{Fault, Flaw, MOST_FAULTS, Verdict};
 
-use super::with_schema_defaults;
+use super::schema_defaults::{try_schema_defaults, with_schema_defaults};
 use crate::manifest::Object;
 use crate::schema::{Conversion, KindSchema, Provenance, Schema, Schemas, VersionSchema};
-use crate::source::{Code, Finding};
+use crate::source::{Code, Finding, limits};
 use crate::yaml::{FieldPath, Node};
 
 /// The server refuses the object if any of the findings is an error.
@@ -43,7 +43,16 @@ pub fn validate_create(object: &Object, schemas: &Schemas) -> Vec<Finding> {
     let verdict = Verdict::default();
     match resolved {
         Some((kind, version)) if kind.conversion == Conversion::BuiltIn => built_in(&verdict, object, kind, version),
-        Some((kind, version)) => custom_resource(&verdict, object, kind, version),
+        Some((kind, version)) => match try_schema_defaults(object.root(), &version.schema) {
+            Some(filled) => custom_resource(&verdict, object, filled, kind, version),
+            None => {
+                let message = format!(
+                    "its CRD's defaults grow this object past the limit of {} values",
+                    limits::DEFAULTED_VALUES
+                );
+                findings.push(object.finding(Code::LimitExceeded, &FieldPath::ROOT, message));
+            }
+        },
         None if findings.iter().any(Finding::is_error) => {}
         None => schemaless(&verdict, object),
     }
@@ -80,11 +89,10 @@ fn built_in(verdict: &Verdict, object: &Object, kind: &KindSchema, version: &Ver
     rules::built_in(root, kind);
 }
 
-fn custom_resource(verdict: &Verdict, object: &Object, kind: &KindSchema, version: &VersionSchema) {
+fn custom_resource(verdict: &Verdict, object: &Object, mut filled: Node, kind: &KindSchema, version: &VersionSchema) {
     let (schema, has_status_subresource) = (&*version.schema, version.has_status_subresource);
     let written = Field::root(verdict, object.root());
     Decoder { root: schema, decoding: Decoding::Custom, has_status_subresource }.decode(written, schema);
-    let mut filled = with_schema_defaults(object.root(), schema);
     if has_status_subresource {
         filled.remove(&FieldPath::of_keys(&["status"]));
     }

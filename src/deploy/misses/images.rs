@@ -102,7 +102,7 @@ fn by_recipe(build: &Build, index: ObjectIndex, site: &Site, parts: &ImageParts)
 }
 
 /// The rules that are meant for `image` when each runs on the result of the one before, with those results.
-pub(super) fn chain<'a, I: Iterator<Item = &'a ImageRule>>(
+fn chain<'a, I: Iterator<Item = &'a ImageRule>>(
     rules: I,
     image: &SmolStr,
 ) -> impl Iterator<Item = (&'a ImageRule, SmolStr)> + use<'a, I> {
@@ -113,9 +113,29 @@ pub(super) fn chain<'a, I: Iterator<Item = &'a ImageRule>>(
     })
 }
 
-/// The first rule of the chain that changes `image`, and the end result if that differs.
-fn outcome<'a>(rules: impl Iterator<Item = &'a ImageRule>, image: &SmolStr) -> Option<(&'a ImageRule, SmolStr)> {
-    let mut steps = chain(rules, image);
+/// [`chain`] over the entries of `passes`, starting at entry `first` of the first pass.
+pub(super) fn chain_of_passes<'a>(
+    passes: &'a [ImagePass],
+    first: usize,
+    image: &SmolStr,
+) -> Vec<(&'a ImageRule, SmolStr)> {
+    let (mut steps, mut current, mut from) = (Vec::new(), image.clone(), first);
+    for ImagePass { rules, .. } in passes {
+        while let Some(position) = rules.next_meant_for(&current, from) {
+            current = rules[position].edit.apply(&current);
+            steps.push((&rules[position], current.clone()));
+            from = position + 1;
+        }
+        from = 0;
+    }
+    steps
+}
+
+/// The first step of a chain that changes `image`, and the end result if that differs.
+fn outcome<'a>(
+    mut steps: impl Iterator<Item = (&'a ImageRule, SmolStr)>,
+    image: &SmolStr,
+) -> Option<(&'a ImageRule, SmolStr)> {
     let (first, result) = steps.find(|(_, result)| result != image)?;
     Some((first, steps.last().map_or(result, |(_, result)| result))).filter(|(_, result)| result != image)
 }
@@ -123,9 +143,8 @@ fn outcome<'a>(rules: impl Iterator<Item = &'a ImageRule>, image: &SmolStr) -> O
 fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Option<Oversight<'a>> {
     // Only the passes since the field was last written have seen this value.
     let last_write = object.changes().iter().rposition(|change| change.path.covers(&site.path));
-    let since = passes.iter().filter(|pass| last_write.is_none_or(|last| last < pass.changes_before));
-    let rules = since.flat_map(|pass| pass.rules.iter());
-    let (rule, expected) = outcome(rules, &site.value)?;
+    let since = &passes[passes.partition_point(|pass| last_write.is_some_and(|last| last >= pass.changes_before))..];
+    let (rule, expected) = outcome(chain_of_passes(since, 0, &site.value).into_iter(), &site.value)?;
     let (written, sought) = (ImageRef::split(&site.value), ImageRef::split(&rule.old));
     let reason = if site.part.is_some() {
         Reason::new(
@@ -201,6 +220,7 @@ fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<
 }
 
 fn by_complete<'a>(build: &'a Build, site: &Site) -> Option<Oversight<'a>> {
-    let (rule, expected) = outcome(build.trail.complete_images.iter().filter(|_| !site.allowed), &site.value)?;
+    let (rule, expected) =
+        outcome(chain(build.trail.complete_images.iter().filter(|_| !site.allowed), &site.value), &site.value)?;
     Some((rule, expected, Reason::only_possible(site)))
 }

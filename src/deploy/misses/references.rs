@@ -28,8 +28,7 @@ pub(super) fn misses(
     site: &Site,
     referent: &Referent,
 ) -> Vec<Miss> {
-    let candidates = inventory.formerly_named(&site.value);
-    if candidates.is_empty() {
+    if inventory.formerly_named(&site.value, None)[0].is_empty() {
         return Vec::new();
     }
     let (referrer, resolved) = (inventory.object(from), inventory.resolve(from, site));
@@ -38,6 +37,11 @@ pub(super) fn misses(
     if resolved.is_some_and(|_| was_written()) {
         return Vec::new();
     }
+    // Only a reference that spells out a namespace can mean an object that is now in another.
+    let is_spelled_out = namespace_field(site, referent).is_some_and(|field| referrer.root().at(field.path).is_some());
+    let namespace = inventory.namespace_sought(from, referent).filter(|_| !is_spelled_out);
+    let mut candidates = inventory.formerly_named(&site.value, namespace).concat();
+    candidates.sort_unstable_by_key(|candidate| candidate.0);
     let is_former_maker = |maker: ObjectIndex| {
         makes(inventory.sites(maker), referent, inventory.object(maker).name()) && !inventory.is_made(from, site)
     };

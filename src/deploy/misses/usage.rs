@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::images::chain;
+use super::images::chain_of_passes;
 use super::rules;
 use crate::deploy::Build;
 use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::{Cause, Change, ImageRef, RuleId};
-use crate::rewrite::ImageRule;
+use crate::rewrite::{ImageEntries, ImagePass, ImageRule};
 use crate::source::{Finding, Span};
 
 const OBJECTS_PER_BATCH: usize = if cfg!(test) { 4 } else { 64 };
@@ -32,7 +32,7 @@ pub struct Usage {
 #[derive(Debug, Default)]
 struct Batch {
     /// kustomize's lists of image rules that ran over it.
-    image_rules: Vec<Arc<[ImageRule]>>,
+    image_rules: Vec<Arc<ImageEntries>>,
     /// The rules that matched, changed something, or were meant for an image.
     used: FxHashSet<RuleKey>,
     /// The names of the images as deployed.
@@ -130,16 +130,23 @@ impl Batch {
 }
 
 fn rules_meant_for<'a>(build: &'a Build, position: usize, site: &'a Site) -> impl Iterator<Item = &'a ImageRule> {
-    let entries = || build.trail.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
+    let passes = build.trail.passes_over(position);
     // The entries before the one that gave the image its name never saw that name.
     let renames = |change: &&Change| {
         change.path == site.path
             && change.old_text().is_some_and(|old| ImageRef::split(old).name != ImageRef::split(&site.value).name)
     };
     let rename = build.objects[position].changes().iter().rfind(renames);
-    let unseen = rename.and_then(|change| entries().position(|rule| Arc::ptr_eq(&rule.cause, &change.cause)));
-    let kustomize = entries().skip(unseen.unwrap_or(0));
+    let renaming_entry = |(nth, pass): (usize, &ImagePass)| {
+        let entry = pass
+            .matched
+            .iter()
+            .find(|&&entry| rename.is_some_and(|by| Arc::ptr_eq(&pass.rules[entry].cause, &by.cause)))?;
+        Some((nth, *entry))
+    };
+    let (pass, entry) = passes.iter().enumerate().find_map(renaming_entry).unwrap_or_default();
+    let kustomize = chain_of_passes(&passes[pass..], entry, &site.value).into_iter();
     let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_meant_for(&site.value));
     let complete = build.trail.complete_images.iter().filter(|rule| rule.is_meant_for(&site.value));
-    chain(kustomize, &site.value).map(|(rule, _)| rule).chain(skaffold).chain(complete)
+    kustomize.map(|(rule, _)| rule).chain(skaffold).chain(complete)
 }

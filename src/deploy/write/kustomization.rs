@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::origins::{FieldEdit, Origins, field_edits};
 use super::updated::{Updated, build_after, gives};
@@ -149,6 +149,26 @@ fn patch(object: &Object, edits: &[FieldEdit<'_>]) -> Node {
     Node::map([("target", Node::map(target)), ("patch", Node::string(operations))])
 }
 
+/// Looks entries up by the name that they result in, since `--registry` makes one for every image.
+fn merge_images(list: &mut Vec<Node>, items: &[Node], entries: ImageEntries) {
+    let bare = |image: Option<&str>| ImageRef::split(image.unwrap_or_default()).name.to_owned();
+    let result = |entry: &Node| bare(entry.text_of("newName").or(entry.text_of("name")));
+    let mut by_result: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (position, entry) in list.iter().enumerate() {
+        by_result.entry(result(entry)).or_default().push(position);
+    }
+    for item in items {
+        let candidates = by_result.get(&bare(item.text_of("name"))).into_iter().flatten().copied();
+        let known = candidates.filter(|&at| continues("images", &list[at], item, entries)).max();
+        match known {
+            Some(at) => amend(&mut list[at], item),
+            None => list.push(item.clone()),
+        }
+        let position = known.unwrap_or(list.len() - 1);
+        by_result.entry(result(&list[position])).or_default().push(position);
+    }
+}
+
 fn merge(root: &mut Node, Entry { key, value }: &Entry, entries: ImageEntries) {
     let (key, new) = (key.text.as_str(), value.text().unwrap_or_default());
     let old = root.text_of(key).unwrap_or_default().to_owned();
@@ -158,6 +178,11 @@ fn merge(root: &mut Node, Entry { key, value }: &Entry, entries: ImageEntries) {
         "namespace" => set(root, &[key], value.clone()),
         "commonAnnotations" => {
             value.entries().iter().for_each(|pair| set(root, &[key, &pair.key.text], pair.value.clone()))
+        }
+        "images" => {
+            if let Some(list) = list_in(root, key) {
+                merge_images(list, value.items(), entries);
+            }
         }
         _ => {
             let Some(list) = list_in(root, key) else { return };

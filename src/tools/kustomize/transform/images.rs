@@ -10,7 +10,7 @@ use super::Transform;
 use super::image_names::ImageNames;
 use crate::discover::FieldSpec;
 use crate::manifest::Cause;
-use crate::rewrite::{ImageEdit, ImagePass, ImageRule, edit_image};
+use crate::rewrite::{ImageEdit, ImageEntries, ImagePass, ImageRule, edit_image};
 use crate::tools::kustomize::Result;
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::Resource;
@@ -21,7 +21,7 @@ pub const IMAGE_KEYS: &str = "name newName newTag tagSuffix digest";
 
 /// A list of entries, each of which sees what those before it wrote.
 pub struct Images {
-    rules: Arc<[ImageRule]>,
+    rules: Arc<ImageEntries>,
     names: ImageNames,
     specs: Vec<FieldSpec>,
     settings: Settings,
@@ -47,7 +47,7 @@ impl Images {
     pub fn new(rules: Vec<ImageRule>, specs: Vec<FieldSpec>) -> Result<Self> {
         Ok(Self {
             names: ImageNames::new(&rules)?,
-            rules: rules.into(),
+            rules: Arc::new(ImageEntries::new(rules)),
             settings: Settings::of_specs(specs.iter()),
             specs,
         })
