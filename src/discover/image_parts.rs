@@ -6,7 +6,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::field::Evidence;
 use super::{Confidence, Role, Site};
-use crate::manifest::ImageRef;
+use crate::manifest::{ImageRef, Object};
 use crate::source::{SourceText, Span};
 use crate::yaml::FieldPath;
 
@@ -127,6 +127,18 @@ impl ImageParts {
     /// The whole reference, with no tag if none is written. None if the repository is not known.
     pub fn image(&self) -> Option<SmolStr> {
         Some(format_smolstr!("{}{}", self.name()?, self.version()))
+    }
+
+    /// The image as it was before the rewrites of `object`, if they changed any of its fields.
+    pub fn former_image(&self, object: &Object) -> Option<SmolStr> {
+        let mut former = self.clone();
+        for part in former.all_mut().filter(|part| !matches!(part.place, Place::InText { .. })) {
+            let field = part.place.field();
+            if let Some(change) = object.changes().iter().find(|change| change.path == field) {
+                part.text = change.old_text().unwrap_or_default().into();
+            }
+        }
+        former.image().filter(|_| former != *self)
     }
 
     /// The part that says which version runs: the tag, or else the digest, or else the repository.

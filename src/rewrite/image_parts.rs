@@ -208,9 +208,11 @@ fn names_whole_image(key: &str) -> bool {
 
 /// A name as the texts of a registry and a repository, keeping the repository as it was if that can be.
 fn split_name(name: &str, old_path: &str) -> (SmolStr, SmolStr) {
-    let front = name.strip_suffix(old_path).and_then(|front| front.strip_suffix('/'));
-    match (front.filter(|front| !front.ends_with("/library")), ImageRef::split(name).written_registry()) {
-        (Some(front), Some(_)) => (front.into(), old_path.into()),
+    // Docker Hub's implied `library/` is part of the repository.
+    let front =
+        name.strip_suffix(old_path).and_then(|front| front.strip_suffix("/library/").or(front.strip_suffix('/')));
+    match (front, ImageRef::split(name).written_registry()) {
+        (Some(front), Some(_)) => (front.into(), name[front.len() + 1..].into()),
         (_, Some(host)) => (host.into(), name[host.len() + 1..].into()),
         (_, None) => (DOCKER_HUB.into(), name.into()),
     }
@@ -278,6 +280,11 @@ mod tests {
                 "--image redis=:8 --registry docker.io=m.io",
                 "{registry: m.io, repository: library/redis, tag: '8'}",
             ),
+            (
+                "{registry: docker.io, repository: b}",
+                "--registry docker.io=m.io/hub",
+                "{registry: m.io/hub, repository: library/b}",
+            ),
             ("{registry: a.io, repository: b}", "--image a.io/b=c/d", "{registry: docker.io, repository: c/d}"),
             ("{repository: b/c, tag: 'v1@sha256:a'}", "--image b/c=:v2", "{repository: b/c, tag: v2}"),
             ("{repository: b/c, tag: v1}", "--image b/c=@sha256:#", "{repository: b/c, tag: 'v1@sha256:#'}"),
@@ -301,6 +308,16 @@ mod tests {
         let mut values = before.clone();
         let outcomes = rewrite_values(&mut values, &Recipe::of_flags("--registry docker.io=m.io"));
         assert_eq!((values, outcomes[0].1.result), (before, Err(Unwritable::HostUnknown)));
+    }
+
+    #[test]
+    fn the_former_image_is_put_together_from_the_changes() {
+        let mut release = object("{apiVersion: a.test/v1, kind: A, spec: {image: {repository: a.io/b, tag: v1}}}");
+        let parts = |object: &Object| Discovery::default().scan(object).fields.remove(0).parts.unwrap();
+        let before = parts(&release);
+        assert_eq!(before.former_image(&release), None);
+        set_object_image(&mut release, &before, "a.io/b:v2", &Cause::of_rule("test", RuleId(0))).unwrap();
+        assert_eq!(parts(&release).former_image(&release).unwrap(), "a.io/b:v1");
     }
 
     #[test]

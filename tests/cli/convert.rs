@@ -43,6 +43,17 @@ fn removed_versions_move_to_their_successors_and_nothing_else_changes() {
 }
 
 #[test]
+fn no_command_writes_an_encrypted_file() {
+    let encrypted = CRON_JOB.replace("---", "sops:\n  mac: ENC[AES256_GCM,data:AAAA]\n---");
+    let project = Project::new(&format!("#- a.yaml\n{encrypted}"));
+    for command in ["convert . --write", "render . --label a=b --write"] {
+        let run = project.run(command);
+        assert!(run.stderr.contains("a.yaml is left as it is: sops"), "{}", run.stderr);
+        assert_eq!(project.read("a.yaml"), encrypted);
+    }
+}
+
+#[test]
 fn a_loss_is_named_and_written_only_when_allowed() {
     let project = Project::new(BOXES);
     let command = "convert box.yaml --crd crd.yaml --to example.com/v2 --write";

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::kustomization::into_kustomization;
 use super::{Refusal, read, spliced};
 use crate::deploy::{Build, BuildRequest, Mode, Review, TargetKind, broken_seal, guessed_scope};
-use crate::discover::Inventory;
+use crate::discover::{Inventory, SelectorRole};
 use crate::manifest::{Change, Object, is_encrypted};
 use crate::rewrite::{Completion, RuleKind};
 use crate::source::{Code, FileId, FileUpdate, count};
@@ -27,6 +27,7 @@ pub fn write_recipe(request: &BuildRequest<'_>, preview: &Build) -> Result<Write
     if preview.findings.iter().any(|finding| finding.is_error()) {
         return Err("nothing is written while the target does not build".into());
     }
+    require_selected_pods(request, preview)?;
     let mut caveats = BTreeSet::new();
     let updates = match (request.target.kind, request.mode) {
         (TargetKind::Helm, _) => return crate::deploy::helm::write_recipe_to_values(request, preview),
@@ -55,6 +56,37 @@ pub fn write_recipe(request: &BuildRequest<'_>, preview: &Build) -> Result<Write
         caveats.extend(findings.map(|finding| format!("{}; {}.", finding.message, finding.help.unwrap_or_default())));
     }
     Ok(Writes { updates, caveats: caveats.into_iter().collect() })
+}
+
+/// `--label` may replace a label by which a selector finds its pods, and no cluster takes or serves the result.
+fn require_selected_pods(request: &BuildRequest<'_>, preview: &Build) -> Result<(), Refusal> {
+    let mut replaced = BTreeMap::new();
+    for change in preview.objects.iter().flat_map(|object| object.changes()) {
+        let is_label = change.cause.rule.is_some_and(|rule| request.recipe.rules[rule.0].kind() == RuleKind::Label);
+        // An object's own labels are `metadata.labels.KEY`, and those of its pods lie deeper.
+        if let Some(pair) =
+            change.path.last_key().zip(change.old_text()).filter(|_| is_label && change.path.steps().len() > 3)
+        {
+            replaced.insert(pair, &change.cause);
+        }
+    }
+    for object in preview.objects.iter().filter(|_| !replaced.is_empty()) {
+        let sites = request.discovery.scan(object);
+        let near = sites.selectors.iter().filter(|site| site.role != SelectorRole::PodsElsewhere);
+        for selector in near.filter_map(|site| site.read(object.root())) {
+            for (key, value) in selector.required_pairs() {
+                if let Some(cause) = replaced.get(&(key.as_str(), value.as_str())) {
+                    return Err(format!(
+                        "nothing is written: {} finds its pods by `{key}={value}`, which `{}` replaces; \
+                         use another key, or --selector-label",
+                        object.id(),
+                        cause.label
+                    ));
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A sentence on the images that an `images` entry of the recipe would pass over.

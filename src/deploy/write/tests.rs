@@ -200,3 +200,13 @@ fn a_namespace_on_an_unknown_kind_is_called_a_guess() {
     assert!(told(farm("")).contains("takes kind Farm for namespaced, which is a guess"));
     assert_eq!(told(pod("a", "web")), "");
 }
+
+#[test]
+fn a_label_that_would_part_pods_from_their_selector_is_not_written() {
+    let text = "#- /a.yaml\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {selector: {matchLabels: {team: x}},
+        template: {metadata: {labels: {team: x, ring: x}}, spec: {containers: [{name: a, image: a}]}}}}";
+    assert!(write(&Fixture::new(text, "--label team=y")).unwrap_err().contains("finds its pods by `team=x`"));
+    for flags in ["--label ring=y", "--selector-label team=y"] {
+        assert_eq!(files(&write(&Fixture::new(text, flags)).unwrap()), ["/a.yaml"]);
+    }
+}

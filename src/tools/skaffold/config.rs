@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::{ResourceSelector, bare_name, glob, profiles, upgrade};
+use super::{ResourceSelector, glob, profiles, upgrade};
 use crate::source::{Code, EntryKind, FileId, Finding, Span, limits, nearest, normalize_path};
 use crate::yaml::{Dialect, Documents, Node, Record, Rigor};
 
@@ -76,55 +76,13 @@ pub struct Project {
     pub is_partial: bool,
     pub selector: ResourceSelector,
     pub findings: Vec<Finding>,
-    required_files: Vec<PathBuf>,
+    pub(super) required_files: Vec<PathBuf>,
+    /// The names of all that its configs have.
+    pub(super) profiles: Vec<SmolStr>,
 }
 
 pub fn is_config(root: &Node) -> bool {
     root.text_of("apiVersion").is_some_and(|version| version.starts_with("skaffold/"))
-}
-
-/// The manifests, kustomization folders and other configs that `file` deploys under any one of its profiles.
-pub fn skaffold_inputs(file: &Path, documents: &dyn Documents) -> Vec<PathBuf> {
-    let mut inputs = Vec::new();
-    for project in variants(file, documents) {
-        inputs.extend(project.required_files);
-        for manifests in project.manifests {
-            match manifests {
-                Manifests::Files(files) => inputs.extend(files),
-                Manifests::Kustomization(folder) => inputs.push(folder),
-                Manifests::HelmRelease(_) => {}
-            }
-        }
-    }
-    inputs.retain(|input| input != file);
-    inputs.sort();
-    inputs.dedup();
-    inputs
-}
-
-/// The bare names of the artifacts, under any profile, of each `skaffold.yaml` from `folder` up to its repository's top.
-pub fn artifacts_above(folder: &Path, documents: &dyn Documents) -> FxHashSet<String> {
-    let mut names = FxHashSet::default();
-    for folder in folder.ancestors() {
-        for file in ["skaffold.yaml", "skaffold.yml"].map(|name| folder.join(name)) {
-            if documents.kind(&file) == Some(EntryKind::File) {
-                let artifacts = variants(&file, documents).into_iter().flat_map(|project| project.artifacts);
-                names.extend(artifacts.map(|artifact| bare_name(&artifact.name)));
-            }
-        }
-        if documents.kind(&folder.join(".git")).is_some() {
-            break;
-        }
-    }
-    names
-}
-
-/// The project under each one of its profiles, and under none.
-fn variants(file: &Path, documents: &dyn Documents) -> Vec<Project> {
-    let mut reader = Reader::new(documents);
-    reader.read_root(file, &[]);
-    let profiles = reader.known_profiles.iter().map(|name| Project::read(file, &[name.to_string()], documents));
-    profiles.chain([reader.project]).collect()
 }
 
 impl Project {
@@ -153,7 +111,7 @@ impl Project {
             let message = format!("this config deploys nothing: it names no manifests{default}");
             reader.project.findings.push(Finding::new(Code::UnusedRule, Span::start_of(FileId::of(file)), message));
         }
-        reader.project
+        Self { profiles: reader.known_profiles, ..reader.project }
     }
 
     pub fn has_manifests(&self) -> bool {

@@ -86,15 +86,19 @@ pub fn problem(line: &Line, colors: &Colors) -> [Option<Piece>; 2] {
 }
 
 /// The value as its file has it, if a rewrite has changed it since.
-fn former_value(index: SiteIndex, model: &Model) -> Option<&str> {
+fn former_value(index: SiteIndex, model: &Model) -> Option<smol_str::SmolStr> {
     let (object, site) = (model.inventory().object(index.object), index.site(model));
+    if let Some(parts) = &site.parts {
+        return parts.former_image(object);
+    }
     let first_change = object.changes().iter().find(|change| change.path == site.path)?;
-    first_change.old.as_ref()?.text().filter(|&old| old != site.value && site.part.is_none())
+    first_change.old.as_ref()?.text().filter(|&old| old != site.value && site.part.is_none()).map(Into::into)
 }
 
 fn site_row(row: Row, index: SiteIndex, model: &Model, grouping: Grouping, colors: &Colors) -> Row {
     let (object, site) = (model.inventory().object(index.object), index.site(model));
     let former = former_value(index, model);
+    let former = former.as_deref();
     let name = ImageRef::split(&site.value).name;
     let version = &site.value[name.len()..];
     let keeps_name = former.is_some_and(|old| ImageRef::split(old).name == name);
