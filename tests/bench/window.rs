@@ -167,7 +167,8 @@ fn wrapped_and_folded(desktop: &Desktop) {
     desktop.xdotool(&["type", "fold all blocks"]);
     desktop.settle(QUIET);
     press(desktop, "Return");
-    desktop.xdotool(&["key", "ctrl+Home", "Down", "Down", "End", "type", " #"]);
+    desktop.xdotool(&["key", "ctrl+Home", "Down", "Down", "End"]);
+    desktop.xdotool(&["type", " #"]);
     desktop.settle(LONG_QUIET);
     desktop.xdotool(&["type", "--delay", "150", &"x".repeat(KEYSTROKES)]);
     let typing = percentile(frames(desktop.settle(LONG_QUIET)), 95);

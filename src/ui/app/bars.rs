@@ -89,6 +89,7 @@ fn menus(ui: &mut Ui, preferences: &Preferences, commands: &mut Vec<Command>) {
         // Zoomed in for a projector, the longer menus are higher than the window.
         let room = ui.ctx().content_rect().height() - 2.0 * size::BAR;
         ui.menu_button(menu.title, |ui| {
+            ui.spacing_mut().scroll.floating_allocated_width = size::SCROLL_BAR + space::TINY;
             ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, items)
         });
     }

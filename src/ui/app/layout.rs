@@ -2,7 +2,7 @@
 
 use egui::{CentralPanel, Frame, IdSalt, Panel, Rangef, Ui, Vec2};
 
-use super::{App, bars, centre};
+use super::{App, bars, centre, teaching};
 use crate::ui::command::Command;
 use crate::ui::preferences::PanelState;
 use crate::ui::scene::Scene;
@@ -55,6 +55,7 @@ impl App {
                 });
                 CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
                     centre::banners(ui, session, scene);
+                    teaching::show_first_problem(ui, session, scene);
                     centre::documents(ui, session, scene);
                 });
             });

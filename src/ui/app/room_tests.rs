@@ -78,6 +78,16 @@ fn a_file_started_from_a_schema_is_checked_as_it_is_typed() {
 }
 
 #[test]
+fn in_the_class_layout_a_mistake_is_spelt_out_and_the_schema_follows_the_typing() {
+    let mut window = with_schema(Window::open(POD), Action::ToggleClass);
+    window.press(Modifiers::NONE, Key::F6);
+    window.press(Modifiers::COMMAND, Key::End);
+    window.type_text("  restartPolicy: Sometimes");
+    window.wait_until(|window| window.shows("spec.restartPolicy"));
+    window.find("line 11");
+}
+
+#[test]
 fn an_example_outside_the_workspace_joins_it() {
     let (mut window, elsewhere) = (Window::open(POD), tempfile::tempdir().unwrap());
     let text = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n";

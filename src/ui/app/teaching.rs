@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui::Context;
+use egui::{Context, Frame, Panel, Ui};
 
 use super::App;
 use super::commands::Outcome;
@@ -11,6 +11,10 @@ use crate::source::{FileId, Severity, Span};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::editor;
+use crate::ui::scene::Scene;
+use crate::ui::session::Session;
+use crate::ui::theme::space;
+use crate::ui::widgets::{banner, link};
 
 /// The editor and the schema side by side, and no other panel.
 pub struct ClassLayout {
@@ -23,6 +27,19 @@ pub struct ClassLayout {
 pub struct NewExample {
     pub path: PathBuf,
     pub crd: Option<PathBuf>,
+}
+
+/// The class layout has no Problems tab, so the open file's gravest finding is spelt out below the editor.
+pub fn show_first_problem(ui: &mut Ui, session: &Session, scene: &mut Scene<'_>) {
+    let (model, file) = (scene.model, session.documents.current().map(|document| document.file()));
+    let mut problems = model.findings.iter().take_while(|finding| finding.severity != Severity::Note);
+    let Some(finding) = problems.find(|finding| Some(finding.span.file) == file) else { return };
+    Panel::bottom("first problem").frame(Frame::new().inner_margin(space::SMALL)).resizable(false).show(ui, |ui| {
+        let place = format!("line {}", model.snapshot.position(finding.span).line);
+        if banner(ui, finding.severity, &finding.message, |ui| link(ui, &place)).inner.clicked() {
+            scene.send(Command::GoTo(finding.span));
+        }
+    });
 }
 
 impl App {

@@ -121,7 +121,7 @@ impl Editor {
         let (mut folded, mut heights) = (Vec::new(), Vec::new());
         for side in self.sides() {
             let pane = &self.panes[side];
-            folded.extend(pane.folds.all().iter().map(|fold| self.folded_pairs(side, fold)));
+            folded.extend(pane.folds.outermost().map(|fold| self.folded_pairs(side, fold)));
             heights.extend(pane.wrapping.heights().map(|(line, rows)| (alignment.pair_of(side, line), rows)));
         }
         let unchanged = if self.folds_unchanged() { self.unchanged_stretches(&folded) } else { Vec::new() };

@@ -46,22 +46,24 @@ impl Pane {
         self.marks = marks;
     }
 
-    /// Moves every range through the edits since the last call, and returns those edits.
-    pub fn catch_up(&mut self) -> &[Change] {
+    /// Moves every range through the edits since the last call. Returns those edits, and whether they change which
+    /// rows the lines take.
+    pub fn catch_up(&mut self) -> (&[Change], bool) {
         let changes = self.buffer.changes_since(self.revision);
+        let mut changes_rows = changes.iter().any(Change::moves_lines);
         if !changes.is_empty() {
             let marks = self.marks.iter_mut().map(|mark| &mut mark.range);
             for range in marks.chain(&mut self.changed_words).chain(&mut self.outline) {
                 changes.iter().for_each(|change| *range = change.follow_range(range));
             }
             self.secrets.follow(&self.buffer, self.revision);
-            self.folds.follow(&self.buffer, changes);
+            changes_rows |= self.folds.follow(&self.buffer, changes);
             let mut wrapping = std::mem::take(&mut self.wrapping);
-            wrapping.follow(&self.buffer, changes, |line| self.breaks_of(line));
+            changes_rows |= wrapping.follow(&self.buffer, changes, |line| self.breaks_of(line));
             self.wrapping = wrapping;
             self.revision = self.buffer.revision();
         }
-        changes
+        (changes, changes_rows)
     }
 
     /// `None` turns wrapping off.

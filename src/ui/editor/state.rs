@@ -227,7 +227,7 @@ impl Editor {
     pub(super) fn catch_up(&mut self) {
         let top_line = self.layout.line_near(Side::Left, self.scroll.top_row());
         let old_row = self.layout.row_of(Side::Left, top_line);
-        let changes = self.panes[Side::Left].catch_up();
+        let (changes, changes_rows) = self.panes[Side::Left].catch_up();
         if changes.is_empty() {
             return;
         }
@@ -237,7 +237,9 @@ impl Editor {
             *lines = follow(lines.start)..follow(lines.end);
         }
         let top_line = follow(top_line);
-        self.arrange();
+        if changes_rows {
+            self.arrange();
+        }
         // At the very top, new lines should come into view rather than push the view down.
         if old_row > 0 {
             self.scroll.shift(old_row, self.layout.row_of(Side::Left, top_line));

@@ -16,7 +16,7 @@ use crate::deploy::Mode;
 use crate::source::{FileId, Severity};
 use crate::ui::background::Background;
 use crate::ui::command::Command;
-use crate::ui::editor::{Action, Buffer, Editor, Language, Side};
+use crate::ui::editor::{Action, Buffer, Editor, Language, Place, Side};
 use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::timings;
 
@@ -43,6 +43,8 @@ pub struct SourceView {
     reading: Option<Reading>,
     exact: bool,
     breadcrumb: Breadcrumb,
+    /// Where the user put the cursor, until the selection has followed it.
+    unreported_cursor: Option<Place>,
     /// Of the object that the cursor is in. It stays while typing breaks that object.
     object_title: Option<String>,
     explanation: Explanation,
@@ -62,6 +64,7 @@ impl SourceView {
             reading: None,
             exact: false,
             breadcrumb: Breadcrumb::default(),
+            unreported_cursor: None,
             object_title: None,
             explanation: Explanation::default(),
             references: None,
@@ -88,6 +91,7 @@ impl SourceView {
     /// For a view that goes out of sight, which would otherwise keep a whole old model alive.
     pub fn release_model(&mut self) {
         (self.reader, self.asked_for, self.reading) = (Background::default(), None, None);
+        self.unreported_cursor = None;
         self.editor.close_tip();
     }
 
@@ -194,15 +198,24 @@ impl SourceView {
         } else if events.moved.is_some() {
             self.object_title = None;
         }
-        if let Some((reading, Field { object, path, .. })) = events.moved.and_then(|_| self.field_at_cursor())
-            && Arc::ptr_eq(&reading.model, scene.model)
-        {
-            scene.send(Command::FollowCursor(Selection { object, path }));
-        }
+        self.unreported_cursor = events.moved.or(self.unreported_cursor);
+        self.report_cursor(scene);
         if let Some(action) = events.asked
             && let Err(reason) = self.perform(action, scene)
         {
             scene.send(Command::Notify(Severity::Warning, reason.into()));
+        }
+    }
+
+    /// After a keystroke, the field at the cursor is known only once the model has caught up with the text.
+    fn report_cursor(&mut self, scene: &mut Scene) {
+        if !self.current_reading().is_some_and(|reading| Arc::ptr_eq(&reading.model, scene.model)) {
+            return;
+        }
+        if self.unreported_cursor.take() == Some(self.editor.cursor())
+            && let Some((_, Field { object, path, .. })) = self.field_at_cursor()
+        {
+            scene.send(Command::FollowCursor(Selection { object, path }));
         }
     }
 

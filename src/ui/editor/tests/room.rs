@@ -72,6 +72,17 @@ fn wrapped_lines_stay_in_view_and_level_with_their_partners() {
 }
 
 #[test]
+fn a_line_gains_a_row_when_typing_fills_it() {
+    let mut user = User::opens("a: \n");
+    user.presses(Modifiers::ALT, &[Key::Z]);
+    user.presses(Modifiers::NONE, &[Key::End]);
+    user.sends(Event::Text("word ".repeat(25)));
+    assert_eq!(user.rows(), 3);
+    user.presses(Modifiers::COMMAND, &[Key::Z]);
+    assert_eq!(user.rows(), 2);
+}
+
+#[test]
 fn the_letter_of_an_alt_shortcut_is_not_typed() {
     let mut user = User::opens("");
     let key = Event::Key { key: Key::Z, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::ALT };

@@ -141,7 +141,7 @@ impl Alignment {
 
     /// Keeps every line beside its partner through edits of the left text, until a new alignment arrives.
     pub fn follow(&mut self, changes: &[Change]) {
-        let mut moving = changes.iter().filter(|change| change.inserted_lines != change.removed_lines).peekable();
+        let mut moving = changes.iter().filter(|change| change.moves_lines()).peekable();
         if moving.peek().is_none() {
             return;
         }

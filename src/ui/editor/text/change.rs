@@ -37,6 +37,10 @@ impl Change {
         start..changes.iter().fold(0, end)
     }
 
+    pub fn moves_lines(&self) -> bool {
+        self.inserted_lines != self.removed_lines
+    }
+
     pub fn removes_line(&self, line: usize) -> bool {
         (self.line + self.inserted_lines..self.line + self.removed_lines).contains(&line)
     }

@@ -32,26 +32,34 @@ impl Folds {
         self.0.retain(|fold| !is_removed(fold));
     }
 
-    /// Only the folds next to an edit are measured again.
-    pub fn follow(&mut self, buffer: &Buffer, changes: &[Change]) {
-        let touched = Change::touched_lines(changes);
-        self.0.retain_mut(|fold| {
-            let (mut header, mut last) = (fold.start - 1, fold.end - 1);
-            for change in changes {
-                if change.removes_line(header) {
-                    return false;
-                }
-                (header, last) = (change.follow_line(header), change.follow_line(last));
+    /// Only the folds next to an edit are measured again. Returns whether any of them came out differently.
+    pub fn follow(&mut self, buffer: &Buffer, changes: &[Change]) -> bool {
+        for change in changes.iter().filter(|change| change.moves_lines()) {
+            self.0.retain(|fold| !change.removes_line(fold.start - 1));
+            for fold in &mut self.0 {
+                *fold = change.follow_line(fold.start - 1) + 1..change.follow_line(fold.end - 1) + 1;
             }
-            let is_touched = header < touched.end && last + 1 >= touched.start;
-            let Some(body) = (if is_touched { blocks::body(buffer, header) } else { Some(header + 1..last + 1) })
-            else {
-                return false;
-            };
-            *fold = body;
-            true
-        });
-        self.0.dedup_by_key(|fold| fold.start);
+        }
+        let (touched, mut has_changed) = (Change::touched_lines(changes), false);
+        let before_end = self.0.partition_point(|fold| fold.start <= touched.end);
+        for fold in self.0[..before_end].iter_mut().filter(|fold| fold.end >= touched.start) {
+            let body = blocks::body(buffer, fold.start - 1).unwrap_or_default();
+            has_changed |= std::mem::replace(fold, body.clone()) != body;
+        }
+        if has_changed {
+            self.0.retain(|fold| !fold.is_empty());
+        }
+        has_changed
+    }
+
+    /// The folds that are not inside another.
+    pub fn outermost(&self) -> impl Iterator<Item = &Range<usize>> {
+        let mut end = 0;
+        self.0.iter().filter(move |fold| {
+            let is_outermost = fold.end > end;
+            end = end.max(fold.end);
+            is_outermost
+        })
     }
 
     /// For a text that replaces `old` whole: the folds whose header is still on its line.

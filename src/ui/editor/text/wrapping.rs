@@ -37,6 +37,13 @@ struct WrappedLine {
     breaks: Vec<usize>,
 }
 
+impl WrappedLine {
+    /// Its number, and how many rows it has.
+    fn height(&self) -> (usize, usize) {
+        (self.line, self.breaks.len() + 1)
+    }
+}
+
 /// Holds only the lines that wrap, in order.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Wrapping {
@@ -54,20 +61,25 @@ impl Wrapping {
         self.columns
     }
 
-    /// Only the edited lines are wrapped again.
-    pub fn follow(&mut self, buffer: &Buffer, changes: &[Change], breaks: impl Fn(usize) -> Breaks) {
-        let touched = Change::touched_lines(changes);
-        for wrapped in &mut self.lines {
-            wrapped.line = changes.iter().fold(wrapped.line, |line, change| change.follow_line(line));
+    /// Only the edited lines are wrapped again. Returns whether any of them has a new number of rows.
+    pub fn follow(&mut self, buffer: &Buffer, changes: &[Change], breaks: impl Fn(usize) -> Breaks) -> bool {
+        for change in changes.iter().filter(|change| change.moves_lines()) {
+            for wrapped in &mut self.lines {
+                wrapped.line = change.follow_line(wrapped.line);
+            }
         }
+        let touched = Change::touched_lines(changes);
         let [start, end] = [touched.start, touched.end].map(|line| self.lines.partition_point(|it| it.line < line));
-        let lines = touched.start..touched.end.min(buffer.line_count());
-        self.lines.splice(start..end, wrap_lines(buffer, lines, self.columns, breaks));
+        let new = wrap_lines(buffer, touched.start..touched.end.min(buffer.line_count()), self.columns, breaks);
+        let has_changed =
+            !new.iter().map(WrappedLine::height).eq(self.lines[start..end].iter().map(WrappedLine::height));
+        self.lines.splice(start..end, new);
+        has_changed
     }
 
     /// Each line that wraps, with the number of its rows.
     pub fn heights(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.lines.iter().map(|wrapped| (wrapped.line, wrapped.breaks.len() + 1))
+        self.lines.iter().map(WrappedLine::height)
     }
 
     /// The row of a line that `offset` is on, counted from 0. An offset at a break is on the later row.
