@@ -9,7 +9,8 @@ use egui::{Align, Align2, Button, Frame, Layout, Ui};
 use super::unsaved::save_as;
 use crate::deploy::TargetKind;
 use crate::host::UnsavedEdit;
-use crate::source::{Code, Finding, Severity, count};
+use crate::source::{Severity, count};
+use crate::tools::{Gap, GapCause};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::documents::{Conflict, Document};
@@ -99,16 +100,11 @@ pub fn banners(ui: &mut Ui, session: &Session, scene: &mut Scene<'_>) {
         let message = format!("What you see is out of date: {failure}");
         ask(ui, Severity::Error, &message, vec![("Try again", Action::Reload.into())], scene);
     }
-    let wants_program = |finding: &Finding| {
-        matches!(finding.code, Code::TemplateSkipped | Code::BuildFailed)
-            && finding.help.iter().chain([&finding.message]).any(|text| text.contains("--allow-exec"))
-    };
-    // A chart that merely lies in the same repository is no part of a kustomize or Skaffold target.
+    // Only the target's own gaps count: a chart that merely lies in the same repository is no part of it.
     let built = &scene.model.built;
-    let is_relevant =
-        |finding: &Finding| built.target.kind == TargetKind::Files || built.build.findings.contains(finding);
-    let mut findings = scene.model.findings.iter();
-    if !session.settings.allow_exec && findings.any(|finding| wants_program(finding) && is_relevant(finding)) {
+    // The installed kustomize takes over whatever ours cannot build.
+    let needs_program = |gap: &Gap| gap.cause == GapCause::HelmNotAllowed || built.target.kind == TargetKind::Kustomize;
+    if !session.settings.allow_exec && built.gaps().any(needs_program) {
         let message = "Part of this needs the installed helm or kustomize, which may use the network.";
         ask(ui, Severity::Note, message, vec![("Allow running them", Action::AllowPrograms.into())], scene);
     }
