@@ -3,9 +3,10 @@
 use super::arguments::{Input, open, single_target};
 use super::output::{self, BAD, Outcome, QUIET, Status, paint};
 use super::{report, updates};
-use crate::deploy::write_recipe;
+use crate::deploy::{TargetKind, write_recipe};
 use crate::model::{Built, Snapshot};
 use crate::source::count;
+use crate::tools::Gap;
 use crate::yaml::Node;
 
 /// Print the manifests as they will be deployed, after a recipe's rewrites
@@ -60,7 +61,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         return Ok(Status::Faulty);
     }
     let is_partial =
-        snapshot.gaps().next().is_some() || matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only));
+        snapshot.gaps().any(|(built, gap)| !built.is_some_and(|built| is_of_skaffold_release(built, gap))) || matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only));
     if is_partial && !arguments.allow_gaps {
         let advice = "this is not all that gets deployed; --allow-gaps prints what is known";
         output::tell(&format!("{}: {advice}\n", paint(BAD.bold(), "error")));
@@ -92,6 +93,12 @@ pub fn run(arguments: Arguments) -> Outcome {
         },
     }
     Ok(Status::Done)
+}
+
+/// A Skaffold config is printed without the releases that could not be rendered, with a warning.
+fn is_of_skaffold_release(built: &Built, gap: &Gap) -> bool {
+    built.target.kind == TargetKind::Skaffold
+        && (gap.span.file.path() == built.target.path || !built.build.went_through_kustomize())
 }
 
 /// A rule that does less than was asked must not pass in silence, though only `check` fails on it.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::summary::{Answered, Summaries, Summary};
-use super::{Environment, Layout, Repository, Stage};
+use super::{Target, TargetId, TargetKey, Environment, Layout, Repository, Stage};
 use crate::manifest::{GroupKind, Object};
 use crate::yaml::Documents;
 
@@ -35,6 +35,15 @@ impl Surroundings<'_> {
         exact.or_else(|| named.iter().find(|object| object.namespace().is_none() || namespace.is_none())).cloned()
     }
 
+    /// Like [`Surroundings::find`] in the target's environment, but an object of the target itself comes first.
+    /// Where there is no environment, that keeps an overlay from being served by its alternative.
+    pub fn find_for(&self, target: &Target, (group, kind): (&str, &str), namespace: Option<&str>, name: &str) -> Option<Arc<Object>> {
+        let (environment, holder) = (target.environment.clone(), Some(target.id.clone()));
+        let own = self.look_up(Query { environment, holder, kind: GroupKind::new(group, kind), name: Some(name.into()) });
+        let own = own.into_iter().find(|object| object.namespace() == namespace);
+        own.or_else(|| self.find(target.environment.as_ref(), (group, kind), namespace, name))
+    }
+
     /// In the order of the tree.
     pub fn all(&self, environment: Option<&Environment>, (group, kind): (&str, &str)) -> Vec<Arc<Object>> {
         self.objects(environment, GroupKind::new(group, kind), None)
@@ -58,7 +67,10 @@ impl Surroundings<'_> {
     }
 
     fn objects(&self, environment: Option<&Environment>, kind: GroupKind, name: Option<SmolStr>) -> Vec<Arc<Object>> {
-        let query = Query { environment: environment.cloned(), kind, name };
+        self.look_up(Query { environment: environment.cloned(), holder: None, kind, name })
+    }
+
+    fn look_up(&self, query: Query) -> Vec<Arc<Object>> {
         let answer = self.deployed.answer(&query);
         self.record(Lookup::Objects(query, answer.clone()));
         answer
@@ -72,6 +84,8 @@ impl Surroundings<'_> {
 #[derive(Debug)]
 pub(super) struct Query {
     environment: Option<Environment>,
+    /// The only target to look in.
+    holder: Option<TargetId>,
     kind: GroupKind,
     name: Option<SmolStr>,
 }
@@ -103,7 +117,7 @@ pub(super) fn is_identical(a: &Arc<Object>, b: &Arc<Object>) -> bool {
     Arc::ptr_eq(a, b) || a.span() == b.span() && a.root().is_identical(b.root())
 }
 
-type Placed = (Option<Environment>, Arc<Object>);
+type Placed = (TargetKey, Arc<Object>);
 
 /// The objects of the targets that are known so far.
 #[derive(Default)]
@@ -130,7 +144,10 @@ impl Deployed {
             Some(name) => of_kind.by_name.get(name).map_or(&[][..], Vec::as_slice),
             None => &of_kind.all,
         };
-        let within = candidates.iter().filter(|(own, _)| query.environment.is_none() || *own == query.environment);
+        let within = candidates.iter().filter(|(own, _)| {
+            (query.environment.is_none() || own.environment == query.environment)
+                && query.holder.as_ref().is_none_or(|holder| *holder == own.id)
+        });
         within.map(|(_, object)| object.clone()).collect()
     }
 
@@ -139,7 +156,7 @@ impl Deployed {
             let mut of_kind = OfKind::default();
             for stage in &self.stages {
                 for object in stage.objects_of_kind(&id.group, &id.kind) {
-                    let placed = (stage.target.environment.clone(), object.clone());
+                    let placed = (stage.target.key(), object.clone());
                     of_kind.by_name.entry(object.name().into()).or_default().push(placed.clone());
                     of_kind.all.push(placed);
                 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::{Build, BuildRequest};
+use crate::manifest::Gvk;
 use crate::source::{Span, relative_path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -69,6 +70,8 @@ pub struct Target {
     /// None for a target that was found among the files.
     pub declared_at: Span,
     pub spec: Option<Arc<dyn Spec>>,
+    /// The kinds that CRDs add to its cluster, as far as its charts may ask for them.
+    pub custom_kinds: Arc<[Gvk]>,
 }
 
 impl Target {
@@ -83,13 +86,14 @@ impl Target {
             files: [].into(),
             declared_at: Span::NONE,
             spec: None,
+            custom_kinds: [].into(),
         }
     }
 
     /// One that an object or the configuration declares at `at`. It has no environment until it is given one.
     pub fn declared(kind: TargetKind, id: impl Into<SmolStr>, path: PathBuf, at: Span, spec: impl Spec) -> Self {
         let (id, spec): (_, Arc<dyn Spec>) = (TargetId(id.into()), Arc::new(spec));
-        Self { id, kind, environment: None, parent: None, path, files: [].into(), declared_at: at, spec: Some(spec) }
+        Self { id, kind, environment: None, parent: None, path, files: [].into(), declared_at: at, spec: Some(spec), custom_kinds: [].into() }
     }
 
     pub fn in_environment(self, environment: Option<Environment>) -> Self {
@@ -115,7 +119,7 @@ impl Target {
         let address = |target: &Self| target.spec.as_ref().map(|spec| Arc::as_ptr(spec).cast::<()>());
         (&self.id, self.kind, &self.environment, &self.path, self.declared_at, address(self))
             == (&other.id, other.kind, &other.environment, &other.path, other.declared_at, address(other))
-            && self.files == other.files
+            && (&self.files, &self.custom_kinds) == (&other.files, &other.custom_kinds)
     }
 }
 

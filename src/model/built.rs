@@ -27,6 +27,7 @@ pub struct Contents {
     pub(super) stage: Arc<Stage>,
     pub(super) view: Arc<SchemaView>,
     inventory: OnceLock<Inventory>,
+    unrendered_values: OnceLock<Inventory>,
     pub(super) fingerprints: OnceLock<Fingerprints>,
 }
 
@@ -58,6 +59,7 @@ impl Contents {
             stage,
             view,
             inventory: inventory.map_or_else(OnceLock::new, OnceLock::from),
+            unrendered_values: OnceLock::new(),
             fingerprints: OnceLock::new(),
         })
     }
@@ -94,6 +96,11 @@ impl Contents {
             (TargetKind::Files, None) => Inventory::of_loose_files(self.build.objects.clone(), self.discovery()),
             _ => Inventory::new(self.build.objects.clone(), self.discovery()),
         })
+    }
+
+    /// The values of its charts that were not rendered, as `HelmValues` stand-ins. Only their images count.
+    pub fn unrendered_values(&self) -> &Inventory {
+        once(&self.unrendered_values, || Inventory::new(self.build.charts.unrendered_values.clone(), self.discovery()))
     }
 
     /// Those of its build, and those of the targets that it declares and that could not be listed.

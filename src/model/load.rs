@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::built::{Contents, Lifetime};
+use super::cluster_kinds::{Rebuilt, offer_crds};
 use super::peers::{Group, PeerView};
 use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
@@ -54,6 +55,7 @@ pub(super) struct Carried {
     unlisted_crds: Arc<Memo<PathBuf, Vec<Arc<Object>>>>,
     pub(super) kustomize_cache: Arc<kustomize::Cache>,
     git: Arc<OnceLock<GitState>>,
+    rebuilt_charts: Rebuilt,
     /// At which the survey was known to hold.
     revision: Option<Revision>,
 }
@@ -95,6 +97,7 @@ impl Snapshot {
             unlisted_crds: former.map(|former| former.carried.unlisted_crds.clone()).unwrap_or_default(),
             kustomize_cache: former.map(|former| former.carried.kustomize_cache.clone()).unwrap_or_default(),
             git: former.filter(|_| has_same_shape).map(|former| former.carried.git.clone()).unwrap_or_default(),
+            rebuilt_charts: Rebuilt::default(),
             revision: files.revision(),
         };
 
@@ -135,6 +138,7 @@ impl Snapshot {
         }
 
         let mut nodes = tree.nodes.clone();
+        let rebuilt_charts = offer_crds(&mut nodes, &request, former.map(|former| &former.carried.rebuilt_charts));
         let listed: Vec<_> = tree.nodes.iter().map(|node| &node.target).collect();
         let shown = match scope::choose(&settings, &listed, &found, &root, &*files)? {
             Scope::Listed(positions) => positions,
@@ -173,7 +177,7 @@ impl Snapshot {
             all: [].into(),
             built: Vec::new(),
             tree: Arc::new(tree),
-            carried: Arc::new(carried),
+            carried: Arc::new(Carried { rebuilt_charts, ..carried }),
             workspace_findings: findings,
             settings,
             root,

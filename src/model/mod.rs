@@ -5,6 +5,7 @@
 
 mod argocd_links;
 mod built;
+mod cluster_kinds;
 mod config;
 mod environments;
 mod file_store;

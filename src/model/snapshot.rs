@@ -13,7 +13,7 @@ use crate::deploy::{
     self, BuildRequest, Environment, FileChanges, Mode, Repository, Stage, Target, TargetKey, TargetKind, Tree,
     TreeNode,
 };
-use crate::discover::Discovery;
+use crate::discover::{Discovery, Site};
 use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::schema::{KubeVersion, Schemas};
@@ -135,6 +135,11 @@ impl Snapshot {
             programs: &*self.programs,
             kustomize_cache: &self.carried.kustomize_cache,
         }
+    }
+
+    /// The values key, `appVersion` or template text that sets an image which a chart printed.
+    pub fn chart_origin(&self, built: &Built, object: &Object, site: &Site) -> Option<Origin> {
+        built.build.chart_origin(object, site, &self.request_of(built))
     }
 
     /// The request that made `built`.

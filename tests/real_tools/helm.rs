@@ -156,3 +156,57 @@ fn a_check_reuses_a_render_and_render_never_does() {
     let [first, second] = twice("render c --allow-exec");
     assert_ne!(first, second);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_finds_the_crds_of_its_own_environment() {
+    let project = printing(r#".Capabilities.APIVersions.Has "ops.test/v1/Sweep""#);
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: sweeps.ops.test}, \
+               spec: {group: ops.test, names: {kind: Sweep}, versions: [{name: v1, served: true}]}}";
+    project.write("prod/crd.yaml", crd);
+    let releases = "releases: [{name: a, chart: c, environment: prod}, {name: a, chart: c, environment: dev}]";
+    project.write(".kubeloupe.yaml", format!("environments: {{prod: {{paths: [prod]}}, dev: {{}}}}\n{releases}"));
+    let has = |environment| project.run(&format!("render . --allow-exec --environment {environment}")).stdout;
+    assert!(has("prod").contains("a: \"true\"") && has("dev").contains("a: \"false\""), "{}{}", has("prod"), has("dev"));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn list_names_the_key_and_line_of_each_image() {
+    let project = Project::new(&format!("{CHART}#- prod.yaml\n\ntag: '2'\n"));
+    let listing = project.run("list ./-chart --allow-exec --values prod.yaml -o json").json();
+    assert_eq!(listing["objects"][0]["images"][0]["origin"], serde_json::json!({"key": "tag", "file": "prod.yaml", "line": 2}));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn each_overlay_renders_a_helm_release_with_its_own_values() {
+    let overlay = |name| {
+        format!(
+            "#- {name}/kustomization.yaml\nresources: [../base]\n\
+             configMapGenerator: [{{name: v, files: [values.yaml], options: {{disableNameSuffixHash: true}}}}]\n\
+             #- {name}/values.yaml\nport: 81\ntag: {name}\n"
+        )
+    };
+    let base = "#- base/kustomization.yaml\nresources: [web.yaml]\n#- base/web.yaml\n\
+        {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web}, spec: {valuesFrom: [{kind: ConfigMap, name: v}], \
+        chart: {spec: {chart: ./-chart, sourceRef: {kind: GitRepository, name: flux-system}}}}}\n";
+    let project = Project::new(&[CHART, base, &overlay("dev"), &overlay("prod")].concat());
+    let listing = project.run("list . --allow-exec -o json").json();
+    let pods = listing["objects"].as_array().unwrap().iter().filter(|object| object["kind"] == "Pod");
+    let described = pods.map(|pod| {
+        let (image, origin) = (&pod["images"][0], &pod["images"][0]["origin"]);
+        format!("{} {} {}:{}", pod["target"], image["value"], origin["file"], origin["line"]).replace('"', "")
+    });
+    let expected = ["helm:default/web hub.test/web:dev dev/values.yaml:2", "helm:default/web@prod hub.test/web:prod prod/values.yaml:2"];
+    assert_eq!(described.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn without_helm_the_images_in_values_are_listed() {
+    let chart = "#- c/Chart.yaml\n{name: c, dependencies: [{name: app, repository: 'https://charts.test'}]}\n\
+                 #- c/values.yaml\napp:\n  image: {repository: hub.test/web, tag: v1}\n";
+    let listing = Project::new(chart).run("list . -o json").json();
+    let (values, image) = (&listing["objects"][0], &listing["objects"][0]["images"][0]);
+    assert_eq!([&values["kind"], &image["image"], &image["file"]], ["HelmValues", "hub.test/web:v1", "c/values.yaml"]);
+}

@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::place;
+use super::{contexts, is_listed, place, trace_charts};
 use crate::analysis::Context;
 use crate::cli::arguments::shown;
 use crate::cli::report;
-use crate::deploy::{Environment, Target, TargetId};
+use crate::deploy::{Environment, TargetId};
 use crate::discover::{Confidence, ObjectIndex, Site};
-use crate::model::Snapshot;
+use crate::model::{Built, Snapshot};
 use crate::yaml::FieldPath;
 
 #[derive(Serialize)]
@@ -46,6 +46,17 @@ struct Found<'a> {
     line: usize,
     confidence: Confidence,
     reason: &'a str,
+    /// Only for an image that a chart printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<SetAt>,
+}
+
+/// A value from the command line has no file and line, and `appVersion` or a template no key.
+#[derive(Serialize)]
+struct SetAt {
+    key: Option<FieldPath>,
+    file: Option<String>,
+    line: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -57,16 +68,17 @@ struct Reference<'a> {
 }
 
 pub fn listing(snapshot: &Snapshot) -> Listing<'_> {
-    let contexts: Vec<_> = snapshot.built.iter().map(|built| (&built.target, built.context())).collect();
-    let objects = contexts.par_iter().flat_map(|&(target, context)| {
+    trace_charts(snapshot);
+    let contexts: Vec<_> = snapshot.built.iter().flat_map(|built| contexts(built).map(|context| (&**built, context))).collect();
+    let objects = contexts.par_iter().flat_map(|&(built, context)| {
         let indexes = (0..context.inventory.objects().len()).into_par_iter();
-        indexes.map(move |index| listed(snapshot, target, context, ObjectIndex(index)))
+        indexes.map(move |index| listed(snapshot, built, context, ObjectIndex(index)))
     });
     Listing { objects: objects.collect(), skipped: report::skipped_json(snapshot) }
 }
 
-fn listed<'a>(snapshot: &Snapshot, target: &'a Target, context: Context<'a>, index: ObjectIndex) -> Listed<'a> {
-    let inventory = context.inventory;
+fn listed<'a>(snapshot: &Snapshot, built: &'a Built, context: Context<'a>, index: ObjectIndex) -> Listed<'a> {
+    let (target, inventory) = (&built.target, context.inventory);
     let (object, sites) = (inventory.object(index), inventory.sites(index));
     let found = |site: &'a Site| {
         let span = place(snapshot, object, site);
@@ -78,6 +90,11 @@ fn listed<'a>(snapshot: &Snapshot, target: &'a Target, context: Context<'a>, ind
             line: snapshot.position(span).line,
             confidence: site.confidence,
             reason: &site.reason,
+            origin: snapshot.chart_origin(built, object, site).map(|origin| {
+                let span = Some(origin.span).filter(|span| !span.is_none());
+                let (file, line) = span.map(|span| (shown(span.file.path()), snapshot.position(span).line)).unzip();
+                SetAt { key: origin.key, file, line }
+            }),
         }
     };
     let reference = |site: &'a Site| {
@@ -95,6 +112,6 @@ fn listed<'a>(snapshot: &Snapshot, target: &'a Target, context: Context<'a>, ind
         target: &target.id,
         environment: target.environment.as_ref(),
         images: sites.images().map(found).collect(),
-        references: sites.references().map(reference).collect(),
+        references: sites.references().filter(|site| is_listed(built, inventory, site)).map(reference).collect(),
     }
 }

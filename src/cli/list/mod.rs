@@ -3,13 +3,16 @@
 mod json;
 mod text;
 
+use rayon::prelude::*;
+
 use super::arguments::{Input, open, single_target};
 use super::output::{self, Outcome};
 use super::report;
+use crate::analysis::Context;
 use crate::analysis::graph::{Extent, Graph};
-use crate::discover::{Part, Place, Site};
+use crate::discover::{Inventory, Part, Place, Site};
 use crate::manifest::Object;
-use crate::model::Snapshot;
+use crate::model::{Built, Snapshot};
 use crate::source::Span;
 
 /// Show every image and reference, grouped by kind and path
@@ -49,6 +52,25 @@ pub fn run(arguments: Arguments) -> Outcome {
         Format::Svg => output::print_bytes(graph(snapshot)?.to_svg().as_bytes())?,
     }
     Ok(status)
+}
+
+/// The target's objects, and then the values of its charts that were not rendered.
+fn contexts(built: &Built) -> [Context<'_>; 2] {
+    [built.context(), Context { inventory: built.unrendered_values(), ..built.context() }]
+}
+
+/// A name in a chart's values is not known to refer to anything.
+fn is_listed(built: &Built, inventory: &Inventory, site: &Site) -> bool {
+    site.referent().is_none() || std::ptr::eq(inventory, built.inventory())
+}
+
+/// Each chart needs one more run of Helm for its origins, so they are made side by side.
+fn trace_charts(snapshot: &Snapshot) {
+    snapshot.built.par_iter().for_each(|built| {
+        for chart in &built.build.charts.rendered {
+            chart.prepare_origins(built.discovery(), &*snapshot.programs);
+        }
+    });
 }
 
 /// The field in the object's own file, even if a rule gave it another value; else the patch that added it.

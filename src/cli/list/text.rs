@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anstyle::Style;
 use indexmap::IndexMap;
 
-use super::{locate, place};
+use super::{contexts, is_listed, locate, place, trace_charts};
 use crate::analysis::checks::{Context, dangling_reference::is_dangling};
 use crate::cli::arguments::{shown, target_name};
 use crate::cli::output::{ACCENT, QUIET, STRONG, WARNING, paint};
@@ -13,7 +13,7 @@ use crate::cli::report;
 use crate::discover::{Confidence, ObjectIndex, Site};
 use crate::manifest::{GroupKind, Object};
 use crate::model::{Built, Snapshot};
-use crate::source::count;
+use crate::source::{Span, count};
 use crate::yaml::FieldPath;
 
 /// Longer cells push their row's rest aside rather than widen the column for all.
@@ -36,6 +36,7 @@ struct Row {
 }
 
 pub fn listing(snapshot: &Snapshot) -> String {
+    trace_charts(snapshot);
     let mut text = String::new();
     for built in &snapshot.built {
         if snapshot.built.len() > 1 {
@@ -47,14 +48,13 @@ pub fn listing(snapshot: &Snapshot) -> String {
 }
 
 fn sections(snapshot: &Snapshot, built: &Built) -> BTreeMap<GroupKind, Section> {
-    let context = built.context();
     let mut sections = BTreeMap::<_, Section>::new();
-    for index in context.inventory.indexes() {
+    for (context, index) in contexts(built).into_iter().flat_map(|it| it.inventory.indexes().map(move |index| (it, index))) {
         let section = sections.entry(context.inventory.object(index).group_kind()).or_default();
         section.objects += 1;
-        for site in &context.inventory.sites(index).fields {
+        for site in context.inventory.sites(index).fields.iter().filter(|site| is_listed(built, context.inventory, site)) {
             let paths = if site.referent().is_some() { &mut section.references } else { &mut section.images };
-            paths.entry(site.path.pattern()).or_default().push(Row::new(snapshot, &context, index, site));
+            paths.entry(site.path.pattern()).or_default().push(Row::new(snapshot, built, &context, index, site));
         }
         for parts in &context.inventory.sites(index).image_tags {
             let (object, Some(tag)) = (context.inventory.object(index), parts.origin()) else { continue };
@@ -75,11 +75,13 @@ fn qualified_name(object: &Object) -> String {
 }
 
 impl Row {
-    fn new(snapshot: &Snapshot, context: &Context<'_>, index: ObjectIndex, site: &Site) -> Self {
+    fn new(snapshot: &Snapshot, built: &Built, context: &Context<'_>, index: ObjectIndex, site: &Site) -> Self {
         let inventory = context.inventory;
         let object = inventory.object(index);
         let name = if site.parts.is_some() { site.value.to_string() } else { site.qualified_value() };
-        let span = place(snapshot, object, site);
+        let origin = snapshot.chart_origin(built, object, site);
+        let span = origin.as_ref().map_or(Span::NONE, |origin| origin.span).or(place(snapshot, object, site));
+        let key = origin.and_then(|origin| origin.key).map(|key| (QUIET, key.to_string()));
         let target = context.resolve(index, site).map(|(holder, target)| holder.object(target).kind().to_owned());
         let absence = match site.referent() {
             Some(_) if is_dangling(context, index, site) => {
@@ -102,7 +104,7 @@ impl Row {
                 .referent()
                 .map_or(name.clone(), |to| format!("{} {name}", target.unwrap_or_else(|| to.label()))),
             place: format!("{}:{}", shown(span.file.path()), snapshot.position(span).line),
-            remarks: [absence, doubt, denial].into_iter().flatten().collect(),
+            remarks: [key, absence, doubt, denial].into_iter().flatten().collect(),
         }
     }
 }
@@ -137,7 +139,9 @@ fn paths_text(title: &str, paths: &Paths) -> String {
 fn summary(snapshot: &Snapshot) -> String {
     let inventories = || snapshot.built.iter().map(|built| built.inventory());
     let all_sites = || inventories().flat_map(|inventory| inventory.indexes().map(|index| inventory.sites(index)));
-    let images = count(all_sites().map(|sites| sites.images().count()).sum(), "image");
+    let values = snapshot.built.iter().map(|built| built.unrendered_values());
+    let in_values = values.flat_map(|values| values.indexes().map(|index| values.sites(index)));
+    let images = count(all_sites().chain(in_values).map(|sites| sites.images().count()).sum(), "image");
     let references = count(all_sites().map(|sites| sites.references().count()).sum(), "reference");
     format!("{images} and {references} in {}\n", count(all_sites().count(), "object"))
 }

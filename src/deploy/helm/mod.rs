@@ -87,12 +87,14 @@ fn render(release: &Release, request: &BuildRequest<'_>) -> Build {
     let mut release = release.clone();
     release.kube_version = release.kube_version.or(request.kube_version.map(|version| version.to_smolstr()));
     if release.api_versions.is_empty() {
-        let (schemas, output) = (&request.discovery.schemas, release.output_file());
-        // A first install does not find the CRDs that its own templates make.
-        let is_own = |provenance| matches!(provenance, Provenance::Crd(span) if span.file == output);
-        let served = schemas.served(request.kube_version.unwrap_or(schemas.kube_version));
-        release.cluster_kinds =
-            Some(served.into_iter().filter(|&(_, provenance)| !is_own(provenance)).map(|(kind, _)| kind).collect());
+        let schemas = &request.discovery.schemas;
+        // The CRDs that discovery knows differ from one build to the next, and may be another environment's.
+        let served = schemas.served(request.kube_version.unwrap_or(schemas.kube_version)).into_iter();
+        let built_in = served.filter(|(_, from)| !matches!(from, Provenance::Crd(_))).map(|(kind, _)| kind);
+        release.cluster_kinds = Some(built_in.chain(request.target.custom_kinds.iter().cloned()).collect());
+        if !request.target.custom_kinds.is_empty() {
+            release.label = format!("{} with CRDs", release.label).trim_start().into();
+        }
     }
     release.api_versions.extend(request.options.helm.api_versions.iter().cloned());
     let rendering = helm::render(&release, request.documents, request.programs);
@@ -103,10 +105,13 @@ fn render(release: &Release, request: &BuildRequest<'_>) -> Build {
 }
 
 impl Build {
-    /// The values key, `appVersion` or template text behind an image that a chart printed and nothing changed since.
+    /// The values key, `appVersion` or template text behind an image as a chart printed it.
     ///
     /// The first call for a chart runs Helm once more.
     pub fn chart_origin(&self, object: &Object, site: &Site, request: &BuildRequest<'_>) -> Option<Origin> {
-        self.charts.holding(site.span)?.image_origin(object, site, request.discovery, request.programs)
+        if site.referent().is_some() {
+            return None;
+        }
+        self.charts.holding(object.origin(&site.path)?.span)?.image_origin(object, site, request.discovery, request.programs)
     }
 }

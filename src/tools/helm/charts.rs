@@ -1,6 +1,9 @@
 //! What a build keeps of the charts in it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::{ChartSource, Release, RemoteChart, RenderedChart, Rendering};
 use crate::manifest::Object;
@@ -16,11 +19,14 @@ pub struct Charts {
     /// For each release that was not rendered in full, a stand-in object with its merged `values`.
     /// Discovery finds the images in it. It is never deployed, checked or printed.
     pub unrendered_values: Vec<Arc<Object>>,
+    /// The API groups that any of the charts may look for in the cluster.
+    pub api_groups: BTreeSet<SmolStr>,
 }
 
 impl Charts {
     pub fn add(&mut self, release: &Release, rendering: &Rendering) {
         self.rendered.extend(rendering.chart.clone());
+        self.api_groups.extend(rendering.api_groups.iter().cloned());
         let Some(values) = rendering.unrendered_values.as_ref().filter(|values| !values.entries().is_empty()) else {
             return;
         };
@@ -44,15 +50,12 @@ impl Charts {
 
     pub fn append(&mut self, other: Self) {
         self.rendered.extend(other.rendered);
+        self.api_groups.extend(other.api_groups);
         self.unrendered_values.extend(other.unrendered_values);
     }
 
     /// The chart in whose output this place is.
     pub fn holding(&self, span: Span) -> Option<&RenderedChart> {
         self.rendered.iter().map(Arc::as_ref).find(|chart| chart.holds(span))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rendered.is_empty() && self.unrendered_values.is_empty()
     }
 }

@@ -1,6 +1,6 @@
 //! A release with all its files read, which can be changed in memory and rendered again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use smol_str::{SmolStr, format_smolstr};
@@ -8,8 +8,6 @@ use smol_str::{SmolStr, format_smolstr};
 use super::chart::Chart;
 use super::package::ChartFile;
 use super::{Flags, Release, parameter, values};
-use crate::discover::is_built_in;
-use crate::manifest::Gvk;
 use crate::source::{FileId, SourceText};
 use crate::tools::{ProgramError, Programs, TemplateJob};
 use crate::yaml::{FieldPath, Node, to_yaml};
@@ -86,24 +84,37 @@ impl Inputs {
             offers_own_crds: release.cluster_kinds.is_some(),
             flags: release.flags,
         };
-        inputs.offer(release.cluster_kinds.as_deref().unwrap_or_default());
+        if let Some(kinds) = release.cluster_kinds.as_ref().filter(|_| inputs.asks_for_apis()) {
+            let apis = kinds.iter().flat_map(|kind| [kind.api_version(), format_smolstr!("{}/{}", kind.api_version(), kind.kind)]);
+            inputs.api_versions.extend(apis.collect::<BTreeSet<_>>());
+        }
         inputs
     }
 
-    /// Only the groups that the chart names, so that an unrelated CRD does not change the inputs of its render.
-    fn offer(&mut self, kinds: &[Gvk]) {
-        if !self.mentions("APIVersions") {
-            return;
+    fn asks_for_apis(&self) -> bool {
+        self.mentions("APIVersions")
+    }
+
+    /// Each name like a domain that stands before a slash or a quote, if the chart asks for APIs at all.
+    pub fn api_groups(&self) -> BTreeSet<SmolStr> {
+        let mut groups = BTreeSet::new();
+        if !self.asks_for_apis() {
+            return groups;
         }
-        let mut is_named = BTreeMap::new();
-        let mut offered = BTreeSet::new();
-        for kind in kinds {
-            let group = kind.group.as_str();
-            if *is_named.entry(group).or_insert_with(|| is_built_in(group, &kind.kind) || self.mentions(group)) {
-                offered.extend([kind.api_version(), format_smolstr!("{}/{}", kind.api_version(), kind.kind)]);
+        let mut add = |text: &[u8]| {
+            for end in memchr::memchr2_iter(b'/', b'"', text).chain([text.len()]) {
+                let is_in_name = |byte: &&u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
+                let name = &text[end - text[..end].iter().rev().take_while(is_in_name).count()..end];
+                groups.extend(name.contains(&b'.').then(|| SmolStr::from(String::from_utf8_lossy(name))));
             }
+        };
+        for file in self.charts.iter().flat_map(Chart::templates) {
+            add(&file.bytes);
         }
-        self.api_versions.extend(offered);
+        for source in self.sources() {
+            self.tree(source).walk(&mut |_, node| add(node.as_str().unwrap_or_default().as_bytes()));
+        }
+        groups
     }
 
     /// The sources, the one that wins first.

@@ -1,9 +1,10 @@
 //! A release to its objects.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use smol_str::format_smolstr;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::chart::{Chart, Charts};
 use super::inputs::{Inputs, Layer, merged};
@@ -29,6 +30,8 @@ pub struct Rendering {
     /// The merged values of what was not rendered, without any from a Secret. They may still name images.
     pub unrendered_values: Option<Node>,
     pub chart: Option<Arc<RenderedChart>>,
+    /// The API groups that the chart may look for in the cluster.
+    pub api_groups: BTreeSet<SmolStr>,
 }
 
 /// What it takes to trace a render back to its values, and to change them.
@@ -109,6 +112,9 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
     if !has_objects && !(missing.is_empty() && programs.may_run()) {
         return Ok(rendering);
     }
+    if release.cluster_kinds.is_some() {
+        rendering.api_groups = inputs.api_groups();
+    }
     match run(&mut inputs, release.output_file(), programs) {
         Ok((output, Loaded { objects, findings, in_lists, .. })) => {
             let mut of_missing = Node::empty_map();
@@ -123,6 +129,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
                 findings,
                 remarks: lint::check(&inputs, &output, missing.is_empty()),
                 gaps: rendering.gaps,
+                api_groups: rendering.api_groups,
                 unrendered_values: (!missing.is_empty()).then_some(of_missing),
                 chart: Some(Arc::new(RenderedChart {
                     own_values: release.own_values.clone(),
@@ -161,7 +168,7 @@ fn run(
         for version in crd.root().dig(&["spec", "versions"]).map_or(&[][..], Node::items) {
             let version = format_smolstr!("{group}/{}", version.text_of("name").unwrap_or_default());
             let offered = [format_smolstr!("{version}/{kind}"), version];
-            let is_new = |api: &smol_str::SmolStr| !inputs.api_versions.contains(api) && !asked.contains(api);
+            let is_new = |api: &SmolStr| !inputs.api_versions.contains(api) && !asked.contains(api);
             let new: Vec<_> =
                 offered.into_iter().filter(|api| is_new(api) && inputs.mentions(&format!("Has \"{api}\""))).collect();
             asked.extend(new);

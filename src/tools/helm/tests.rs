@@ -103,17 +103,15 @@ fn parameters_beat_files_and_only_whole_numbers_reach_the_command_line() {
 }
 
 #[test]
-fn only_the_apis_that_a_chart_can_ask_for_are_inputs() {
-    let flags = |template: &str| {
-        let mut case = Case::new(&format!("#- /c/Chart.yaml\nname: c\n#- /c/templates/a.yaml\n# {template}"));
-        case.release.cluster_kinds =
-            Some(["apps/v1", "a.test/v1", "b.test/v1"].map(|api| Gvk::new(api, "Deployment")).into());
-        case.render();
-        case.helm.last_job().flags.into_iter().find(|flag| flag.starts_with("--api-versions"))
+fn apis_are_inputs_only_of_a_chart_that_asks_for_any() {
+    let asked = |template: &str| {
+        let mut case = Case::new(&format!("#- /c/Chart.yaml\nname: c\n#- /c/values.yaml\napi: b.test/v1\n#- /c/templates/a.yaml\n# {template}"));
+        case.release.cluster_kinds = Some(vec![Gvk::new("apps/v1", "Deployment")]);
+        let groups = Vec::from_iter(case.render().api_groups).join(" ");
+        (groups, case.helm.last_job().flags.contains(&"--api-versions=apps/v1,apps/v1/Deployment".into()))
     };
-    assert_eq!(flags("a.test"), None);
-    let expected = "--api-versions=a.test/v1,a.test/v1/Deployment,apps/v1,apps/v1/Deployment";
-    assert_eq!(flags("APIVersions a.test").as_deref(), Some(expected));
+    assert_eq!(asked("a.test/v1"), (String::new(), false));
+    assert_eq!(asked("APIVersions.Has \"a.test/v1\""), ("a.test b.test".into(), true));
 }
 
 #[test]

@@ -268,6 +268,11 @@ impl RenderedChart {
         })
     }
 
+    /// Does now the work of the first question about an origin.
+    pub fn prepare_origins(&self, discovery: &Discovery, programs: &dyn Programs) {
+        self.traced(discovery, programs);
+    }
+
     /// What sets the tag of an image in one of the chart's objects, or else its digest or its name.
     pub fn image_origin(
         &self,

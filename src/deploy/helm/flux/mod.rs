@@ -28,7 +28,7 @@ const LONGEST_NAME: usize = 53;
 struct Declaration<'a> {
     object: &'a Object,
     spec: &'a Node,
-    environment: Option<&'a Environment>,
+    parent: &'a Target,
     around: &'a Surroundings<'a>,
 }
 
@@ -52,11 +52,9 @@ pub(super) fn declared(object: &Arc<Object>, parent: &Target, around: &Surroundi
         return Declared::default();
     }
     let environment = parent.environment.as_ref();
-    let declaration = Declaration { object, spec, environment, around };
+    let declaration = Declaration { object, spec, parent, around };
     let (namespace, mut name) = (object.namespace().unwrap_or("default"), object.name().to_owned());
-    // Without environments, overlays that are alternatives each have their own release of this name.
-    let first = environment.is_none().then(|| around.find(None, HELM_RELEASE, object.namespace(), object.name()));
-    if first.flatten().is_some_and(|first| first.root() != object.root()) {
+    if environment.is_none() && declaration.differs_from_first() {
         name = format!("{name}@{}", parent.id);
     }
     let span = object.locate(&FieldPath::of_keys(&["metadata", "name"]));
@@ -98,6 +96,17 @@ pub(super) fn declared(object: &Arc<Object>, parent: &Target, around: &Surroundi
 }
 
 impl Declaration<'_> {
+    /// Without environments, overlays that are alternatives each have their own release of one name.
+    fn differs_from_first(&self) -> bool {
+        let (around, namespace) = (self.around, self.object.namespace());
+        let sources = self.spec.get("valuesFrom").map_or(&[][..], Node::items).iter();
+        let sources = sources.filter_map(|entry| Some((("", entry.text_of("kind")?), entry.text_of("name")?)));
+        sources.chain([(HELM_RELEASE, self.object.name())]).any(|(kind, name)| {
+            let both = around.find(None, kind, namespace, name).zip(around.find_for(self.parent, kind, namespace, name));
+            both.is_some_and(|(first, own)| first.root() != own.root())
+        })
+    }
+
     fn text(&self, key: &str) -> Option<&str> {
         self.spec.text_of(key).filter(|text| !text.is_empty())
     }

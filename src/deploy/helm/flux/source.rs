@@ -65,11 +65,10 @@ impl Declaration<'_> {
 
     fn reference<'a>(&self, named: &'a Node, namespace: Option<&str>) -> Reference<'a> {
         let (kind, name) = (named.text_of("kind").unwrap_or_default(), named.text_of("name").unwrap_or_default());
-        let find = |environment| {
-            self.around.find(environment, (SOURCE_GROUP, kind), named.text_of("namespace").or(namespace), name)
-        };
+        let (source, namespace) = ((SOURCE_GROUP, kind), named.text_of("namespace").or(namespace));
         // A source may be applied by hand, from a folder that no environment deploys.
-        let object = find(self.environment).or_else(|| if name == BOOTSTRAP { None } else { find(None) });
+        let anywhere = || if name == BOOTSTRAP { None } else { self.around.find(None, source, namespace, name) };
+        let object = self.around.find_for(self.parent, source, namespace, name).or_else(anywhere);
         Reference { kind, name, span: named.locate(&FieldPath::of_keys(&["name"])), object }
     }
 

@@ -24,7 +24,7 @@ impl Declaration<'_> {
             let (kind, name) = (entry.text_of("kind").unwrap_or_default(), entry.text_of("name").unwrap_or_default());
             let key = entry.text_of("valuesKey").unwrap_or("values.yaml");
             let span = entry.locate(&FieldPath::of_keys(&["name"]));
-            let object = self.around.find(self.environment, ("", kind), self.object.namespace(), name);
+            let object = self.around.find_for(self.parent, ("", kind), self.object.namespace(), name);
             let is_optional = entry.get("optional").and_then(Node::as_bool) == Some(true);
             let unknown =
                 |reason: String, help| Gap::new(GapCause::UnknownValue, span, reason, help).hiding(Hides::Values);
