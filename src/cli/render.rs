@@ -60,8 +60,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     if report::reading(snapshot) == Status::Faulty {
         return Ok(Status::Faulty);
     }
-    let is_partial =
-        snapshot.gaps().any(|(built, gap)| !built.is_some_and(|built| is_of_skaffold_release(built, gap))) || matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only));
+    let is_partial = snapshot.gaps().any(|(built, gap)| !built.is_some_and(|built| is_of_skaffold_release(built, gap)))
+        || matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only));
     if is_partial && !arguments.allow_gaps {
         let advice = "this is not all that gets deployed; --allow-gaps prints what is known";
         output::tell(&format!("{}: {advice}\n", paint(BAD.bold(), "error")));

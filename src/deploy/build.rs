@@ -319,7 +319,7 @@ impl From<kustomize::Outcome> for Build {
             objects: outcome.objects,
             findings: outcome.findings,
             gaps: outcome.gaps,
-            charts: Charts::default(),
+            charts: outcome.charts,
             hits: Vec::new(),
             reach: Reach { kustomize: Some(outcome.config), ..Reach::default() },
             trail: Trail { image_passes, remarks: outcome.remarks, ..Trail::default() },

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::summary::{Answered, Summaries, Summary};
-use super::{Target, TargetId, TargetKey, Environment, Layout, Repository, Stage};
+use super::{Environment, Layout, Repository, Stage, Target, TargetId, TargetKey};
 use crate::manifest::{GroupKind, Object};
 use crate::yaml::Documents;
 
@@ -37,7 +37,13 @@ impl Surroundings<'_> {
 
     /// Like [`Surroundings::find`] in the target's environment, but an object of the target itself comes first.
     /// Where there is no environment, that keeps an overlay from being served by its alternative.
-    pub fn find_for(&self, target: &Target, (group, kind): (&str, &str), namespace: Option<&str>, name: &str) -> Option<Arc<Object>> {
+    pub fn find_for(
+        &self,
+        target: &Target,
+        (group, kind): (&str, &str),
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Option<Arc<Object>> {
         let (environment, holder) = (target.environment.clone(), Some(target.id.clone()));
         let own = self.look_up(Query { environment, holder, kind: GroupKind::new(group, kind), name: Some(name.into()) });
         let own = own.into_iter().find(|object| object.namespace() == namespace);

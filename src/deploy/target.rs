@@ -93,7 +93,17 @@ impl Target {
     /// One that an object or the configuration declares at `at`. It has no environment until it is given one.
     pub fn declared(kind: TargetKind, id: impl Into<SmolStr>, path: PathBuf, at: Span, spec: impl Spec) -> Self {
         let (id, spec): (_, Arc<dyn Spec>) = (TargetId(id.into()), Arc::new(spec));
-        Self { id, kind, environment: None, parent: None, path, files: [].into(), declared_at: at, spec: Some(spec), custom_kinds: [].into() }
+        Self {
+            id,
+            kind,
+            environment: None,
+            parent: None,
+            path,
+            files: [].into(),
+            declared_at: at,
+            spec: Some(spec),
+            custom_kinds: [].into(),
+        }
     }
 
     pub fn in_environment(self, environment: Option<Environment>) -> Self {

@@ -24,7 +24,8 @@ pub(super) fn offer_crds(nodes: &mut [TreeNode], request: &TreeRequest<'_>, form
     let schemas = &request.template.discovery.schemas;
     let given = schemas.served(schemas.kube_version).into_iter();
     let given: Vec<_> = given.filter(|(_, from)| matches!(from, Provenance::Crd(_))).map(|(kind, _)| kind).collect();
-    let defined: Vec<Vec<_>> = nodes.iter().map(|node| crds_of(&node.stage).flat_map(|crd| served_by(crd)).collect()).collect();
+    let defined: Vec<Vec<_>> =
+        nodes.iter().map(|node| crds_of(&node.stage).flat_map(|crd| served_by(crd)).collect()).collect();
     let stages = map_in_turn(&asking, |&position| {
         let TreeNode { target, stage, .. } = &nodes[position];
         let peers = (0..nodes.len()).filter(|&at| at != position && nodes[at].target.environment == target.environment);
@@ -35,7 +36,8 @@ pub(super) fn offer_crds(nodes: &mut [TreeNode], request: &TreeRequest<'_>, form
         }
         let target = Target { custom_kinds: kinds.into_iter().cloned().collect(), ..target.clone() };
         let kube_version = (request.kube_version)(target.environment.as_ref());
-        let again = BuildRequest { target: &target, mode: target.kind.default_mode(), kube_version, ..request.template };
+        let again =
+            BuildRequest { target: &target, mode: target.kind.default_mode(), kube_version, ..request.template };
         Some(Stage::of(&again, former.and_then(|former| former.get(&target.key())), request.changes))
     });
     let mut rebuilt = Rebuilt::default();
@@ -53,5 +55,7 @@ fn served_by(crd: &Object) -> impl Iterator<Item = Gvk> {
     let (group, kind) = (text(&["spec", "group"]), text(&["spec", "names", "kind"]));
     let versions = crd.root().dig(&["spec", "versions"]).map_or(&[][..], Node::items).iter();
     let served = versions.filter(|version| version.get("served").and_then(Node::as_bool) != Some(false));
-    served.filter_map(move |version| Some(Gvk { group: group.into(), version: version.text_of("name")?.into(), kind: kind.into() }))
+    served.filter_map(move |version| {
+        Some(Gvk { group: group.into(), version: version.text_of("name")?.into(), kind: kind.into() })
+    })
 }

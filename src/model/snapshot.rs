@@ -18,6 +18,7 @@ use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::schema::{KubeVersion, Schemas};
 use crate::source::{FileId, Finding, Position, SourceText, Span};
+use crate::tools::helm::Origin;
 use crate::tools::{Programs, kustomize};
 
 #[derive(Clone)]

@@ -1,5 +1,6 @@
 //! A chart as a target, rendered by the real helm.
 
+use std::fs;
 use std::process::Command;
 
 use crate::project::Project;
@@ -167,7 +168,12 @@ fn a_chart_finds_the_crds_of_its_own_environment() {
     let releases = "releases: [{name: a, chart: c, environment: prod}, {name: a, chart: c, environment: dev}]";
     project.write(".kubeloupe.yaml", format!("environments: {{prod: {{paths: [prod]}}, dev: {{}}}}\n{releases}"));
     let has = |environment| project.run(&format!("render . --allow-exec --environment {environment}")).stdout;
-    assert!(has("prod").contains("a: \"true\"") && has("dev").contains("a: \"false\""), "{}{}", has("prod"), has("dev"));
+    assert!(
+        has("prod").contains("a: \"true\"") && has("dev").contains("a: \"false\""),
+        "{}{}",
+        has("prod"),
+        has("dev")
+    );
 }
 
 #[test]
@@ -175,7 +181,10 @@ fn a_chart_finds_the_crds_of_its_own_environment() {
 fn list_names_the_key_and_line_of_each_image() {
     let project = Project::new(&format!("{CHART}#- prod.yaml\n\ntag: '2'\n"));
     let listing = project.run("list ./-chart --allow-exec --values prod.yaml -o json").json();
-    assert_eq!(listing["objects"][0]["images"][0]["origin"], serde_json::json!({"key": "tag", "file": "prod.yaml", "line": 2}));
+    assert_eq!(
+        listing["objects"][0]["images"][0]["origin"],
+        serde_json::json!({"key": "tag", "file": "prod.yaml", "line": 2})
+    );
 }
 
 #[test]
@@ -198,7 +207,10 @@ fn each_overlay_renders_a_helm_release_with_its_own_values() {
         let (image, origin) = (&pod["images"][0], &pod["images"][0]["origin"]);
         format!("{} {} {}:{}", pod["target"], image["value"], origin["file"], origin["line"]).replace('"', "")
     });
-    let expected = ["helm:default/web hub.test/web:dev dev/values.yaml:2", "helm:default/web@prod hub.test/web:prod prod/values.yaml:2"];
+    let expected = [
+        "helm:default/web hub.test/web:dev dev/values.yaml:2",
+        "helm:default/web@prod hub.test/web:prod prod/values.yaml:2",
+    ];
     assert_eq!(described.collect::<Vec<_>>(), expected);
 }
 
@@ -209,4 +221,41 @@ fn without_helm_the_images_in_values_are_listed() {
     let listing = Project::new(chart).run("list . -o json").json();
     let (values, image) = (&listing["objects"][0], &listing["objects"][0]["images"][0]);
     assert_eq!([&values["kind"], &image["image"], &image["file"]], ["HelmValues", "hub.test/web:v1", "c/values.yaml"]);
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn inflated_charts_equal_kustomizes() {
+    let project = printing("list .Release.Name .Release.Namespace .Values");
+    project.write("c/values.yaml", "{a: chart, list: [1], map: {x: 1, z: 1}}");
+    project.write("c/templates/b.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: b, namespace: fixed, annotations: {helm.sh/hook: test}}}");
+    project.write("base/v.yaml", "{a: file, b: file, list: [2], map: {x: 2}}");
+    project.write("base/w.yaml", "b: more");
+    let merged = |policy| {
+        format!(
+            "valuesMerge: {policy}, valuesFile: v.yaml, additionalValuesFiles: [w.yaml], valuesInline: {{a: inline, b: inline, map: {{z: null}}}}"
+        )
+    };
+    let cases = [
+        ("releaseName: r".to_owned(), "namespace: own", "namespace: top"),
+        ("skipTests: true".to_owned(), "", "namespace: top\nnamePrefix: p-\nlabels: [{pairs: {a: b}}]"),
+        ("namespace: entry, nameTemplate: t".to_owned(), "namespace: own", "buildMetadata: [originAnnotations]"),
+        ("valuesMerge: merge, valuesInline: {a: inline, c: 1.10}".to_owned(), "", ""),
+        (merged("override"), "", ""),
+        (merged("merge"), "", ""),
+        (merged("replace"), "", ""),
+    ];
+    fs::create_dir(project.root().join("base/charts")).unwrap();
+    fs::rename(project.root().join("c"), project.root().join("base/charts/c")).unwrap();
+    for (entry, base, top) in cases {
+        project.write("base/kustomization.yaml", format!("helmCharts: [{{name: c, {entry}}}]\n{base}"));
+        project.write("top/kustomization.yaml", format!("resources: [../base]\n{top}"));
+        let real = Command::new("kustomize")
+            .args(["build", "--enable-helm", "top"])
+            .current_dir(project.root())
+            .output()
+            .unwrap();
+        assert!(real.status.success(), "{real:?}");
+        assert_eq!(project.run("render top --allow-exec").stdout, String::from_utf8(real.stdout).unwrap(), "{entry}");
+    }
 }

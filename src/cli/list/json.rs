@@ -69,7 +69,8 @@ struct Reference<'a> {
 
 pub fn listing(snapshot: &Snapshot) -> Listing<'_> {
     trace_charts(snapshot);
-    let contexts: Vec<_> = snapshot.built.iter().flat_map(|built| contexts(built).map(|context| (&**built, context))).collect();
+    let contexts: Vec<_> =
+        snapshot.built.iter().flat_map(|built| contexts(built).map(|context| (&**built, context))).collect();
     let objects = contexts.par_iter().flat_map(|&(built, context)| {
         let indexes = (0..context.inventory.objects().len()).into_par_iter();
         indexes.map(move |index| listed(snapshot, built, context, ObjectIndex(index)))

@@ -49,10 +49,14 @@ pub fn listing(snapshot: &Snapshot) -> String {
 
 fn sections(snapshot: &Snapshot, built: &Built) -> BTreeMap<GroupKind, Section> {
     let mut sections = BTreeMap::<_, Section>::new();
-    for (context, index) in contexts(built).into_iter().flat_map(|it| it.inventory.indexes().map(move |index| (it, index))) {
+    for (context, index) in
+        contexts(built).into_iter().flat_map(|it| it.inventory.indexes().map(move |index| (it, index)))
+    {
         let section = sections.entry(context.inventory.object(index).group_kind()).or_default();
         section.objects += 1;
-        for site in context.inventory.sites(index).fields.iter().filter(|site| is_listed(built, context.inventory, site)) {
+        for site in
+            context.inventory.sites(index).fields.iter().filter(|site| is_listed(built, context.inventory, site))
+        {
             let paths = if site.referent().is_some() { &mut section.references } else { &mut section.images };
             paths.entry(site.path.pattern()).or_default().push(Row::new(snapshot, built, &context, index, site));
         }

@@ -112,6 +112,11 @@ impl Build {
         if site.referent().is_some() {
             return None;
         }
-        self.charts.holding(object.origin(&site.path)?.span)?.image_origin(object, site, request.discovery, request.programs)
+        self.charts.holding(object.origin(&site.path)?.span)?.image_origin(
+            object,
+            site,
+            request.discovery,
+            request.programs,
+        )
     }
 }

@@ -168,6 +168,31 @@ fn skaffold_hands_its_images_to_a_release() {
 }
 
 #[test]
+fn an_inflated_chart_inherits_a_namespace_and_is_then_built_on() {
+    let files = "#- /top/kustomization.yaml\nnamespace: shop\nresources: [../base]\nimages: [{name: a.test/web, newTag: v3}]\n\
+                 #- /base/kustomization.yaml\nhelmGlobals: {chartHome: /}\n\
+                 helmCharts: [{name: c, releaseName: web, valuesFile: v.yaml, valuesInline: {image: {tag: v2}}}]\n\
+                 #- /base/v.yaml\nimage: {name: a.test/web, tag: v1}\n";
+    let case = Case::new(
+        &format!("{files}{}", chart("", &[IMAGE, "a.test/{{ .Release.namespace }}:{{ .Values.image.tag }}"])),
+        "",
+    );
+    let inflated = build(&case.request());
+    assert_eq!(
+        texts(&inflated, &["spec.containers[0].image", "spec.containers[1].image"]),
+        ["a.test/web:v3", "a.test/shop:v2"]
+    );
+    assert_eq!(inflated.objects[0].namespace(), None);
+
+    let without_helm = case.fixture.build();
+    assert_eq!((without_helm.findings.len(), without_helm.gaps.len()), (0, 1));
+    assert_eq!(
+        without_helm.charts.unrendered_values[0].root().at(&path("values.image.tag")).unwrap().text(),
+        Some("v2")
+    );
+}
+
+#[test]
 fn a_crd_among_the_templates_stops_a_first_install() {
     let remarks = |folder: &str, annotations: &str| {
         let files = format!(

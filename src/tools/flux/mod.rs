@@ -70,6 +70,10 @@ pub fn build(inputs: Inputs<'_>, context: kustomize::Context<'_>) -> Outcome {
         }
         Err(_) => kustomize::build(Input::Objects(&[]), None, context),
     };
+    if let Some(span) = built.first_chart {
+        let finding = Finding::new(crate::source::Code::BuildFailed, span, "Flux does not run Helm for `helmCharts`");
+        findings.push(finding.with_help("deploy the chart with a HelmRelease"));
+    }
     // Whatever else fails follows from an artifact that cannot be made.
     if findings.is_empty() {
         findings.extend(edited.err().map(|fault| *fault));

@@ -85,7 +85,9 @@ impl Inputs {
             flags: release.flags,
         };
         if let Some(kinds) = release.cluster_kinds.as_ref().filter(|_| inputs.asks_for_apis()) {
-            let apis = kinds.iter().flat_map(|kind| [kind.api_version(), format_smolstr!("{}/{}", kind.api_version(), kind.kind)]);
+            let apis = kinds
+                .iter()
+                .flat_map(|kind| [kind.api_version(), format_smolstr!("{}/{}", kind.api_version(), kind.kind)]);
             inputs.api_versions.extend(apis.collect::<BTreeSet<_>>());
         }
         inputs

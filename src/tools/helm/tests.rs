@@ -105,7 +105,9 @@ fn parameters_beat_files_and_only_whole_numbers_reach_the_command_line() {
 #[test]
 fn apis_are_inputs_only_of_a_chart_that_asks_for_any() {
     let asked = |template: &str| {
-        let mut case = Case::new(&format!("#- /c/Chart.yaml\nname: c\n#- /c/values.yaml\napi: b.test/v1\n#- /c/templates/a.yaml\n# {template}"));
+        let mut case = Case::new(&format!(
+            "#- /c/Chart.yaml\nname: c\n#- /c/values.yaml\napi: b.test/v1\n#- /c/templates/a.yaml\n# {template}"
+        ));
         case.release.cluster_kinds = Some(vec![Gvk::new("apps/v1", "Deployment")]);
         let groups = Vec::from_iter(case.render().api_groups).join(" ");
         (groups, case.helm.last_job().flags.contains(&"--api-versions=apps/v1,apps/v1/Deployment".into()))

@@ -38,9 +38,13 @@ impl Foreign {
         let name = entry.get("name").or(entry.get("chartName")).unwrap_or(entry);
         Self {
             span: name.span,
-            what: format!("the chart `{}` needs Helm", name.text().unwrap_or_default()),
+            what: format!("the chart `{}` needs the installed kustomize", name.text().unwrap_or_default()),
             cause: GapCause::Unsupported,
         }
+    }
+
+    pub fn unfetched_chart(gap: Gap) -> Self {
+        Self { span: gap.span, what: gap.reason, cause: gap.cause }
     }
 
     pub fn plugin(plugin: &Resource) -> Self {
@@ -53,7 +57,7 @@ impl Foreign {
 }
 
 pub fn build_or_delegate(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -> Outcome {
-    let attempt = builder::build(job, documents);
+    let attempt = builder::build(job, documents, programs);
     let printed = match job.input {
         _ if attempt.foreign.is_empty() => return attempt.outcome,
         Input::Folder(folder) => Some(programs.run(&invocation(folder, &attempt))),
@@ -69,13 +73,15 @@ pub fn build_or_delegate(job: Job<'_>, documents: &dyn Documents, programs: &dyn
     let program_help = match printed {
         Some(Ok(text)) => match read_output(&parse(text, Dialect::Kustomize)) {
             Ok(objects) if job.overlay.is_some() => {
-                return builder::build(Job { input: Input::Objects(&objects), ..job }, documents).outcome;
+                return builder::build(Job { input: Input::Objects(&objects), ..job }, documents, programs).outcome;
             }
             Ok(objects) => {
                 return Outcome {
                     image_passes: vec![Vec::new(); objects.len()],
                     objects,
                     findings: Vec::new(),
+                    gaps: Vec::new(),
+                    charts: Default::default(),
                     ..outcome
                 };
             }

@@ -19,6 +19,7 @@ mod crds;
 mod external;
 mod folded;
 mod generate;
+mod helm_charts;
 mod load;
 mod order;
 mod patch;
@@ -108,6 +109,9 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// The entries that were left out, since they need the network or a program.
     pub gaps: Vec<Gap>,
+    pub charts: super::helm::Charts,
+    /// The first entry of `helmCharts` in any of the kustomizations.
+    pub first_chart: Option<Span>,
     /// Warnings that do not stop it.
     pub remarks: Vec<Finding>,
     /// The field specs in force at the top, defaults included.

@@ -77,6 +77,8 @@ pub struct History {
     pub suffixes: Vec<SmolStr>,
     pub is_generated: bool,
     pub needs_hash: bool,
+    /// Helm has placed it, so `namespace` passes it over.
+    pub is_from_chart: bool,
 }
 
 /// Which object of which file.

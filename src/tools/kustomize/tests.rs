@@ -251,14 +251,14 @@ fn a_cached_build_equals_a_fresh_one() {
 
 #[test]
 fn what_needs_another_program_is_named_or_handed_over() {
-    let files = "#- /top/kustomization.yaml\nresources: ['https://token@git.test/shop']\nhelmCharts: [{name: redis}]\n\
+    let files = "#- /top/kustomization.yaml\nresources: ['https://token@git.test/shop']\nhelmCharts: [{name: redis, repo: 'oci://hub.test'}]\n\
                  transformers: ['{apiVersion: tools.test/v1, kind: Stamp, metadata: {name: s}}']";
     let messages: Vec<_> = build(files).gaps.into_iter().map(|gap| gap.reason).collect();
     assert_eq!(
         messages,
         [
             "`https://git.test/shop` must be fetched from the network, so it is left out",
-            "the chart `redis` needs Helm, so it is left out",
+            "the chart `redis` from oci://hub.test is not fetched, so it is left out",
             "tools.test/v1 Stamp s is a plugin, which runs a program, so it is left out",
         ]
     );

@@ -102,7 +102,8 @@ impl Declaration<'_> {
         let sources = self.spec.get("valuesFrom").map_or(&[][..], Node::items).iter();
         let sources = sources.filter_map(|entry| Some((("", entry.text_of("kind")?), entry.text_of("name")?)));
         sources.chain([(HELM_RELEASE, self.object.name())]).any(|(kind, name)| {
-            let both = around.find(None, kind, namespace, name).zip(around.find_for(self.parent, kind, namespace, name));
+            let both =
+                around.find(None, kind, namespace, name).zip(around.find_for(self.parent, kind, namespace, name));
             both.is_some_and(|(first, own)| first.root() != own.root())
         })
     }

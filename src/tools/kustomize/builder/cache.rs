@@ -130,6 +130,7 @@ impl Builder {
             metadata: self.metadata.for_bases(),
             chain: self.chain.clone(),
             cost: self.cost,
+            chart_namespace: self.chart_namespace.clone(),
             ..Builder::default()
         };
         let mut accumulator = Accumulator::default();
@@ -148,6 +149,8 @@ impl Builder {
         !base.builder.is_cut_short
             && !base.builder.cost.is_past_limit()
             && base.builder.foreign.is_empty()
+            // A chart inherits a namespace from above.
+            && base.builder.inflated.first_entry.is_none()
             && self.chain.len() + base.depth <= limits::OVERLAY_DEPTH
             && !(self.cost + base.cost).is_past_limit()
             && !above.any(|folder| base.builder.visited.contains(folder))
@@ -159,6 +162,7 @@ impl Builder {
             self.note::<()>(Err(Box::new(finding.clone())));
         }
         self.foreign.extend(other.foreign.iter().cloned());
+        self.inflated.append(&other.inflated);
         self.visited.extend(other.visited.iter().cloned());
         self.files.reserve(other.files.len());
         for (&file, usage) in &other.files {

@@ -60,10 +60,13 @@ impl Builder {
         let Some(fields) = self.note(level.kustomization.fields()) else { return };
         self.chain.push(level.folder.path.clone());
         self.visited.insert(level.folder.path.clone());
+        let inherited = self.chart_namespace.clone();
+        self.chart_namespace = fields.text("namespace").ok().filter(|own| !own.is_empty()).or(inherited.clone());
         for stage in STAGES {
             let outcome = stage(self, level, &fields, accumulator);
             self.note(outcome);
         }
+        self.chart_namespace = inherited;
         self.chain.pop();
     }
 
@@ -102,9 +105,8 @@ impl Builder {
                 );
             }
         }
-        for key in ["helmCharts", "helmChartInflationGenerator"] {
-            self.foreign.extend(fields.list(key)?.iter().map(Foreign::chart));
-        }
+        self.inflate_charts(level, fields, accumulator)?;
+        self.foreign.extend(fields.list("helmChartInflationGenerator")?.iter().map(Foreign::chart));
         for plugin in self.plugins(level, &fields.texts("generators")?) {
             self.add_generated(plugin::generate(&plugin, level.folder), &Author::of_plugin(&plugin), accumulator);
         }

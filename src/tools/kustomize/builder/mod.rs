@@ -4,6 +4,7 @@
 //! its parent's. Whatever a base reads other than through its folder must be part of the key in `cache`.
 
 mod cache;
+mod charts;
 mod gather;
 mod level;
 mod schema;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use cache::Cache;
+use charts::Inflated;
 use indexmap::IndexSet;
 use level::Level;
 use rustc_hash::FxHashMap;
@@ -32,6 +34,7 @@ use super::{Input, Outcome, Result, folded, refusal};
 use crate::manifest::Object;
 use crate::rewrite::RecipeOverlay;
 use crate::source::{Code, FileId, Finding, Span};
+use crate::tools::Programs;
 use crate::yaml::{Documents, Node};
 
 #[derive(Clone, Copy)]
@@ -94,6 +97,9 @@ struct Builder {
     findings: Vec<Finding>,
     remarks: Vec<Finding>,
     foreign: Vec<Foreign>,
+    /// The `namespace` of the nearest kustomization in `chain` that has one, which charts inherit.
+    chart_namespace: Option<smol_str::SmolStr>,
+    inflated: Inflated,
 }
 
 /// A native build, with what the installed kustomize would be needed for.
@@ -103,7 +109,7 @@ pub struct Attempt {
     pub folders: Vec<PathBuf>,
 }
 
-pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
+pub fn build(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -> Attempt {
     let (auxiliary, cache) = (AuxiliaryFiles::default(), job.cache);
     let folder = |path: &Path, restriction| Folder {
         path: documents.real_path(path),
@@ -111,6 +117,7 @@ pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
         documents,
         auxiliary: &auxiliary,
         cache,
+        programs,
     };
     // A kustomization in memory has no folder, and so may load any file.
     let anywhere = Folder {
@@ -119,8 +126,10 @@ pub fn build(job: Job<'_>, documents: &dyn Documents) -> Attempt {
         documents,
         auxiliary: &auxiliary,
         cache,
+        programs,
     };
-    let mut builder = Builder::default();
+    let chart_namespace = job.overlay.and_then(|overlay| overlay.fields.text_of("namespace")).map(Into::into);
+    let mut builder = Builder { chart_namespace, ..Builder::default() };
     let mut accumulator = Accumulator::default();
     let outcome = match job.input {
         Input::Folder(path) => {
@@ -170,11 +179,17 @@ impl Default for Builder {
             findings: Vec::new(),
             remarks: Vec::new(),
             foreign: Vec::new(),
+            chart_namespace: None,
+            inflated: Inflated::default(),
         }
     }
 }
 
 impl Builder {
+    fn is_complete(&self) -> bool {
+        self.findings.is_empty() && self.foreign.is_empty() && self.inflated.gaps.is_empty()
+    }
+
     fn spend(&mut self, cost: Cost, span: Span) -> Result<()> {
         self.cost = self.cost + cost;
         self.cost.check(span)
@@ -196,7 +211,7 @@ impl Builder {
         };
         if !fault.is_error() {
             self.remarks.extend((!self.remarks.contains(&fault)).then_some(fault));
-        } else if is_independent || (self.findings.is_empty() && self.foreign.is_empty()) {
+        } else if is_independent || self.is_complete() {
             self.findings.push(fault);
         }
         None
@@ -256,15 +271,25 @@ impl Builder {
         self.note(set.check_distinct());
         let mut resources: Vec<Resource> = set.into_resources().collect();
         self.order.sort(&mut resources);
-        let is_complete = self.findings.is_empty() && self.foreign.is_empty();
-        let replay = (is_complete && !self.metadata.is_tracking)
+        let is_complete = self.is_complete();
+        let replay = (is_complete && !self.metadata.is_tracking && self.inflated.first_entry.is_none())
             .then(|| Arc::new(Replay::new(&resources, self.files, &auxiliary.to_set())));
         let mut remarks = if is_complete { self.remarks } else { Vec::new() };
         remarks.extend(resources.iter().flat_map(folded::warnings));
         let (objects, image_passes) =
             resources.into_iter().map(|resource| (resource.object.into_arc(), resource.image_passes)).unzip();
-        let outcome =
-            Outcome { objects, image_passes, findings: self.findings, gaps: Vec::new(), remarks, config, replay };
+        let Inflated { charts, gaps, first_entry: first_chart } = self.inflated;
+        let outcome = Outcome {
+            objects,
+            image_passes,
+            findings: self.findings,
+            gaps,
+            charts,
+            first_chart,
+            remarks,
+            config,
+            replay,
+        };
         Attempt { outcome, foreign: self.foreign, folders: self.visited.into_iter().collect() }
     }
 }

@@ -55,6 +55,8 @@ pub struct Folder<'a> {
     pub documents: &'a dyn Documents,
     pub auxiliary: &'a AuxiliaryFiles,
     pub cache: &'a Cache,
+    /// For `helmCharts`.
+    pub programs: &'a dyn crate::tools::Programs,
 }
 
 impl Folder<'_> {

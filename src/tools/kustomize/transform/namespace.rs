@@ -91,7 +91,7 @@ impl Namespace {
 
 impl Transform for Namespace {
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
-        if self.namespace.is_empty() {
+        if self.namespace.is_empty() || resource.history.is_from_chart {
             return Ok(false);
         }
         resource.remember_id();
