@@ -1,12 +1,15 @@
 //! `valuesFrom` and `values`, in the order in which Flux merges them.
 
+use std::path::PathBuf;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::Declaration;
 use crate::manifest::Object;
-use crate::source::{Code, Finding};
+use crate::source::{Code, Finding, normalize_path};
 use crate::tools::helm::{Parameter, ParameterKind, Values};
+use crate::tools::kustomize::is_kustomization_file;
 use crate::tools::{Gap, GapCause, Hides};
 use crate::yaml::{FieldPath, Node};
 
@@ -19,7 +22,7 @@ enum Lack {
 
 impl Declaration<'_> {
     pub(super) fn values(&self, gaps: &mut Vec<Gap>, findings: &mut Vec<Finding>) -> Vec<Values> {
-        let (mut values, mut last) = (Vec::new(), Vec::new());
+        let (mut values, mut last, mut trees) = (Vec::new(), Vec::new(), Vec::new());
         for entry in self.spec.get("valuesFrom").map_or(&[][..], Node::items) {
             let (kind, name) = (entry.text_of("kind").unwrap_or_default(), entry.text_of("name").unwrap_or_default());
             let key = entry.text_of("valuesKey").unwrap_or("values.yaml");
@@ -55,13 +58,20 @@ impl Declaration<'_> {
             let is_secret = kind == "Secret";
             if let Some(path) = entry.text_of("targetPath").filter(|path| !path.is_empty()) {
                 let parameter = parameter(path, &text, entry.get("literal").and_then(Node::as_bool) == Some(true));
-                let list = if beats_inline_values(&parameter, &values) { &mut last } else { &mut values };
+                let list = if beats_inline_values(&parameter, &trees) { &mut last } else { &mut values };
                 list.push(Values::Parameter { parameter, is_secret });
                 continue;
             }
             match Values::of_text(&text, self.around.documents) {
-                Ok(Values::Tree(tree)) if is_secret => values.push(Values::Secret(tree)),
-                Ok(tree) => values.push(tree),
+                Ok(Values::Tree(tree)) => {
+                    trees.push(tree.clone());
+                    values.push(match self.generating_file(&text) {
+                        _ if is_secret => Values::Secret(tree),
+                        Some(path) => Values::File { path, span, is_optional: false },
+                        None => Values::Tree(tree),
+                    });
+                }
+                Ok(other) => values.push(other),
                 Err(_) if is_secret => {
                     let message = format!("`{key}` of Secret `{name}` is not a YAML mapping");
                     findings.push(Finding::new(Code::BuildFailed, span, message));
@@ -72,6 +82,19 @@ impl Declaration<'_> {
         values.extend(self.spec.get("values").cloned().map(Values::Tree));
         values.extend(last);
         values
+    }
+
+    /// A kustomize generator places a file's text at the entry that names the file, as `PATH` or `KEY=PATH`.
+    fn generating_file(&self, text: &Node) -> Option<PathBuf> {
+        let (documents, kustomization) = (self.around.documents, text.span.file.path());
+        if !is_kustomization_file(kustomization) {
+            return None;
+        }
+        let source = documents.text(kustomization).ok()?;
+        let entry = source.text.get(text.span.range())?.trim_matches(['"', '\'']);
+        let path = normalize_path(&kustomization.parent()?.join(entry.rsplit('=').next()?));
+        let is_unchanged = documents.text(&path).ok()?.text == text.text()?.trim_start_matches('\u{feff}');
+        is_unchanged.then_some(path)
     }
 }
 
@@ -104,9 +127,7 @@ fn parameter(path: &str, value: &Node, is_literal: bool) -> Parameter {
 }
 
 /// A `targetPath` beats `values`, unless its mapping is the top level or also came from an earlier entry.
-fn beats_inline_values(parameter: &Parameter, earlier: &[Values]) -> bool {
+fn beats_inline_values(parameter: &Parameter, earlier: &[Node]) -> bool {
     let Some(parent) = parameter.path().ok().and_then(|path| path.parent()) else { return false };
-    let has_parent =
-        |values: &Values| matches!(values, Values::Tree(tree) | Values::Secret(tree) if tree.at(&parent).is_some());
-    !parent.is_root() && !earlier.iter().any(has_parent)
+    !parent.is_root() && earlier.iter().all(|tree| tree.at(&parent).is_none())
 }
