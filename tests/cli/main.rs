@@ -5,6 +5,7 @@ mod argocd;
 mod cluster;
 mod convert;
 mod explain;
+mod flux;
 mod list;
 mod manual;
 mod plan;

@@ -10,6 +10,7 @@ mod create;
 mod desktop;
 mod explain;
 mod export;
+mod flux;
 mod helm;
 mod kustomize;
 mod mutate;
