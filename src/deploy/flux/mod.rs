@@ -35,7 +35,7 @@ pub struct FluxSpec {
     pub kustomization: Kustomization,
     pub variables: Variables,
     source: Result<Recognized, Gap>,
-    /// The patches of its parent, which give it entries that are meant for other Kustomizations too.
+    /// The patches of its parent, which gave it entries that are meant for other Kustomizations too.
     parent_patches: Vec<Span>,
 }
 
@@ -62,9 +62,11 @@ fn target(
     let path = source.as_ref().ok().and_then(|recognized| recognized.source.folder(&kustomization, around.documents));
     let id = format!("flux:{}/{}", kustomization.namespace, kustomization.name);
     let (span, destination) = (kustomization.span, destination(&kustomization, environment));
+    let entries = || ["patches", "images"].into_iter().flat_map(|key| kustomization.list(key));
+    let gave_an_entry = |patch: &Span| entries().any(|entry| patch.file == entry.span.file && patch.touches(entry.span.start as usize));
     let spec = FluxSpec {
         variables: variables::gather(&kustomization, environment, around),
-        parent_patches: parent_patches.iter().filter_map(|entry| Some(entry.get("patch")?.span)).collect(),
+        parent_patches: parent_patches.iter().filter_map(|entry| Some(entry.get("patch")?.span)).filter(gave_an_entry).collect(),
         source,
         kustomization,
     };
