@@ -21,14 +21,15 @@ use crate::manifest::Object;
 use crate::source::{Finding, Span, normalize_path};
 use crate::tools::flux::{self, Inputs, KUSTOMIZE_GROUP, Kustomization, Variables};
 use crate::tools::{Gap, GapCause, Hides};
-use crate::yaml::Node;
+use crate::yaml::{FieldPath, Node};
 
 const KUSTOMIZATION: (&str, &str) = (KUSTOMIZE_GROUP, "Kustomization");
+const RESOURCE_SET: (&str, &str) = ("fluxcd.controlplane.io", "ResourceSet");
 
 /// How many variables a gap names.
 const NAMES_SHOWN: usize = 5;
 
-pub(super) const TOOL: DeployTool = DeployTool { kinds: &[KUSTOMIZATION], declared, entries: entries::entries };
+pub(super) const TOOL: DeployTool = DeployTool { kinds: &[KUSTOMIZATION, RESOURCE_SET], declared, entries: entries::entries };
 
 #[derive(Debug)]
 pub struct FluxSpec {
@@ -40,6 +41,12 @@ pub struct FluxSpec {
 }
 
 fn declared(object: &Arc<Object>, parent: &Target, around: &Surroundings<'_>) -> Declared {
+    if parent.kind == TargetKind::Flux && object.is(RESOURCE_SET.0, RESOURCE_SET.1) {
+        let reason = format!("the objects that ResourceSet `{}` makes were not built", object.name());
+        let help = "check what `flux-operator build resourceset` prints";
+        let gap = Gap::new(GapCause::Unsupported, object.locate(&FieldPath::ROOT), reason, help);
+        return Declared { gaps: vec![gap], ..Declared::default() };
+    }
     let (Some(environment), Some(kustomization)) = (&parent.environment, Kustomization::read(object)) else {
         return Declared::default();
     };

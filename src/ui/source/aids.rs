@@ -43,13 +43,14 @@ impl Host for Aids<'_, '_> {
 
     fn link_at(&self, place: Place) -> Option<Range<usize>> {
         let field = self.field_at(place).filter(|field| field.is_on_value)?;
-        self.reading.target_of(&field).map(|_| field.word)
+        self.reading.destination_of(&field).map(|_| field.word)
     }
 
     fn menu_items(&self, place: Place) -> Vec<(String, Action)> {
         let Some(field) = self.field_at(place) else { return Vec::new() };
         let subject = self.reading.title_of(self.reading.subject_of(&field));
-        let follow = self.reading.target_of(&field).map(|_| (format!("Go to {subject}"), Action::Follow));
+        let destination = if field.flux_definition.is_some() { "definition" } else { &subject };
+        let follow = self.reading.destination_of(&field).map(|_| (format!("Go to {destination}"), Action::Follow));
         let others = [
             (format!("Find references to {subject}"), Action::FindReferences),
             (format!("Rename {subject}…"), Action::Rename),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::reading::{Reading, Shown};
 use crate::discover::{ObjectIndex, Site};
 use crate::source::Span;
-use crate::ui::editor::Place;
+use crate::ui::editor::{Place, Side};
 use crate::yaml::{FieldPath, Node, Step};
 
 pub struct Field {
@@ -15,6 +15,8 @@ pub struct Field {
     /// The key or value in the text that was asked about.
     pub word: Range<usize>,
     pub is_on_value: bool,
+    /// Where a Flux variable or `path` at this place leads.
+    pub flux_definition: Option<Span>,
 }
 
 /// Somewhere that a click leads.
@@ -31,9 +33,12 @@ impl Reading {
         let path = shown.root.path_at(place.offset);
         let value = shown.root.at(&path).filter(|node| node.as_scalar().is_some() && node.span.touches(place.offset));
         let word = value.map_or_else(|| shown.root.locate_key(&path), |value| value.span).range();
+        let (built, object) = (&self.model.built, self.object(shown.object));
+        let variable = (place.side == Side::Left).then(|| built.variable_definition(&self.source.text, place.offset));
         Some(Field {
             object: shown.object,
-            path: counterpart(&path, &shown.root, self.object(shown.object).root()),
+            flux_definition: variable.flatten().or_else(|| self.model.snapshot.path_definition(built, object, &path)),
+            path: counterpart(&path, &shown.root, object.root()),
             word,
             is_on_value: value.is_some(),
         })
@@ -57,6 +62,11 @@ impl Reading {
     /// The object that a reference points to, or would if the deploy tool had not missed it.
     pub fn target_of(&self, field: &Field) -> Option<ObjectIndex> {
         self.model.inventory().intended(field.object, self.site_at(field.object, &field.path)?)
+    }
+
+    /// Where following the field leads.
+    pub fn destination_of(&self, field: &Field) -> Option<Span> {
+        field.flux_definition.or_else(|| Some(self.definition(self.target_of(field)?)))
     }
 
     /// What a reference points to, or else the object that the field is in.

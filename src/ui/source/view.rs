@@ -231,8 +231,8 @@ impl SourceView {
             Action::Rename => self.rename = Some(Rename::of(reading, subject).ok_or("This object has no name.")?),
             _ => {
                 let target =
-                    reading.target_of(&field).ok_or("The cursor is not on the name of an object in this target.")?;
-                scene.send(Command::GoTo(reading.definition(target)));
+                    reading.destination_of(&field).ok_or("The cursor is not on the name of an object in this target.")?;
+                scene.send(Command::GoTo(target));
             }
         }
         Ok(())
