@@ -53,6 +53,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut settings = arguments.input.settings().for_one_target();
     // A chart may make random passwords, which must not be handed out twice.
     settings.tools.helm.is_fresh = !edits_files;
+    settings.tools.reveals_secrets = !edits_files;
     let snapshot = open(settings)?;
     if edits_files || snapshot.settings.environment.is_none() {
         single_target(snapshot)?;

@@ -25,6 +25,7 @@ mod write;
 pub use argocd::ApplicationSpec;
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use declare::Declared;
+pub use flux::FluxSpec;
 pub use helm::{HelmOptions, write_chart_images};
 pub use layout::*;
 pub use misses::{Miss, Remedy, Review, Usage, broken_seal, drop_symptoms, guessed_scope};

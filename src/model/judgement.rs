@@ -73,6 +73,7 @@ impl Judgement {
         deploy::drop_symptoms(&mut findings, misses.iter().filter(|miss| miss.shows_in_other_objects()), &remarks);
         findings.extend(misses.iter().map(|miss| miss.finding.clone()));
         findings.extend(remarks.into_iter().chain(built.declaration_findings.iter().cloned()).map(Arc::new));
+        let findings = findings.into_iter().filter_map(|finding| built.build.qualify(finding)).collect();
         if built.lifetime == Lifetime::Single {
             objects = Vec::new();
         }

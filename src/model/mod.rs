@@ -11,6 +11,7 @@ mod environments;
 mod file_store;
 mod findings;
 mod fixes;
+mod flux_links;
 mod judgement;
 mod load;
 mod masking;

@@ -12,7 +12,9 @@ fn kustomization(name: &str, path: &str, more: &str) -> String {
 }
 
 fn pod(container: &str) -> String {
-    format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: web}}\nspec:\n  containers:\n    - {{name: a, {container}}}\n")
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: web}}\nspec:\n  containers:\n    - {{name: a, {container}}}\n"
+    )
 }
 
 /// One cluster that deploys one Pod, with more files after it.
@@ -25,7 +27,8 @@ fn cluster(spec: &str, container: &str, more: &str) -> Project {
 fn pods(project: &Project, path: &str) -> Value {
     let list = project.run(&format!("list {path} -o json")).json();
     let pods = list["objects"].as_array().unwrap().iter().filter(|object| object["kind"] == "Pod");
-    let mut pods: Vec<_> = pods.map(|pod| json!([pod["environment"], pod["namespace"], pod["images"][0]["value"]])).collect();
+    let mut pods: Vec<_> =
+        pods.map(|pod| json!([pod["environment"], pod["namespace"], pod["images"][0]["value"]])).collect();
     pods.sort_by_key(Value::to_string);
     pods.into()
 }
@@ -36,7 +39,11 @@ fn codes(project: &Project) -> Vec<String> {
 
 #[test]
 fn each_entry_folder_is_an_environment_with_its_own_variables() {
-    let web = kustomization("web", "./apps/web", "targetNamespace: shop\n  postBuild: {substituteFrom: [{kind: ConfigMap, name: site}]}");
+    let web = kustomization(
+        "web",
+        "./apps/web",
+        "targetNamespace: shop\n  postBuild: {substituteFrom: [{kind: ConfigMap, name: site}]}",
+    );
     let site = |folder, tag| {
         let bootstrap = kustomization("flux-system", &format!("./clusters/{folder}"), "");
         format!(
@@ -64,7 +71,8 @@ fn flux_operator_names_the_entry_in_a_release_and_may_patch_it() {
 #[test]
 fn a_cycle_ends() {
     let back = format!("#- apps/web/back.yaml\n{}", kustomization("back", "./clusters/prod", ""));
-    let project = cluster("", "image: web", &back.replace("name: flux-system}", "name: flux-system, namespace: flux-system}"));
+    let project =
+        cluster("", "image: web", &back.replace("name: flux-system}", "name: flux-system, namespace: flux-system}"));
     assert_eq!(pods(&project, "."), json!([["prod", "shop", "web"]]));
 }
 
@@ -87,9 +95,13 @@ fn a_rule_that_a_parent_hands_down_may_match_nothing_and_an_own_one_may_not() {
 
 #[test]
 fn an_unknown_variable_is_one_gap_until_the_configuration_gives_it() {
-    let project = cluster("postBuild: {substituteFrom: [{kind: Secret, name: site}]}", "image: '${HOST}/web:${TAG}'", "");
+    let project =
+        cluster("postBuild: {substituteFrom: [{kind: Secret, name: site}]}", "image: '${HOST}/web:${TAG}'", "");
     assert_eq!(codes(&project), ["not-built"]);
-    project.write(".kubeloupe.yaml", "external: [Secret/site]\nenvironments: {prod: {variables: {HOST: depot.test, TAG: v1}}}\n");
+    project.write(
+        ".kubeloupe.yaml",
+        "external: [Secret/site]\nenvironments: {prod: {variables: {HOST: depot.test, TAG: v1}}}\n",
+    );
     assert_eq!((pods(&project, "."), codes(&project)), (json!([["prod", "shop", "depot.test/web:v1"]]), vec![]));
 }
 
@@ -109,7 +121,11 @@ fn a_secrets_value_is_only_in_the_printed_manifests() {
 fn a_quoted_variable_that_turns_into_a_number_is_reported_with_a_remedy_that_works() {
     let with_port = |port| {
         let farm = "#- apps/web/farm.yaml\n{apiVersion: ci.test/v1, kind: Farm, metadata: {name: a}, spec: {port: '${PORT}'}}\n";
-        cluster(&format!("postBuild: {{substitute: {{PORT: '{port}'}}}}"), "image: web, env: [{name: P, value: '${PORT}'}]", farm)
+        cluster(
+            &format!("postBuild: {{substitute: {{PORT: '{port}'}}}}"),
+            "image: web, env: [{name: P, value: '${PORT}'}]",
+            farm,
+        )
     };
     let run = with_port("80").run("check . -o json");
     assert_eq!(run.codes(), ["retyped-variable", "invalid-field"]);
@@ -119,7 +135,10 @@ fn a_quoted_variable_that_turns_into_a_number_is_reported_with_a_remedy_that_wor
 
 #[test]
 fn what_names_nothing_is_reported() {
-    assert_eq!(codes(&cluster("dependsOn: [{name: flux-system}, {name: wbe}]", "image: web", "")), ["dangling-reference"]);
+    assert_eq!(
+        codes(&cluster("dependsOn: [{name: flux-system}, {name: wbe}]", "image: web", "")),
+        ["dangling-reference"]
+    );
     let lost = kustomization("lost", "./elsewhere", "").replace("name: flux-system}", "name: other}");
     let mut found = codes(&cluster("", "image: web", &format!("#- clusters/prod/lost.yaml\n{lost}")));
     found.sort();

@@ -19,7 +19,8 @@ const FORMS: &str = r"${V} ${U} ${E} $$ $${V} $$${V} $V $(V) ${#V} ${#WIDE} ${V=
     ${V%b*} ${V%%b*} ${V%?} ${V#[a-c]} ${V#[^x]?} ${V%[a-d]} ${V#[} ${V#\a} ${V##${G}} ${V/b/X} ${V//b/X} ${V/#a/X} ${V/%d/X}
     ${V/b/} ${V/#a/} ${V/\//-} ${V/b/\/} ${V/b/x/y} ${V/b//x} ${V/b/$$} ${V//${E}/x} ${V/b*/x} ${V/b/${TWO}} ${LINES} ${1}";
 
-const REFUSED: &str = "${V-d} ${V/a} ${a.b} ${} ${{V}} ${V ${V:} ${V::2} ${V#} ${V^a} ${V#a${TWO}} ${V///x} ${#V:1} ${PAIR} web:${U}";
+const REFUSED: &str =
+    "${V-d} ${V/a} ${a.b} ${} ${{V}} ${V ${V:} ${V::2} ${V#} ${V^a} ${V#a${TWO}} ${V///x} ${#V:1} ${PAIR} web:${U}";
 
 fn kustomization(spec: &str) -> String {
     format!(
@@ -30,13 +31,18 @@ fn kustomization(spec: &str) -> String {
 }
 
 fn documents(text: &str) -> Vec<Value> {
-    serde_yaml::Deserializer::from_str(text).map(|document| Value::deserialize(document).unwrap()).filter(Value::is_object).collect()
+    serde_yaml::Deserializer::from_str(text)
+        .map(|document| Value::deserialize(document).unwrap())
+        .filter(Value::is_object)
+        .collect()
 }
 
 fn without_ownership(mut object: Value) -> Value {
     let metadata = object["metadata"].as_object_mut().unwrap();
     let labels = metadata["labels"].as_object_mut().unwrap();
-    labels.retain(|key, _| !matches!(key.as_str(), "kustomize.toolkit.fluxcd.io/name" | "kustomize.toolkit.fluxcd.io/namespace"));
+    labels.retain(|key, _| {
+        !matches!(key.as_str(), "kustomize.toolkit.fluxcd.io/name" | "kustomize.toolkit.fluxcd.io/namespace")
+    });
     if labels.is_empty() {
         metadata.remove("labels");
     }
@@ -62,7 +68,8 @@ fn is_built_alike(fixture: &str) -> bool {
 }
 
 fn with_values(spec: &Value) -> String {
-    let object = json!({"apiVersion": "ci.test/v1", "kind": "Farm", "metadata": {"name": "a", "namespace": "b"}, "spec": spec});
+    let object =
+        json!({"apiVersion": "ci.test/v1", "kind": "Farm", "metadata": {"name": "a", "namespace": "b"}, "spec": spec});
     kustomization(&format!("postBuild: {{substitute: {VARIABLES}}}"))
         + "#- apps/top/farm.yaml\n"
         + &serde_yaml::to_string(&object).unwrap()
@@ -73,7 +80,8 @@ fn with_values(spec: &Value) -> String {
 fn every_form_of_substitution_agrees() {
     let filler = "word ".repeat(14);
     let in_each_style = |form| json!({"plain": format!("x{form}y"), "single": format!("@{form}"), "block": format!("a\n{form}\n"), "folded": format!("{filler}x{form}y {filler}z")});
-    let typed = ["TWO", "YES_", "OCTAL", "LIST", "NOTE", "QUOTED", "APOSTROPHE", "SPACED", "SLASHED", "E"].map(|name| format!("${{{name}}}"));
+    let typed = ["TWO", "YES_", "OCTAL", "LIST", "NOTE", "QUOTED", "APOSTROPHE", "SPACED", "SLASHED", "E"]
+        .map(|name| format!("${{{name}}}"));
     let spec = json!({
         "forms": FORMS.split_whitespace().map(in_each_style).collect::<Vec<_>>(),
         "typed": typed.clone().map(|text| json!({"value": text})),
@@ -98,11 +106,14 @@ fn some(rng: &mut Rng, choices: &[&str]) -> String {
 }
 
 fn manifest(rng: &mut Rng, name: &str) -> String {
-    let switches = ["labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}", "annotations: {team: '${V}'}", "namespace: own"];
+    let switches =
+        ["labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}", "annotations: {team: '${V}'}", "namespace: own"];
     let metadata = format!("metadata: {{{}name: {name}}}", some(rng, &switches));
     let image = pick(rng, &["web", "web:1", "db:${TAG:=stable}", "${V,,}/web:${TWO}"]);
     match rng.usize(..4) {
-        0 => format!("apiVersion: v1\nkind: ConfigMap\n{metadata}\ndata: {{a: '${{V}}', b: '$${{V}}', c: '${{U:=d}}'}}\n"),
+        0 => format!(
+            "apiVersion: v1\nkind: ConfigMap\n{metadata}\ndata: {{a: '${{V}}', b: '$${{V}}', c: '${{U:=d}}'}}\n"
+        ),
         1 => format!("apiVersion: ci.test/v1\nkind: Farm\n{metadata}\nspec: {{size: '${{TWO}}', image: '{image}'}}\n"),
         _ => format!(
             "apiVersion: apps/v1\nkind: Deployment\n{metadata}\nspec: {{template: {{spec: {{containers: \
@@ -112,23 +123,36 @@ fn manifest(rng: &mut Rng, name: &str) -> String {
 }
 
 fn random_tree(rng: &mut Rng) -> String {
-    let spec = some(rng, &[
-        "targetNamespace: shop",
-        "namePrefix: flux-",
-        "nameSuffix: -end",
-        "images: [{name: web, newName: mirror/web}, {name: db, newTag: '9'}]",
-        "patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: \"${TWO}\"}]'}]",
-        "components: [../extra, ../perhaps]",
-        "ignoreMissingComponents: true",
-        "commonMetadata: {labels: {ring: blue}, annotations: {team: '${V}'}}",
-    ]);
+    let spec = some(
+        rng,
+        &[
+            "targetNamespace: shop",
+            "namePrefix: flux-",
+            "nameSuffix: -end",
+            "images: [{name: web, newName: mirror/web}, {name: db, newTag: '9'}]",
+            "patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: \"${TWO}\"}]'}]",
+            "components: [../extra, ../perhaps]",
+            "ignoreMissingComponents: true",
+            "commonMetadata: {labels: {ring: blue}, annotations: {team: '${V}'}}",
+        ],
+    );
     let variables = pick(rng, &["{}", VARIABLES, VARIABLES]);
     let mut tree = kustomization(&format!("{spec}postBuild: {{substitute: {variables}}}"));
     let component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [a.yaml]\n";
     for name in ["extra", "perhaps"].into_iter().take(rng.usize(1..3)) {
-        tree += &format!("#- apps/{name}/kustomization.yaml\n{component}#- apps/{name}/a.yaml\n{}", manifest(rng, name));
+        tree +=
+            &format!("#- apps/{name}/kustomization.yaml\n{component}#- apps/{name}/a.yaml\n{}", manifest(rng, name));
     }
-    let files = ["a.yaml", "b.yml", "c.YAML", ".hidden/d.yaml", "deep/er/e.yaml", "base/f.yaml", "base/unlisted.yaml", "../outside.yaml"];
+    let files = [
+        "a.yaml",
+        "b.yml",
+        "c.YAML",
+        ".hidden/d.yaml",
+        "deep/er/e.yaml",
+        "base/f.yaml",
+        "base/unlisted.yaml",
+        "../outside.yaml",
+    ];
     for (position, file) in files.iter().enumerate() {
         tree += &format!("#- apps/top/{file}\n{}", manifest(rng, &format!("object-{position}")));
     }
@@ -146,7 +170,10 @@ fn random_tree(rng: &mut Rng) -> String {
         0 => tree + "#- apps/top/values.yaml\nreplicas: 2\n",
         1..4 => tree,
         _ => {
-            let (own, resources) = (some(rng, &own) + &some(rng, &["unknown: 1"]), some(rng, &["base", "../outside.yaml", "deep/er/e.yaml"]));
+            let (own, resources) = (
+                some(rng, &own) + &some(rng, &["unknown: 1"]),
+                some(rng, &["base", "../outside.yaml", "deep/er/e.yaml"]),
+            );
             tree + &format!("#- apps/top/kustomization.yaml\n{{{own}resources: [{resources}a.yaml]}}\n")
         }
     }

@@ -29,7 +29,8 @@ const RESOURCE_SET: (&str, &str) = ("fluxcd.controlplane.io", "ResourceSet");
 /// How many variables a gap names.
 const NAMES_SHOWN: usize = 5;
 
-pub(super) const TOOL: DeployTool = DeployTool { kinds: &[KUSTOMIZATION, RESOURCE_SET], declared, entries: entries::entries };
+pub(super) const TOOL: DeployTool =
+    DeployTool { kinds: &[KUSTOMIZATION, RESOURCE_SET], declared, entries: entries::entries };
 
 #[derive(Debug)]
 pub struct FluxSpec {
@@ -70,10 +71,15 @@ fn target(
     let id = format!("flux:{}/{}", kustomization.namespace, kustomization.name);
     let (span, destination) = (kustomization.span, destination(&kustomization, environment));
     let entries = || ["patches", "images"].into_iter().flat_map(|key| kustomization.list(key));
-    let gave_an_entry = |patch: &Span| entries().any(|entry| patch.file == entry.span.file && patch.touches(entry.span.start as usize));
+    let gave_an_entry =
+        |patch: &Span| entries().any(|entry| patch.file == entry.span.file && patch.touches(entry.span.start as usize));
     let spec = FluxSpec {
         variables: variables::gather(&kustomization, environment, around),
-        parent_patches: parent_patches.iter().filter_map(|entry| Some(entry.get("patch")?.span)).filter(gave_an_entry).collect(),
+        parent_patches: parent_patches
+            .iter()
+            .filter_map(|entry| Some(entry.get("patch")?.span))
+            .filter(gave_an_entry)
+            .collect(),
         source,
         kustomization,
     };

@@ -61,7 +61,8 @@ impl Shell {
         let settings =
             Settings { paths: vec![self.folder.path().into()], recipe: self.recipe.clone(), ..Settings::default() };
         let snapshot = Workspace::new(settings).snapshot().unwrap();
-        let (built, findings) = (snapshot.built[0].clone(), snapshot.findings());
+        let user = snapshot.built.iter().find(|built| built.uses(self.file));
+        let (built, findings) = (user.unwrap_or(&snapshot.built[0]).clone(), snapshot.findings());
         self.builds += 1;
         Arc::new(Model { snapshot, built, findings, revision: self.builds })
     }
@@ -91,7 +92,11 @@ struct User(Harness<'static, Shell>);
 impl User {
     fn opens(name: &str, files: &[(&str, &str)], flags: &str) -> Self {
         let folder = TempDir::new().unwrap();
-        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
         let file = FileId::of(&folder.path().join(name));
         let view = SourceView::new(file, std::fs::read_to_string(file.path()).unwrap(), false);
         let shell =
@@ -222,6 +227,25 @@ fn a_reference_leads_to_its_target() {
     user.goes_after(Side::Left, "name: sett");
     user.presses(Modifiers::NONE, Key::F12);
     assert_eq!(user.destination(), "settings.yaml:4");
+}
+
+#[test]
+fn a_flux_path_and_a_variable_lead_to_their_definitions() {
+    let flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: web}\nspec:\n  \
+                sourceRef: {kind: GitRepository, name: flux-system}\n  path: ./web\n  postBuild:\n    substitute: {TAG: v2}\n";
+    let files = [("prod/web.yaml", flux), ("web/app.yaml", &APP.replace("nginx:1", "nginx:${TAG}"))];
+    let mut user = User::opens("prod/web.yaml", &files, "");
+    user.goes_after(Side::Left, "./w");
+    user.presses(Modifiers::NONE, Key::F12);
+    assert_eq!(user.destination(), "web/app.yaml:1");
+
+    let mut user = User::opens("web/app.yaml", &files, "");
+    assert_eq!(user.text(Side::Right), APP.replace("nginx:1", "nginx:v2"));
+    user.goes_after(Side::Left, "${TA");
+    user.presses(Modifiers::NONE, Key::F12);
+    assert_eq!(user.destination(), "prod/web.yaml:8");
+    user.asks_about(Side::Right, "image: ngi");
+    assert!(user.sees("${TAG} from postBuild.substitute") && user.sees("prod/web.yaml:8"));
 }
 
 #[test]

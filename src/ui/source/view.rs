@@ -230,8 +230,9 @@ impl SourceView {
             }
             Action::Rename => self.rename = Some(Rename::of(reading, subject).ok_or("This object has no name.")?),
             _ => {
-                let target =
-                    reading.destination_of(&field).ok_or("The cursor is not on the name of an object in this target.")?;
+                let target = reading
+                    .destination_of(&field)
+                    .ok_or("The cursor is not on the name of an object in this target.")?;
                 scene.send(Command::GoTo(target));
             }
         }
