@@ -228,12 +228,17 @@ source.toolkit.fluxcd.io:
     spec.include[].repository.name: GitRepository
   HelmChart:
     spec.sourceRef.name: object
+source.extensions.fluxcd.io:
+  ArtifactGenerator:
+    spec.sources[].name: object
+    spec.artifacts[].name: ExternalArtifact made
 kustomize.toolkit.fluxcd.io:
   Kustomization:
     spec.sourceRef.name: object
     spec.dependsOn[].name: Kustomization.kustomize.toolkit.fluxcd.io
     spec.healthChecks[].name: object optional
     spec.postBuild.substitute: skip
+    spec.postBuild.substituteFrom[].name: object optional
     spec.images[].name: image possible
     spec.images[].newName: image possible
 helm.toolkit.fluxcd.io:

@@ -59,13 +59,33 @@ fn each_entry_folder_is_an_environment_with_its_own_variables() {
 
 #[test]
 fn flux_operator_names_the_entry_in_a_release_and_may_patch_it() {
-    let patch = "[{op: add, path: /spec/targetNamespace, value: shop}]";
+    let patch = "- {op: add, path: /spec/targetNamespace, value: shop}";
     let release = format!(
         "{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: flux}}, spec: {{values: {{instance: \
          {{sync: {{path: home}}, kustomize: {{patches: [{{target: {{kind: Kustomization}}, patch: '{patch}'}}]}}}}}}}}}}"
     );
     let project = Project::new(&format!("#- setup/flux.yaml\n{release}\n#- home/web.yaml\n{}", pod("image: web")));
     assert_eq!(pods(&project, "."), json!([["home", "shop", "web"]]));
+}
+
+#[test]
+fn an_oci_artifact_may_hold_a_subfolder() {
+    let web = kustomization("web", "./apps/web", "targetNamespace: shop").replace("GitRepository", "OCIRepository");
+    let project =
+        Project::new(&format!("#- k8s/clusters/prod/web.yaml\n{web}#- k8s/apps/web/web.yaml\n{}", pod("image: web")));
+    assert_eq!((pods(&project, "."), codes(&project)), (json!([["prod", "shop", "web"]]), vec![]));
+}
+
+#[test]
+fn an_app_that_is_switched_off_is_no_environment() {
+    let off = format!(
+        "#- apps/off/ks.yaml\n{}#- apps/off/app/web.yaml\n{}",
+        kustomization("off", "./apps/off/app", ""),
+        pod("image: old")
+    );
+    let project =
+        cluster("", "image: web", &format!("{off}#- .archive/ks.yaml\n{}", kustomization("gone", "./gone", "")));
+    assert_eq!((pods(&project, "."), codes(&project)), (json!([["prod", "shop", "web"], [null, null, "old"]]), vec![]));
 }
 
 #[test]
@@ -78,7 +98,7 @@ fn a_cycle_ends() {
 
 #[test]
 fn a_rule_that_a_parent_hands_down_may_match_nothing_and_an_own_one_may_not() {
-    let idle = "patches: [{target: {kind: Job}, patch: '[{op: remove, path: /spec}]'}]";
+    let idle = "patches: [{target: {kind: Job}, patch: '- {op: remove, path: /spec}'}]";
     let handed_down = format!(
         "patches:\n    - target: {{kind: Kustomization}}\n      patch: |\n        \
          {{apiVersion: a/v1, kind: Kustomization, metadata: {{name: all}}, spec: {{targetNamespace: shop, {idle}}}}}"
@@ -98,10 +118,7 @@ fn an_unknown_variable_is_one_gap_until_the_configuration_gives_it() {
     let project =
         cluster("postBuild: {substituteFrom: [{kind: Secret, name: site}]}", "image: '${HOST}/web:${TAG}'", "");
     assert_eq!(codes(&project), ["not-built"]);
-    project.write(
-        ".kubeloupe.yaml",
-        "external: [Secret/site]\nenvironments: {prod: {variables: {HOST: depot.test, TAG: v1}}}\n",
-    );
+    project.write(".kubeloupe.yaml", "environments: {prod: {variables: {HOST: depot.test, TAG: v1}}}\n");
     assert_eq!((pods(&project, "."), codes(&project)), (json!([["prod", "shop", "depot.test/web:v1"]]), vec![]));
 }
 
@@ -128,7 +145,7 @@ fn a_quoted_variable_that_turns_into_a_number_is_reported_with_a_remedy_that_wor
         )
     };
     let run = with_port("80").run("check . -o json");
-    assert_eq!(run.codes(), ["retyped-variable", "invalid-field"]);
+    assert_eq!(run.codes(), ["invalid-field", "retyped-variable"]);
     assert_eq!(run.stdout.matches("put them in the variable's value").count(), 2);
     assert_eq!(codes(&with_port("\"80\"")), [""; 0]);
 }

@@ -130,7 +130,7 @@ fn random_tree(rng: &mut Rng) -> String {
             "namePrefix: flux-",
             "nameSuffix: -end",
             "images: [{name: web, newName: mirror/web}, {name: db, newTag: '9'}]",
-            "patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: \"${TWO}\"}]'}]",
+            "patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/replicas, value: \"${TWO}\"}'}]",
             "components: [../extra, ../perhaps]",
             "ignoreMissingComponents: true",
             "commonMetadata: {labels: {ring: blue}, annotations: {team: '${V}'}}",
@@ -161,7 +161,7 @@ fn random_tree(rng: &mut Rng) -> String {
         "namePrefix: own-",
         "images: [{name: web, newTag: '2'}]",
         "configMapGenerator: [{name: made, literals: ['a=${V}']}]",
-        "patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/replicas, value: 5}]'}]",
+        "patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/replicas, value: 5}'}]",
     ];
     if rng.bool() {
         tree += &format!("#- apps/top/base/kustomization.yaml\n{{{}resources: [f.yaml]}}\n", some(rng, &own[..3]));

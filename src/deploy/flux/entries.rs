@@ -12,10 +12,10 @@ use smol_str::SmolStr;
 use super::source::{ARTIFACT_GENERATOR, recognize};
 use crate::deploy::{Build, Declared, Environment, Surroundings, Target, TargetKind};
 use crate::manifest::Object;
-use crate::source::{EntryKind, FileId, Span, normalize_path, relative_path};
+use crate::source::{FileId, Span, normalize_path, relative_path};
 use crate::tools::flux::{self, BOOTSTRAP, Kustomization, split_address};
-use crate::tools::{Gap, GapCause};
-use crate::yaml::Node;
+use crate::tools::{Gap, GapCause, kustomize};
+use crate::yaml::{Dialect, Node};
 
 const INSTANCE: (&str, &str) = ("fluxcd.controlplane.io", "FluxInstance");
 const RELEASE: (&str, &str) = ("helm.toolkit.fluxcd.io", "HelmRelease");
@@ -139,24 +139,21 @@ fn synced_folders(
     for one in written.iter().filter(is_bootstrap).filter(|one| one.deploys_itself()) {
         synced.entry(one.deploys[0].clone()).or_insert_with(|| one.kustomization.clone());
     }
-    for instance in objects(found).filter_map(|(_, object)| instance_spec(object)) {
-        let Some(kustomization) = flux::synced_by_instance(instance, around.documents) else { continue };
-        let (folder, path) = (kustomization.folder(root), kustomization.path_text());
-        if path.contains(['$', '{'])
-            || folder == *root && instance.dig(&["sync", "kind"]).and_then(Node::text) != Some("GitRepository")
-        {
-            continue;
-        }
-        if around.documents.kind(&folder) == Some(EntryKind::Folder) {
-            synced.entry(folder).or_insert(kustomization);
-        } else {
-            let reason = format!("Flux Operator syncs `{path}`, which is not in this repository");
-            gaps.push(Gap::new(
-                GapCause::Unsupported,
-                kustomization.path_span(),
-                reason,
-                "correct the path, or open the source that has it",
-            ));
+    let in_files = objects(found).filter_map(|(_, object)| instance_in_values_file(object, around));
+    for instance in objects(found).filter_map(|(_, object)| instance_spec(object).cloned()).chain(in_files) {
+        let kustomization = flux::synced_by_instance(&instance, around.documents);
+        let Some(kustomization) = kustomization.filter(|one| !one.path_text().contains(['$', '{'])) else { continue };
+        let source = recognize(&kustomization, None, around, &mut Vec::new()).ok();
+        match source.and_then(|recognized| recognized.source.folder(&kustomization, around.documents)) {
+            Some(folder) => _ = synced.entry(folder).or_insert(kustomization),
+            None => {
+                let reason = format!(
+                    "Flux Operator syncs `{}`, which was not found in this repository",
+                    kustomization.path_text()
+                );
+                let help = "correct the path, or open the source that has it";
+                gaps.push(Gap::new(GapCause::Unsupported, kustomization.path_span(), reason, help));
+            }
         }
     }
     // Before the first bootstrap, its files are there but empty.
@@ -164,11 +161,10 @@ fn synced_folders(
         found.iter().filter(|(target, _)| target.kind == TargetKind::Kustomize && target.path.ends_with(BOOTSTRAP))
     {
         let file = target.path.join("gotk-sync.yaml");
-        let is_empty =
-            around.documents.parsed(&file, crate::yaml::Dialect::Kustomize).is_ok_and(|file| file.documents.is_empty());
+        let is_empty = around.documents.parsed(&file, Dialect::Kustomize).is_ok_and(|file| file.documents.is_empty());
         if let Some(folder) = target.path.parent().filter(|folder| is_empty && folder.starts_with(root)) {
             let path = Node::string(relative_path(folder, root)).with_span(Span::start_of(FileId::of(&file)));
-            synced.entry(folder.to_owned()).or_insert_with(|| Kustomization::bootstrap(path));
+            synced.entry(folder.to_owned()).or_insert_with(|| Kustomization::bootstrap("GitRepository", path));
         }
     }
     synced
@@ -180,6 +176,15 @@ fn instance_spec(object: &Object) -> Option<&Node> {
         return object.root().get("spec");
     }
     object.root().dig(&["spec", "values", "instance"]).filter(|_| object.is(RELEASE.0, RELEASE.1))
+}
+
+/// The same, where a ConfigMap holds the release's values.
+fn instance_in_values_file(object: &Object, around: &Surroundings<'_>) -> Option<Node> {
+    let values = object.root().dig(&["data", "values.yaml"]).filter(|_| object.is("", "ConfigMap"))?;
+    let text = values.text().filter(|text| text.lines().any(|line| line.starts_with("instance:")))?;
+    let roots =
+        kustomize::parse_inline(text, values.span.or(object.span()), Dialect::Kubectl, around.documents).ok()?;
+    roots.first()?.get("instance").cloned()
 }
 
 /// The names that Flux Operator gives its sources in place of `flux-system`.
@@ -211,6 +216,16 @@ fn inferred_folders(
     if homes.is_empty() && synced.is_empty() && written.iter().all(|one| !one.is_in_environment) {
         // They deploy each other, so one of them has to be first.
         homes.extend(written.iter().min_by_key(|one| (cluster_folder(&one.home, root).is_none(), &one.home)));
+    }
+    // Beside real clusters, an app's Kustomization that nothing lists is switched off or archived.
+    let is_cluster = |one: &Written| cluster_folder(&one.home, root).is_some();
+    if !synced.is_empty() || homes.iter().any(|one| is_cluster(one)) {
+        let is_hidden = |home: &Path| {
+            home.strip_prefix(around.opened)
+                .is_ok_and(|below| below.iter().any(|name| name.to_string_lossy().starts_with('.')))
+        };
+        let reaches_out = |one: &Written| one.deploys.first().is_some_and(|folder| !folder.starts_with(&one.home));
+        homes.retain(|one| !is_hidden(&one.home) && (is_cluster(one) || reaches_out(one)));
     }
     let homes =
         Folders(homes.iter().map(|one| cluster_folder(&one.home, root).unwrap_or(&one.home).to_owned()).collect());

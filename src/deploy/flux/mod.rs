@@ -7,6 +7,8 @@
 mod entries;
 mod review;
 mod source;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::path::PathBuf;
@@ -18,8 +20,8 @@ use source::Recognized;
 use super::declare::DeployTool;
 use super::{Build, BuildRequest, Declared, Environment, Spec, Surroundings, Target, TargetKind};
 use crate::manifest::Object;
-use crate::source::{Finding, Span, normalize_path};
-use crate::tools::flux::{self, Inputs, KUSTOMIZE_GROUP, Kustomization, Variables};
+use crate::source::{Code, Finding, Span, normalize_path};
+use crate::tools::flux::{self, BOOTSTRAP, Inputs, KUSTOMIZE_GROUP, Kustomization, Variables};
 use crate::tools::{Gap, GapCause, Hides};
 use crate::yaml::{FieldPath, Node};
 
@@ -113,6 +115,14 @@ impl Spec for FluxSpec {
             *finding = finding
                 .clone()
                 .with_related(recognized.span, format!("this source is the repository: {}", recognized.rule));
+        }
+        // Before the first bootstrap, the controllers that its patches are for are not in the files.
+        if self.kustomization.name == BOOTSTRAP
+            && !build.objects.iter().any(|object| object.name() == "kustomize-controller")
+        {
+            let is_for_flux =
+                |remark: &Finding| remark.span.file.path().parent().is_some_and(|folder| folder.ends_with(BOOTSTRAP));
+            build.trail.remarks.retain(|remark| remark.code != Code::UnusedRule || !is_for_flux(remark));
         }
         build.gaps.extend(self.variable_gaps(substitutions.unknown.iter().map(String::as_str)));
         build.trail.remarks.extend(review::remarks(&self.kustomization, &build.objects, &substitutions, request));

@@ -1,10 +1,14 @@
 //! Whether a Kustomization's source is the repository that is open, and which files it has.
 
+use std::path::{Path, PathBuf};
+
 use super::KUSTOMIZATION;
 use super::entries::instance_source_names;
 use crate::deploy::{Environment, OtherSource, SourceClaim, SourceRevision, SourceRule, Surroundings};
 use crate::source::{Code, Finding, Span};
-use crate::tools::flux::{Artifact, BOOTSTRAP, CopyStep, GitSource, Kustomization, Reference, Source, split_address};
+use crate::tools::flux::{
+    Artifact, BOOTSTRAP, CopyStep, GitSource, Kustomization, Reference, Source, inside, split_address,
+};
 use crate::tools::{Gap, GapCause, Hides, Remote};
 use crate::yaml::Node;
 
@@ -27,6 +31,7 @@ struct Search<'a> {
     findings: &'a mut Vec<Finding>,
 }
 
+/// With no environment, the answer holds for some cluster: pins and `spec.ignore` do not count.
 pub fn recognize(
     kustomization: &Kustomization,
     environment: Option<&Environment>,
@@ -66,21 +71,26 @@ impl Search<'_> {
         let find = |environment| {
             around.find(environment, (SOURCE_GROUP, &reference.kind), Some(&reference.namespace), &reference.name)
         };
-        let is_named_bootstrap = reference.name == BOOTSTRAP;
+        let (is_git, is_named_bootstrap) = (reference.kind == "GitRepository", reference.name == BOOTSTRAP);
         // A source may be applied by hand, from a folder that no Kustomization deploys. Each cluster has its own bootstrap.
-        let object = find(environment).or_else(|| if is_named_bootstrap { None } else { find(None) });
+        let own = environment.and_then(|_| find(environment));
+        let object = own.clone().or_else(|| if is_named_bootstrap { None } else { find(None) });
+        // What a source leaves out may hold for one cluster alone.
+        let ignore =
+            own.as_ref().and_then(|own| own.root().dig(&["spec", "ignore"])?.text()).unwrap_or_default().into();
         let spec = object.as_ref().and_then(|object| object.root().get("spec"));
         let is_bootstrap =
             is_named_bootstrap || object.is_none() && instance_source_names(around).contains(&reference.name);
         let url = spec.and_then(|spec| spec.text_of("url"));
-        let pin = spec.and_then(|spec| spec.get("ref")).filter(|_| reference.kind == "GitRepository");
+        let pin = spec.and_then(|spec| spec.get("ref")).filter(|_| is_git && environment.is_some());
         let claim = SourceClaim { url, is_bootstrap, revision: revision(pin), paths: &[] };
         let rule = match self.decide(claim, reference, path) {
             Ok(rule) => rule,
             Err(_) if object.is_none() => return Err(self.absent(reference)),
             Err(why) => return Err(other_source(reference, url, pin, &why)),
         };
-        if object.is_none() && is_named_bootstrap {
+        let root = if is_git { around.repository.root.clone() } else { self.uploaded_folder(reference, path)? };
+        if object.is_none() && is_named_bootstrap && is_git {
             self.check_implied_bootstrap(reference, path)?;
         }
         let borrowed = ["include", "recurseSubmodules"].into_iter().find(|key| {
@@ -96,9 +106,26 @@ impl Search<'_> {
                 "copy or check out those files where the source has them",
             )
         });
-        let ignore = spec.and_then(|spec| spec.text_of("ignore")).unwrap_or_default().into();
-        let source = Source::Git(GitSource { root: around.repository.root.clone(), ignore });
+        let source = Source::Git(GitSource { root, ignore });
         Ok(Recognized { source, rule, span: reference.span, incomplete })
+    }
+
+    /// An OCI artifact or a bucket holds some folder of the repository: the highest above the reference that has the path.
+    fn uploaded_folder(&self, reference: &Reference, path: &str) -> Result<PathBuf, Gap> {
+        let Surroundings { repository, documents, .. } = *self.around;
+        let above =
+            reference.span.file.path().ancestors().skip(1).filter(|folder| folder.starts_with(&repository.root));
+        let has_path =
+            |folder: &&Path| inside(folder, path) != *folder && documents.kind(&inside(folder, path)).is_some();
+        above.chain([repository.root.as_path()]).filter(has_path).last().map(Path::to_owned).ok_or_else(|| {
+            let reason = format!("nothing says which folder {reference} holds, and `{path}` does not show it");
+            Gap::new(
+                GapCause::Unsupported,
+                reference.span,
+                reason,
+                "correct the path, or check that folder with `--target`",
+            )
+        })
     }
 
     /// The other Kustomizations of the source are looked up only if this one's path does not decide.

@@ -20,7 +20,8 @@ impl Programs for NoPrograms {
 
 /// `instance` is the spec, whose patches may add decryption or variables.
 pub fn synced_by_instance(instance: &Node, documents: &dyn Documents) -> Option<Kustomization> {
-    let unpatched = Kustomization::bootstrap(instance.dig(&["sync", "path"])?.clone());
+    let source_kind = instance.dig(&["sync", "kind"]).and_then(Node::text).unwrap_or("GitRepository");
+    let unpatched = Kustomization::bootstrap(source_kind, instance.dig(&["sync", "path"])?.clone());
     let name = instance.dig(&["sync", "name"]).cloned().unwrap_or_else(|| Node::string(BOOTSTRAP));
     let root = Node::map([
         ("apiVersion", Node::string(format!("{KUSTOMIZE_GROUP}/v1"))),

@@ -25,7 +25,7 @@ pub use checkout::GitSource;
 pub use instance::synced_by_instance;
 pub use source::Source;
 use source::SourceFiles;
-pub use spec::{BOOTSTRAP, KUSTOMIZE_GROUP, Kustomization, Reference};
+pub use spec::{BOOTSTRAP, KUSTOMIZE_GROUP, Kustomization, Reference, inside};
 pub use substitute::{Retyped, Substitutions, substitute, variable_at};
 pub use variables::Variables;
 

@@ -70,8 +70,9 @@ impl Kustomization {
     }
 
     /// The Kustomization that `flux bootstrap` or Flux Operator makes for an entry folder.
-    pub fn bootstrap(path: Node) -> Self {
-        let source = Node::map([("kind", Node::string("GitRepository")), ("name", Node::string(BOOTSTRAP))]);
+    pub fn bootstrap(source_kind: &str, path: Node) -> Self {
+        let source =
+            Node::map([("kind", Node::string(source_kind)), ("name", Node::string(BOOTSTRAP).with_span(path.span))]);
         let span = path.span;
         let spec = Node::map([("path", path), ("sourceRef", source)]);
         Self { name: BOOTSTRAP.into(), namespace: BOOTSTRAP.into(), spec, span, written_at: span }
