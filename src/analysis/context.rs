@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{NoPeers, Peers};
+use crate::cluster::ClusterState;
 use crate::discover::{IndexKey, Inventory, ObjectIndex, Site};
 use crate::schema::Schemas;
 use crate::source::Finding;
@@ -17,6 +18,8 @@ pub struct Context<'a> {
     pub schemas: &'a Schemas,
     /// Objects that the user says exist elsewhere, as `Kind/name`.
     pub external: &'a [String],
+    /// What was read with `--context`.
+    pub cluster: Option<&'a ClusterState>,
     pub peers: &'a dyn Peers,
     /// Where several targets may share an object.
     pub validated: Option<&'a Validated>,
@@ -25,12 +28,16 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// For objects that are looked at by themselves.
     pub fn alone(inventory: &'a Inventory, schemas: &'a Schemas) -> Self {
-        Self { inventory, schemas, external: &[], peers: &NoPeers, validated: None }
+        Self { inventory, schemas, external: &[], cluster: None, peers: &NoPeers, validated: None }
     }
 
     pub fn is_external(&self, kind: &str, name: &str) -> bool {
         let mut known = self.external.iter().filter_map(|known| known.split_once('/'));
         known.any(|(known_kind, known_name)| known_kind == kind && (known_name == name || known_name == "*"))
+    }
+
+    pub fn is_in_cluster(&self, kind: &str, name: &str, namespace: Option<&str>) -> bool {
+        self.cluster.is_some_and(|cluster| cluster.has(kind, namespace, name))
     }
 
     /// This target's inventory, and then those of the peers that may have something under `key`.

@@ -19,11 +19,13 @@ use crate::model::{Snapshot, absolute};
 Examples:
   kubeloupe plan --from git:main overlays/prod -o markdown
   kubeloupe plan --from git:HEAD k8s/ --fail-on replace,delete
+  kubeloupe plan --from cluster --context prod overlays/prod
   kubeloupe plan --from k8s/ k8s/ --selector-label tier=web     What a recipe would cost
   kubectl get deploy,svc -o yaml | kubeloupe plan --from - k8s/")]
 pub struct Arguments {
-    /// The baseline: files, a target, the output of `kubectl get -o yaml`, or the same paths at a git revision
-    #[arg(long, value_name = "PATH|git:REV")]
+    /// The baseline: files, a target, the output of `kubectl get -o yaml`, the same paths at a git revision, or with
+    /// --context, `cluster`
+    #[arg(long, value_name = "PATH|git:REV|cluster")]
     from: OsString,
     /// Exit with 1 if any object has this action, as well as for `invalid`
     #[arg(long, value_name = "ACTION", value_delimiter = ',')]
@@ -48,6 +50,11 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     let baseline = match arguments.from.to_str().and_then(|text| text.strip_prefix("git:")) {
         Some(revision) => Baseline::Revision(revision.to_owned()),
+        None if arguments.from == "cluster"
+            && let Some(context) = arguments.input.settings().context =>
+        {
+            Baseline::Cluster(context)
+        }
         None => Baseline::Path(absolute(arguments.from.as_ref())),
     };
     let snapshot = arguments.input.open()?;

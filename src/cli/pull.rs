@@ -7,13 +7,13 @@ use std::sync::Arc;
 use anstyle::Style;
 use serde_json::{Value, json};
 
-use super::arguments::{Input, shown};
+use super::arguments::{Input, shown, target_name};
 use super::output::{self, ACCENT, BAD, Failure, Format, GOOD, Outcome, QUIET, STRONG, Status, WARNING, paint};
 use super::{cluster, progress, report};
 use crate::analysis::pull::{self, Answers, Diagnosis, Event, Remark, Verdict};
 use crate::host::cluster::{PullScope, read_failed_pulls};
 use crate::host::{RegistryCheck, RegistryOptions};
-use crate::model::Snapshot;
+use crate::model::{Built, Snapshot};
 use crate::source::{Code, Span, count};
 
 /// With more images than this, those that are in order get a line each.
@@ -53,7 +53,7 @@ struct Images<'a> {
     snapshot: &'a Snapshot,
     diagnoses: Vec<Diagnosis>,
     /// The target of each diagnosis.
-    targets: Vec<&'a Path>,
+    targets: Vec<&'a Built>,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
@@ -78,6 +78,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let strays = events.as_deref().map(|events| images.narrow_to(events)).unwrap_or_default();
     if arguments.online {
         ask_registries(&mut images.diagnoses, &arguments.registry)?;
+    }
+    for (diagnosis, built) in images.diagnoses.iter_mut().zip(&images.targets) {
+        snapshot.trace_origin(built, diagnosis);
     }
     match arguments.output {
         Format::Text => {
@@ -136,7 +139,7 @@ impl<'a> Images<'a> {
     fn of(snapshot: &'a Snapshot) -> Self {
         let each = snapshot.built.iter().flat_map(|built| {
             let diagnoses = pull::diagnose(&built.context(), built.findings());
-            diagnoses.into_iter().map(|diagnosis| (diagnosis, built.target.path.as_path()))
+            diagnoses.into_iter().map(|diagnosis| (diagnosis, &**built))
         });
         let (diagnoses, targets) = each.unzip();
         Self { snapshot, diagnoses, targets }
@@ -169,7 +172,7 @@ impl<'a> Images<'a> {
 
     fn image_json(&self, position: usize) -> Value {
         let diagnosis = &self.diagnoses[position];
-        let (subject, cause) = (&diagnosis.subject, diagnosis.cause());
+        let (subject, cause, target) = (&diagnosis.subject, diagnosis.cause(), &self.targets[position].target);
         let steps = diagnosis.steps.iter();
         let steps = steps.map(|step| json!({"step": step.stage, "status": step.status(), "detail": step.detail()}));
         json!({
@@ -177,7 +180,8 @@ impl<'a> Images<'a> {
             "namespace": subject.namespace,
             "name": subject.name,
             "path": diagnosis.path.to_string(),
-            "target": shown(self.targets[position]),
+            "target": if target.spec.is_some() { target.id.to_string() } else { shown(&target.path) },
+            "environment": target.environment,
             "file": shown(diagnosis.span.file.path()),
             "line": self.snapshot.position(diagnosis.span).line,
             "origin": {"file": shown(diagnosis.origin.file.path()), "line": self.snapshot.position(diagnosis.origin).line},
@@ -220,7 +224,8 @@ impl<'a> Images<'a> {
     fn places(&self, group: &[usize]) -> String {
         let named = group.iter().take(PLACES_NAMED).map(|&position| {
             let Diagnosis { subject, path, span, origin, .. } = &self.diagnoses[position];
-            let target = (self.snapshot.built.len() > 1).then(|| format!(", in {}", shown(self.targets[position])));
+            let target = (self.snapshot.built.len() > 1)
+                .then(|| format!(", in {}", target_name(&self.targets[position].target)));
             let field = format!("{} {}, {path}{}", subject.kind, subject.name, target.unwrap_or_default());
             let set_at = (origin != span).then(|| row("set at", paint(ACCENT, self.place(*origin))));
             row("at", format!("{}  {}", paint(ACCENT, self.place(*span)), paint(QUIET, field)))

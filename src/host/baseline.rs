@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Workspace;
+use super::cluster::{ClusterError, Kubectl, LiveObjects, read_live_objects};
 use super::git::{Checkout, GitError};
 use crate::analysis::plan::{Planned, plan};
+use crate::cluster::ContextName;
 use crate::deploy::{GitState, Target};
 use crate::model::{Built, Coverage, OpenError, Settings, Snapshot, relative};
 use crate::rewrite::Recipe;
@@ -20,6 +22,8 @@ pub enum Baseline {
     Target(Target),
     /// A folder, a manifest or an export. The path is absolute.
     Path(PathBuf),
+    /// The live counterparts of our objects.
+    Cluster(ContextName),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +32,10 @@ pub enum BaselineError {
     Git(#[from] GitError),
     #[error(transparent)]
     Open(#[from] OpenError),
+    #[error(transparent)]
+    Cluster(#[from] ClusterError),
+    #[error("the files have objects that were not looked up when the cluster was read")]
+    ClusterOutdated,
     #[error("{} is not in the git repository, so it has no revisions", .0.display())]
     OutsideRepository(PathBuf),
     #[error("the targets of the baseline ({old}) are not those of the new files ({new}); name one of each")]
@@ -40,6 +48,8 @@ pub struct LoadedBaseline {
     /// What the user should know of how complete it is.
     pub notices: Vec<String>,
     checkout: Option<Checkout>,
+    /// For a cluster, which has no targets, so that `snapshot` shows none.
+    live: Option<LiveObjects>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,8 +70,9 @@ impl Snapshot {
             Baseline::Target(target) => rebuilt(vec![target]),
             Baseline::Path(path) => self.open_path(path)?,
             Baseline::Revision(revision) => return self.open_revision(revision),
+            Baseline::Cluster(context) => return self.read_cluster(context),
         };
-        Ok(LoadedBaseline { snapshot, notices: Vec::new(), checkout: None })
+        Ok(LoadedBaseline { snapshot, notices: Vec::new(), checkout: None, live: None })
     }
 
     /// The one target that was picked out of several.
@@ -123,11 +134,34 @@ impl Snapshot {
             }
             Some(opened) => opened?,
         };
-        Ok(LoadedBaseline { snapshot, notices, checkout: Some(checkout) })
+        Ok(LoadedBaseline { snapshot, notices, checkout: Some(checkout), live: None })
+    }
+
+    fn read_cluster(&self, context: &ContextName) -> Result<LoadedBaseline, BaselineError> {
+        let objects = self.built.iter().flat_map(|built| &built.build.objects).map(Arc::as_ref);
+        let (live, mut notices) = read_live_objects(&Kubectl::connect(context)?, objects);
+        let mut environments = self.built.iter().filter_map(|built| built.target.environment.as_ref());
+        if environments.next().is_some_and(|first| environments.any(|other| other != first)) {
+            notices.push(format!("several environments are compared with `{context}`; choose one with --environment"));
+        }
+        let snapshot = self.showing(Vec::new(), Recipe::default());
+        Ok(LoadedBaseline { snapshot, notices, checkout: None, live: Some(live) })
+    }
+
+    fn plan_against_cluster(&self, live: &LiveObjects) -> Result<Vec<TargetPlan>, BaselineError> {
+        let compare = |built: &Arc<Built>| {
+            let [old, new] = live.sides(&built.build.objects).ok_or(BaselineError::ClusterOutdated)?;
+            let target = (self.built.len() > 1).then(|| built.target.key().to_string());
+            Ok(TargetPlan { target, objects: plan(&old, &new, &built.discovery().schemas) })
+        };
+        self.built.iter().map(compare).collect()
     }
 
     /// One plan for each target of either side.
     pub fn plan(&self, baseline: &LoadedBaseline) -> Result<Vec<TargetPlan>, BaselineError> {
+        if let Some(live) = &baseline.live {
+            return self.plan_against_cluster(live);
+        }
         let old = &baseline.snapshot;
         let maskers = [old.masker(), self.masker()];
         let compare = |target: Option<String>, old: Option<&Arc<Built>>, new: Option<&Arc<Built>>| {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::Config;
 use super::judgement::{Earlier, Judgement};
 use super::peers::{Fingerprints, PeerChange, PeerView};
 use super::schemas::SchemaView;
+use super::{Config, Snapshot};
 use crate::analysis::Context;
+use crate::cluster::ClusterState;
 use crate::deploy::{Build, Miss, Mode, Review, Stage, Target, TargetKind, TreeNode, Usage, looks_the_same_to_others};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::Object;
@@ -140,6 +141,7 @@ pub struct Built {
     pub(super) peers: PeerView,
     pub(super) lifetime: Lifetime,
     config: Arc<Config>,
+    cluster: Option<Arc<ClusterState>>,
     earlier: Mutex<Option<Earlier>>,
     judgement: OnceLock<Arc<Judgement>>,
     /// For those who ask before there is a judgement, which costs more.
@@ -157,11 +159,12 @@ impl Deref for Built {
 impl Built {
     pub(super) fn new(
         peers: PeerView,
-        config: Arc<Config>,
+        snapshot: &Snapshot,
         lifetime: Lifetime,
         former: Option<(&Self, PeerChange)>,
     ) -> Self {
         let contents = peers.own_contents().clone();
+        let (config, cluster) = (snapshot.config.clone(), snapshot.settings.cluster.clone());
         let former =
             former.filter(|(former, _)| contents.is_indexed_like(former) && Arc::ptr_eq(&former.config, &config));
         let earlier = former.and_then(|(former, change)| match former.judgement.get() {
@@ -169,7 +172,7 @@ impl Built {
             None => former.earlier().clone().map(|earlier| Earlier { peers: earlier.peers.max(change), ..earlier }),
         });
         let (judgement, misses) = Default::default();
-        Self { contents, peers, lifetime, config, earlier: earlier.into(), judgement, misses }
+        Self { contents, peers, lifetime, config, cluster, earlier: earlier.into(), judgement, misses }
     }
 
     fn earlier(&self) -> std::sync::MutexGuard<'_, Option<Earlier>> {
@@ -182,6 +185,7 @@ impl Built {
             inventory: self.inventory(),
             schemas: &self.discovery().schemas,
             external: &self.config.external,
+            cluster: self.cluster.as_deref(),
             peers: &self.peers,
             validated: (self.peers.has_company() || self.lifetime == Lifetime::Updated).then_some(&self.view.validated),
         }

@@ -109,7 +109,7 @@ impl Snapshot {
         let (placeholder, no_recipe) = (Target::found(TargetKind::Files, &root, &root), Recipe::default());
         let git = || settings.git.clone().unwrap_or_else(|| carried.git.get_or_init(|| files.git_state(&root)).clone());
         let kube_version =
-            |environment: Option<&Environment>| settings.kube_version.or(config.kube_version_in(environment));
+            |environment: Option<&Environment>| settings.given_kube_version().or(config.kube_version_in(environment));
         let template = BuildRequest {
             target: &placeholder,
             mode: Mode::Complete,
@@ -233,7 +233,7 @@ impl Snapshot {
         let built = nodes.iter().zip(peer_changes).enumerate().map(|(position, (node, change))| {
             let former = earlier.get(&node.target.key()).filter(|it| it.lifetime == Lifetime::Updated);
             let peers = PeerView::new(group.clone(), position);
-            Arc::new(Built::new(peers, self.config.clone(), lifetime, former.map(|built| (&***built, change))))
+            Arc::new(Built::new(peers, self, lifetime, former.map(|built| (&***built, change))))
         });
         built.collect()
     }

@@ -16,6 +16,7 @@ mod judgement;
 mod load;
 mod masking;
 mod peers;
+mod pull;
 mod rendering;
 mod schemas;
 mod scope;

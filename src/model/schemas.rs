@@ -32,9 +32,12 @@ impl GivenSchemas {
     pub fn read(settings: &Settings, config: &Config, files: &dyn FileStore) -> Self {
         let mut findings = Vec::new();
         let (discovery, reads) = Reads::of(files, |documents| {
-            let mut schemas = Schemas::new(settings.kube_version.or(config.kube_version).unwrap_or_default());
+            let mut schemas = Schemas::new(settings.given_kube_version().or(config.kube_version).unwrap_or_default());
             for file in read_files(&settings.openapi, documents, &mut findings) {
                 findings.extend(schemas.add_openapi(&file).err().map(|fault| *fault));
+            }
+            for crd in settings.cluster.iter().flat_map(|cluster| &cluster.crds) {
+                schemas.add_crd(crd);
             }
             let layout = config.layout();
             let paths = config.crds.iter().map(|path| layout.resolve(path)).chain(settings.crds.iter().cloned());

@@ -53,6 +53,11 @@ impl Settings {
             && *other == Self { target, environment, coverage, mode, saved_recipes, recipe, ..self.clone() }
     }
 
+    /// The version that a flag names, or else the cluster's.
+    pub fn given_kube_version(&self) -> Option<KubeVersion> {
+        self.kube_version.or_else(|| self.cluster.as_ref()?.version)
+    }
+
     /// For a command that prints one target. Only an environment or an id makes it follow declared targets.
     pub fn for_one_target(self) -> Self {
         let is_id = |target: &PathBuf| {

@@ -107,7 +107,7 @@ impl Snapshot {
 
     /// The version that the user has named for an environment's cluster.
     pub fn kube_version_in(&self, environment: Option<&Environment>) -> Option<KubeVersion> {
-        self.settings.kube_version.or(self.config.kube_version_in(environment))
+        self.settings.given_kube_version().or(self.config.kube_version_in(environment))
     }
 
     fn view_of(&self, target: &Target) -> &Arc<SchemaView> {
@@ -172,7 +172,7 @@ impl Snapshot {
         let view = self.view_of(&stage.target).clone();
         let contents = Contents::new(&TreeNode::of(stage.clone()), mode, stage, view, None);
         let (group, _) = Group::new(vec![contents], None);
-        Built::new(PeerView::new(group, 0), self.config.clone(), Lifetime::Single, None)
+        Built::new(PeerView::new(group, 0), self, Lifetime::Single, None)
     }
 
     /// What these settings give with these texts in place of their files'. No file is written, and builds are reused.

@@ -169,6 +169,42 @@ fn a_cluster_that_cannot_be_read_gets_a_plain_message_beside_what_the_files_tell
 }
 
 #[test]
+fn a_name_in_the_cluster_is_not_dangling_and_no_secret_is_fetched() {
+    let cluster = Cluster::new(SHOP);
+    for (namespace, codes) in [("shop", &[][..]), ("other", &["dangling-reference"])] {
+        cluster.answers("Secret", format!("NAMESPACE  NAME  TYPE\n{namespace}  db  Opaque\n"));
+        assert_eq!(cluster.run("check app --context prod -o json").codes(), codes);
+    }
+    assert!(cluster.calls().iter().all(|call| !call.ends_with("Secret") || call.contains("--output=wide")));
+}
+
+#[test]
+fn the_clusters_version_counts_unless_a_flag_names_one() {
+    let cluster = Cluster::new(
+        "#- budget.yaml\napiVersion: policy/v1beta1\nkind: PodDisruptionBudget\nmetadata: {name: a}\nspec: {minAvailable: 1}\n",
+    );
+    let status = |flags: &str| cluster.run(&format!("check budget.yaml --context prod {flags}")).status;
+    assert_eq!([status(""), status("--kube-version 1.25")], [0, 1]);
+}
+
+#[test]
+fn a_plan_leaves_out_what_it_may_not_read_rather_than_creating_it() {
+    let object = |kind: &str, name: &str| format!("---\napiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}}}\n");
+    let objects = [("ConfigMap", "a"), ("ServiceAccount", "b"), ("Secret", "old"), ("Secret", "new")];
+    let cluster = Cluster::new(&format!("#- all.yaml\n{}", objects.map(|(kind, name)| object(kind, name)).concat()));
+    cluster.answers("ConfigMap.v1..err", FORBIDDEN);
+    cluster.answers("secrets", "NAME  TYPE\nold  Opaque\n");
+    let run = cluster.run("plan --from cluster all.yaml --context prod -o json");
+    let changes = run.json()["changes"].take();
+    let mut changes: Vec<_> =
+        changes.as_array().unwrap().iter().map(|it| format!("{} {}", it["action"], it["name"])).collect();
+    changes.sort();
+    assert_eq!(changes, [r#""create" "b""#, r#""create" "new""#]);
+    assert!(run.stderr.contains("kind ConfigMap: forbidden") && run.stderr.contains("1 existing Secret"), "{run:?}");
+    assert!(cluster.run("plan --from cluster all.yaml").stderr.contains("cannot open cluster"));
+}
+
+#[test]
 fn kubectl_runs_only_when_asked_and_only_reads() {
     let cluster = Cluster::with_failing_pods("401 Unauthorized");
     for line in ["pull app", "check app", "pull app --context ''"] {

@@ -84,6 +84,18 @@ build: {{local: {{push: {push}}}, artifacts: [{{image: notes}}]}}
 }
 
 #[test]
+fn a_secret_in_another_target_of_the_environment_is_followed() {
+    let project = Project::new(&SHOP.replace("#- web", "#- app/web").replace("#- login", "#- base/login"));
+    project.write("app/kustomization.yaml", "resources: [web.yaml]");
+    project.write("base/kustomization.yaml", "resources: [login.yaml]");
+    let worst = || project.run("pull . -o json").json()["images"][0].take();
+    assert_eq!(worst()["verdict"], "unverified");
+    project.write(".kubeloupe.yaml", "version: 1\nenvironments: {prod: {paths: [app, base]}}");
+    let image = worst();
+    assert_eq!([&image["code"], &image["target"], &image["environment"]], ["pull-secret-registry", "app", "prod"]);
+}
+
+#[test]
 fn wrong_usage_is_refused() {
     let project = Project::new(SHOP);
     for line in ["pull . --event web.yaml", "pull - --event -", "pull . --docker-login", "pull . --platform arm64"] {

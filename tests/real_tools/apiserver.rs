@@ -64,6 +64,11 @@ impl ApiServer {
         Self { proxy, url, agent, processes }
     }
 
+    /// It has one context, `local`.
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.processes.home.path().join("kubeconfig")
+    }
+
     /// kubectl, pointed at this server.
     pub fn kubectl(&self) -> Command {
         self.processes.kubectl()

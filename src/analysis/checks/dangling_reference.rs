@@ -42,6 +42,7 @@ pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> boo
         && !inventory.is_made(from, site)
         && !comes_with_the_cluster(context, from, referent, kind, &site.value)
         && !context.is_external(kind, &site.value)
+        && !context.is_in_cluster(kind, &site.value, namespace())
         && context.resolve(from, site).is_none()
         && !context.is_made(kind, &site.value, namespace())
         && !context.peers.may_hide(namespace().filter(|_| !is_cluster_wide(context, referent, kind)))

@@ -125,10 +125,10 @@ fn offered(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Opt
 
 fn none_listed(account: Option<&Account<'_>>, image: ImageRef<'_>) -> Remark {
     let listed = match account {
-        Some(Account { name, index: Some(_) }) => {
+        Some(Account { name, found: Some(_) }) => {
             format!("neither the pod nor its ServiceAccount `{name}` lists a secret")
         }
-        Some(Account { name, index: None }) => {
+        Some(Account { name, found: None }) => {
             format!("the pod lists no pull secret, and its ServiceAccount `{name}` is not in these files")
         }
         None => "the object lists no pull secret".to_owned(),
@@ -151,7 +151,9 @@ fn without_login(secret: &PullSecret<'_>, image: ImageRef<'_>) -> Remark {
             Lookup::Found(..) => {
                 format!("the Secret `{name}` has no login for {}; a public image needs none", image.registry())
             }
-            _ => format!("the Secret `{name}` is encrypted or filled in later, so its login cannot be seen"),
+            _ => format!(
+                "the Secret `{name}` is encrypted, filled in later or made elsewhere, so its login cannot be seen"
+            ),
         };
         Remark::unknown(text).at(secret.site.span)
     })

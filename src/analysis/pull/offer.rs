@@ -4,7 +4,7 @@ use super::ImageUse;
 use super::keyring::{Key, Keyring};
 use super::secret::{self, Content, Fault};
 use crate::analysis::Context;
-use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
+use crate::discover::{Confidence, IndexKey, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::yaml::{FieldPath, Node, Step};
 
@@ -34,7 +34,8 @@ pub enum Lookup<'a> {
 /// The ServiceAccount that a pod runs as.
 pub(super) struct Account<'a> {
     pub name: &'a str,
-    pub index: Option<ObjectIndex>,
+    /// In this target, or in another of its environment.
+    pub found: Option<(&'a Inventory, ObjectIndex)>,
 }
 
 /// What the kubelet has at hand when it pulls one image.
@@ -47,8 +48,9 @@ pub struct Offer<'a> {
 
 impl<'a> Offer<'a> {
     pub fn new(context: &Context<'a>, image: &ImageUse<'a>) -> Self {
-        let account = account(context.inventory, image);
-        let own = listed_for(context.inventory, image).map(|site| PullSecret::new(context, image.index, site));
+        let account = account(context, image);
+        let own = listed_for(context.inventory, image)
+            .map(|site| PullSecret::new(context, context.inventory, image.index, site));
         let mut offer = Self { secrets: own.collect(), account, is_inherited: false };
         if offer.secrets.is_empty() {
             (offer.secrets, offer.is_inherited) = (offer.account_secrets(context), true);
@@ -57,8 +59,10 @@ impl<'a> Offer<'a> {
     }
 
     pub(super) fn account_secrets(&self, context: &Context<'a>) -> Vec<PullSecret<'a>> {
-        let index = self.account.as_ref().and_then(|account| account.index);
-        index.into_iter().flat_map(|index| pull_secrets(context, index)).collect()
+        let Some((inventory, index)) = self.account.as_ref().and_then(|account| account.found) else {
+            return Vec::new();
+        };
+        listings(inventory, index).map(|(_, site)| PullSecret::new(context, inventory, index, site)).collect()
     }
 
     /// The keys that match the image, in the order in which they are tried.
@@ -68,15 +72,15 @@ impl<'a> Offer<'a> {
 
     /// Whether the pod may get a login that the files do not show.
     pub(super) fn has_unknowns(&self) -> bool {
-        let is_unseen = |account: &Account<'_>| account.index.is_none() && account.name != "default";
+        let is_unseen = |account: &Account<'_>| account.found.is_none() && account.name != "default";
         self.secrets.iter().any(PullSecret::is_unseen)
             || (self.is_inherited && self.account.as_ref().is_some_and(is_unseen))
     }
 }
 
 impl<'a> PullSecret<'a> {
-    fn new(context: &Context<'a>, from: ObjectIndex, site: &'a Site) -> Self {
-        Self { lister: context.inventory.object(from), site, lookup: look_up(context, from, site) }
+    fn new(context: &Context<'a>, inventory: &'a Inventory, from: ObjectIndex, site: &'a Site) -> Self {
+        Self { lister: inventory.object(from), site, lookup: look_up(context, inventory, from, site) }
     }
 
     pub(super) fn is_unseen(&self) -> bool {
@@ -97,7 +101,7 @@ impl<'a> PullSecret<'a> {
 
 /// Every pull secret that one object lists.
 pub fn pull_secrets<'a>(context: &Context<'a>, index: ObjectIndex) -> impl Iterator<Item = PullSecret<'a>> {
-    listings(context.inventory, index).map(move |(_, site)| PullSecret::new(context, index, site))
+    listings(context.inventory, index).map(move |(_, site)| PullSecret::new(context, context.inventory, index, site))
 }
 
 /// Each pull secret's site, with the path of the map that lists it.
@@ -123,39 +127,57 @@ fn listed_for<'a>(inventory: &'a Inventory, image: &ImageUse<'a>) -> impl Iterat
     listings(inventory, index).filter(move |&(holder, _)| any_counts || Some(holder) == nearest).map(|(_, site)| site)
 }
 
-fn account<'a>(inventory: &'a Inventory, image: &ImageUse<'a>) -> Option<Account<'a>> {
+fn account<'a>(context: &Context<'a>, image: &ImageUse<'a>) -> Option<Account<'a>> {
     let named_in = |holder: &'a Node| holder.text_of("serviceAccountName").or_else(|| holder.text_of("serviceAccount"));
     let mut holders = std::iter::successors(image.site.path.parent(), FieldPath::parent);
     let written = holders.find_map(|holder| named_in(image.object.root().at(&holder)?)).filter(|name| !name.is_empty());
     let name = written.or(image.pod.map(|_| "default"))?;
     let in_namespace = |namespace| {
-        let mut namesakes = inventory.placed(name, namespace).iter().copied();
-        namesakes.find(|&index| inventory.object(index).is("", "ServiceAccount"))
+        deployed_together(context, name).find_map(|inventory| {
+            let mut namesakes = inventory.placed(name, namespace).iter().copied();
+            Some((inventory, namesakes.find(|&index| inventory.object(index).is("", "ServiceAccount"))?))
+        })
     };
-    Some(Account { name, index: in_namespace(image.object.namespace()).or_else(|| in_namespace(None)) })
+    Some(Account { name, found: in_namespace(image.object.namespace()).or_else(|| in_namespace(None)) })
 }
 
-fn look_up<'a>(context: &Context<'a>, from: ObjectIndex, site: &Site) -> Lookup<'a> {
-    let inventory = context.inventory;
-    let resolved = inventory.resolve(from, site).map(|index| inventory.object(index));
-    if let Some(secret) = resolved.filter(|object| object.is("", "Secret")) {
+/// The inventories that may hold this name and are known to land in the same cluster, this target's first.
+fn deployed_together<'a>(context: &Context<'a>, name: &str) -> impl Iterator<Item = &'a Inventory> + use<'a> {
+    let has_environment = context.peers.own().is_some_and(|target| target.environment.is_some());
+    context.inventories(IndexKey::name(name)).take(if has_environment { usize::MAX } else { 1 })
+}
+
+/// `from` is an object of `inventory`, which is a peer's for a ServiceAccount in another target.
+fn look_up<'a>(context: &Context<'a>, inventory: &'a Inventory, from: ObjectIndex, site: &Site) -> Lookup<'a> {
+    let (name, namespace) = (site.value.as_str(), inventory.namespace(from));
+    let resolve = |holder: &'a Inventory| {
+        let is_own = std::ptr::eq(holder, inventory);
+        let index = if is_own { holder.resolve(from, site) } else { holder.resolve_for(inventory, from, site) };
+        Some(holder.object(index?)).filter(|object| object.is("", "Secret"))
+    };
+    if let Some(secret) = deployed_together(context, name).find_map(resolve) {
         return match secret::read(secret) {
             Content::Logins(keyring) => Lookup::Found(secret, keyring),
             Content::Unusable(fault) if !is_copied(secret) => Lookup::Unusable(secret, fault),
             Content::Unusable(_) | Content::Unknown => Lookup::Unreadable,
         };
     }
-    let is_external = context.is_external("Secret", &site.value);
     // SealedSecret, VaultSecret and their like make a Secret of their own name, also where no rule says so.
-    let beside = inventory.placed(&site.value, inventory.namespace(from));
-    let has_maker = beside.iter().any(|&index| inventory.object(index).kind().contains("Secret"));
-    if is_external || has_maker || inventory.is_made(from, site) {
+    let has_maker = |holder: &'a Inventory| {
+        holder.placed(name, namespace).iter().any(|&index| holder.object(index).kind().contains("Secret"))
+    };
+    if context.is_external("Secret", name)
+        || context.is_in_cluster("Secret", name, namespace)
+        || inventory.is_made(from, site)
+        || context.is_made("Secret", name, namespace)
+        || context.inventories(IndexKey::name(name)).any(|holder| has_maker(holder) || resolve(holder).is_some())
+    {
         return Lookup::Unreadable;
     }
     let mut namesakes = inventory.named(&site.value).iter().map(|&index| inventory.object(index));
     match namesakes.find(|object| object.is("", "Secret")) {
         Some(secret) if is_copied(secret) => Lookup::Unreadable,
-        Some(secret) if inventory.namespace(from).is_some() => Lookup::Elsewhere(secret),
+        Some(secret) if namespace.is_some() && !context.peers.may_hide(namespace) => Lookup::Elsewhere(secret),
         _ => Lookup::Absent,
     }
 }

@@ -200,11 +200,17 @@ fn merge(root: &mut Node, Entry { key, value }: &Entry, entries: ImageEntries) {
 fn continues(key: &str, known: &Node, item: &Node, entries: ImageEntries) -> bool {
     let flags = |entry: &Node| ["includeSelectors", "includeTemplates", "fields"].map(|flag| entry.get(flag).cloned());
     match key {
-        "images" => entries == ImageEntries::Amend && known.get("newName").or(known.get("name")) == item.get("name"),
+        "images" => entries == ImageEntries::Amend && gives_image(known, item.text_of("name").unwrap_or_default()),
         "replicas" => known.get("name") == item.get("name"),
         "labels" => flags(known) == flags(item),
         _ => known == item,
     }
+}
+
+/// Whether an `images` entry results in this name, or in this name and tag.
+fn gives_image(entry: &Node, image: &str) -> bool {
+    let name = entry.text_of("newName").or(entry.text_of("name")).unwrap_or_default();
+    image == name || entry.text_of("newTag").is_some_and(|tag| image == format!("{name}:{tag}"))
 }
 
 fn amend(known: &mut Node, item: &Node) {

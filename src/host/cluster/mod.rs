@@ -13,6 +13,6 @@ mod state;
 
 pub use error::ClusterError;
 pub use kubectl::{Kubectl, list_contexts};
-pub use objects::{LiveObject, read_live_objects};
+pub use objects::{LiveObjects, read_live_objects};
 pub use pulls::{PullScope, read_failed_pulls};
 pub use state::read_state;

@@ -3,28 +3,56 @@
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Kubectl;
 use super::error::Fault;
 use super::kubectl::{Filter, Namespace, in_parallel};
-use crate::manifest::Object;
+use crate::manifest::{Object, ObjectId};
 use crate::source::{Span, count};
 use crate::yaml::Node;
 
 /// Keeps a command line short enough for every system.
 const NAMES_PER_COMMAND: usize = 100;
 
+/// What the cluster holds under each identity, as the files spell it.
+pub struct LiveObjects(FxHashMap<ObjectId, LiveObject>);
+
 #[derive(Clone)]
-pub enum LiveObject {
+enum LiveObject {
     Found(Arc<Object>),
     Absent,
     /// Forbidden, timed out, or a Secret.
     Unread,
 }
 
-/// One answer for each of `objects`, and messages about those that were not read.
-pub fn read_live_objects(kubectl: &Kubectl, objects: &[&Object]) -> (Vec<LiveObject>, Vec<String>) {
+impl LiveObjects {
+    /// The live and the wanted objects to compare, without those that could not be read.
+    /// None if one of `wanted` was never looked up.
+    pub fn sides(&self, wanted: &[Arc<Object>]) -> Option<[Vec<Arc<Object>>; 2]> {
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        for object in wanted {
+            match self.0.get(&object.id())? {
+                LiveObject::Found(live) => {
+                    old.push(live.clone());
+                    new.push(object.clone());
+                }
+                LiveObject::Absent => new.push(object.clone()),
+                LiveObject::Unread => {}
+            }
+        }
+        Some([old, new])
+    }
+}
+
+/// Also gives messages about the objects that were not read.
+pub fn read_live_objects<'a>(
+    kubectl: &Kubectl,
+    objects: impl Iterator<Item = &'a Object>,
+) -> (LiveObjects, Vec<String>) {
+    let (ids, objects): (Vec<_>, Vec<_>) =
+        objects.map(|it| (it.id(), it)).collect::<IndexMap<_, _>>().into_iter().unzip();
     let default_namespace = kubectl.default_namespace();
     let mut groups: IndexMap<_, Vec<usize>> = IndexMap::new();
     for (position, object) in objects.iter().enumerate() {
@@ -58,7 +86,7 @@ pub fn read_live_objects(kubectl: &Kubectl, objects: &[&Object]) -> (Vec<LiveObj
         problems
             .insert(format!("the plan leaves out {}, whose values are never read", count(secrets, "existing Secret")));
     }
-    (live, problems.into_iter().collect())
+    (LiveObjects(ids.into_iter().zip(live).collect()), problems.into_iter().collect())
 }
 
 /// All of `names` are of the kind and version of `like`.

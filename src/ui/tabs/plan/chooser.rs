@@ -19,6 +19,7 @@ enum Choice {
     LastCommit,
     Revision,
     Path,
+    Cluster,
     Target(PathBuf),
 }
 
@@ -38,6 +39,7 @@ impl Choice {
             Self::LastCommit => "Last commit".into(),
             Self::Revision => "A git revision…".into(),
             Self::Path => "A folder or an export…".into(),
+            Self::Cluster => "The cluster".into(),
             Self::Target(path) => format!("Target {}", snapshot.label(path)),
         }
     }
@@ -54,6 +56,7 @@ impl Chooser {
         match &self.choice {
             Choice::BeforeRecipe => Some(Baseline::BeforeRecipe),
             Choice::LastCommit => Some(Baseline::Revision("HEAD".into())),
+            Choice::Cluster => Some(Baseline::Cluster(snapshot.settings.cluster.as_ref()?.context.clone())),
             Choice::Revision => entered.map(|revision| Baseline::Revision(revision.into())),
             Choice::Path => entered.map(|path| Baseline::Path(normalize_path(&snapshot.root.join(path)))),
             Choice::Target(path) => snapshot.targets().find(|it| it.path == *path).cloned().map(Baseline::Target),
@@ -64,6 +67,7 @@ impl Chooser {
         match self.choice {
             Choice::Revision => "Type a branch, a tag or a commit above, such as `origin/main`, and press Enter.",
             Choice::Path => "Type or pick a folder of manifests, or a file saved from `kubectl get -o yaml`.",
+            Choice::Cluster => "Choose a cluster in the top bar.",
             _ => "That target is no longer here. Pick another baseline above.",
         }
     }
@@ -74,7 +78,7 @@ impl Chooser {
         let menu = drop_down("baseline").selected_text(before.label(snapshot)).show_ui(ui, |ui| {
             let is_shown = |path: &Path| snapshot.built.iter().any(|built| built.target.path == path);
             let others = snapshot.targets().filter(|target| !is_shown(&target.path));
-            let fixed = [Choice::BeforeRecipe, Choice::LastCommit, Choice::Revision, Choice::Path];
+            let fixed = [Choice::BeforeRecipe, Choice::LastCommit, Choice::Revision, Choice::Path, Choice::Cluster];
             for choice in fixed.into_iter().chain(others.map(|target| Choice::Target(target.path.clone()))) {
                 let label = choice.label(snapshot);
                 ui.selectable_value(&mut self.choice, choice, label);

@@ -60,7 +60,10 @@ impl Planner {
         let frame = ctx.cumulative_frame_nr();
         let was_hidden = std::mem::replace(&mut self.last_shown, frame) + 1 < frame;
         let has_moved = self.watch_of(ctx, model, baseline).is_some_and(|watch| watch.has_moved(frame));
-        if was_hidden || has_moved || ctx.input(|input| input.events.contains(&Event::WindowFocused(true))) {
+        let may_be_stale =
+            was_hidden || has_moved || ctx.input(|input| input.events.contains(&Event::WindowFocused(true)));
+        // A cluster is read only for a click.
+        if may_be_stale && !matches!(baseline, Baseline::Cluster(_)) {
             self.reload();
         }
         self.request(model, baseline);
@@ -88,7 +91,7 @@ impl Planner {
         }
         let settings = Settings { recipe: Default::default(), ..(*model.snapshot.settings).clone() };
         // The other baselines are built from the files that are being edited.
-        let is_apart = matches!(baseline, Baseline::Revision(_) | Baseline::Path(_));
+        let is_apart = matches!(baseline, Baseline::Revision(_) | Baseline::Path(_) | Baseline::Cluster(_));
         let reusable = self.loaded.take().filter(|loaded| is_apart && (&loaded.0, &loaded.1) == (baseline, &settings));
         let cell = reusable.map(|(.., cell)| cell).unwrap_or_default();
         self.loaded = Some((baseline.clone(), settings, cell.clone()));

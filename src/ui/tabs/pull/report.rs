@@ -44,6 +44,7 @@ impl Report {
         let strays = pull::attach_events(&events, &mut diagnoses).into_iter().cloned().collect();
         for diagnosis in &mut diagnoses {
             diagnosis.add_answer(answers);
+            model.snapshot.trace_origin(&model.built, diagnosis);
         }
         let groups = pull::group(&diagnoses);
         let field = |position: usize| (diagnoses[position].object, diagnoses[position].path.clone());
@@ -99,7 +100,8 @@ impl Reporter {
     ) -> Option<Arc<Report>> {
         if self.asked.replace(scene.model.revision) != Some(scene.model.revision) {
             let (model, answers, events, live) = (scene.model.clone(), answers.clone(), events.to_vec(), live.cloned());
-            let bytes = model.inventory().objects().len() * OBJECT_BYTES;
+            let may_run_helm = model.snapshot.settings.allow_exec;
+            let bytes = if may_run_helm { usize::MAX } else { model.inventory().objects().len() * OBJECT_BYTES };
             self.work.request(bytes, move || Report::new(model, &answers, events, live.as_deref()));
         }
         match self.work.poll(ctx) {

@@ -55,6 +55,9 @@ fn a_suggested_tag_is_one_click_and_the_fix_links_to_the_overlay() {
     window.wait_until(|window| window.shows("does not pull"));
     window.click("Use 1.4.1");
     window.wait_until(|window| window.shows(&format!("{cart}:1.4.1")) && !window.shows("does not pull"));
+    window.click("Apply to files");
+    window.click("Write 1 file");
+    assert_eq!(window.read("kustomization.yaml"), overlay.replace("1.4.2", "1.4.1"));
 }
 
 #[test]

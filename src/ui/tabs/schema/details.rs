@@ -65,6 +65,7 @@ fn show_kind(ui: &mut Ui, scene: &mut Scene<'_>, explanation: &Explanation, is_d
         show_description(ui, &explanation.root);
     }
     if let Some(Provenance::Crd(span)) = explanation.kind.as_ref().map(|kind| kind.provenance)
+        && !span.is_none()
         && widgets::link(ui, &scene.model.snapshot.place(span)).on_hover_text("Go to the CRD").clicked()
     {
         scene.send(Command::GoTo(span));

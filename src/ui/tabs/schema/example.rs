@@ -37,7 +37,7 @@ impl ExampleView {
         if widgets::primary_button(ui, "Start a file…").clicked() {
             let file_name = unused_file_name(&scene.model.snapshot.root, &file_stem(page));
             let crd = match page.explanation.kind.as_ref().map(|kind| kind.provenance) {
-                Some(Provenance::Crd(span)) => Some(span.file.path().to_owned()),
+                Some(Provenance::Crd(span)) if !span.is_none() => Some(span.file.path().to_owned()),
                 _ => None,
             };
             scene.send(Command::AskWhereToExport(Export::Example { file_name, text: text.clone(), crd }));
