@@ -38,7 +38,7 @@ fn each_folder_uses_only_those_above_it() {
 }
 
 #[test]
-fn everything_above_the_workspace_is_pure() {
+fn everything_above_the_host_is_pure() {
     let effects = [
         "std::fs",
         "std::process",
@@ -50,7 +50,7 @@ fn everything_above_the_workspace_is_pure() {
         ".is_file()",
         ".is_dir()",
     ];
-    assert_eq!(uses_of(&LAYERS[..9], effects.into_iter()), [""; 0]);
+    assert_eq!(uses_of(&LAYERS[..LAYERS.iter().position(|&layer| layer == "host").unwrap()], effects.into_iter()), [""; 0]);
 }
 
 #[test]

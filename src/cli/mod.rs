@@ -6,6 +6,7 @@ mod cluster;
 mod convert;
 mod explain;
 mod export;
+mod images;
 mod list;
 mod output;
 mod plan;
@@ -30,6 +31,7 @@ const EXAMPLES: &str = "\
 Examples:
   kubeloupe k8s/                              Open a folder in the window
   kubeloupe targets .                         What is deployed, and where
+  kubeloupe images .                          Each image once, for a scanner or a mirror
   kubeloupe list k8s/                         Every image and reference
   kubeloupe render k8s/ --image web=:2.0      Print the manifests with a new tag
   kubeloupe check overlays/prod               What kustomize misses and the cluster refuses
@@ -52,6 +54,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Targets(targets::Arguments),
+    Images(images::Arguments),
     List(list::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
@@ -70,6 +73,7 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Targets(arguments) => targets::run(arguments),
+            Self::Images(arguments) => images::run(arguments),
             Self::List(arguments) => list::run(arguments),
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),

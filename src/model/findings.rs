@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Built, Snapshot};
 use crate::source::{Code, Finding, map_in_turn};
-use crate::tools::Gap;
+use crate::tools::{Gap, kustomize};
 
 #[derive(Clone, Debug)]
 pub struct Reported {
@@ -79,9 +79,12 @@ impl Snapshot {
         }
         let is_reporter = |built: &Arc<Built>| targets.iter().any(|&it| Arc::ptr_eq(&self.built[it], built));
         let mut others = self.all.iter().filter(|built| built.uses(finding.span.file) && !is_reporter(built));
-        others.any(|built| {
-            built.build.has_use_for(finding.span) || built.build.gaps.iter().any(|it| it.hides.covers(None))
-        })
+        if !kustomize::is_kustomization_file(finding.span.file.path()) {
+            return others.any(|built| built.build.has_use_for(finding.span));
+        }
+        // Every target that includes the kustomization ran the rule, so one that does not report it had a use for it.
+        let is_same = |other: &Arc<Finding>| (other.code, other.span) == (finding.code, finding.span);
+        others.any(|built| built.build.went_through_kustomize() && !built.findings().iter().any(is_same))
     }
 }
 

@@ -12,6 +12,7 @@ mod plan;
 mod project;
 mod pull;
 mod reading;
+mod repository;
 mod rewriting;
 mod secrets;
 mod text;

@@ -1,0 +1,111 @@
+//! Every image of the shown targets, with where it is used and the line that sets it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::{Built, Snapshot};
+use crate::deploy::TargetKey;
+use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
+use crate::manifest::{ImageRef, Object};
+use crate::source::{Span, map_in_turn};
+use crate::yaml::FieldPath;
+
+#[derive(Clone, Debug)]
+pub struct ImageUse {
+    /// A position in [`Snapshot::built`].
+    pub target: usize,
+    pub object: Arc<Object>,
+    /// None for the values of a chart that was not rendered.
+    pub index: Option<ObjectIndex>,
+    pub path: FieldPath,
+    pub written: SmolStr,
+    /// As a node reads it, such as `docker.io/library/redis:7.4`. None if no node could, as with an unfilled variable.
+    ///
+    /// It has no tag where an unseen chart supplies one.
+    pub full: Option<String>,
+    pub confidence: Confidence,
+    /// The line that sets the tag.
+    pub origin: Span,
+}
+
+impl Snapshot {
+    /// In the order of the targets and their objects. The first call for a rendered chart runs Helm once more.
+    pub fn image_uses(&self) -> Vec<ImageUse> {
+        let mut rendered = FxHashMap::<_, Vec<_>>::default();
+        for built in self.built.iter().filter(|built| !built.build.charts.rendered.is_empty()) {
+            if let Some(parent) = built.target.parent.clone().filter(|_| built.build.charts.unrendered_values.is_empty()) {
+                rendered.entry(parent).or_default().push(built.target.declared_at);
+            }
+        }
+        let positions: Vec<_> = (0..self.built.len()).collect();
+        map_in_turn(&positions, |&position| self.uses_in(position, &rendered)).concat()
+    }
+
+    /// `rendered` has the declarations whose charts were rendered. For those the render decides, not their values.
+    fn uses_in(&self, target: usize, rendered: &FxHashMap<TargetKey, Vec<Span>>) -> Vec<ImageUse> {
+        let built = &self.built[target];
+        let declarations = rendered.get(&built.target.key()).map_or(&[][..], Vec::as_slice);
+        let is_rendered = |object: &Object| {
+            let name = object.locate(&FieldPath::of_keys(&["metadata", "name"]));
+            let holds = |at: &Span| at.file == object.file() && object.span().range().contains(&at.range().start);
+            declarations.iter().any(|at| *at == name || holds(at))
+        };
+        let mut uses = Vec::new();
+        let mut add = |inventory: &Inventory, is_deployed: bool| {
+            for index in inventory.indexes().filter(|&index| declarations.is_empty() || !is_rendered(inventory.object(index))) {
+                let object = inventory.object(index);
+                uses.extend(inventory.sites(index).images().map(|site| ImageUse {
+                    target,
+                    object: object.clone(),
+                    index: is_deployed.then_some(index),
+                    path: site.path.clone(),
+                    written: site.value.clone(),
+                    full: full_reference(site),
+                    confidence: site.confidence,
+                    origin: self.image_origin(built, object, site),
+                }));
+            }
+        };
+        add(built.inventory(), true);
+        add(built.unrendered_values(), false);
+        uses
+    }
+
+    /// The line that sets an image's tag: a manifest, a patch, an `images` entry, a variable or a values key.
+    pub fn image_origin(&self, built: &Built, object: &Object, site: &Site) -> Span {
+        if let Some(part) = site.parts.as_ref().and_then(|parts| parts.origin()) {
+            return self.text(part.span.file).map_or(part.span, |source| part.locate(&source)).or(object.span());
+        }
+        let span = version_origin(object, site);
+        let is_printed = !span.is_none() && self.files.is_provided(span.file.path());
+        let of_chart = if is_printed { self.chart_origin(built, object, site) } else { None };
+        of_chart.map_or(Span::NONE, |origin| origin.span).or(span).or(object.span())
+    }
+}
+
+/// Steps back over the rules that changed only the name.
+fn version_origin(object: &Object, site: &Site) -> Span {
+    let version = |text| {
+        let image = ImageRef::split(text);
+        (image.tag, image.digest)
+    };
+    let (mut text, mut span) = (site.value.as_str(), site.span);
+    for change in object.changes().iter().rev().filter(|change| change.path == site.path && site.part.is_none()) {
+        let wrote_it = change.new.as_ref().is_some_and(|new| new.text() == Some(text));
+        match change.old.as_ref().zip(change.old_text()) {
+            Some((old, old_text)) if wrote_it && version(old_text) == version(text) => (text, span) = (old_text, old.span),
+            _ => break,
+        }
+    }
+    span
+}
+
+fn full_reference(site: &Site) -> Option<String> {
+    let image = ImageRef::parse(&site.value).ok()?;
+    let implied = (image.digest.is_none() && !site.lacks_tag()).then_some("latest");
+    let tag = image.tag.or(implied).map(|tag| format!(":{tag}")).unwrap_or_default();
+    let digest = image.digest.map(|digest| format!("@{digest}")).unwrap_or_default();
+    Some(image.full_name() + &tag + &digest)
+}
