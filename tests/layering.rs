@@ -50,7 +50,10 @@ fn everything_above_the_host_is_pure() {
         ".is_file()",
         ".is_dir()",
     ];
-    assert_eq!(uses_of(&LAYERS[..LAYERS.iter().position(|&layer| layer == "host").unwrap()], effects.into_iter()), [""; 0]);
+    assert_eq!(
+        uses_of(&LAYERS[..LAYERS.iter().position(|&layer| layer == "host").unwrap()], effects.into_iter()),
+        [""; 0]
+    );
 }
 
 #[test]

@@ -47,7 +47,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     match arguments.output {
         Format::Text => {
-            let (sure, doubtful): (Vec<_>, Vec<_>) = by_image.iter().partition(|(_, uses)| surest(uses) != Confidence::Possible);
+            let (sure, doubtful): (Vec<_>, Vec<_>) =
+                by_image.iter().partition(|(_, uses)| surest(uses) != Confidence::Possible);
             if !doubtful.is_empty() {
                 warn(format!("left out {} that may be images; `-o json` has them", count(doubtful.len(), "value")));
             }

@@ -45,7 +45,8 @@ impl Surroundings<'_> {
         name: &str,
     ) -> Option<Arc<Object>> {
         let (environment, holder) = (target.environment.clone(), Some(target.id.clone()));
-        let own = self.look_up(Query { environment, holder, kind: GroupKind::new(group, kind), name: Some(name.into()) });
+        let own =
+            self.look_up(Query { environment, holder, kind: GroupKind::new(group, kind), name: Some(name.into()) });
         let own = own.into_iter().find(|object| object.namespace() == namespace);
         own.or_else(|| self.find(target.environment.as_ref(), (group, kind), namespace, name))
     }

@@ -35,7 +35,9 @@ impl Snapshot {
     pub fn image_uses(&self) -> Vec<ImageUse> {
         let mut rendered = FxHashMap::<_, Vec<_>>::default();
         for built in self.built.iter().filter(|built| !built.build.charts.rendered.is_empty()) {
-            if let Some(parent) = built.target.parent.clone().filter(|_| built.build.charts.unrendered_values.is_empty()) {
+            if let Some(parent) =
+                built.target.parent.clone().filter(|_| built.build.charts.unrendered_values.is_empty())
+            {
                 rendered.entry(parent).or_default().push(built.target.declared_at);
             }
         }
@@ -54,7 +56,9 @@ impl Snapshot {
         };
         let mut uses = Vec::new();
         let mut add = |inventory: &Inventory, is_deployed: bool| {
-            for index in inventory.indexes().filter(|&index| declarations.is_empty() || !is_rendered(inventory.object(index))) {
+            for index in
+                inventory.indexes().filter(|&index| declarations.is_empty() || !is_rendered(inventory.object(index)))
+            {
                 let object = inventory.object(index);
                 uses.extend(inventory.sites(index).images().map(|site| ImageUse {
                     target,
@@ -95,7 +99,9 @@ fn version_origin(object: &Object, site: &Site) -> Span {
     for change in object.changes().iter().rev().filter(|change| change.path == site.path && site.part.is_none()) {
         let wrote_it = change.new.as_ref().is_some_and(|new| new.text() == Some(text));
         match change.old.as_ref().zip(change.old_text()) {
-            Some((old, old_text)) if wrote_it && version(old_text) == version(text) => (text, span) = (old_text, old.span),
+            Some((old, old_text)) if wrote_it && version(old_text) == version(text) => {
+                (text, span) = (old_text, old.span)
+            }
             _ => break,
         }
     }

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use crate::project::Project;
 
 fn pod(name: &str, image: &str, more: &str) -> String {
-    format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}, labels: {{app: {name}}}}}\nspec:\n  containers:\n    - {{name: a, image: '{image}', {more}}}\n")
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}, labels: {{app: {name}}}}}\nspec:\n  containers:\n    - {{name: a, image: '{image}', {more}}}\n"
+    )
 }
 
 const SETTINGS: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}\n";
@@ -64,11 +66,16 @@ fn a_reference_is_served_by_another_target_but_not_by_an_alternative() {
 fn an_environment_bounds_references_and_finds_duplicates() {
     let project = overlays(READS_SETTINGS);
     add_target(&project, "infra", SETTINGS);
-    let config = |live: &str| format!("version: 1\nenvironments: {{test: {{paths: [staging, infra]}}, live: {{paths: [{live}]}}}}\n");
+    let config = |live: &str| {
+        format!("version: 1\nenvironments: {{test: {{paths: [staging, infra]}}, live: {{paths: [{live}]}}}}\n")
+    };
     project.write(".kubeloupe.yaml", config("prod"));
     assert_eq!(column(&project.run("check . -o json").json()["findings"], "environment"), json!(["live"]));
     assert_eq!(project.run("check . --environment test -o json").codes(), [""; 0]);
-    assert_eq!(column(&project.run("render . --environment test -o json").json()["items"], "kind"), json!(["Pod", "ConfigMap"]));
+    assert_eq!(
+        column(&project.run("render . --environment test -o json").json()["items"], "kind"),
+        json!(["Pod", "ConfigMap"])
+    );
     assert!(project.run("check . --environment tset").stderr.contains("the environments are: test, live"));
 
     project.write(".kubeloupe.yaml", config("prod, staging, infra"));
@@ -120,7 +127,10 @@ fn a_gap_is_one_warning_hides_what_may_be_in_it_and_stops_render() {
 fn a_rule_of_a_component_is_unused_only_if_no_target_uses_it() {
     let project = overlays("");
     let patch = "patches: [{target: {kind: ConfigMap}, patch: '[{op: add, path: /data, value: {}}]'}]";
-    project.write("part/kustomization.yaml", format!("apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{patch}\n"));
+    project.write(
+        "part/kustomization.yaml",
+        format!("apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{patch}\n"),
+    );
     project.write("prod/kustomization.yaml", "resources: [../base]\ncomponents: [../part]\n");
     assert_eq!(project.run("check . -o json").codes(), ["unused-rule"]);
     project.write("staging/c.yaml", SETTINGS);
@@ -135,15 +145,25 @@ fn a_chart_is_listed_without_helm_and_its_broken_data_is_no_error() {
     project.write("chart/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}\n");
     project.write("chart/files/data.yaml", "a: {{ b }}: [\n");
     let run = project.run("targets . -o json");
-    assert_eq!((run.status, column(&run.json()["targets"], "id")), (0, json!(["prod", "staging", "chart", "helm:prod"])));
+    assert_eq!(
+        (run.status, column(&run.json()["targets"], "id")),
+        (0, json!(["prod", "staging", "chart", "helm:prod"]))
+    );
 }
 
 #[test]
 fn images_are_listed_once_in_full_with_the_line_that_sets_the_tag() {
     let project = overlays("");
     project.write("prod/kustomization.yaml", "resources: [../base]\nimages: [{name: quay.io/shop/web, newTag: '2'}]\n");
-    project.write("staging/kustomization.yaml", "resources: [../base]\nimages: [{name: quay.io/shop/web, newName: m.test/web}]\n");
-    add_target(&project, "more", &[pod("a", "redis", ""), pod("b", "docker.io/redis:latest", ""), pod("c", "a:${TAG}", "")].join("---\n"));
+    project.write(
+        "staging/kustomization.yaml",
+        "resources: [../base]\nimages: [{name: quay.io/shop/web, newName: m.test/web}]\n",
+    );
+    add_target(
+        &project,
+        "more",
+        &[pod("a", "redis", ""), pod("b", "docker.io/redis:latest", ""), pod("c", "a:${TAG}", "")].join("---\n"),
+    );
     let run = project.run("images .");
     assert_eq!(run.stdout, "docker.io/library/redis:latest\nm.test/web:1\nquay.io/shop/web:2\n");
     assert!(run.stderr.contains("`a:${TAG}` is left out"), "{run:?}");
@@ -155,7 +175,11 @@ fn images_are_listed_once_in_full_with_the_line_that_sets_the_tag() {
 #[test]
 fn the_log_names_targets_and_no_secret() {
     let project = overlays("");
-    add_target(&project, "keys", "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: hunter2-hunter2}}\n");
+    add_target(
+        &project,
+        "keys",
+        "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {a: hunter2-hunter2}}\n",
+    );
     let log = project.command("check .").env("KUBELOUPE_LOG", "trace").output().unwrap().stderr;
     let log = String::from_utf8_lossy(&log);
     assert!(log.contains("build{target=keys}") && !log.contains("hunter2"), "{log}");

@@ -166,7 +166,10 @@ fn a_chart_finds_the_crds_of_its_own_environment() {
                spec: {group: ops.test, names: {kind: Sweep}, versions: [{name: v1, served: true}]}}";
     project.write("prod/crd.yaml", crd);
     let releases = "releases: [{name: a, chart: c, environment: prod}, {name: a, chart: c, environment: dev}]";
-    project.write(".kubeloupe.yaml", format!("version: 1\nenvironments: {{prod: {{paths: [prod]}}, dev: {{}}}}\n{releases}"));
+    project.write(
+        ".kubeloupe.yaml",
+        format!("version: 1\nenvironments: {{prod: {{paths: [prod]}}, dev: {{}}}}\n{releases}"),
+    );
     let has = |environment| project.run(&format!("render . --allow-exec --environment {environment}")).stdout;
     assert!(
         has("prod").contains("a: \"true\"") && has("dev").contains("a: \"false\""),

@@ -1,11 +1,8 @@
 //! Comparisons with the real tools, which must be on PATH: `cargo test --test real_tools -- --ignored`.
 
 mod apiserver;
-<<<<<<< HEAD
 mod argocd;
-=======
 mod cluster;
->>>>>>> 16df28c0d (Judge, explain and plan against a cluster, and follow pull secrets across an environment)
 mod convert;
 mod create;
 #[cfg(feature = "window")]

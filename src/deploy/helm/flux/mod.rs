@@ -145,8 +145,9 @@ impl Spec for FluxRelease {
         let spec = self.object.root().get("spec").unwrap_or(self.object.root());
         let mut build = render(release, request);
         // Inline values are sites of the HelmRelease itself.
-        let has_other_values = release.values.iter().filter(|values| matches!(values, Values::Tree(_) | Values::File { .. })).count()
-            > usize::from(spec.get("values").is_some());
+        let has_other_values =
+            release.values.iter().filter(|values| matches!(values, Values::Tree(_) | Values::File { .. })).count()
+                > usize::from(spec.get("values").is_some());
         if matches!(release.chart, ChartSource::Remote(_)) && !has_other_values {
             build.charts.unrendered_values.clear();
         }
