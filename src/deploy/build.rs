@@ -67,13 +67,13 @@ pub struct Build {
     /// For each rule of the recipe, how many places it matched.
     pub hits: Vec<usize>,
     pub reach: Reach,
-    pub(super) trail: Trail,
+    pub(super) trace: BuildTrace,
     pub(super) redo: Redo,
 }
 
 /// What ran over the objects, from which a [`Review`] works out what was missed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Trail {
+pub(super) struct BuildTrace {
     /// The recipe, and whose behaviour it followed.
     pub recipe: Option<(Recipe, Mode)>,
     /// kustomize's passes over each object. Those past the end had none.
@@ -90,7 +90,7 @@ pub(super) struct Trail {
     pub flux: Option<Arc<super::flux::Applied>>,
 }
 
-impl Trail {
+impl BuildTrace {
     pub fn passes_over(&self, position: usize) -> &[ImagePass] {
         self.image_passes.get(position).map_or(&[], |passes| passes)
     }
@@ -116,7 +116,7 @@ pub fn build(request: &BuildRequest<'_>) -> Build {
         }
     };
     build.hits.resize(request.recipe.rules.len(), 0);
-    build.trail.recipe = Some((request.recipe.clone(), request.mode));
+    build.trace.recipe = Some((request.recipe.clone(), request.mode));
     build
 }
 
@@ -218,7 +218,7 @@ impl Build {
 
     /// Whether the kustomization's entry at `place` matched or changed anything.
     pub fn has_use_for(&self, place: Span) -> bool {
-        let passes = self.trail.image_passes.iter().flat_map(|passes| passes.iter());
+        let passes = self.trace.image_passes.iter().flat_map(|passes| passes.iter());
         let matched = passes.flat_map(|pass| pass.matched.iter().map(|&entry| &pass.rules[entry].cause));
         let changes = self.objects.iter().flat_map(|object| object.changes());
         matched.chain(changes.map(|change| &change.cause)).any(|cause| cause.span == place)
@@ -227,7 +227,7 @@ impl Build {
     fn skaffold(mut self, project: &Project, recipe: &Recipe, request: &BuildRequest<'_>) -> Self {
         let rewriter =
             Arc::new(Rewriter::new(project, recipe, &request.options.skaffold, request.documents, &mut self.findings));
-        let rewritten = rewriter.apply_to_all(&self.objects, &self.trail.in_lists, request.discovery);
+        let rewritten = rewriter.apply_to_all(&self.objects, &self.trace.in_lists, request.discovery);
         self.redo = if matches!(self.redo, Redo::Reread) {
             Redo::Skaffold(self.objects.as_slice().into())
         } else {
@@ -235,7 +235,7 @@ impl Build {
         };
         self.take(rewritten);
         self.reach.skaffold = project.selector.clone();
-        self.trail.skaffold = Some(rewriter);
+        self.trace.skaffold = Some(rewriter);
         self
     }
 
@@ -250,7 +250,7 @@ impl Build {
         let inventory = Inventory::new(self.objects.clone(), request.discovery);
         let completion = Completion::new(request.recipe.iter(), &inventory, request.discovery);
         self.take(completion.apply_to_all());
-        self.trail.complete_images = completion.image_rules().to_vec();
+        self.trace.complete_images = completion.image_rules().to_vec();
         self.redo = if matches!(self.redo, Redo::Reread) { Redo::Complete(inventory) } else { Redo::Never };
         self
     }
@@ -283,7 +283,7 @@ impl Build {
         let is_about_images =
             |&RuleId(rule): &RuleId| matches!(recipe.rules[rule].kind(), RuleKind::Image | RuleKind::Registry);
         let changes = self.objects.iter().flat_map(|object| object.changes()).filter_map(|change| change.cause.rule);
-        let passes = self.trail.image_passes.iter().flat_map(|passes| passes.iter());
+        let passes = self.trace.image_passes.iter().flat_map(|passes| passes.iter());
         let matches = passes.flat_map(|pass| pass.matched.iter().filter_map(|&entry| pass.rules[entry].cause.rule));
         for RuleId(rule) in changes.filter(|rule| !is_about_images(rule)).chain(matches) {
             hits[rule] += 1;
@@ -293,11 +293,11 @@ impl Build {
 
     pub(super) fn append(&mut self, other: Self) {
         let offset = self.objects.len();
-        self.trail.image_passes.resize(offset, Arc::default());
-        self.trail.image_passes.extend(other.trail.image_passes);
-        self.trail.in_lists.extend(other.trail.in_lists.iter().map(|position| position + offset));
-        self.trail.remarks.extend(other.trail.remarks);
-        self.trail.argocd_rules.extend(other.trail.argocd_rules);
+        self.trace.image_passes.resize(offset, Arc::default());
+        self.trace.image_passes.extend(other.trace.image_passes);
+        self.trace.in_lists.extend(other.trace.in_lists.iter().map(|position| position + offset));
+        self.trace.remarks.extend(other.trace.remarks);
+        self.trace.argocd_rules.extend(other.trace.argocd_rules);
         self.reach.kustomize = other.reach.kustomize.or(self.reach.kustomize.take());
         self.objects.extend(other.objects);
         self.findings.extend(other.findings);
@@ -308,7 +308,7 @@ impl Build {
 
 impl From<Loaded> for Build {
     fn from(Loaded { objects, findings, in_lists }: Loaded) -> Self {
-        Self { objects, findings, trail: Trail { in_lists, ..Trail::default() }, ..Self::default() }
+        Self { objects, findings, trace: BuildTrace { in_lists, ..BuildTrace::default() }, ..Self::default() }
     }
 }
 
@@ -322,7 +322,7 @@ impl From<kustomize::Outcome> for Build {
             charts: outcome.charts,
             hits: Vec::new(),
             reach: Reach { kustomize: Some(outcome.config), ..Reach::default() },
-            trail: Trail { image_passes, remarks: outcome.remarks, ..Trail::default() },
+            trace: BuildTrace { image_passes, remarks: outcome.remarks, ..BuildTrace::default() },
             redo: outcome.replay.map_or(Redo::Never, Redo::Replay),
         }
     }

@@ -34,7 +34,7 @@ pub fn rebuild(old: &Build, request: &BuildRequest<'_>, edited: &Path) -> Option
     let mut places = old
         .findings
         .iter()
-        .chain(&old.trail.remarks)
+        .chain(&old.trace.remarks)
         .flat_map(|finding| finding.related.iter().map(|related| related.span).chain([finding.span]));
     if places.any(|span| span.file == file) {
         return None;
@@ -52,7 +52,7 @@ pub fn rebuild(old: &Build, request: &BuildRequest<'_>, edited: &Path) -> Option
         Redo::Replay(replay) => {
             for rebuilt in replay.file(&*request.documents.parsed(edited, Dialect::Kustomize).ok()?)? {
                 new.objects[rebuilt.position] = rebuilt.object;
-                new.trail.image_passes[rebuilt.position] = rebuilt.image_passes.into();
+                new.trace.image_passes[rebuilt.position] = rebuilt.image_passes.into();
             }
             new.hits = new.overlay_hits(request.recipe);
         }
@@ -71,7 +71,7 @@ fn reread(
     let file = FileId::of(edited);
     let positions: Vec<_> = (0..sources.len()).filter(|&position| sources[position].file() == file).collect();
     let Loaded { objects, findings, in_lists } = Loaded::read_one(edited, request.documents);
-    let were_in_lists = (0..positions.len()).filter(|&nth| old.trail.is_in_list(positions[nth]));
+    let were_in_lists = (0..positions.len()).filter(|&nth| old.trace.is_in_list(positions[nth]));
     let is_alike =
         !objects.is_empty() && objects.len() == positions.len() && findings.is_empty() && were_in_lists.eq(in_lists);
     is_alike.then(|| positions.into_iter().zip(objects).collect())
@@ -94,10 +94,10 @@ fn redo_complete(build: &mut Build, before: &Inventory, request: &BuildRequest<'
 }
 
 fn redo_skaffold(build: &mut Build, before: &[Arc<Object>], request: &BuildRequest<'_>, edited: &Path) -> Option<()> {
-    let rewriter = build.trail.skaffold.clone()?;
+    let rewriter = build.trace.skaffold.clone()?;
     let mut after = before.to_vec();
     for (position, object) in reread(before, build, request, edited)? {
-        let is_in_list = build.trail.is_in_list(position);
+        let is_in_list = build.trace.is_in_list(position);
         let [was, is] =
             [&before[position], &object].map(|object| rewriter.apply(object, is_in_list, request.discovery));
         exchange(build, position, was, is);

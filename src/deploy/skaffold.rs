@@ -38,10 +38,10 @@ impl Applied {
         let kept: Vec<_> = part.objects.iter().map(is_new).collect();
         if kept.contains(&false) {
             self.is_adjusted = true;
-            let in_lists = (0..kept.len()).filter(|&at| kept[at]).map(|at| part.trail.is_in_list(at));
-            part.trail.in_lists = in_lists.enumerate().filter(|&(_, is_in)| is_in).map(|(at, _)| at).collect();
+            let in_lists = (0..kept.len()).filter(|&at| kept[at]).map(|at| part.trace.is_in_list(at));
+            part.trace.in_lists = in_lists.enumerate().filter(|&(_, is_in)| is_in).map(|(at, _)| at).collect();
             keep(&mut part.objects, &kept);
-            keep(&mut part.trail.image_passes, &kept);
+            keep(&mut part.trace.image_passes, &kept);
         }
         part
     }

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::manifest::Gvk;
 use crate::source::{Finding, Span};
-use crate::yaml::{FieldPath, Node, Record, Rigor, Step, Value, check_path_length};
+use crate::yaml::{FieldPath, Node, Record, Step, Strictness, Value, check_path_length};
 
 /// An empty part matches anything, so the core group cannot be asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -222,7 +222,7 @@ impl TransformerConfig {
     pub fn read(root: &Node) -> Result<Self, Box<Finding>> {
         const KEYS: &str = "namePrefix nameSuffix namespace commonLabels labels templateLabels commonAnnotations \
                             nameReference varReference images replicas";
-        let record = Record::new(root, KEYS, Rigor::KnownKeys)?;
+        let record = Record::new(root, KEYS, Strictness::KnownKeys)?;
         let specs = |key| FieldSpec::read_all(&record, key);
         let name_reference = record.records("nameReference", "group version kind fieldSpecs", |entry| {
             Ok(NameReference {

@@ -10,7 +10,7 @@ use super::index::{Index, IndexKey, stems};
 use super::nouns::fits_guess;
 use super::reads::{ObjectReads, Recorder};
 use super::scan::domain;
-use super::{Discovery, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites, hunch, is_built_in};
+use super::{Discovery, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites, candidate, is_built_in};
 use crate::manifest::{Object, Selector};
 
 /// A position in an [`Inventory`].
@@ -47,7 +47,7 @@ impl Inventory {
         let mut inventory =
             Self { objects: objects.into(), sites: sites.into(), index: index.into(), ..Self::default() };
         for index in inventory.indexes() {
-            inventory.confirm_hunches(index);
+            inventory.confirm_candidates(index);
         }
         inventory
     }
@@ -62,7 +62,7 @@ impl Inventory {
             let alternatives = self.index.alternatives.as_ref().map(|_| Alternatives::among(&self.objects));
             *self = Self::indexed(self.objects.to_vec(), alternatives, discovery);
         }
-        self.confirm_hunches(index);
+        self.confirm_candidates(index);
         self.referrers = Arc::default();
     }
 
@@ -84,8 +84,8 @@ impl Inventory {
         }
     }
 
-    fn confirm_hunches(&mut self, index: ObjectIndex) {
-        if let Some(sites) = hunch::confirmed(self, index) {
+    fn confirm_candidates(&mut self, index: ObjectIndex) {
+        if let Some(sites) = candidate::confirmed(self, index) {
             Arc::make_mut(&mut self.sites)[index.0] = Arc::new(sites);
         }
     }

@@ -2,13 +2,13 @@
 
 mod address;
 mod alternatives;
+mod candidate;
 mod configured;
 mod field;
 mod field_spec;
 mod guess_image;
 mod guess_parts;
 mod guess_reference;
-mod hunch;
 mod image_parts;
 mod index;
 mod inventory;

@@ -75,7 +75,7 @@ impl Discovery {
         }
         self.rules.apply(object, &mut sites);
         sites.fields.shrink_to_fit();
-        sites.hunches.shrink_to_fit();
+        sites.candidates.shrink_to_fit();
         sites
     }
 

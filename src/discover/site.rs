@@ -119,7 +119,7 @@ pub struct Sites {
     pub variables: Vec<FieldPath>,
     pub made: Vec<Made>,
     /// References that an inventory adds to `fields` when it has the object that they name.
-    pub(super) hunches: Vec<Site>,
+    pub(super) candidates: Vec<Site>,
 }
 
 /// What a controller makes on behalf of an object, so that others can refer to it.
@@ -223,7 +223,7 @@ impl Sites {
             // A whole image written into the field of a repository would have two tags.
             let stays = |known: &Site| known.confidence == Confidence::Certain || known.parts.is_some();
             if !self.fields.iter().any(|known| known.path == path && stays(known)) {
-                self.hunches.retain(|hunch| hunch.path != path);
+                self.candidates.retain(|candidate| candidate.path != path);
                 self.put(site);
             }
         }

@@ -66,7 +66,7 @@ impl UserRules {
         let is_allowed = |path: &FieldPath| {
             !deny.iter().any(|rule| rule.covers(path)) && (!self.strict || allow.iter().any(|rule| rule.covers(path)))
         };
-        for site in sites.fields.iter_mut().chain(&mut sites.hunches) {
+        for site in sites.fields.iter_mut().chain(&mut sites.candidates) {
             // Allowing a whole kind says nothing about the guesses in it.
             let is_vouched_for = allow.iter().any(|rule| rule.path.is_some() && rule.covers(&site.path));
             if let Some(parts) = site.parts.as_mut().filter(|_| is_vouched_for) {

@@ -6,7 +6,7 @@ use super::nouns::Nouns;
 use super::rules::{self, Rule};
 use super::{
     Confidence, ImageParts, Made, MetadataSite, Part, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites,
-    guess_image, guess_parts, guess_reference, hunch, mentions, values,
+    candidate, guess_image, guess_parts, guess_reference, mentions, values,
 };
 use crate::manifest::Placeholder;
 use crate::schema::{Schema, Type};
@@ -324,7 +324,7 @@ fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
         image => image.into_iter().chain(reference()).min_by_key(|site| site.confidence),
     };
     if zone == Zone::Open && site.as_ref().is_none_or(|site| site.confidence == Confidence::Possible) {
-        sites.hunches.extend(hunch::hunches(field));
+        sites.candidates.extend(candidate::candidates(field));
     }
     sites.fields.extend(site);
 }

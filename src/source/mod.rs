@@ -1,12 +1,12 @@
 //! Files, places in them, findings, and the trait through which everything reads.
 
 mod code;
-mod contain;
 mod file;
 mod finding;
 pub mod limits;
 #[cfg(test)]
 mod memory;
+mod panics;
 mod parallel;
 mod revision;
 mod sources;
@@ -16,11 +16,11 @@ mod update;
 mod wording;
 
 pub use code::{Code, Severity};
-pub use contain::contained;
 pub use file::{FileId, normalize_path, relative_path};
 pub use finding::{Finding, Fix, Subject};
 #[cfg(test)]
 pub use memory::MemorySources;
+pub use panics::catch_panic;
 pub use parallel::map_in_turn;
 pub use revision::{Revision, SharedRevision};
 pub use sources::{EntryKind, ReadError, Sources};

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use egui::Context;
 
 use crate::host::spawn_behind;
-use crate::source::contained;
+use crate::source::catch_panic;
 
 /// Work on this little text takes well under a frame, and waiting a frame for it would flicker.
 const MOST_BYTES_DONE_AT_ONCE: usize = 32 * 1024;
@@ -46,7 +46,7 @@ impl<T: Send + 'static> Background<T> {
         };
         self.running = None;
         let Some(Job { bytes, work }) = self.waiting.take() else { return finished };
-        let run = || contained(AssertUnwindSafe(work));
+        let run = || catch_panic(AssertUnwindSafe(work));
         if bytes <= MOST_BYTES_DONE_AT_ONCE {
             return Some(run());
         }

@@ -10,7 +10,7 @@ use super::preferences::Preferences;
 use super::theme;
 use crate::host::{Home, start_pool_behind};
 use crate::model::Settings;
-use crate::source::contained;
+use crate::source::catch_panic;
 
 const SMALLEST: [f32; 2] = [800.0, 500.0];
 const ICON: &[u8] = include_bytes!("../../assets/icon/kubeloupe.png");
@@ -40,7 +40,7 @@ pub fn run(settings: Settings) -> Result<(), String> {
         Ok(Box::new(App::new(&creation.egui_ctx, home, preferences, settings)))
     });
     // The windowing libraries panic when a system library that they load is missing.
-    let outcome = contained(AssertUnwindSafe(|| {
+    let outcome = catch_panic(AssertUnwindSafe(|| {
         eframe::run_native("kubeloupe", NativeOptions { viewport, ..Default::default() }, create)
     }));
     match (outcome.and_then(|result| result.map_err(|error| error.to_string())), has_opened) {

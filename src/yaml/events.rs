@@ -24,7 +24,7 @@ pub fn read(source: &SourceText, range: Range<usize>, builder: &mut Builder) -> 
         })
     };
     // The parser panics on a few malformed flow collections.
-    crate::source::contained(AssertUnwindSafe(attempts)).unwrap_or_else(|_| {
+    crate::source::catch_panic(AssertUnwindSafe(attempts)).unwrap_or_else(|_| {
         Err(syntax_fault(reader.span(reader.reached, reader.reached), "a `[` or `{` collection is malformed here"))
     })
 }

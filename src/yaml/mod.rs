@@ -42,7 +42,7 @@ pub use node::{Entry, Key, Lookup, Map, Node, Style, Value};
 pub use parse::{Document, ParsedFile, parse, parse_str};
 pub use path::{FieldPath, Step};
 pub use reads::Reads;
-pub use record::{Record, Rigor};
+pub use record::{Record, Strictness};
 pub use scalar::{Dialect, Scalar, ScalarKind};
 pub use size::{Size, check_path_length, check_size};
 pub use splice::{SpliceError, splice};

@@ -9,7 +9,7 @@ type Result<T> = std::result::Result<T, Box<Finding>>;
 
 /// How much the tool forgives. Keys match whatever their case, and null counts as absent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rigor {
+pub enum Strictness {
     /// Unknown keys are refused, and so is a number where text belongs.
     Exact,
     /// Unknown keys are refused; numbers and booleans pass as text.
@@ -21,7 +21,7 @@ pub enum Rigor {
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub node: &'a Node,
-    rigor: Rigor,
+    strictness: Strictness,
 }
 
 fn invalid(span: Span, message: String) -> Box<Finding> {
@@ -30,13 +30,13 @@ fn invalid(span: Span, message: String) -> Box<Finding> {
 
 impl<'a> Record<'a> {
     /// `keys` lists the known keys, with spaces between them.
-    pub fn new(node: &'a Node, keys: &str, rigor: Rigor) -> Result<Self> {
+    pub fn new(node: &'a Node, keys: &str, strictness: Strictness) -> Result<Self> {
         if node.as_map().is_none() && !node.is_null() {
             return Err(invalid(node.span, format!("expected a mapping, found {}", node.type_name())));
         }
         let is_unknown = |entry: &&Entry| !keys.split_whitespace().any(|key| key.eq_ignore_ascii_case(&entry.key.text));
-        match node.entries().iter().find(|entry| rigor != Rigor::Lenient && is_unknown(entry)) {
-            None => Ok(Self { node, rigor }),
+        match node.entries().iter().find(|entry| strictness != Strictness::Lenient && is_unknown(entry)) {
+            None => Ok(Self { node, strictness }),
             Some(Entry { key, .. }) => {
                 let mut fault = invalid(key.span, format!("unknown field `{}`", key.text));
                 fault.help =
@@ -90,12 +90,12 @@ impl<'a> Record<'a> {
     }
 
     pub fn record(&self, key: &str, keys: &str) -> Result<Option<Self>> {
-        self.get(key).map(|value| Self::new(value, keys, self.rigor)).transpose()
+        self.get(key).map(|value| Self::new(value, keys, self.strictness)).transpose()
     }
 
     /// Reads each item of the list under `key` as a record with the known `keys`.
     pub fn records<T>(&self, key: &str, keys: &str, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
-        self.list(key)?.iter().map(|item| read(Self::new(item, keys, self.rigor)?)).collect()
+        self.list(key)?.iter().map(|item| read(Self::new(item, keys, self.strictness)?)).collect()
     }
 
     fn as_text(&self, key: &str, value: &Node) -> Result<SmolStr> {
@@ -103,7 +103,7 @@ impl<'a> Record<'a> {
         match scalar.kind {
             ScalarKind::String => Ok(scalar.text.clone()),
             ScalarKind::Null => Ok(SmolStr::default()),
-            _ if self.rigor == Rigor::Exact => {
+            _ if self.strictness == Strictness::Exact => {
                 Err(Box::new(mistyped(key, value, "a string").with_help("put it in quotes")))
             }
             _ => Ok(scalar.to_json().to_smolstr()),
@@ -121,11 +121,14 @@ mod tests {
     use crate::yaml::fixture::node;
 
     #[test]
-    fn rigor_decides_on_numbers_and_unknown_keys() {
-        let tag = |text, rigor| Record::new(&node(text), "newTag", rigor)?.text("newTag");
-        assert_eq!(tag("{NEWTAG: 1.10}", Rigor::KnownKeys).unwrap(), "1.1");
-        assert_eq!(tag("{newTag: 1.10}", Rigor::Exact).unwrap_err().message, "`newTag` takes a string, not a number");
-        assert_eq!(tag("{newTga: a}", Rigor::KnownKeys).unwrap_err().help.unwrap(), "did you mean `newTag`?");
-        assert_eq!(tag("{newTga: a}", Rigor::Lenient).unwrap(), "");
+    fn strictness_decides_on_numbers_and_unknown_keys() {
+        let tag = |text, strictness| Record::new(&node(text), "newTag", strictness)?.text("newTag");
+        assert_eq!(tag("{NEWTAG: 1.10}", Strictness::KnownKeys).unwrap(), "1.1");
+        assert_eq!(
+            tag("{newTag: 1.10}", Strictness::Exact).unwrap_err().message,
+            "`newTag` takes a string, not a number"
+        );
+        assert_eq!(tag("{newTga: a}", Strictness::KnownKeys).unwrap_err().help.unwrap(), "did you mean `newTag`?");
+        assert_eq!(tag("{newTga: a}", Strictness::Lenient).unwrap(), "");
     }
 }

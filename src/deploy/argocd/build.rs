@@ -17,7 +17,7 @@ use crate::tools::argocd::{
 use crate::tools::helm::{ChartSource, RemoteChart};
 use crate::tools::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};
 use crate::tools::{Gap, GapCause, Hides};
-use crate::yaml::{FieldPath, Rigor};
+use crate::yaml::{FieldPath, Strictness};
 
 #[derive(Debug)]
 pub struct ApplicationSpec {
@@ -177,12 +177,12 @@ impl ApplicationSpec {
         let supplied = Supplied {
             folder,
             kustomization: &kustomization,
-            rigor: Rigor::Exact,
+            strictness: Strictness::Exact,
             restriction,
             order: DefaultOrder::Legacy,
         };
         let mut build = Build::from(kustomize::build(Input::Supplied(&supplied), None, request.kustomize()));
-        build.trail.argocd_rules.extend(supplied_rules);
+        build.trace.argocd_rules.extend(supplied_rules);
         if flags.is_some_and(|options| !options.inflates_charts)
             && !argocd::items(&kustomization, "helmCharts").is_empty()
         {
@@ -270,9 +270,9 @@ fn keep_last_duplicates(build: &mut Build) {
         build.findings.push(finding.with_related(build.objects[earlier].locate(&name), "this one is dropped"));
     }
     if is_kept.contains(&false) {
-        let trail = &mut build.trail;
-        trail.in_lists.clear();
-        retain(&mut trail.image_passes, &is_kept);
+        let trace = &mut build.trace;
+        trace.in_lists.clear();
+        retain(&mut trace.image_passes, &is_kept);
         retain(&mut build.objects, &is_kept);
     }
 }

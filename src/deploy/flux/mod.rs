@@ -122,11 +122,11 @@ impl Spec for FluxSpec {
         {
             let is_for_flux =
                 |remark: &Finding| remark.span.file.path().parent().is_some_and(|folder| folder.ends_with(BOOTSTRAP));
-            build.trail.remarks.retain(|remark| remark.code != Code::UnusedRule || !is_for_flux(remark));
+            build.trace.remarks.retain(|remark| remark.code != Code::UnusedRule || !is_for_flux(remark));
         }
         build.gaps.extend(self.variable_gaps(substitutions.unknown.iter().map(String::as_str)));
-        build.trail.remarks.extend(review::remarks(&self.kustomization, &build.objects, &substitutions, request));
-        build.trail.flux = Some(Arc::new(Applied::new(substitutions, self)));
+        build.trace.remarks.extend(review::remarks(&self.kustomization, &build.objects, &substitutions, request));
+        build.trace.flux = Some(Arc::new(Applied::new(substitutions, self)));
         build
     }
 }

@@ -74,7 +74,7 @@ impl Applied {
 impl Build {
     /// A finding of the checks as it applies to this build, if it does.
     pub fn qualify(&self, finding: Arc<Finding>) -> Option<Arc<Finding>> {
-        match &self.trail.flux {
+        match &self.trace.flux {
             Some(applied) => applied.judge(finding),
             None => Some(finding),
         }

@@ -62,7 +62,7 @@ pub(super) fn fill_namespace(build: &mut Build, release: &Release, request: &Bui
 
 pub(super) fn check(build: &mut Build, request: &BuildRequest<'_>) {
     let findings = [kinds_defined_too_late(build), hooks_that_wait(build, request)].concat();
-    build.trail.remarks.extend(findings);
+    build.trace.remarks.extend(findings);
 }
 
 /// Helm looks up the kind of every object before it creates any, hooks and `crds/` apart.

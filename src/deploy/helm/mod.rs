@@ -100,7 +100,7 @@ fn render(release: &Release, request: &BuildRequest<'_>) -> Build {
     let rendering = helm::render(&release, request.documents, request.programs);
     let mut build = Build::default();
     build.charts.add(&release, &rendering);
-    (build.trail.in_lists, build.trail.remarks) = (rendering.in_lists, rendering.remarks);
+    (build.trace.in_lists, build.trace.remarks) = (rendering.in_lists, rendering.remarks);
     Build { objects: rendering.objects, findings: rendering.findings, gaps: rendering.gaps, ..build }
 }
 

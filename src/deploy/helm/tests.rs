@@ -62,7 +62,7 @@ impl Case {
     }
 
     fn remarks(&self) -> Vec<String> {
-        build(&self.request()).trail.remarks.into_iter().map(|remark| remark.message).collect()
+        build(&self.request()).trace.remarks.into_iter().map(|remark| remark.message).collect()
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
     {
         return Some(miss);
     }
-    let oversight = (Some(KUSTOMIZE).zip(by_kustomize(object, build.trail.passes_over(index.0), site)))
+    let oversight = (Some(KUSTOMIZE).zip(by_kustomize(object, build.trace.passes_over(index.0), site)))
         .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
         .or_else(|| Some(RECIPE).zip(by_complete(build, site)));
     let Some((tool, (rule, expected, reason))) = oversight else { return by_registry(build, index, site) };
@@ -41,7 +41,7 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
 
 /// The recipe, if it moves a registry.
 fn moving_recipe(build: &Build) -> Option<&Recipe> {
-    let (recipe, mode) = build.trail.recipe.as_ref()?;
+    let (recipe, mode) = build.trace.recipe.as_ref()?;
     (*mode != Mode::Skaffold && recipe.has(RuleKind::Registry)).then_some(recipe)
 }
 
@@ -91,7 +91,7 @@ fn find_registry(text: &str, registry: &str) -> Option<Range<usize>> {
 
 /// An image in parts that a rule of the recipe is meant for and cannot write.
 fn by_recipe(build: &Build, index: ObjectIndex, site: &Site, parts: &ImageParts) -> Option<Miss> {
-    let (recipe, _) = build.trail.recipe.as_ref()?;
+    let (recipe, _) = build.trace.recipe.as_ref()?;
     let edits = ImageRules::new(recipe.iter()).edits(parts);
     let (fault, PartsEdit { cause, image, .. }) =
         edits.into_iter().find_map(|edit| Some((edit.result.err()?, edit)))?;
@@ -178,7 +178,7 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
 
 fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<Oversight<'a>> {
     let (object, name) = (&build.objects[index.0], bare_name(&site.value));
-    let rule = build.trail.skaffold.as_ref()?.rules_meant_for(&site.value).min_by_key(|rule| rule.old != name)?;
+    let rule = build.trace.skaffold.as_ref()?.rules_meant_for(&site.value).min_by_key(|rule| rule.old != name)?;
     let expected = rule.edit.apply(&site.value);
     if expected == site.value || object.changes_at(&site.path).any(|change| change.cause == rule.cause) {
         return None;
@@ -194,7 +194,7 @@ fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<
             "it rewrites whole fields, and this image is part of a longer text",
             "give the image a field of its own",
         ),
-        None if build.trail.is_in_list(index.0) => {
+        None if build.trace.is_in_list(index.0) => {
             Reason::new("it does not look inside a List", "write the items as documents of their own")
         }
         None if ImageRef::split(&site.value).digest.is_some() => {
@@ -221,6 +221,6 @@ fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<
 
 fn by_complete<'a>(build: &'a Build, site: &Site) -> Option<Oversight<'a>> {
     let (rule, expected) =
-        outcome(chain(build.trail.complete_images.iter().filter(|_| !site.allowed), &site.value), &site.value)?;
+        outcome(chain(build.trace.complete_images.iter().filter(|_| !site.allowed), &site.value), &site.value)?;
     Some((rule, expected, Reason::only_possible(site)))
 }

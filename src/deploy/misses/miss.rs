@@ -111,8 +111,8 @@ impl Gap<'_> {
     pub fn explained(self, build: &Build, what: &str, reason: Reason) -> Miss {
         let Self { code, object: index, path, part, expected, cause, is_sure } = self;
         let object = &build.objects[index.0];
-        let is_supplied = build.trail.flux.as_ref().is_some_and(|flux| flux.has_rule_at(cause.span))
-            || build.trail.argocd_rules.contains(&cause.span);
+        let is_supplied = build.trace.flux.as_ref().is_some_and(|flux| flux.has_rule_at(cause.span))
+            || build.trace.argocd_rules.contains(&cause.span);
         let reason = match reason.if_supplied {
             Some(remedy) if is_supplied => Reason::curable(reason.why, remedy),
             _ => reason,
@@ -157,5 +157,5 @@ pub(super) fn is_denied(site: &Site) -> bool {
 
 /// Whether `cause` is a rule that ran as `complete`, rather than in a tool.
 pub(super) fn ran_as_complete(build: &Build, cause: &Cause) -> bool {
-    cause.rule.is_some() && build.trail.recipe.as_ref().is_some_and(|(_, mode)| *mode == Mode::Complete)
+    cause.rule.is_some() && build.trace.recipe.as_ref().is_some_and(|(_, mode)| *mode == Mode::Complete)
 }

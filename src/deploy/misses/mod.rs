@@ -62,7 +62,7 @@ impl Review {
             return Vec::new();
         }
         // Those with no place are about the recipe, which is judged below in its own words.
-        let mut remarks: Vec<_> = build.trail.remarks.iter().filter(|remark| !remark.span.is_none()).cloned().collect();
+        let mut remarks: Vec<_> = build.trace.remarks.iter().filter(|remark| !remark.span.is_none()).cloned().collect();
         remarks.extend(rules::unused_image_rules(build, usage));
         remarks.extend(rules::unused_recipe_rules(build));
         remarks.extend(usage.overreaching_image_rules().cloned());

@@ -16,8 +16,8 @@ const NEAR_MISSES_SHOWN: usize = 3;
 
 /// A rule that is meant for an image which its tool does not reach is reported there instead, as a miss.
 pub(super) fn unused_image_rules(build: &Build, usage: &Usage) -> Vec<Finding> {
-    let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_for_manifests());
-    let rules = usage.kustomize_image_rules().chain(skaffold).chain(&build.trail.complete_images);
+    let skaffold = build.trace.skaffold.iter().flat_map(|rewriter| rewriter.rules_for_manifests());
+    let rules = usage.kustomize_image_rules().chain(skaffold).chain(&build.trace.complete_images);
     let has_hits = |cause: &Cause| cause.rule.is_some_and(|RuleId(rule)| build.hits[rule] > 0);
     let mut seen = FxHashSet::default();
     let idle = rules.filter(|rule| seen.insert(key(&rule.cause)) && !has_hits(&rule.cause) && !usage.has_use_for(rule));
@@ -57,7 +57,7 @@ fn report_unused(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
 /// The change by which another entry gave an image the name that the idle `rule` asks for.
 fn later_rename<'a>(build: &'a Build, rule: &ImageRule) -> Option<&'a Change> {
     build.objects.iter().enumerate().find_map(|(position, object)| {
-        let entries = || build.trail.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
+        let entries = || build.trace.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
         let later = || entries().skip_while(|entry| entry.cause != rule.cause);
         object.changes().iter().find(|change| {
             change.new.as_ref().and_then(Node::text).is_some_and(|image| rule.is_meant_for(image))
@@ -69,7 +69,7 @@ fn later_rename<'a>(build: &'a Build, rule: &ImageRule) -> Option<&'a Change> {
 /// The rules that name something. The others apply to whatever there is.
 pub(super) fn unused_recipe_rules(build: &Build) -> Vec<Finding> {
     // Skaffold's pass has already said which rules it has no use for.
-    let Some((recipe, Mode::Complete | Mode::Kustomize)) = &build.trail.recipe else { return Vec::new() };
+    let Some((recipe, Mode::Complete | Mode::Kustomize)) = &build.trace.recipe else { return Vec::new() };
     let report = |(_, rule): (RuleId, &Rule)| {
         let lack = match rule {
             Rule::Registry { old, .. } => format!("it reaches no image from `{old}`"),

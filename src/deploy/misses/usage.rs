@@ -110,7 +110,7 @@ impl Batch {
     }
 
     fn add_passes(&mut self, build: &Build, position: usize) {
-        for pass in build.trail.passes_over(position) {
+        for pass in build.trace.passes_over(position) {
             if !self.image_rules.iter().any(|known| Arc::ptr_eq(known, &pass.rules)) {
                 self.image_rules.push(pass.rules.clone());
             }
@@ -130,7 +130,7 @@ impl Batch {
 }
 
 fn rules_meant_for<'a>(build: &'a Build, position: usize, site: &'a Site) -> impl Iterator<Item = &'a ImageRule> {
-    let passes = build.trail.passes_over(position);
+    let passes = build.trace.passes_over(position);
     // The entries before the one that gave the image its name never saw that name.
     let renames = |change: &&Change| {
         change.path == site.path
@@ -146,7 +146,7 @@ fn rules_meant_for<'a>(build: &'a Build, position: usize, site: &'a Site) -> imp
     };
     let (pass, entry) = passes.iter().enumerate().find_map(renaming_entry).unwrap_or_default();
     let kustomize = chain_of_passes(&passes[pass..], entry, &site.value).into_iter();
-    let skaffold = build.trail.skaffold.iter().flat_map(|rewriter| rewriter.rules_meant_for(&site.value));
-    let complete = build.trail.complete_images.iter().filter(|rule| rule.is_meant_for(&site.value));
+    let skaffold = build.trace.skaffold.iter().flat_map(|rewriter| rewriter.rules_meant_for(&site.value));
+    let complete = build.trace.complete_images.iter().filter(|rule| rule.is_meant_for(&site.value));
     kustomize.map(|(rule, _)| rule).chain(skaffold).chain(complete)
 }

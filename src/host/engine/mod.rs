@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::watch::{DiskEvent, Suspicion, Watcher};
 use super::{Progress, Workspace, spawn_behind};
 use crate::model::{Settings, Snapshot};
-use crate::source::{FileId, SourceText, contained};
+use crate::source::{FileId, SourceText, catch_panic};
 
 /// A save or a branch switch is a burst of events; reading in the middle of one would show half of it.
 const QUIET: Duration = Duration::from_millis(20);
@@ -119,7 +119,7 @@ impl Worker {
         let mut reported = None;
         let mut suspicion = Suspicion::default();
         loop {
-            let outcome = contained(AssertUnwindSafe(|| self.work(&suspicion)));
+            let outcome = catch_panic(AssertUnwindSafe(|| self.work(&suspicion)));
             let snapshot =
                 outcome.unwrap_or_else(|panic| Some(Err(format!("kubeloupe failed inside, which is a bug: {panic}"))));
             let state = Some((self.served, self.watching.clone()));

@@ -32,7 +32,7 @@ pub use variables::Variables;
 use super::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};
 use crate::manifest::{Cause, Object};
 use crate::source::{Code, EntryKind, Finding, Sources, nearest, relative_path};
-use crate::yaml::{FieldPath, Node, Rigor};
+use crate::yaml::{FieldPath, Node, Strictness};
 
 /// All that a build depends on, besides files.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ pub fn build(inputs: Inputs<'_>, context: kustomize::Context<'_>) -> Outcome {
             let supplied = Supplied {
                 folder: &folder,
                 kustomization,
-                rigor: Rigor::Lenient,
+                strictness: Strictness::Lenient,
                 restriction,
                 order: DefaultOrder::AsLoaded,
             };

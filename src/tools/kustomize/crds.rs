@@ -4,14 +4,14 @@ use super::config::add_specs;
 use super::{Result, refusal};
 use crate::discover::{FieldSpec, GvkPattern, NameReference, TransformerConfig};
 use crate::source::{Code, Finding, limits};
-use crate::yaml::{Entry, Node, Record, Rigor};
+use crate::yaml::{Entry, Node, Record, Strictness};
 
 /// Fields that one file's definitions may expand to.
 const FIELD_LIMIT: usize = 1_000_000;
 
 pub fn config_of_definitions(definitions: &Node) -> Result<TransformerConfig> {
     let mut walk = Walk { definitions, config: TransformerConfig::default(), path: Vec::new(), visited: 0 };
-    for Entry { key, value } in Record::new(definitions, "", Rigor::Lenient)?.node.entries() {
+    for Entry { key, value } in Record::new(definitions, "", Strictness::Lenient)?.node.entries() {
         if value.as_map().is_none() && !value.is_null() {
             let fault = refusal(key.span, "`crds` takes OpenAPI definitions by type name, and this is not one");
             return Err(Box::new(fault.with_help("list a CustomResourceDefinition under `resources`")));

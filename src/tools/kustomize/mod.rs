@@ -54,7 +54,7 @@ use crate::discover::TransformerConfig;
 use crate::manifest::Object;
 use crate::rewrite::{ImagePass, RecipeOverlay};
 use crate::source::{Code, Finding, Span};
-use crate::yaml::{Documents, Node, Rigor};
+use crate::yaml::{Documents, Node, Strictness};
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
 
@@ -85,7 +85,7 @@ pub struct Supplied<'a> {
     /// Causes and findings point to where its values are written.
     pub kustomization: &'a Node,
     /// How strictly this kustomization is read. Its bases and components are always read exactly.
-    pub rigor: Rigor,
+    pub strictness: Strictness,
     pub restriction: LoadRestriction<'a>,
     pub order: DefaultOrder,
 }

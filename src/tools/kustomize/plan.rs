@@ -18,7 +18,7 @@ use crate::discover::{FieldSpec, GvkPattern, TransformerConfig};
 use crate::manifest::Cause;
 use crate::rewrite::RecipeOverlay;
 use crate::source::Finding;
-use crate::yaml::{FieldPath, Record, Rigor};
+use crate::yaml::{FieldPath, Record, Strictness};
 
 pub struct Plan<'a> {
     pub folder: &'a Folder<'a>,
@@ -207,7 +207,7 @@ impl Plan<'_> {
             let file = self.folder.settings(&path, span)?;
             for node in file.as_list().unwrap_or(std::slice::from_ref(&file)) {
                 let node = node.clone().with_span(node.span.or(span));
-                replacements.push(Replacement::read(&Record::new(&node, "", Rigor::Lenient)?)?);
+                replacements.push(Replacement::read(&Record::new(&node, "", Strictness::Lenient)?)?);
             }
         }
         Ok(replacements)

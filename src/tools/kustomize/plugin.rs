@@ -11,7 +11,7 @@ use super::{Result, refusal};
 use crate::discover::FieldSpec;
 use crate::manifest::Cause;
 use crate::source::Finding;
-use crate::yaml::{FieldPath, Node, Record, Rigor};
+use crate::yaml::{FieldPath, Node, Record, Strictness};
 
 pub fn is_built_in(plugin: &Resource) -> bool {
     plugin.object.api_version() == "builtin" && plugin.id.gvk.kind != "HelmChartInflationGenerator"
@@ -25,7 +25,7 @@ fn unknown_kind(plugin: &Resource, role: &str) -> Box<Finding> {
 }
 
 pub fn generate(plugin: &Resource, folder: &Folder<'_>) -> Result<Generated> {
-    let entry = Record::new(plugin.root(), "", Rigor::Lenient)?;
+    let entry = Record::new(plugin.root(), "", Strictness::Lenient)?;
     let kind = match plugin.id.gvk.kind.as_str() {
         "ConfigMapGenerator" => DataKind::ConfigMap,
         "SecretGenerator" => DataKind::Secret,
@@ -58,10 +58,10 @@ fn workload_identity_account(settings: &Record<'_>) -> Result<Generated> {
 
 impl Plan<'_> {
     pub fn add_plugin(&mut self, plugin: &Resource) -> Result<()> {
-        let settings = &Record::new(plugin.root(), "", Rigor::Lenient)?;
+        let settings = &Record::new(plugin.root(), "", Strictness::Lenient)?;
         let specs = FieldSpec::read_all(settings, "fieldSpecs")?;
         let blank = Node::null();
-        let section = |key| Record::new(settings.get(key).unwrap_or(&blank), "", Rigor::Lenient);
+        let section = |key| Record::new(settings.get(key).unwrap_or(&blank), "", Strictness::Lenient);
         match plugin.id.gvk.kind.as_str() {
             "AnnotationsTransformer" => self.add([self.pairs(settings, "annotations", &FieldPath::ROOT, specs)?]),
             "LabelTransformer" => self.add([self.pairs(settings, "labels", &FieldPath::ROOT, specs)?]),

@@ -10,7 +10,7 @@ use super::{Cache, DefaultOrder, Input, LoadRestriction, Outcome, Supplied, prin
 use crate::source::{Code, FileId, MemorySources, SourceText, Sources, Span};
 use crate::tools::{Invocation, ProgramError, Programs};
 use crate::yaml::fixture::path;
-use crate::yaml::{Dialect, Documents, Node, Rigor};
+use crate::yaml::{Dialect, Documents, Node, Strictness};
 
 /// Prints this text, or is not allowed to run.
 struct Installed(Option<&'static str>);
@@ -310,7 +310,7 @@ fn a_supplied_kustomization_keeps_its_places_and_follows_its_options() {
     let flux = Supplied {
         folder,
         kustomization: &kustomization,
-        rigor: Rigor::Lenient,
+        strictness: Strictness::Lenient,
         restriction: LoadRestriction::Within(Path::new("/repo")),
         order: DefaultOrder::AsLoaded,
     };
@@ -319,7 +319,7 @@ fn a_supplied_kustomization_keeps_its_places_and_follows_its_options() {
     assert_eq!(place(SOURCE, pod.locate(&path("spec.containers[0].image"))), "/repo/spec.yaml:2");
     assert_eq!(build(Supplied { order: DefaultOrder::Legacy, ..flux }).objects[0].kind(), "Namespace");
     for (supplied, cause) in [
-        (Supplied { rigor: Rigor::Exact, ..flux }, "unknown field `colour`"),
+        (Supplied { strictness: Strictness::Exact, ..flux }, "unknown field `colour`"),
         (Supplied { restriction: LoadRestriction::RootOnly, ..flux }, "outside this kustomization's folder"),
         (Supplied { restriction: LoadRestriction::Within(folder), ..flux }, "outside the source"),
     ] {

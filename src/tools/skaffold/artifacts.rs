@@ -10,7 +10,7 @@ use super::{Options, Project};
 use crate::manifest::{Cause, ImageRef};
 use crate::rewrite::{ImageEdit, ImageRule, Recipe, Rule};
 use crate::source::{FileId, Finding, Span};
-use crate::yaml::{Dialect, Documents, Record, Rigor};
+use crate::yaml::{Dialect, Documents, Record, Strictness};
 
 /// Stands for the tag that only a real build can tell.
 pub const PLACEHOLDER_TAG: &str = "skaffold-tag";
@@ -66,7 +66,7 @@ fn read_builds(file: &Path, documents: &dyn Documents) -> Result<Vec<(SmolStr, S
     let root = parsed.documents.iter().map(|document| &document.root).find(|root| root.get("builds").is_some());
     let root =
         root.ok_or_else(|| fault("there is no `builds` list, as `skaffold build --file-output` writes".into()))?;
-    Record::new(root, "", Rigor::Lenient)?.records("builds", "", |build| {
+    Record::new(root, "", Strictness::Lenient)?.records("builds", "", |build| {
         match (build.text("imageName")?, build.text("tag")?) {
             (name, image) if name.is_empty() || image.is_empty() => {
                 Err(failure(build.node.span, "a built image needs both `imageName` and `tag`".into()))

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{ResourceSelector, glob, profiles, upgrade};
 use crate::source::{Code, EntryKind, FileId, Finding, Span, limits, nearest, normalize_path};
-use crate::yaml::{Dialect, Documents, Node, Record, Rigor};
+use crate::yaml::{Dialect, Documents, Node, Record, Strictness};
 
 type Result<T> = std::result::Result<T, Box<Finding>>;
 
@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
         }
         let root = profiles::apply(&upgrade::upgraded(root), wanted.profiles)?;
         reject_misspelt_keys(&root)?;
-        let config = Record::new(&root, "", Rigor::Lenient)?;
+        let config = Record::new(&root, "", Strictness::Lenient)?;
         config.records("requires", "", |entry| self.read_required(&entry, wanted))?;
         self.read_artifacts(&config)?;
         self.project.selector.add(&config)?;
@@ -276,7 +276,7 @@ impl<'a> Reader<'a> {
                 .node
                 .dig(keys)
                 .filter(|node| !node.is_null())
-                .map(|node| Record::new(node, "", Rigor::Lenient))
+                .map(|node| Record::new(node, "", Strictness::Lenient))
                 .transpose()
         };
         let texts = |keys: &[&str], key| section(keys)?.map_or(Ok(Vec::new()), |section| section.texts(key));

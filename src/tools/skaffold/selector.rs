@@ -114,12 +114,14 @@ fn is_spelling(text: &str, path: &FieldPath) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::yaml::Rigor;
+    use crate::yaml::Strictness;
     use crate::yaml::fixture::{node, path};
 
     fn selector(text: &str) -> ResourceSelector {
         let mut selector = ResourceSelector::default();
-        selector.add(&Record::new(&node(&format!("resourceSelector: {text}")), "", Rigor::Lenient).unwrap()).unwrap();
+        selector
+            .add(&Record::new(&node(&format!("resourceSelector: {text}")), "", Strictness::Lenient).unwrap())
+            .unwrap();
         selector
     }
 

@@ -94,7 +94,7 @@ impl Outbox {
             let failed = |cause| {
                 Some(Command::Notify(Severity::Error, format!("kubeloupe failed inside, which is a bug: {cause}")))
             };
-            let outcome = crate::source::contained(std::panic::AssertUnwindSafe(work));
+            let outcome = crate::source::catch_panic(std::panic::AssertUnwindSafe(work));
             outcome.unwrap_or_else(failed).into_iter().for_each(|command| outbox.send(command));
         });
     }

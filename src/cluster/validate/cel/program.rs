@@ -9,7 +9,7 @@ use kube_cel::cel::{ExecutionError, IdedExpr, Value};
 
 use super::runtime;
 use crate::cluster::validate::memo::Memo;
-use crate::source::contained;
+use crate::source::catch_panic;
 
 /// Parsing and running both recurse, so a rule must not be able to use up the stack.
 const DEEPEST: u16 = 32;
@@ -50,7 +50,7 @@ pub fn compiled(rule: &str) -> Arc<Program> {
 
 fn parse(rule: &str) -> Program {
     let parse = || Parser::new().max_recursion_depth(DEEPEST).enable_optional_syntax(true).parse(rule);
-    match (rule.len() <= LONGEST).then(|| contained(parse)) {
+    match (rule.len() <= LONGEST).then(|| catch_panic(parse)) {
         Some(Ok(Ok(mut runnable))) => {
             if levels(&mut runnable) > MOST_LEVELS {
                 return Program::Unwieldy;
@@ -74,7 +74,7 @@ impl Program {
         let unsupported = |why: &str| Err(Failure::Unsupported(why.into()));
         let fails = |why: &str| Err(Failure::Fails(why.into()));
         let Self::Parsed { runnable, .. } = self else { return unsupported("it could not be parsed") };
-        let result = contained(AssertUnwindSafe(|| runtime::evaluate(runnable, this, old)));
+        let result = catch_panic(AssertUnwindSafe(|| runtime::evaluate(runnable, this, old)));
         match result {
             _ if runtime::is_spent() => unsupported("the object's rules take too many steps"),
             Ok(Ok(value)) => Ok(value),

@@ -217,17 +217,17 @@ fn post_render(build: &mut Build, fields: &Node, includes_hooks: bool, request: 
         after.objects.iter().enumerate().map(|(position, object)| (object.span(), position)).collect();
     let (mut objects, mut passes) = (Vec::new(), Vec::new());
     for (position, object) in build.objects.iter().enumerate() {
-        let earlier = build.trail.passes_over(position);
+        let earlier = build.trace.passes_over(position);
         let (object, later) = match positions.get(&object.span()) {
-            Some(&position) => (&after.objects[position], after.trail.passes_over(position)),
+            Some(&position) => (&after.objects[position], after.trace.passes_over(position)),
             None if is_passed(object) => continue,
             None => (object, &[][..]),
         };
         objects.push(object.clone());
         passes.push([earlier, later].concat().into());
     }
-    (build.objects, build.trail.image_passes, build.trail.in_lists) = (objects, passes, Vec::new());
+    (build.objects, build.trace.image_passes, build.trace.in_lists) = (objects, passes, Vec::new());
     build.reach.kustomize = after.reach.kustomize.take();
-    build.trail.remarks.append(&mut after.trail.remarks);
+    build.trace.remarks.append(&mut after.trace.remarks);
     build.findings.append(&mut after.findings);
 }

@@ -139,7 +139,7 @@ pub fn build(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -
         }
         Input::Supplied(supplied) => {
             let folder = folder(supplied.folder, supplied.restriction);
-            Kustomization::supplied(&folder, supplied.kustomization, supplied.rigor)
+            Kustomization::supplied(&folder, supplied.kustomization, supplied.strictness)
                 .and_then(|top| builder.build_top(&folder, &top, supplied.order, &mut accumulator))
         }
         Input::Objects(objects) => builder.add_built(objects, &mut accumulator),

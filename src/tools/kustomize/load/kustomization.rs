@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Folder, first_root, is_remote, unreadable};
 use crate::source::{EntryKind, FileId, Span, normalize_path};
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Dialect, Documents, FieldPath, Node, Record, Rigor};
+use crate::yaml::{Dialect, Documents, FieldPath, Node, Record, Strictness};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -32,7 +32,7 @@ pub struct Kustomization {
     pub file_name: &'static str,
     pub kind: Kind,
     root: Node,
-    rigor: Rigor,
+    strictness: Strictness,
 }
 
 fn names_in(folder: &Path, documents: &dyn Documents) -> Vec<&'static str> {
@@ -105,17 +105,17 @@ impl Kustomization {
             return Err(refusal(span, format!("the folder `{name}` holds no kustomization.yaml")));
         };
         let start = Span::start_of(FileId::of(&folder.path.join(file_name)));
-        Self::checked(folder.settings(file_name, start)?, file_name, start, Rigor::Exact)
+        Self::checked(folder.settings(file_name, start)?, file_name, start, Strictness::Exact)
     }
 
     /// Takes `root` for the kustomization of `folder`.
-    pub fn supplied(folder: &Folder<'_>, root: &Node, rigor: Rigor) -> Result<Self> {
+    pub fn supplied(folder: &Folder<'_>, root: &Node, strictness: Strictness) -> Result<Self> {
         let file_name = names_in(&folder.path, folder.documents).first().copied().unwrap_or(FILE_NAMES[0]);
-        Self::checked(root.clone(), file_name, root.locate(&FieldPath::ROOT), rigor)
+        Self::checked(root.clone(), file_name, root.locate(&FieldPath::ROOT), strictness)
     }
 
-    fn checked(root: Node, file_name: &'static str, start: Span, rigor: Rigor) -> Result<Self> {
-        let record = Record::new(&root, FIELDS, rigor)?;
+    fn checked(root: Node, file_name: &'static str, start: Span, strictness: Strictness) -> Result<Self> {
+        let record = Record::new(&root, FIELDS, strictness)?;
         if is_empty(&record) {
             return Err(refusal(start, format!("this {file_name} is empty")));
         }
@@ -127,11 +127,11 @@ impl Kustomization {
         record.record("sortOptions", "order legacySortOptions")?;
         record.texts("buildMetadata")?;
         record.record("helmGlobals", "chartHome configHome")?;
-        Ok(Self { file_name, kind: kind_of(&record)?, root, rigor })
+        Ok(Self { file_name, kind: kind_of(&record)?, root, strictness })
     }
 
     pub fn in_memory(root: Node) -> Self {
-        Self { file_name: FILE_NAMES[0], kind: Kind::Kustomization, root, rigor: Rigor::Exact }
+        Self { file_name: FILE_NAMES[0], kind: Kind::Kustomization, root, strictness: Strictness::Exact }
     }
 
     pub fn span(&self) -> Span {
@@ -139,7 +139,7 @@ impl Kustomization {
     }
 
     pub fn fields(&self) -> Result<Record<'_>> {
-        Record::new(&self.root, FIELDS, self.rigor)
+        Record::new(&self.root, FIELDS, self.strictness)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::yaml::Node;
 const CONFIRMED: Evidence = Evidence::likely("the name of an object here, in a field named after its kind");
 const KEPT_IN_FILES: &[&str] = &["auth", "ca", "cert", "config", "configuration", "tls"];
 
-pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
+pub(super) fn candidates(field: &Field<'_>) -> Vec<Site> {
     if !is_name(field.text) {
         return Vec::new();
     }
@@ -34,58 +34,61 @@ pub(super) fn hunches(field: &Field<'_>) -> Vec<Site> {
     kinds.into_iter().flatten().filter_map(site).collect()
 }
 
-/// The sites of `from` with the hunches that hold in `inventory`, if that is not what it has already.
+/// The sites of `from` with the candidates that hold in `inventory`, if that is not what it has already.
 pub(super) fn confirmed(inventory: &Inventory, from: ObjectIndex) -> Option<Sites> {
     let sites = inventory.sites(from);
-    let mut holding: Vec<_> = sites.hunches.iter().filter_map(|hunch| weighed(inventory, from, hunch)).collect();
+    let mut holding: Vec<_> =
+        sites.candidates.iter().filter_map(|candidate| weighed(inventory, from, candidate)).collect();
     holding.dedup_by(|later, earlier| later.path == earlier.path);
-    let is_hunch = |site: &Site| site.reason == CONFIRMED.reason;
-    if sites.hunches.is_empty() || sites.fields.iter().filter(|site| is_hunch(site)).eq(&holding) {
+    let is_candidate = |site: &Site| site.reason == CONFIRMED.reason;
+    if sites.candidates.is_empty() || sites.fields.iter().filter(|site| is_candidate(site)).eq(&holding) {
         return None;
     }
     let mut sites = Sites::clone(sites);
-    sites.fields.retain(|site| !is_hunch(site));
-    for hunch in holding {
-        sites.put(hunch);
+    sites.fields.retain(|site| !is_candidate(site));
+    for candidate in holding {
+        sites.put(candidate);
     }
     Some(sites)
 }
 
-/// A hunch that holds is only possible where the name may as well be a local one.
-fn weighed(inventory: &Inventory, from: ObjectIndex, hunch: &Site) -> Option<Site> {
-    if !holds(inventory, from, hunch) {
+/// A candidate that holds is only possible where the name may as well be a local one.
+fn weighed(inventory: &Inventory, from: ObjectIndex, candidate: &Site) -> Option<Site> {
+    if !holds(inventory, from, candidate) {
         return None;
     }
-    let other = inventory.object(inventory.intended(from, hunch)?);
-    let is_doubtful = has_inner_name(other, hunch) || is_defined_in(inventory.object(from), hunch);
+    let other = inventory.object(inventory.intended(from, candidate)?);
+    let is_doubtful = has_inner_name(other, candidate) || is_defined_in(inventory.object(from), candidate);
     Some(if is_doubtful {
-        Site { confidence: Confidence::Possible, allowed: false, ..hunch.clone() }
+        Site { confidence: Confidence::Possible, allowed: false, ..candidate.clone() }
     } else {
-        hunch.clone()
+        candidate.clone()
     })
 }
 
 /// Whether a product knows the object by a name in its spec, which a new `metadata.name` leaves as it is.
-fn has_inner_name(object: &Object, hunch: &Site) -> bool {
+fn has_inner_name(object: &Object, candidate: &Site) -> bool {
     let Some(spec) = object.root().get("spec") else { return false };
     let is_own_section = |key: &str| object.kind().to_ascii_lowercase().ends_with(&key.to_ascii_lowercase());
     let sections = spec.entries().iter().filter(|entry| is_own_section(&entry.key.text)).map(|entry| &entry.value);
-    sections.chain([spec]).any(|section| section.text_of("name") == Some(&hunch.value))
+    sections.chain([spec]).any(|section| section.text_of("name") == Some(&candidate.value))
 }
 
 /// Whether the object's own `queues` has an item with the name that its `queue` gives.
-fn is_defined_in(object: &Object, hunch: &Site) -> bool {
-    let Some(kind) = hunch.referent().and_then(|referent| referent.kind.as_deref()) else { return false };
+fn is_defined_in(object: &Object, candidate: &Site) -> bool {
+    let Some(kind) = candidate.referent().and_then(|referent| referent.kind.as_deref()) else { return false };
     let sections = object.root().get("spec").map_or(&[][..], Node::entries).iter().take(MOST_ITEMS);
     let lists = sections.filter(|entry| capitalized(&singular_words(&entry.key.text)) == kind);
     let mut items = lists.flat_map(|entry| entry.value.items().iter().take(MOST_ITEMS));
-    items.any(|item| item.get("name").is_some_and(|name| name.span != hunch.span && name.text() == Some(&hunch.value)))
+    items.any(|item| {
+        item.get("name").is_some_and(|name| name.span != candidate.span && name.text() == Some(&candidate.value))
+    })
 }
 
 /// An object that a rewrite has renamed counts too, or a reference that the tool left behind would go unseen.
-fn holds(inventory: &Inventory, from: ObjectIndex, hunch: &Site) -> bool {
-    let guess = hunch.referent().and_then(|referent| referent.kind.as_deref()).unwrap_or_default();
-    let Some(other) = inventory.intended(from, hunch).map(|other| inventory.object(other)) else { return false };
+fn holds(inventory: &Inventory, from: ObjectIndex, candidate: &Site) -> bool {
+    let guess = candidate.referent().and_then(|referent| referent.kind.as_deref()).unwrap_or_default();
+    let Some(other) = inventory.intended(from, candidate).map(|other| inventory.object(other)) else { return false };
     if is_built_in(other.group(), other.kind()) {
         return matches!(other.kind(), "ConfigMap" | "Secret") || guess == other.kind();
     }
