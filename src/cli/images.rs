@@ -8,8 +8,10 @@ use super::arguments::{Input, shown};
 use super::output::{self, Format, Outcome, Status, WARNING, paint};
 use super::report;
 use crate::discover::Confidence;
-use crate::model::{ImageUse, Snapshot};
-use crate::source::count;
+use crate::manifest::{ImageRef, Object};
+use crate::model::Snapshot;
+use crate::source::{Span, count};
+use crate::yaml::FieldPath;
 
 /// Print each image once, in full, one a line
 #[derive(clap::Args)]
@@ -17,11 +19,15 @@ use crate::source::count;
 Examples:
   kubeloupe images .
   kubeloupe images . --environment prod --strict | xargs -n1 crane digest
+  kubeloupe images . --charts                        Also the charts that come from registries
   kubeloupe images . -o json                         With the line that sets each tag")]
 pub struct Arguments {
     /// Exit with 1 if there is a gap, and so perhaps more images
     #[arg(long)]
     strict: bool,
+    /// Also list the charts that are kept in a registry
+    #[arg(long)]
+    charts: bool,
     /// A list, or JSON with each use and its origin
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -29,42 +35,84 @@ pub struct Arguments {
     input: Input,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Container,
+    Chart,
+}
+
+/// One place that names an image or a chart.
+struct Use<'a> {
+    target: usize,
+    field: Option<(&'a Object, &'a FieldPath)>,
+    origin: Span,
+    confidence: Confidence,
+}
+
 pub fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.open()?;
     let reading = report::reading(snapshot);
-    let uses = super::progress::during(|| "Tracing images".to_owned(), || snapshot.image_uses());
+    let images = super::progress::during(|| "Tracing images".to_owned(), || snapshot.image_uses());
+    let charts = if arguments.charts { snapshot.chart_uses() } else { Vec::new() };
     let masker = snapshot.masker();
-    let (mut by_image, mut left_out) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-    for found in &uses {
+    let masked = |text: &str| masker.text(text).to_string();
+    let (mut listed, mut left_out) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    for found in &images {
+        let (target, origin, confidence) = (found.target, found.origin, found.confidence);
+        let place = Use { target, field: Some((&*found.object, &found.path)), origin, confidence };
         match &found.full {
-            Some(full) => by_image.entry(masker.text(full)).or_default().push(found),
-            None if found.confidence == Confidence::Possible => {}
-            None => _ = left_out.insert((masker.text(&found.written), found.origin)),
+            Some(full) => listed.entry((masked(full), Kind::Container)).or_default().push(place),
+            None if confidence == Confidence::Possible => {}
+            None => _ = left_out.insert((masked(&found.written), origin)),
+        }
+    }
+    let mut other_charts = BTreeMap::<_, Vec<_>>::new();
+    for found in &charts {
+        let field = found.field.as_ref().map(|(object, path)| (&**object, path));
+        let place = Use { target: found.target, field, origin: found.origin, confidence: Confidence::Certain };
+        match found.chart.oci_reference() {
+            Some(full) if ImageRef::parse(&full).is_ok() => {
+                listed.entry((masked(&full), Kind::Chart)).or_default().push(place)
+            }
+            Some(written) => _ = left_out.insert((masked(&written), found.origin)),
+            None => other_charts.entry(masked(&found.chart.to_string().replace('`', ""))).or_default().push(place),
         }
     }
     for (image, origin) in &left_out {
-        warn(format!("`{image}` is left out, since no node can pull it as it stands ({})", snapshot.place(*origin)));
+        warn(format!("`{image}` is left out, since it cannot be pulled as it stands ({})", snapshot.place(*origin)));
     }
     match arguments.output {
         Format::Text => {
             let (sure, doubtful): (Vec<_>, Vec<_>) =
-                by_image.iter().partition(|(_, uses)| surest(uses) != Confidence::Possible);
+                listed.iter().partition(|(_, uses)| surest(uses) != Confidence::Possible);
             if !doubtful.is_empty() {
                 warn(format!("left out {} that may be images; `-o json` has them", count(doubtful.len(), "value")));
             }
-            output::print_bytes(sure.iter().map(|(image, _)| format!("{image}\n")).collect::<String>().as_bytes())?;
+            if !other_charts.is_empty() {
+                let charts = count(other_charts.len(), "chart");
+                warn(format!("left out {charts} from Helm or git repositories; see `otherCharts` in `-o json`"));
+            }
+            output::print_bytes(
+                sure.iter().map(|((image, _), _)| format!("{image}\n")).collect::<String>().as_bytes(),
+            )?;
         }
         Format::Json => {
-            let images = by_image.iter().map(|(image, uses)| {
-                let places: Vec<_> = uses.iter().map(|found| use_json(snapshot, found)).collect();
-                json!({"image": image, "kind": "container", "confidence": surest(uses), "uses": places})
+            let places = |uses: &[Use<'_>]| uses.iter().map(|found| use_json(snapshot, found)).collect::<Vec<_>>();
+            let images = listed.iter().map(|((image, kind), uses)| {
+                json!({"image": image, "kind": kind, "confidence": surest(uses), "uses": places(uses)})
             });
             let gaps = snapshot.gaps().map(|(built, gap)| {
                 let target = built.map(|built| &built.target);
                 let environment = target.and_then(|target| target.environment.as_ref());
                 json!({"target": target.map(|target| &target.id), "environment": environment, "reason": masker.text(&gap.reason)})
             });
-            output::print_json(&json!({"images": images.collect::<Vec<_>>(), "gaps": gaps.collect::<Vec<_>>()}))?;
+            let mut all = json!({"images": images.collect::<Vec<_>>(), "gaps": gaps.collect::<Vec<_>>()});
+            if arguments.charts {
+                all["otherCharts"] =
+                    other_charts.iter().map(|(chart, uses)| json!({"chart": chart, "uses": places(uses)})).collect();
+            }
+            output::print_json(&all)?;
         }
     }
     let is_partial = snapshot.gaps().next().is_some() || !left_out.is_empty();
@@ -75,19 +123,19 @@ fn warn(text: String) {
     output::tell(&format!("{}: {}\n", paint(WARNING.bold(), "warning"), paint(anstyle::Style::new(), text)));
 }
 
-fn surest(uses: &[&ImageUse]) -> Confidence {
+fn surest(uses: &[Use<'_>]) -> Confidence {
     uses.iter().map(|found| found.confidence).min().unwrap_or(Confidence::Possible)
 }
 
-fn use_json(snapshot: &Snapshot, found: &ImageUse) -> serde_json::Value {
-    let target = &snapshot.built[found.target].target;
+fn use_json(snapshot: &Snapshot, found: &Use<'_>) -> serde_json::Value {
+    let (target, (object, path)) = (&snapshot.built[found.target].target, found.field.unzip());
     json!({
         "target": target.id,
         "environment": target.environment,
-        "kind": found.object.kind(),
-        "namespace": found.object.namespace(),
-        "name": found.object.display_name(),
-        "path": found.path,
+        "kind": object.map(Object::kind),
+        "namespace": object.and_then(Object::namespace),
+        "name": object.map(Object::display_name),
+        "path": path,
         "file": shown(found.origin.file.path()),
         "line": snapshot.position(found.origin).line,
     })

@@ -5,6 +5,7 @@
 
 mod argocd_links;
 mod built;
+mod charts;
 mod cluster_kinds;
 mod config;
 mod environments;
@@ -26,6 +27,7 @@ mod snapshot;
 pub mod survey;
 
 pub use built::{Built, Lifetime};
+pub use charts::ChartUse;
 pub use config::{CONFIG_FILE, Config, Verdict};
 pub use file_store::FileStore;
 pub use findings::Reported;

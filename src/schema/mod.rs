@@ -17,4 +17,4 @@ pub use descriptions::{describe_field, describe_type};
 pub use kind::{Conversion, KindSchema, Provenance, Scope, VersionSchema};
 pub use lifetime::{Lifetime, lifetime, lifetimes};
 pub use node::{CelRule, Constraints, ListType, Schema, Type};
-pub use read::read_resource;
+pub use read::{read_json_schema, read_resource};

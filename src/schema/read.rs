@@ -38,6 +38,13 @@ fn read_schema(node: &Node) -> Arc<Schema> {
     Reader { written: &FxHashMap::default(), read: &mut FxHashMap::default(), depth: 0 }.schema(node)
 }
 
+/// A JSON schema that may refer to its own definitions, as a chart's `values.schema.json` does.
+pub fn read_json_schema(node: &Node) -> Arc<Schema> {
+    let named = ["definitions", "$defs"].into_iter().filter_map(|key| node.get(key)).flat_map(Node::entries);
+    let written = named.map(|entry| (entry.key.text.clone(), Definition::Tree(entry.value.clone()))).collect();
+    Reader { written: &written, read: &mut FxHashMap::default(), depth: 0 }.schema(node)
+}
+
 /// The schema of a whole custom resource.
 pub fn read_resource(node: &Node) -> Arc<Schema> {
     let mut schema = read_schema(node);

@@ -2,6 +2,7 @@
 
 mod argocd;
 #[cfg(unix)]
+mod charts;
 mod cluster;
 mod convert;
 mod explain;

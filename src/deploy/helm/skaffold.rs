@@ -53,6 +53,7 @@ impl Reader<'_> {
             ),
             name,
             namespace,
+            version_span: fields.locate(&FieldPath::of_keys(&["version"])),
             own_values: Some(OwnValues { anchor: fields.span, path: FieldPath::of_keys(&["overrides"]) }),
             ..Release::new(chart, span)
         };

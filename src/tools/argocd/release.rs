@@ -32,6 +32,7 @@ pub fn release(chart: ChartSource, inputs: &ReleaseInputs<'_>) -> Result<Release
     let mut release = Release {
         name: option("releaseName").or_else(|| Some(application.name.clone())),
         namespace: option("namespace").or_else(|| application.destination.namespace().map(SmolStr::from)),
+        version_span: source.span("targetRevision"),
         kube_version: option("kubeVersion"),
         api_versions: items(options, "apiVersions").iter().filter_map(Node::text).map(SmolStr::from).collect(),
         flags: Flags {

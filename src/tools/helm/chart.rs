@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::package::{ChartFile, Package, Reader, is_archive};
-use super::{RemoteChart, values};
+use super::{ChartSource, RemoteChart, values};
 use crate::source::{Code, FileId, Finding, ReadError, SourceText, Span, limits, normalize_path};
 use crate::tools::Programs;
 use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse, to_yaml};
@@ -47,6 +47,8 @@ pub(super) struct MissingDependency {
 pub(super) struct Charts {
     pub all: Vec<Chart>,
     pub missing: Vec<MissingDependency>,
+    /// What `helm dependency build` downloads for the user's own charts, each with the place of its version.
+    pub downloads: Vec<(RemoteChart, Span)>,
 }
 
 impl Chart {
@@ -124,23 +126,39 @@ fn key_of(dependency: &Node) -> &str {
 impl Charts {
     pub fn load(location: &Path, is_own: bool, documents: &dyn Documents, programs: &dyn Programs) -> Result<Self> {
         let reader = Reader::new(documents, programs.may_run());
-        let mut loader = Loader { reader, programs, charts: Self::default() };
-        let package = loader.reader.read(location)?;
-        let mut top = loader.open(package)?;
-        top.is_own = is_own && !top.is_archived;
-        top.sections.push(FieldPath::ROOT);
-        loader.add(top, 0)?;
-        Ok(loader.charts)
+        Loader { reader, programs, needs_values: true, charts: Self::default() }.load(location, is_own)
+    }
+
+    /// Without templates, and with no values where a `values.yaml` is broken. None if the chart is not at hand.
+    pub fn outline(source: &ChartSource, documents: &dyn Documents, programs: &dyn Programs) -> Option<Self> {
+        let location = match source {
+            ChartSource::Local(path) | ChartSource::Copy(path) => path.clone(),
+            ChartSource::Remote(remote) => remote.locate(programs)?,
+        };
+        let reader = Reader::new(documents, false);
+        let loader = Loader { reader, programs, needs_values: false, charts: Self::default() };
+        loader.load(&location, matches!(source, ChartSource::Local(_))).ok()
     }
 }
 
 struct Loader<'a> {
     reader: Reader<'a>,
     programs: &'a dyn Programs,
+    /// Whether a broken `values.yaml` is an error.
+    needs_values: bool,
     charts: Charts,
 }
 
 impl Loader<'_> {
+    fn load(mut self, location: &Path, is_own: bool) -> Result<Charts> {
+        let package = self.reader.read(location)?;
+        let mut top = self.open(package)?;
+        top.is_own = is_own && !top.is_archived;
+        top.sections.push(FieldPath::ROOT);
+        self.add(top, 0)?;
+        Ok(self.charts)
+    }
+
     fn open(&self, Package { location, is_archived, files }: Package) -> Result<Chart> {
         let mut chart = Chart {
             location,
@@ -153,7 +171,10 @@ impl Loader<'_> {
             files,
         };
         chart.metadata = self.mapping(&chart, "Chart.yaml")?;
-        chart.values = self.mapping(&chart, "values.yaml")?;
+        chart.values = match self.mapping(&chart, "values.yaml") {
+            Err(_) if !self.needs_values => Node::empty_map(),
+            values => values?,
+        };
         Ok(chart)
     }
 
@@ -184,6 +205,10 @@ impl Loader<'_> {
         let name_of = |subchart: &Chart| subchart.metadata.text_of("name").map(SmolStr::from);
         let mut found = Vec::new();
         for entry in &entries {
+            if chart.is_own && is_remote(entry.text_of("repository").unwrap_or_default()) {
+                let download = (self.remote(&chart, entry), entry.locate(&FieldPath::of_keys(&["version"])));
+                self.charts.downloads.push(download);
+            }
             let name = entry.text_of("name").map(SmolStr::from);
             if name.is_some() && !subcharts.iter().any(|subchart| name_of(subchart) == name) {
                 let Some(subchart) = self.find_elsewhere(&chart, entry)? else { continue };
@@ -242,11 +267,9 @@ impl Loader<'_> {
 
     /// What `helm dependency build` would put into `charts/`. If it is not at hand, it is noted as missing.
     fn find_elsewhere(&mut self, chart: &Chart, entry: &Node) -> Result<Option<Chart>> {
-        let text = |key| SmolStr::from(entry.text_of(key).unwrap_or_default());
-        let (url, name) = (text("repository"), text("name"));
+        let url = entry.text_of("repository").unwrap_or_default();
         let folder = url.strip_prefix("file://").map(|path| normalize_path(&chart.location.join(path)));
-        let version = self.locked_version(chart, entry).unwrap_or(text("version"));
-        let remote = RemoteChart::Repository { url, name, version };
+        let remote = self.remote(chart, entry);
         let location = match folder {
             Some(folder) => {
                 Some(folder).filter(|folder| self.reader.documents.kind(&folder.join("Chart.yaml")).is_some())
@@ -265,6 +288,12 @@ impl Loader<'_> {
         };
         let package = self.reader.read(&location)?;
         self.open(package).map(Some)
+    }
+
+    fn remote(&self, chart: &Chart, entry: &Node) -> RemoteChart {
+        let text = |key| SmolStr::from(entry.text_of(key).unwrap_or_default());
+        let version = self.locked_version(chart, entry).unwrap_or(text("version"));
+        RemoteChart::Repository { url: text("repository"), name: text("name"), version }
     }
 
     /// A lock file settles a range. An exact version that differs from it is the newer of the two.

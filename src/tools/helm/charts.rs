@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{ChartSource, Release, RemoteChart, RenderedChart, Rendering};
 use crate::manifest::Object;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::yaml::Node;
 
 /// The `apiVersion` and `kind` of the stand-in for values that were not rendered.
@@ -15,6 +15,8 @@ const VALUES_TYPE: [&str; 2] = ["kubeloupe/v1", "HelmValues"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Charts {
+    /// Rendered or not.
+    pub releases: Vec<Arc<Release>>,
     pub rendered: Vec<Arc<RenderedChart>>,
     /// For each release that was not rendered in full, a stand-in object with its merged `values`.
     /// Discovery finds the images in it. It is never deployed, checked or printed.
@@ -25,6 +27,7 @@ pub struct Charts {
 
 impl Charts {
     pub fn add(&mut self, release: &Release, rendering: &Rendering) {
+        self.releases.push(Arc::new(release.clone()));
         self.rendered.extend(rendering.chart.clone());
         self.api_groups.extend(rendering.api_groups.iter().cloned());
         let Some(values) = rendering.unrendered_values.as_ref().filter(|values| !values.entries().is_empty()) else {
@@ -49,9 +52,20 @@ impl Charts {
     }
 
     pub fn append(&mut self, other: Self) {
+        self.releases.extend(other.releases);
         self.rendered.extend(other.rendered);
         self.api_groups.extend(other.api_groups);
         self.unrendered_values.extend(other.unrendered_values);
+    }
+
+    /// Tells whether an object comes from this file: from the template that it is, or a chart that takes values from it.
+    pub fn printed_from(&self, file: FileId) -> impl Fn(&Object) -> bool + '_ {
+        let readers: Vec<_> = self.rendered.iter().filter(|chart| chart.takes_input_from(file)).collect();
+        move |object: &Object| {
+            let span = object.span();
+            readers.iter().any(|chart| chart.holds(span))
+                || self.holding(span).and_then(|chart| chart.template_at(span)).is_some_and(|path| path == file.path())
+        }
     }
 
     /// The chart in whose output this place is.

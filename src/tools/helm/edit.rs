@@ -182,7 +182,7 @@ fn update(
     Ok(FileUpdate::edit(&parsed.source, text))
 }
 
-fn anchor_path(root: &Node, anchor: Span) -> Option<FieldPath> {
+pub(super) fn anchor_path(root: &Node, anchor: Span) -> Option<FieldPath> {
     let mut found = (anchor == Span::start_of(anchor.file)).then_some(FieldPath::ROOT);
     root.walk(&mut |path, node| {
         if node.span == anchor && node.as_map().is_some() && found.is_none() {

@@ -6,9 +6,11 @@
 //!
 //! What is not at hand is a gap and never an error. No message quotes a value that came from a Secret.
 
+mod artifact;
 mod chart;
 mod charts;
 mod edit;
+mod field_origin;
 #[cfg(test)]
 pub mod fixture;
 mod gaps;
@@ -24,11 +26,14 @@ mod rewrite;
 mod tests;
 mod trace;
 mod values;
+mod values_schema;
 
 pub use charts::Charts;
+pub use field_origin::FieldOrigin;
 pub use parameter::{Parameter, ParameterKind};
 pub use release::{ChartSource, Flags, OwnValues, Release, RemoteChart, Values};
 pub use render::{RenderedChart, Rendering, render};
 pub use rewrite::{ImageWrites, LeftImage, WriteRequest};
 pub use trace::Origin;
 pub use values::{merge as merge_values, of_file as values_of_file};
+pub use values_schema::ValuesPlace;

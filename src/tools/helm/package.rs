@@ -10,8 +10,8 @@ use crate::source::{Code, EntryKind, FileId, Finding, Span, limits};
 use crate::yaml::Documents;
 
 /// What is read of a chart that will not be rendered.
-const DESCRIBING_FILES: [&str; 5] =
-    ["Chart.yaml", "Chart.lock", "values.yaml", "requirements.yaml", "requirements.lock"];
+const DESCRIBING_FILES: [&str; 6] =
+    ["Chart.yaml", "Chart.lock", "values.yaml", "values.schema.json", "requirements.yaml", "requirements.lock"];
 
 #[derive(Clone, Debug)]
 pub struct ChartFile {

@@ -16,6 +16,8 @@ pub struct Release {
     pub chart: ChartSource,
     /// Where the release is declared.
     pub span: Span,
+    /// Where the version of a remote chart is written, if anywhere.
+    pub version_span: Span,
     /// Tells its output from that of other releases that are declared in the same folder.
     pub label: SmolStr,
     pub name: Option<SmolStr>,
@@ -98,6 +100,7 @@ impl Release {
         Self {
             chart,
             span,
+            version_span: Span::NONE,
             label: SmolStr::default(),
             name: None,
             namespace: None,

@@ -60,6 +60,21 @@ impl RenderedChart {
         Some(self.inputs.charts[chart].location.join(path))
     }
 
+    /// Whether the file holds values, or is a part of the chart that any template may use.
+    pub(super) fn takes_input_from(&self, file: FileId) -> bool {
+        let name = file.path().file_name().unwrap_or_default().to_string_lossy();
+        let is_shared = name.starts_with('_') || name == "values.yaml" || name == "Chart.yaml";
+        let is_in = |chart: &Chart| {
+            let inside = file.path().strip_prefix(&chart.location);
+            inside.is_ok_and(|inside| chart.file(&inside.to_string_lossy().replace('\\', "/")).is_some())
+        };
+        let mut holds_values = self.own_values.as_ref().is_some_and(|own| own.anchor.file == file);
+        for source in self.inputs.sources() {
+            self.inputs.tree(source).walk(&mut |_, node| holds_values |= node.span.file == file);
+        }
+        holds_values || is_shared && self.inputs.charts.iter().any(is_in)
+    }
+
     /// Whether this place comes from a `crds/` folder, which Helm installs first and as it is.
     pub fn is_from_crds(&self, span: Span) -> bool {
         self.output.template_at(span).is_some_and(|template| template.split().1.starts_with("crds/"))
@@ -92,7 +107,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
         return Err(Box::new(Finding::new(Code::BuildFailed, release.span, message)));
     }
     let is_own = matches!(release.chart, ChartSource::Local(_));
-    let Charts { all: mut charts, mut missing } = Charts::load(&location, is_own, documents, programs)?;
+    let Charts { all: mut charts, mut missing, .. } = Charts::load(&location, is_own, documents, programs)?;
     if charts[0].is_library() {
         return Ok(Rendering::default());
     }

@@ -304,3 +304,38 @@ fn a_near_miss_is_named_unless_the_chart_knows_the_key_or_takes_any() {
     assert_eq!(remarks("imgae: {tag: a}"), ["the chart has no value `imgae`, so it changes nothing"]);
     assert_eq!(remarks("{image: {tags: [a], other: 1}, env: {MODE_B: x}}"), [""; 0]);
 }
+
+#[test]
+fn a_field_leads_to_its_template_line_and_to_a_key_that_holds_what_it_shows() {
+    let template = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: {{ .Values.absent or .Values.name }}-a\nspec:\n  \
+                    priority: {{ .Values.rank }}\n  hostname: {{ .Release.name }}\n  {{ .Values.key }}: b\n";
+    let case = Case::new(&format!(
+        "#- /c/Chart.yaml\nname: c\n#- /c/values.yaml\nname: web\nrank: 1\nkey: subdomain\n#- /own.yaml\n\nrank: 2\n\
+         #- /c/templates/a.yaml\n{template}"
+    ));
+    let rendering = case.render();
+    let origin = |field| {
+        let span = rendering.objects[0].root().at(&path(field)).unwrap().span;
+        let origin = rendering.chart.as_ref().unwrap().field_origin(span, &case.helm).unwrap();
+        let values = origin.values.iter().map(|it| format!(" {} {}", it.key.clone().unwrap(), case.place(it.span)));
+        case.place(origin.template) + &values.collect::<String>()
+    };
+    assert_eq!(origin("metadata.name"), "/c/templates/a.yaml:4 name /c/values.yaml:1");
+    assert_eq!(origin("spec.priority"), "/c/templates/a.yaml:6 rank /own.yaml:2");
+    assert_eq!(origin("spec.hostname"), "/c/templates/a.yaml:7");
+    assert_eq!(origin("spec.subdomain"), "/c/templates/a.yaml:1");
+    assert_eq!(case.helm.runs(), 1);
+}
+
+#[test]
+fn the_keys_of_a_chart_come_from_its_schema_its_values_and_its_dependencies() {
+    let case = Case::new(
+        "#- /c/Chart.yaml\n{name: c, dependencies: [{name: db, alias: store}]}\n#- /c/values.yaml\nstore:\n  half typed\n  a: [\n\
+         #- /c/values.schema.json\n{\"properties\": {\"mode\": {\"$ref\": \"#/$defs/m\"}}, \"$defs\": {\"m\": {\"enum\": [\"a\"]}}}\n\
+         #- /c/charts/db/Chart.yaml\nname: db\n#- /c/charts/db/values.yaml\n# -- Where it listens\nport: 5432\n",
+    );
+    let schema = case.release.values_schema(&case.files, &NotAllowed).unwrap();
+    let port = schema.at(&path("store.port")).unwrap();
+    assert_eq!((port.description.as_deref(), &port.default), (Some("Where it listens"), &Some(node("5432"))));
+    assert_eq!(schema.at(&path("mode")).unwrap().allowed_values, [node("a")]);
+}

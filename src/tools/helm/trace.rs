@@ -297,10 +297,9 @@ impl RenderedChart {
         Some(Origin { span: Span::new(text.id, range), key: None })
     }
 
-    /// The values in the scalar at this place of the output, as far as they are also parts of an image.
-    pub fn origins_at(&self, span: Span, discovery: &Discovery, programs: &dyn Programs) -> Vec<Origin> {
-        let Some(template) = self.output.template_at(span) else { return Vec::new() };
-        let pieces = self.traced(discovery, programs).0.get(&span).into_iter().flatten();
+    /// The values in the scalar at this place of the output that are parts of an image, once those have been traced.
+    pub(super) fn traced_origins(&self, span: Span, template: &TemplateName) -> Vec<Origin> {
+        let pieces = self.trace.get().and_then(|trace| trace.0.get(&span)).into_iter().flatten();
         pieces.map(|piece| self.origin_of(piece, template)).collect()
     }
 

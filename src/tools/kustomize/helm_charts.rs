@@ -37,6 +37,7 @@ impl ChartEntry<'_> {
             label: format_smolstr!("{} {}/{chart_name}", self.position + 1, namespace.as_deref().unwrap_or("default")),
             name,
             namespace,
+            version_span: entry.get("version").map_or(Span::NONE, |version| version.span),
             kube_version: given("kubeVersion")?,
             api_versions: entry.texts("apiVersions")?.into_iter().map(|(version, _)| version).collect(),
             values,

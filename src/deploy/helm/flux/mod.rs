@@ -13,7 +13,7 @@ use smol_str::{SmolStr, format_smolstr};
 use super::{install, render};
 use crate::deploy::{Build, BuildRequest, Declared, Environment, Spec, Surroundings, Target, TargetKind};
 use crate::manifest::{Cause, Object};
-use crate::source::{Code, Finding};
+use crate::source::{Code, Finding, Span};
 use crate::tools::helm::{ChartSource, OwnValues, Release, Values};
 use crate::tools::kustomize::{self, DefaultOrder, Input};
 use crate::tools::{Gap, GapCause, Hides};
@@ -71,6 +71,7 @@ pub(super) fn declared(object: &Arc<Object>, parent: &Target, around: &Surroundi
                     declaration.text("targetNamespace"),
                 )),
                 namespace: target_namespace.map(Into::into),
+                version_span: declaration.version_span().unwrap_or(Span::NONE),
                 default_values,
                 values: declaration.values(&mut flux.gaps, &mut flux.findings),
                 own_values: Some(OwnValues { anchor: object.span(), path: FieldPath::of_keys(&["spec", "values"]) }),

@@ -14,6 +14,8 @@ use crate::yaml::{FieldPath, Node};
 
 const SOURCE_GROUP: &str = "source.toolkit.fluxcd.io";
 const BOOTSTRAP: &str = "flux-system";
+/// The keys of an OCIRepository's `ref`; the first that is set decides.
+const OCI_VERSION_KEYS: [&str; 3] = ["digest", "semver", "tag"];
 
 /// A source as a HelmRelease or a HelmChart names it.
 struct Reference<'a> {
@@ -52,7 +54,7 @@ impl Declaration<'_> {
             "HelmChart" => self.chart_of(reference.spec()?, named.text_of("namespace").or(self.object.namespace())),
             "OCIRepository" => {
                 let spec = reference.spec()?;
-                let version = ["digest", "semver", "tag"].iter().find_map(|key| spec.get("ref")?.text_of(key));
+                let version = OCI_VERSION_KEYS.iter().find_map(|key| spec.get("ref")?.text_of(key));
                 let (url, version) = (text(spec, "url"), version.unwrap_or("latest").into());
                 Ok((
                     ChartSource::Remote(RemoteChart::Repository { url, name: SmolStr::default(), version }),
@@ -61,6 +63,16 @@ impl Declaration<'_> {
             }
             _ => Err(reference.unsupported()),
         }
+    }
+
+    pub(super) fn version_span(&self) -> Option<Span> {
+        let Some(named) = self.spec.get("chartRef") else {
+            return Some(self.spec.dig(&["chart", "spec", "version"])?.span);
+        };
+        let source = self.reference(named, self.object.namespace()).object?;
+        let spec = source.root().get("spec")?;
+        let pinned = OCI_VERSION_KEYS.iter().find_map(|key| spec.get("ref")?.get(key));
+        Some(pinned.or(spec.get("version")).or(spec.get("url"))?.span)
     }
 
     fn reference<'a>(&self, named: &'a Node, namespace: Option<&str>) -> Reference<'a> {

@@ -1,0 +1,55 @@
+//! What is known of charts without helm.
+
+use serde_json::json;
+
+use crate::project::Project;
+
+const REMOTE: &str = "#- release.yaml
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop, namespace: shop}
+spec:
+  chartRef: {kind: OCIRepository, name: source}
+  values:
+    image: {repository: hub.test/shop, tag: v1}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: source, namespace: shop}
+spec:
+  url: oci://hub.test/charts/shop
+  ref: {tag: 1.2.0}
+#- wrapper/Chart.yaml
+name: wrapper
+dependencies:
+  - {name: db, version: 2.0.0, repository: 'oci://hub.test/charts'}
+  - {name: mail, version: 3.0.0, repository: 'https://charts.test'}
+#- inflated/kustomization.yaml
+helmCharts: [{name: cache, repo: 'oci://hub.test/charts', version: 4.0.0}]
+";
+
+#[test]
+fn chart_artifacts_are_listed_only_when_asked_for() {
+    let project = Project::new(REMOTE);
+    assert_eq!(project.run("images .").stdout, "hub.test/shop:v1\n");
+    let run = project.run("images . --charts");
+    let expected =
+        ["hub.test/charts/cache:4.0.0", "hub.test/charts/db:2.0.0", "hub.test/charts/shop:1.2.0", "hub.test/shop:v1"];
+    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
+    assert!(run.stderr.contains("left out 1 chart from Helm or git repositories"), "{run:?}");
+}
+
+#[test]
+fn a_chart_points_at_the_line_of_its_version() {
+    let listing = Project::new(REMOTE).run("images . --charts -o json").json();
+    let (chart, other) = (&listing["images"][2], &listing["otherCharts"][0]);
+    let place = json!({
+        "target": "helm:shop/shop", "environment": null, "kind": "OCIRepository", "namespace": "shop", "name": "source",
+        "path": "spec.ref.tag", "file": "release.yaml", "line": 14,
+    });
+    assert_eq!([&chart["kind"], &chart["uses"]], [&json!("chart"), &json!([place])]);
+    assert_eq!(
+        [&other["chart"], &other["uses"][0]["line"]],
+        [&json!("mail 3.0.0 from https://charts.test"), &json!(4)]
+    );
+}
