@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         for entry in archive.entries().map_err(|error| broken(error.to_string()))? {
             let mut entry = entry.map_err(|error| broken(error.to_string()))?;
             self.count(location, 1, entry.size())?;
-            if !entry.header().entry_type().is_file() {
+            if entry.header().entry_type() != tar::EntryType::Regular {
                 continue;
             }
             let written = String::from_utf8_lossy(&entry.path_bytes()).replace('\\', "/");
