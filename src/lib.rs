@@ -14,6 +14,7 @@ pub mod fuzz;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzz;
 mod host;
+mod ide;
 mod manifest;
 mod model;
 mod rewrite;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "source", "yaml", "manifest", "schema", "discover", "rewrite", "cluster", "tools", "deploy", "analysis", "model",
-    "host", "ui", "cli",
+    "ide", "host", "ui", "cli",
 ];
 
 /// Each file of a layer with its code, tests left out.

@@ -1,6 +1,5 @@
 //! Answers drawn from built objects: checks, plans, pull diagnoses, graphs and explanations.
 
-pub mod assist;
 pub mod checks;
 mod context;
 pub mod convert;

@@ -4,15 +4,8 @@ use std::ops::Range;
 
 use egui::Ui;
 
-use super::{Action, Side};
+use super::{Action, Place};
 use crate::ui::theme::Icon;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub side: Side,
-    /// In bytes.
-    pub offset: usize,
-}
 
 /// What the user did since the last frame.
 #[derive(Debug, Default)]

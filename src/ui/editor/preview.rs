@@ -1,24 +1,8 @@
-//! What stands to the right of the editor's text.
-
-use std::ops::Range;
+//! Makes a preview ready to be drawn beside the source.
 
 use super::pane::Pane;
 use super::text::{Alignment, Difference};
-use super::{Buffer, Mark, Side};
-
-pub struct Preview {
-    pub text: String,
-    pub marks: Vec<Mark>,
-    pub fit: Fit,
-}
-
-/// How a preview relates to the text beside it.
-pub enum Fit {
-    /// The same text with changes, which are found and marked.
-    Compared,
-    /// A text of its own, in which these sorted bytes are marked as new.
-    Apart(Vec<Range<usize>>),
-}
+use super::{Buffer, Fit, Preview, Side};
 
 pub struct Prepared {
     /// Of the editor's buffer when it held the text that this was aligned with.

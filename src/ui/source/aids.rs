@@ -1,65 +1,56 @@
-//! Answers the editor's questions from a reading of the file.
+//! Answers the editor's questions from the analysis of its file.
 
 use std::ops::Range;
 
 use egui::Ui;
 
-use super::explanation::Explanation;
-use super::lookup::Field;
-use super::reading::Reading;
-use crate::analysis::assist::{Assistant, Completion, CompletionKind};
+use super::tooltip;
+use crate::ide::{Completion, CompletionKind, FileAnalysis, Hover};
 use crate::ui::editor::{Action, Host, Place, Suggestion, Suggestions};
 use crate::ui::scene::Scene;
 use crate::ui::theme::Icon;
 
 pub struct Aids<'a, 'scene> {
-    pub reading: &'a Reading,
-    /// Whether the reading's offsets are those of the text on the screen.
+    pub analysis: &'a FileAnalysis,
+    /// Whether the analysis is of the text on the screen.
     pub is_current: bool,
-    pub explanation: &'a mut Explanation,
+    pub hover: &'a mut Hover,
     pub scene: &'a mut Scene<'scene>,
-}
-
-impl Aids<'_, '_> {
-    fn field_at(&self, place: Place) -> Option<Field> {
-        self.is_current.then(|| self.reading.field_at(place)).flatten()
-    }
-
-    fn assistant(&self) -> Assistant<'_> {
-        Assistant { discovery: self.reading.model.snapshot.discovery(), inventory: self.reading.model.inventory() }
-    }
 }
 
 impl Host for Aids<'_, '_> {
     fn prepare_tip(&mut self, place: Place, text: &str) -> Option<Range<usize>> {
-        let help = self.assistant().describe(text, place.offset);
-        *self.explanation = Explanation::new(self.is_current.then_some(self.reading), place, help);
-        self.explanation.range.clone()
+        *self.hover = self.analysis.hover(place, text, self.is_current);
+        self.hover.range.clone()
     }
 
     fn show_tip(&mut self, ui: &mut Ui) {
-        self.explanation.show(ui, self.scene);
+        tooltip::show(ui, self.hover, self.scene);
     }
 
     fn link_at(&self, place: Place) -> Option<Range<usize>> {
-        let field = self.field_at(place).filter(|field| field.is_on_value)?;
-        self.reading.destination_of(&field).map(|_| field.word)
+        if !self.is_current || self.analysis.field_at(place).is_some_and(|field| !field.is_on_value) {
+            return None;
+        }
+        Some(self.analysis.definition_at(place)?.word)
     }
 
     fn menu_items(&self, place: Place) -> Vec<(String, Action)> {
-        let Some(field) = self.field_at(place) else { return Vec::new() };
-        let subject = self.reading.title_of(self.reading.subject_of(&field));
-        let destination = if field.flux_definition.is_some() { "definition" } else { &subject };
-        let follow = self.reading.destination_of(&field).map(|_| (format!("Go to {destination}"), Action::Follow));
-        let others = [
-            (format!("Find references to {subject}"), Action::FindReferences),
-            (format!("Rename {subject}…"), Action::Rename),
-        ];
-        follow.into_iter().chain(others).collect()
+        if !self.is_current {
+            return Vec::new();
+        }
+        let definition = self.analysis.definition_at(place);
+        let mut items = Vec::from_iter(definition.map(|it| (format!("Go to {}", it.title), Action::Follow)));
+        if let Some(field) = self.analysis.field_at(place) {
+            let subject = self.analysis.title_of(self.analysis.subject_of(&field));
+            items.push((format!("Find references to {subject}"), Action::FindReferences));
+            items.push((format!("Rename {subject}…"), Action::Rename));
+        }
+        items
     }
 
     fn suggest(&mut self, offset: usize, text: &str) -> Option<Suggestions> {
-        let completions = self.assistant().complete(text, offset);
+        let completions = self.analysis.complete(text, offset);
         Some(Suggestions { range: completions.range, items: completions.items.into_iter().map(suggestion).collect() })
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Color32, CursorIcon, Layout, RichText, Ui, UiBuilder, vec2};
 
-use crate::analysis::assist::{document_around, path_at};
+use crate::ide::{document_around, path_at};
 use crate::ui::background::Background;
 use crate::ui::editor::{Editor, Place};
 use crate::ui::theme::{self, font, size, space};

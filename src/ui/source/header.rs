@@ -2,7 +2,7 @@
 
 use egui::{Align, FontId, Layout, RichText, Ui};
 
-use super::reading::{Form, Reading};
+use crate::ide::{FileAnalysis, Form};
 use crate::source::count;
 use crate::ui::editor::Editor;
 use crate::ui::theme::{self, Icon, font, space};
@@ -10,7 +10,7 @@ use crate::ui::widgets::{self, Piece, checkbox, icon_button};
 
 /// What the preview's bar tells and offers. `exact` is `None` where the tool's output is the preview itself.
 pub struct PreviewControls<'a> {
-    pub reading: &'a Reading,
+    pub analysis: &'a FileAnalysis,
     pub exact: Option<&'a mut bool>,
 }
 
@@ -32,24 +32,24 @@ pub fn show_for_source(ui: &mut Ui, editor: &mut Editor, label: &str, collapsed:
         ui.add_space(space::SMALL);
         ui.label(RichText::new("Read-only").font(font::small()).weak());
     }
-    if let Some(PreviewControls { reading, exact }) = collapsed {
+    if let Some(PreviewControls { analysis, exact }) = collapsed {
         if editor.change_count() == 0 {
             show_exact_switch(ui, exact);
         }
-        show_summary(ui, editor, reading);
-        if reading.form != Form::Spliced {
-            ui.label(RichText::new(reading.title()).font(font::small()).weak());
+        show_summary(ui, editor, analysis);
+        if analysis.form != Form::Spliced {
+            ui.label(RichText::new(analysis.title()).font(font::small()).weak());
         }
     }
     show_title(ui, label, font::small_code());
 }
 
-pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, PreviewControls { reading, exact }: PreviewControls<'_>) {
+pub fn show_for_preview(ui: &mut Ui, editor: &mut Editor, PreviewControls { analysis, exact }: PreviewControls<'_>) {
     editor.show_preview_button(ui);
     show_exact_switch(ui, exact);
     editor.show_change_buttons(ui);
-    show_summary(ui, editor, reading);
-    show_title(ui, &reading.title(), font::strong());
+    show_summary(ui, editor, analysis);
+    show_title(ui, &analysis.title(), font::strong());
 }
 
 fn show_exact_switch(ui: &mut Ui, exact: Option<&mut bool>) {
@@ -60,14 +60,14 @@ fn show_exact_switch(ui: &mut Ui, exact: Option<&mut bool>) {
     }
 }
 
-fn show_summary(ui: &mut Ui, editor: &Editor, reading: &Reading) {
+fn show_summary(ui: &mut Ui, editor: &Editor, analysis: &FileAnalysis) {
     ui.add_space(space::SMALL);
-    if reading.misses > 0 {
+    if analysis.misses > 0 {
         let color = theme::colors(ui.ctx()).error;
-        ui.label(RichText::new(format!("{} missed", reading.misses)).font(font::small_strong()).color(color));
+        ui.label(RichText::new(format!("{} missed", analysis.misses)).font(font::small_strong()).color(color));
         ui.add_space(space::SMALL);
     }
-    if reading.form == Form::Spliced {
+    if analysis.form == Form::Spliced {
         let changes =
             if editor.change_count() == 0 { "No changes".into() } else { count(editor.change_count(), "change") };
         ui.label(RichText::new(changes).font(font::small()).weak());

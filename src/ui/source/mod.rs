@@ -2,15 +2,12 @@
 
 mod aids;
 mod breadcrumb;
-mod explanation;
 mod header;
-mod lookup;
-mod provenance;
-mod reading;
 mod references;
 mod rename;
 #[cfg(test)]
 mod tests;
+mod tooltip;
 mod view;
 
 pub use view::SourceView;

@@ -2,11 +2,11 @@
 
 use egui::{Align, Frame, Layout, Panel, RichText, Ui};
 
-use crate::discover::{ObjectIndex, Site};
+use crate::ide::references_to;
 use crate::manifest::ObjectId;
 use crate::source::count;
 use crate::ui::command::Command;
-use crate::ui::scene::{Model, Scene, Selection};
+use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::{self, ListEvent, Piece, Row, RowList};
 
@@ -22,25 +22,22 @@ impl References {
     pub fn show(&self, ui: &mut Ui, scene: &mut Scene) -> bool {
         let model = scene.model;
         let inventory = model.inventory();
-        let is_target = |&index: &ObjectIndex| inventory.object(index).id() == self.0;
-        let Some(target) = inventory.named(&self.0.name).iter().copied().find(is_target) else { return false };
-        let mut referrers = inventory.referrers(target);
-        let sound = referrers.len();
-        referrers.extend(missed_referrers(model, target));
+        let Some(referrers) = references_to(&model.built, &self.0) else { return false };
         let title = match referrers.len() {
             0 => format!("Nothing in this target refers to {} {}", self.0.kind, self.0.name),
             found => format!("{} to {} {}", count(found, "reference"), self.0.kind, self.0.name),
         };
-        let selection = |row: usize| Selection { object: referrers[row].0, path: referrers[row].1.path.clone() };
+        let selection =
+            |row: usize| Selection { object: referrers[row].object, path: referrers[row].site.path.clone() };
         let current = (0..referrers.len()).find(|&row| scene.selection == Some(&selection(row)));
         let show_row = |ui: &mut Ui, row: usize| {
             let colors = theme::colors(ui.ctx());
-            let (object, site) = (inventory.object(referrers[row].0), referrers[row].1);
+            let (object, site) = (inventory.object(referrers[row].object), referrers[row].site);
             Row::new()
                 .selected(current == Some(row))
                 .with(Piece::text(format!("{} {}", object.kind(), object.display_name()), colors.text))
                 .with(Piece::path(&site.path, colors.text_quiet))
-                .trailing((row >= sound).then(|| Piece::small("missed", colors.error)))
+                .trailing(referrers[row].is_missed.then(|| Piece::small("missed", colors.error)))
                 .trailing(Piece::code(model.snapshot.label(object.file().path()), colors.text_quiet))
                 .show(ui)
         };
@@ -58,17 +55,6 @@ impl References {
         });
         shown.inner
     }
-}
-
-/// The references that the deploy tool leaves behind when it renames `target`.
-fn missed_referrers(model: &Model, target: ObjectIndex) -> impl Iterator<Item = (ObjectIndex, &Site)> {
-    let inventory = model.inventory();
-    let misses = model.built.misses().iter().filter(move |miss| miss.expected == inventory.object(target).name());
-    misses.filter_map(move |miss| {
-        let site = inventory.sites(miss.object).fields.iter().find(|site| site.path == miss.path)?;
-        let is_lost = inventory.resolve(miss.object, site).is_none();
-        (is_lost && inventory.intended(miss.object, site) == Some(target)).then_some((miss.object, site))
-    })
 }
 
 fn show_title(ui: &mut Ui, title: String) -> bool {

@@ -1,39 +1,25 @@
-//! Asks for an object's new name. The answer becomes a rule, which is previewed and applied like any other.
+//! Asks for an object's new name.
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Context, Frame, Id, Key, Layout, Modal, RichText, TextEdit, Ui};
-use smol_str::SmolStr;
 
-use super::reading::Reading;
-use crate::discover::ObjectIndex;
+use crate::ide::Renaming;
 use crate::manifest::syntax::SUBDOMAIN;
-use crate::rewrite::Rule;
 use crate::source::count;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, font, size, space};
 use crate::ui::widgets;
-use crate::yaml::FieldPath;
 
 pub struct Rename {
-    kind: SmolStr,
-    old: SmolStr,
+    subject: Renaming,
     new: String,
-    references: usize,
     is_new: bool,
 }
 
 impl Rename {
-    /// `None` for an object without a name.
-    pub fn of(reading: &Reading, index: ObjectIndex) -> Option<Self> {
-        let object = reading.object(index);
-        // A rule names an object as its file does, without prefix or hash.
-        let name = FieldPath::of_keys(&["metadata", "name"]);
-        let first =
-            object.changes().iter().find(|change| change.path == name).and_then(|change| change.old.as_ref()?.text());
-        let old = Some(first.unwrap_or(object.name())).filter(|name| !name.is_empty())?;
-        let references = reading.model.inventory().referrers(index).len();
-        Some(Self { kind: object.kind().into(), old: old.into(), new: old.into(), references, is_new: true })
+    pub fn new(subject: Renaming) -> Self {
+        Self { new: subject.old.to_string(), subject, is_new: true }
     }
 
     /// Returns whether it stays open.
@@ -42,7 +28,7 @@ impl Rename {
         let modal = Modal::new(Id::unique("rename")).frame(frame).show(ctx, |ui| {
             ui.set_width(size::TOOLTIP);
             ui.spacing_mut().item_spacing.y = space::LARGE;
-            ui.heading(format!("Rename {} {}", self.kind, self.old));
+            ui.heading(format!("Rename {} {}", self.subject.kind, self.subject.old));
             self.show_field(ui);
             self.show_outlook(ui);
             let buttons = Layout::right_to_left(Align::Min);
@@ -65,7 +51,7 @@ impl Rename {
     }
 
     fn show_outlook(&self, ui: &mut Ui) {
-        let references = match self.references {
+        let references = match self.subject.references {
             0 => "Nothing in this target refers to it.".into(),
             found => format!("It has {} in this target.", count(found, "reference")),
         };
@@ -81,14 +67,10 @@ impl Rename {
 
     fn show_buttons(&self, ui: &mut Ui, scene: &mut Scene) {
         let new = self.new.trim();
-        let is_ready = !new.is_empty() && new != self.old;
+        let is_ready = !new.is_empty() && new != self.subject.old;
         let button = ui.add_enabled_ui(is_ready, |ui| widgets::primary_button(ui, "Preview rename")).inner;
         if button.clicked() || (is_ready && ui.input(|input| input.key_pressed(Key::Enter))) {
-            scene.send(Command::AddRule(Rule::Rename {
-                kind: self.kind.clone(),
-                old: self.old.clone(),
-                new: new.into(),
-            }));
+            scene.send(Command::AddRule(self.subject.rule(new)));
             ui.close();
         }
         if ui.button("Cancel").clicked() {

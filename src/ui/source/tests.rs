@@ -336,3 +336,49 @@ fn the_env_file_of_a_secret_is_masked_too() {
     let user = User::opens("db.env", &files, "");
     assert_eq!(user.0.get_by_role_and_label(Role::MultilineTextInput, "Source").value().unwrap(), "***********");
 }
+
+#[test]
+fn each_kind_of_path_leads_to_its_file() {
+    let kustomization = "resources: [app.yaml, base]\ncomponents: [parts/extra]\npatches:\n- path: patch.yaml\n\
+                         configMapGenerator:\n- {name: a, files: [key=a.conf], envs: [a.env]}\n\
+                         helmCharts:\n- {name: web, valuesFile: values.yaml}\n";
+    let files = [
+        ("kustomization.yaml", kustomization),
+        ("app.yaml", APP),
+        ("patch.yaml", PATCH),
+        ("base/kustomization.yaml", "resources: []\n"),
+        ("parts/extra/kustomization.yml", "kind: Component\n"),
+        ("a.conf", "a"),
+        ("a.env", "A=b"),
+        ("values.yaml", "a: b"),
+    ];
+    let mut user = User::opens("kustomization.yaml", &files, "");
+    for (word, place) in [
+        ("[app", "app.yaml:1"),
+        (", ba", "base/kustomization.yaml:1"),
+        ("[parts", "parts/extra/kustomization.yml:1"),
+        ("path: pat", "patch.yaml:1"),
+        ("key=", "a.conf:1"),
+        ("[a.e", "a.env:1"),
+        ("valuesFile: v", "values.yaml:1"),
+    ] {
+        user.goes_after(Side::Left, word);
+        user.presses(Modifiers::NONE, Key::F12);
+        assert_eq!(user.destination(), place);
+    }
+}
+
+#[test]
+fn an_application_leads_to_its_folder_and_its_values() {
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web}\nspec:\n  \
+                       destination: {server: 'https://kubernetes.default.svc'}\n  source:\n    \
+                       repoURL: https://git.test/a.git\n    path: chart\n    helm: {valueFiles: [prod.yaml]}\n";
+    let chart = "apiVersion: v2\nname: web\nversion: 1.0.0\n";
+    let files = [("apps/web.yaml", application), ("chart/Chart.yaml", chart), ("chart/prod.yaml", "a: b\n")];
+    let mut user = User::opens("apps/web.yaml", &files, "");
+    for (word, place) in [("path: ch", "chart/Chart.yaml:1"), ("[prod", "chart/prod.yaml:1")] {
+        user.goes_after(Side::Left, word);
+        user.presses(Modifiers::NONE, Key::F12);
+        assert_eq!(user.destination(), place);
+    }
+}

@@ -6,13 +6,11 @@ use egui::{Context, Ui};
 
 use super::aids::Aids;
 use super::breadcrumb::Breadcrumb;
-use super::explanation::Explanation;
 use super::header;
-use super::lookup::Field;
-use super::reading::{Form, Reading};
 use super::references::References;
 use super::rename::Rename;
 use crate::deploy::Mode;
+use crate::ide::{Field, FileAnalysis, Form, Hover};
 use crate::source::{FileId, Severity};
 use crate::ui::background::Background;
 use crate::ui::command::Command;
@@ -20,12 +18,12 @@ use crate::ui::editor::{Action, Buffer, Editor, Language, Place, Side};
 use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::timings;
 
-/// An object of the target counts as this much text when judging whether a reading is quick: little for a file with
-/// objects of its own, and more for a patch, whose reading goes through every object's changes.
+/// An object of the target counts as this much text when judging whether an analysis is quick: little for a file with
+/// objects of its own, and more for a patch, whose analysis goes through every object's changes.
 const BYTES_PER_OBJECT_PASSED: usize = 2;
 const BYTES_PER_OBJECT_SEARCHED: usize = 64;
 
-/// All that a reading depends on.
+/// All that an analysis depends on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Inputs {
     model: u64,
@@ -38,16 +36,18 @@ pub struct SourceView {
     /// Previewed instead of the scene's model while a large build catches up with the recipe.
     pub glimpse: Option<Arc<Model>>,
     file: FileId,
-    reader: Background<Reading>,
+    analyser: Background<(Inputs, FileAnalysis)>,
     asked_for: Option<Inputs>,
-    reading: Option<Reading>,
+    analysis: Option<FileAnalysis>,
+    /// What `analysis` was made from.
+    analysed: Option<Inputs>,
     exact: bool,
     breadcrumb: Breadcrumb,
     /// Where the user put the cursor, until the selection has followed it.
     unreported_cursor: Option<Place>,
     /// Of the object that the cursor is in. It stays while typing breaks that object.
     object_title: Option<String>,
-    explanation: Explanation,
+    hover: Hover,
     references: Option<References>,
     rename: Option<Rename>,
 }
@@ -59,14 +59,15 @@ impl SourceView {
             editor: Editor::new(buffer, Language::of(file.path())),
             glimpse: None,
             file,
-            reader: Background::default(),
+            analyser: Background::default(),
             asked_for: None,
-            reading: None,
+            analysis: None,
+            analysed: None,
             exact: false,
             breadcrumb: Breadcrumb::default(),
             unreported_cursor: None,
             object_title: None,
-            explanation: Explanation::default(),
+            hover: Hover::default(),
             references: None,
             rename: None,
         }
@@ -74,8 +75,8 @@ impl SourceView {
 
     /// Fills the space that is left.
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        self.ask_for_reading(&self.glimpse.clone().unwrap_or_else(|| scene.model.clone()));
-        self.receive_reading(ui.ctx());
+        self.ask_for_analysis(&self.glimpse.clone().unwrap_or_else(|| scene.model.clone()));
+        self.receive_analysis(ui.ctx());
         self.references.take_if(|references| !references.show(ui, scene));
         let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
         self.show_headers(ui, &scene.model.snapshot.label(self.file.path()));
@@ -90,69 +91,78 @@ impl SourceView {
 
     /// For a view that goes out of sight, which would otherwise keep a whole old model alive.
     pub fn release_model(&mut self) {
-        (self.reader, self.asked_for, self.reading) = (Background::default(), None, None);
+        (self.analyser, self.asked_for, self.analysis) = (Background::default(), None, None);
         self.unreported_cursor = None;
         self.editor.close_tip();
     }
 
     /// A model that has not yet seen the latest keystroke is passed over: its offsets fit no text on the screen.
-    fn ask_for_reading(&mut self, model: &Arc<Model>) {
+    fn ask_for_analysis(&mut self, model: &Arc<Model>) {
         let inputs = Inputs { model: model.revision, buffer: self.editor.buffer().revision(), exact: self.exact };
         if self.asked_for.replace(inputs) == Some(inputs) {
             return;
         }
         if let Some(source) = model.snapshot.text(self.file).filter(|source| source.text == self.editor.buffer().text())
         {
-            let has_objects = self.reading.as_ref().is_some_and(|last| !last.shown[Side::Left].is_empty());
+            let has_objects = self.analysis.as_ref().is_some_and(|last| !last.shown[Side::Left].is_empty());
             let per_object = if has_objects { BYTES_PER_OBJECT_PASSED } else { BYTES_PER_OBJECT_SEARCHED };
             let bytes = source.text.len() + model.built.build.objects.len() * per_object;
             let model = model.clone();
-            self.reader.request(bytes, move || {
-                timings::measure("preview", || Reading::new(model, source, inputs.buffer, inputs.exact))
+            self.analyser.request(bytes, move || {
+                let Model { snapshot, built, findings, .. } = &*model;
+                let analyse = || FileAnalysis::new(snapshot, built, findings.iter(), source, inputs.exact);
+                (inputs, timings::measure("preview", analyse))
             });
         }
     }
 
-    fn receive_reading(&mut self, ctx: &Context) {
-        let mut reading = match self.reader.poll(ctx) {
-            Some(Ok(reading)) => reading,
+    fn receive_analysis(&mut self, ctx: &Context) {
+        let (inputs, mut analysis) = match self.analyser.poll(ctx) {
+            Some(Ok(finished)) => finished,
             Some(Err(panic)) => return self.editor.set_stale(Some(format!("the preview could not be made ({panic})"))),
             None => return,
         };
+        self.analysed = Some(inputs);
         self.editor.close_tip();
-        self.editor.set_marks(reading.revision, reading.marks());
-        self.editor.set_stale(reading.obstacle.clone());
-        if reading.feeds_a_secret {
+        self.editor.set_marks(inputs.buffer, analysis.marks());
+        self.editor.set_stale(analysis.obstacle.clone());
+        if analysis.feeds_a_secret {
             self.editor.conceal();
         }
-        let last_good = self.reading.as_ref().filter(|_| reading.obstacle.is_some() && self.editor.has_preview());
-        match (last_good, reading.preview.take()) {
-            (Some(last), _) => reading.keep_preview_of(last),
-            (None, Some(preview)) => self.editor.set_preview(reading.source.text.clone(), reading.revision, preview),
+        let last_good = self.analysis.as_ref().filter(|_| analysis.obstacle.is_some() && self.editor.has_preview());
+        match (last_good, analysis.preview.take()) {
+            (Some(last), _) => analysis.keep_preview_of(last),
+            (None, Some(preview)) => self.editor.set_preview(analysis.source.text.clone(), inputs.buffer, preview),
             (None, None) => self.editor.remove_preview(),
         }
         // Freeing the trees of a huge file takes longer than a frame.
-        let former = self.reading.replace(reading);
+        let former = self.analysis.replace(analysis);
         rayon::spawn(move || drop(former));
     }
 
-    /// The reading, if its offsets are those of the text on the screen.
-    fn current_reading(&self) -> Option<&Reading> {
-        self.reading.as_ref().filter(|reading| reading.revision == self.editor.buffer().revision())
+    /// The analysis, if its offsets are those of the text on the screen.
+    fn current_analysis(&self) -> Option<&FileAnalysis> {
+        let is_current = self.analysed.is_some_and(|inputs| inputs.buffer == self.editor.buffer().revision());
+        self.analysis.as_ref().filter(|_| is_current)
     }
 
-    fn field_at_cursor(&self) -> Option<(&Reading, Field)> {
-        let reading = self.current_reading()?;
-        Some((reading, reading.field_at(self.editor.cursor())?))
+    /// The current analysis, if its objects are numbered as the scene's are.
+    fn analysis_of(&self, scene: &Scene) -> Option<&FileAnalysis> {
+        self.current_analysis().filter(|_| self.analysed.is_some_and(|inputs| inputs.model == scene.model.revision))
+    }
+
+    fn field_at_cursor(&self) -> Option<(&FileAnalysis, Field)> {
+        let analysis = self.current_analysis()?;
+        Some((analysis, analysis.field_at(self.editor.cursor())?))
     }
 
     fn show_headers(&mut self, ui: &mut Ui, label: &str) {
         self.editor.show_headers(ui, |ui, editor, side| {
-            let controls = self.reading.as_ref().filter(|_| editor.has_preview()).map(|reading| {
-                let built = &reading.model.built;
+            let controls = self.analysis.as_ref().filter(|_| editor.has_preview()).map(|analysis| {
+                let built = &analysis.built;
                 let is_printed = [built.mode, built.target.kind.default_mode()].contains(&Mode::Kustomize);
-                let has_switch = (is_printed || self.exact) && !matches!(reading.form, Form::Affected { .. });
-                header::PreviewControls { reading, exact: has_switch.then_some(&mut self.exact) }
+                let has_switch = (is_printed || self.exact) && !matches!(analysis.form, Form::Affected { .. });
+                header::PreviewControls { analysis, exact: has_switch.then_some(&mut self.exact) }
             });
             match (side, controls) {
                 (Side::Right, Some(controls)) => header::show_for_preview(ui, editor, controls),
@@ -165,32 +175,30 @@ impl SourceView {
     }
 
     fn show_breadcrumb(&mut self, ui: &mut Ui) {
-        if let Some((reading, field)) = self.field_at_cursor() {
-            self.object_title = Some(reading.title_of(field.object));
+        if let Some((analysis, field)) = self.field_at_cursor() {
+            self.object_title = Some(analysis.title_of(field.object));
         }
         let clicked = self.breadcrumb.show(ui, &self.editor, self.object_title.as_deref());
         let cursor = self.editor.cursor();
-        if let Some(key) = clicked.and_then(|path| self.current_reading()?.key_in_document(cursor, &path)) {
+        if let Some(key) = clicked.and_then(|path| self.current_analysis()?.key_in_document(cursor, &path)) {
             self.editor.go_to(cursor.side, key);
             self.editor.focus();
         }
     }
 
     fn outline_selected_site(&mut self, scene: &Scene) {
-        let Some(reading) = self.current_reading().filter(|reading| Arc::ptr_eq(&reading.model, scene.model)) else {
+        let Some(analysis) = self.analysis_of(scene) else {
             return;
         };
-        let site = scene.selection.filter(|selection| reading.site_at(selection.object, &selection.path).is_some());
-        let span = site.map(|site| reading.written_at(site.object, &site.path)).filter(|span| span.file == self.file);
+        let site = scene.selection.filter(|selection| analysis.site_at(selection.object, &selection.path).is_some());
+        let span = site.map(|site| analysis.written_at(site.object, &site.path)).filter(|span| span.file == self.file);
         self.editor.set_outline(span.map(|span| span.range()));
     }
 
     fn show_editor(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        let is_current = self.current_reading().is_some();
-        let events = match &self.reading {
-            Some(reading) => {
-                self.editor.show(ui, &mut Aids { reading, is_current, explanation: &mut self.explanation, scene })
-            }
+        let is_current = self.current_analysis().is_some();
+        let events = match &self.analysis {
+            Some(analysis) => self.editor.show(ui, &mut Aids { analysis, is_current, hover: &mut self.hover, scene }),
             None => self.editor.show(ui, &mut ()),
         };
         if events.edited {
@@ -209,7 +217,7 @@ impl SourceView {
 
     /// After a keystroke, the field at the cursor is known only once the model has caught up with the text.
     fn report_cursor(&mut self, scene: &mut Scene) {
-        if !self.current_reading().is_some_and(|reading| Arc::ptr_eq(&reading.model, scene.model)) {
+        if self.analysis_of(scene).is_none() {
             return;
         }
         if self.unreported_cursor.take() == Some(self.editor.cursor())
@@ -221,20 +229,21 @@ impl SourceView {
 
     /// Acts on the object that the cursor points to, or else on the one that it is in.
     fn perform(&mut self, action: Action, scene: &mut Scene) -> Result<(), &'static str> {
-        let (reading, field) = self.field_at_cursor().ok_or("Put the cursor in an object that this target deploys.")?;
-        let subject = reading.subject_of(&field);
-        match action {
-            Action::FindReferences => {
-                self.references = Some(References(reading.object(subject).id()));
-                self.editor.keep_cursor_in_view();
-            }
-            Action::Rename => self.rename = Some(Rename::of(reading, subject).ok_or("This object has no name.")?),
-            _ => {
-                let target = reading
-                    .destination_of(&field)
-                    .ok_or("The cursor is not on the name of an object in this target.")?;
-                scene.send(Command::GoTo(target));
-            }
+        if action == Action::Follow {
+            let definition = self.current_analysis().and_then(|analysis| analysis.definition_at(self.editor.cursor()));
+            let definition =
+                definition.ok_or("The cursor is not on a path that exists, or on the name of an object.")?;
+            scene.send(Command::GoTo(definition.span));
+            return Ok(());
+        }
+        let (analysis, field) =
+            self.field_at_cursor().ok_or("Put the cursor in an object that this target deploys.")?;
+        let subject = analysis.subject_of(&field);
+        if action == Action::Rename {
+            self.rename = Some(Rename::new(analysis.renaming(subject).ok_or("This object has no name.")?));
+        } else {
+            self.references = Some(References(analysis.object(subject).id()));
+            self.editor.keep_cursor_in_view();
         }
         Ok(())
     }

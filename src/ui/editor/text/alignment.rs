@@ -1,43 +1,15 @@
 //! Which line of one text stands beside which line of another. Two such lines, or one and a filler, are a pair.
 
-use std::ops::{Index, IndexMut, Range};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::Change;
 use super::words::changed_words;
+use super::{Change, Side};
 
 /// Past this, the result is still right but coarser.
 const DIFF_TIME: Duration = Duration::from_millis(500);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Left,
-    Right,
-}
-
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
-
-    pub fn other(self) -> Self {
-        if self == Self::Left { Self::Right } else { Self::Left }
-    }
-}
-
-impl<T> Index<Side> for [T; 2] {
-    type Output = T;
-
-    fn index(&self, side: Side) -> &T {
-        &self[side as usize]
-    }
-}
-
-impl<T> IndexMut<Side> for [T; 2] {
-    fn index_mut(&mut self, side: Side) -> &mut T {
-        &mut self[side as usize]
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Pair {

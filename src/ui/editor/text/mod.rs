@@ -21,7 +21,7 @@ mod typing;
 mod words;
 mod wrapping;
 
-pub use alignment::{Alignment, Difference, Side};
+pub use alignment::{Alignment, Difference};
 pub use buffer::{Buffer, Selection};
 pub use change::Change;
 pub use folds::Folds;
@@ -31,3 +31,5 @@ pub use motion::{Motion, documents_around};
 pub use secrets::Secrets;
 pub use typing::indentation;
 pub use wrapping::{Breaks, Segment, Wrapping};
+
+pub use crate::ide::Side;

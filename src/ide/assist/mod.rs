@@ -4,5 +4,5 @@ mod assistant;
 mod cursor;
 mod tokens;
 
-pub use assistant::{Assistant, Completion, CompletionKind, FieldHelp};
+pub use assistant::{Assistant, Completion, CompletionKind, Completions, FieldHelp};
 pub use cursor::{document_around, path_at};

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::reading::{Reading, Shown};
+use super::file_analysis::Shown;
+use super::{FileAnalysis, Place, Side};
 use crate::discover::{ObjectIndex, Site};
 use crate::source::Span;
-use crate::ui::editor::{Place, Side};
 use crate::yaml::{FieldPath, Node, Step};
 
 pub struct Field {
@@ -15,8 +15,14 @@ pub struct Field {
     /// The key or value in the text that was asked about.
     pub word: Range<usize>,
     pub is_on_value: bool,
-    /// Where a Flux variable or `path` at this place leads.
-    pub flux_definition: Option<Span>,
+}
+
+/// Where F12 leads from a word.
+pub struct Definition {
+    pub word: Range<usize>,
+    pub span: Span,
+    /// What is there, for a menu: `ConfigMap settings`, `base/app.yaml`.
+    pub title: String,
 }
 
 /// Somewhere that a click leads.
@@ -27,18 +33,15 @@ pub struct Link {
     pub span: Span,
 }
 
-impl Reading {
+impl FileAnalysis {
     pub fn field_at(&self, place: Place) -> Option<Field> {
         let shown = self.shown_at(place)?;
         let path = shown.root.path_at(place.offset);
         let value = shown.root.at(&path).filter(|node| node.as_scalar().is_some() && node.span.touches(place.offset));
         let word = value.map_or_else(|| shown.root.locate_key(&path), |value| value.span).range();
-        let (built, object) = (&self.model.built, self.object(shown.object));
-        let variable = (place.side == Side::Left).then(|| built.variable_definition(&self.source.text, place.offset));
         Some(Field {
             object: shown.object,
-            flux_definition: variable.flatten().or_else(|| self.model.snapshot.path_definition(built, object, &path)),
-            path: counterpart(&path, &shown.root, object.root()),
+            path: counterpart(&path, &shown.root, self.object(shown.object).root()),
             word,
             is_on_value: value.is_some(),
         })
@@ -56,17 +59,39 @@ impl Reading {
     }
 
     pub fn site_at(&self, object: ObjectIndex, path: &FieldPath) -> Option<&Site> {
-        self.model.inventory().sites(object).fields.iter().find(|site| site.path == *path)
+        self.built.inventory().sites(object).fields.iter().find(|site| site.path == *path)
     }
 
     /// The object that a reference points to, or would if the deploy tool had not missed it.
     pub fn target_of(&self, field: &Field) -> Option<ObjectIndex> {
-        self.model.inventory().intended(field.object, self.site_at(field.object, &field.path)?)
+        self.built.inventory().intended(field.object, self.site_at(field.object, &field.path)?)
     }
 
-    /// Where following the field leads.
-    pub fn destination_of(&self, field: &Field) -> Option<Span> {
-        field.flux_definition.or_else(|| Some(self.definition(self.target_of(field)?)))
+    /// Follows a Flux variable, a path or a reference.
+    pub fn definition_at(&self, place: Place) -> Option<Definition> {
+        let field = self.field_at(place);
+        let Self { snapshot, built, source, .. } = self;
+        let in_file = |word, span: Span| Definition { word, span, title: snapshot.label(span.file.path()) };
+        if let Some(field) = &field {
+            let object = self.object(field.object);
+            let variable = (place.side == Side::Left).then(|| built.variable_definition(&source.text, place.offset));
+            let declared = variable
+                .flatten()
+                .or_else(|| snapshot.path_definition(built, object, &field.path))
+                .or_else(|| snapshot.source_definition(built, object, &field.path));
+            if let Some(span) = declared {
+                return Some(in_file(field.word.clone(), span));
+            }
+            if let Some(target) = self.target_of(field) {
+                let (span, title) = (self.definition(target), self.title_of(target));
+                return Some(Definition { word: field.word.clone(), span, title });
+            }
+        }
+        if place.side == Side::Right {
+            return None;
+        }
+        let (word, file) = super::paths::file_named_at(snapshot, source.id, place.offset)?;
+        Some(in_file(word, Span::start_of(file)))
     }
 
     /// What a reference points to, or else the object that the field is in.
@@ -94,7 +119,7 @@ impl Reading {
     }
 
     pub fn link(&self, span: Span) -> Option<Link> {
-        (!span.is_none()).then(|| Link { place: self.model.snapshot.place(span), span })
+        (!span.is_none()).then(|| Link { place: self.snapshot.place(span), span })
     }
 }
 

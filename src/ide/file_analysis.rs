@@ -1,18 +1,17 @@
-//! What one snapshot says about one file: its marks and its preview. Made away from the window's thread.
+//! What one snapshot says about one file: its marks and its preview.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Fit, Mark, Preview, Side};
 use crate::deploy::TargetKind;
 use crate::discover::ObjectIndex;
 use crate::manifest::{Change, Object, read_objects};
 use crate::model::{Built, Snapshot};
 use crate::source::{Code, FileId, Finding, SourceText, Span, count};
 use crate::tools::kustomize;
-use crate::ui::editor::{Fit, Mark, Preview, Side};
-use crate::ui::scene::Model;
 use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse_str, splice};
 
 /// A kustomization may touch every object of a huge target.
@@ -35,11 +34,11 @@ pub struct Shown {
     pub object: ObjectIndex,
 }
 
-pub struct Reading {
-    pub model: Arc<Model>,
+pub struct FileAnalysis {
+    pub snapshot: Snapshot,
+    /// The target whose output is previewed.
+    pub built: Arc<Built>,
     pub source: Arc<SourceText>,
-    /// Of the editor's buffer when it held `source`.
-    pub revision: usize,
     /// Those that are in this file.
     pub findings: Vec<Finding>,
     /// For each side, in the order of its text.
@@ -54,30 +53,32 @@ pub struct Reading {
     pub feeds_a_secret: bool,
 }
 
-impl Reading {
-    pub fn new(model: Arc<Model>, source: Arc<SourceText>, revision: usize, exact: bool) -> Self {
-        let mut reading = Self {
-            findings: model
-                .findings
-                .iter()
-                .map(Arc::as_ref)
-                .filter(|finding| finding.span.file == source.id)
-                .cloned()
-                .collect(),
-            shown: [written_in(source.id, &model.built), Vec::new()],
-            obstacle: obstacle(&model.snapshot, &model.built, source.id),
-            feeds_a_secret: model.snapshot.masker().is_secret_input(source.id),
+impl FileAnalysis {
+    /// `findings` are those of `built`, as they are reported.
+    pub fn new<'a>(
+        snapshot: &Snapshot,
+        built: &Arc<Built>,
+        findings: impl Iterator<Item = &'a Arc<Finding>>,
+        source: Arc<SourceText>,
+        exact: bool,
+    ) -> Self {
+        let findings: Vec<&Finding> = findings.map(Arc::as_ref).collect();
+        let mut analysis = Self {
+            findings: findings.iter().copied().filter(|finding| finding.span.file == source.id).cloned().collect(),
+            shown: [written_in(source.id, built), Vec::new()],
+            obstacle: obstacle(snapshot, built, source.id),
+            feeds_a_secret: snapshot.masker().is_secret_input(source.id),
             form: Form::Spliced,
             misses: 0,
             preview: None,
-            model,
+            snapshot: snapshot.clone(),
+            built: built.clone(),
             source,
-            revision,
         };
-        reading.preview = reading.render(exact).map(|text| reading.annotate(text));
-        reading.misses =
-            reading.preview.iter().flat_map(|preview| &preview.marks).filter(|mark| mark.note.is_some()).count();
-        reading
+        analysis.preview = analysis.render(exact).map(|text| analysis.annotate(text, &findings));
+        analysis.misses =
+            analysis.preview.iter().flat_map(|preview| &preview.marks).filter(|mark| mark.note.is_some()).count();
+        analysis
     }
 
     /// For when the editor goes on showing the last good preview, whose objects may be gone.
@@ -87,7 +88,7 @@ impl Reading {
     }
 
     pub fn object(&self, index: ObjectIndex) -> &Arc<Object> {
-        &self.model.built.build.objects[index.0]
+        &self.built.build.objects[index.0]
     }
 
     pub fn marks(&self) -> Vec<Mark> {
@@ -109,7 +110,7 @@ impl Reading {
     fn render(&mut self, exact: bool) -> Option<String> {
         let mut indexes: Vec<ObjectIndex> = self.shown[Side::Left].iter().map(|shown| shown.object).collect();
         if indexes.is_empty() {
-            indexes = affected_by(self.source.id, &self.model.built);
+            indexes = affected_by(self.source.id, &self.built);
             self.form = Form::Affected { total: indexes.len() };
             indexes.truncate(MOST_AFFECTED_OBJECTS);
         } else if let Some(text) = (!exact).then(|| self.spliced()).flatten() {
@@ -127,12 +128,12 @@ impl Reading {
 
     fn spliced(&mut self) -> Option<String> {
         // A Skaffold project may read some of its files as kubectl does and others as kustomize does.
-        let dialects = match self.model.built.target.kind {
+        let dialects = match self.built.target.kind {
             TargetKind::Kustomize => [Dialect::Kustomize, Dialect::Kubectl],
             _ => [Dialect::Kubectl, Dialect::Kustomize],
         };
         let (file, text) = dialects.into_iter().find_map(|dialect| {
-            let file = self.model.snapshot.files.parsed(self.source.id.path(), dialect).ok()?;
+            let file = self.snapshot.files.parsed(self.source.id.path(), dialect).ok()?;
             let changes = self.shown[Side::Left].iter().map(|shown| (&shown.root, self.object(shown.object).root()));
             splice(&file, changes).ok().map(|text| (file, text))
         })?;
@@ -150,12 +151,11 @@ impl Reading {
             .collect()
     }
 
-    fn annotate(&self, text: String) -> Preview {
+    fn annotate(&self, text: String, findings: &[&Finding]) -> Preview {
         let by_subject: FxHashMap<_, _> =
             self.shown[Side::Right].iter().map(|shown| (self.object(shown.object).subject(), shown)).collect();
         // The others are underlined on the left, and once is enough.
-        let wanted =
-            self.model.findings.iter().filter(|finding| is_miss(finding) || finding.span.file != self.source.id);
+        let wanted = findings.iter().filter(|finding| is_miss(finding) || finding.span.file != self.source.id);
         let marks = wanted.filter_map(|finding| {
             let shown = by_subject.get(finding.subject.as_ref()?)?;
             let path: FieldPath = finding.path.as_ref()?.parse().ok()?;
