@@ -5,6 +5,10 @@ use std::sync::Arc;
 use egui::epaint::text::VariationCoords;
 use egui::{FontData, FontDefinitions, FontFamily, FontId, FontTweak};
 
+// As Debian ships them, in fonts-inter-variable 4.0~beta7 and fonts-jetbrains-mono 2.242.
+const INTER: &[u8] = include_bytes!("../../../assets/fonts/Inter-roman.var.ttf");
+const JETBRAINS_MONO: &[u8] = include_bytes!("../../../assets/fonts/JetBrainsMono-Regular.ttf");
+
 const SEMIBOLD: &str = "semibold";
 /// A family of its own, because Inter has other glyphs at the icons' code points.
 const ICONS: &str = "icons";
@@ -55,12 +59,12 @@ fn semibold(size: f32) -> FontId {
 }
 
 pub(super) fn definitions() -> FontDefinitions {
-    let inter = without_ligatures(damascene_fonts_inter::INTER_VARIABLE);
+    let inter = without_ligatures(INTER);
     let weight = FontTweak { coords: VariationCoords::new([(b"wght", 600.0)]), ..FontTweak::default() };
     let faces = [
         ("text", inter.clone()),
         (SEMIBOLD, inter.tweak(weight)),
-        ("code", without_ligatures(damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE)),
+        ("code", without_ligatures(JETBRAINS_MONO)),
         (ICONS, FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)),
     ];
     let families = [
