@@ -3,30 +3,32 @@ name: Build
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
 
 permissions:
   contents: read
 
 jobs:
-  build:
+  lint:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
+      - run: cargo fmt --check
+      - run: cargo clippy --locked --all-targets -- -D warnings
+      - run: cargo check --locked --no-default-features
+
+  test:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - {os: ubuntu-22.04, binary: kubeloupe}
-          - {os: macos-latest, binary: kubeloupe}
-          - {os: windows-latest, binary: kubeloupe.exe}
+        os: [ubuntu-24.04, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: rustup update stable
       - run: cargo test --locked
-      - run: cargo build --release --locked
-      - uses: actions/upload-artifact@v4
-        with:
-          name: kubeloupe-${{ runner.os }}-${{ runner.arch }}
-          path: target/release/${{ matrix.binary }}
