@@ -13,6 +13,7 @@ mod plan;
 mod project;
 mod pull;
 mod reading;
+mod released;
 mod repository;
 mod rewriting;
 mod secrets;
