@@ -10,10 +10,13 @@ use crate::schema::Scope;
 use crate::source::{Code, Finding, Fix, nearest};
 use crate::yaml::FieldPath;
 
-/// What Kubernetes, OpenShift or Flux's bootstrap puts there.
+/// What Kubernetes, OpenShift, Istio or Flux's bootstrap puts there.
 const IN_EVERY_CLUSTER: &[(&str, &[&str])] = &[
     ("ClusterRole", &["admin", "cluster-admin", "edit", "view"]),
-    ("ConfigMap", &["extension-apiserver-authentication", "kube-root-ca.crt", "openshift-service-ca.crt"]),
+    (
+        "ConfigMap",
+        &["extension-apiserver-authentication", "istio-ca-root-cert", "kube-root-ca.crt", "openshift-service-ca.crt"],
+    ),
     ("GitRepository", &["flux-system"]),
     ("Kustomization", &["flux-system"]),
     ("PriorityClass", &["system-cluster-critical", "system-node-critical"]),
@@ -174,7 +177,8 @@ mod tests {
     #[test]
     fn what_is_optional_or_comes_with_the_cluster_is_not_missed() {
         let spec = "{serviceAccountName: default, runtimeClassName: gvisor, nodeName: n1, volumes: [
-            {configMap: {name: kube-root-ca.crt}}, {configMap: {name: extra, optional: true}}]}";
+            {configMap: {name: kube-root-ca.crt}}, {configMap: {name: istio-ca-root-cert}},
+            {configMap: {name: extra, optional: true}}]}";
         assert_eq!(messages(check, &pod(spec)), [""; 0]);
     }
 
