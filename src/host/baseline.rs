@@ -77,9 +77,7 @@ impl Snapshot {
 
     /// The one target that was picked out of several.
     fn chosen_target(&self) -> Option<&Target> {
-        let is_chosen =
-            self.settings.target.is_some() || self.settings.coverage == Coverage::FirstTarget && self.all.len() > 1;
-        self.built.first().filter(|_| is_chosen).map(|built| &built.target)
+        self.built.first().filter(|_| self.settings.target.is_some()).map(|built| &built.target)
     }
 
     fn baseline_settings(&self, paths: Vec<PathBuf>, target: Option<PathBuf>) -> Settings {

@@ -13,12 +13,14 @@ macro_rules! demo_files {
 }
 
 const DEMO: &[(&str, &str)] = &demo_files![
+    "argocd/games.yaml",
     "base/fleet.yaml",
     "base/job.yaml",
     "base/kustomization.yaml",
     "base/registry.yaml",
     "base/rollout.yaml",
     "base/tournament.yaml",
+    "clusters/staging/games.yaml",
     "crds/fleet.yaml",
     "crds/kustomization.yaml",
     "crds/tournament.yaml",

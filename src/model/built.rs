@@ -24,7 +24,7 @@ pub struct Contents {
     pub build: Arc<Build>,
     /// What is wrong with the declarations among its objects.
     pub declaration_findings: Vec<Finding>,
-    declaration_gaps: Vec<Gap>,
+    pub(super) declaration_gaps: Vec<Gap>,
     pub(super) stage: Arc<Stage>,
     pub(super) view: Arc<SchemaView>,
     inventory: OnceLock<Inventory>,

@@ -104,6 +104,10 @@ impl Snapshot {
         let layout = config.layout();
         let found = match settings.coverage {
             Coverage::FoundTargets => printable_targets(&settings, &survey, &recipe, &root),
+            Coverage::FirstFound(limit) => {
+                let all = environments::assign(&survey.targets, &layout, &root, &*files, &mut findings);
+                all.into_iter().filter(|target| target.kind != TargetKind::Helm).take(limit).collect()
+            }
             _ => environments::assign(&survey.targets, &layout, &root, &*files, &mut findings),
         };
         let (placeholder, no_recipe) = (Target::found(TargetKind::Files, &root, &root), Recipe::default());
@@ -130,7 +134,8 @@ impl Snapshot {
             git: &git,
             changes,
         };
-        let make_tree = if settings.coverage == Coverage::FoundTargets { Tree::without_declared } else { Tree::new };
+        let is_found_only = matches!(settings.coverage, Coverage::FoundTargets | Coverage::FirstFound(_));
+        let make_tree = if is_found_only { Tree::without_declared } else { Tree::new };
         let tree = make_tree(&request, former.map(|former| &*former.tree));
         findings.extend_from_slice(&tree.findings);
         if !has_same_shape {

@@ -8,6 +8,7 @@ mod built;
 mod charts;
 mod cluster_kinds;
 mod config;
+mod edited;
 mod environments;
 mod file_store;
 mod findings;

@@ -23,7 +23,7 @@ pub(super) fn choose(
     root: &Path,
     documents: &dyn Documents,
 ) -> Result<Scope, OpenError> {
-    let is_lenient = settings.coverage == Coverage::FirstTarget;
+    let is_lenient = settings.coverage == Coverage::Lenient;
     let is_within = |&it: &usize| settings.environment.is_none() || listed[it].environment == settings.environment;
     let mut within: Vec<_> = (0..listed.len()).filter(is_within).collect();
     if let Some(wanted) = settings.environment.as_ref().filter(|_| within.is_empty()) {
@@ -34,9 +34,7 @@ pub(super) fn choose(
         }
         within = (0..listed.len()).collect();
     }
-    let limit = if is_lenient { 1 } else { usize::MAX };
-    let listed_scope = |positions: Vec<usize>| Scope::Listed(positions.into_iter().take(limit).collect());
-    let Some(wanted) = &settings.target else { return Ok(listed_scope(within)) };
+    let Some(wanted) = &settings.target else { return Ok(Scope::Listed(within)) };
 
     let paths = spellings(wanted, root);
     let has_id = |target: &Target| {
@@ -48,7 +46,7 @@ pub(super) fn choose(
     let matching = |test: &dyn Fn(&Target) -> bool| {
         let first = within.iter().copied().find(|&position| test(listed[position]))?;
         let is_same = |&position: &usize| listed[position].id == listed[first].id;
-        Some(listed_scope(within.iter().copied().filter(is_same).collect()))
+        Some(Scope::Listed(within.iter().copied().filter(is_same).collect()))
     };
     let unlisted = || {
         let base = paths.iter().find(|path| kustomize::file_in(path, documents).is_some());
@@ -64,7 +62,7 @@ pub(super) fn choose(
     };
     let chosen = matching(&|target| is_at(target, &paths) && !target.id.0.starts_with("helm:"));
     let chosen = chosen.or_else(|| matching(&has_id)).or_else(unlisted);
-    chosen.or_else(|| is_lenient.then(|| listed_scope(within.clone()))).ok_or_else(|| {
+    chosen.or_else(|| is_lenient.then(|| Scope::Listed(within.clone()))).ok_or_else(|| {
         let known: indexmap::IndexSet<_> = within.iter().map(|&position| listed[position].id.to_string()).collect();
         OpenError::NoSuchTarget { wanted: wanted.display().to_string(), known: known.into_iter().collect() }
     })

@@ -40,7 +40,10 @@ pub struct Settings {
 pub enum Coverage {
     #[default]
     AllTargets,
-    FirstTarget,
+    /// Like `AllTargets`, but a named target or environment that does not exist is passed over. An edit may remove one.
+    Lenient,
+    /// Only the first so many of those among the files, to show while the rest still builds.
+    FirstFound(usize),
     /// Those among the files alone, as their tools' own commands print them. No declared target is followed.
     FoundTargets,
 }

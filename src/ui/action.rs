@@ -22,6 +22,8 @@ pub enum Action {
     Quit,
     Edit(editor::Action),
     Palette,
+    ShowOverview,
+    CopyImages,
     Back,
     NextProblem,
     FocusTree,
@@ -91,6 +93,7 @@ pub const MENUS: [Menu; 5] = [
                 (Action::SaveAll, "Save all", shifted(Key::S)),
                 (Action::SaveAs, "Save as…", None),
                 (Action::ExportOutput, "Export the output…", None),
+                (Action::CopyImages, "Copy the list of images", None),
                 (Action::OpenInEditor, "Open in my editor", command(Key::E)),
             ],
             &[
@@ -149,6 +152,7 @@ pub const MENUS: [Menu; 5] = [
                 (Action::NextProblem, "Next problem", bare(Key::F8)),
             ],
             &[
+                (Action::ShowOverview, "Go to the overview", alt(Key::O)),
                 (Action::FocusTree, "Go to the tree", shifted(Key::E)),
                 (Action::FocusEditor, "Go to the editor", bare(Key::F6)),
             ],

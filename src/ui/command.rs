@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::action::Action;
 use super::scene::Selection;
+use super::scope::Scope;
 use super::tabs::Tab;
-use crate::deploy::Mode;
+use crate::deploy::{Mode, TargetKey};
 use crate::discover::PathRule;
 use crate::host::UnsavedEdit;
 use crate::model::{Settings, Verdict};
@@ -17,15 +18,23 @@ use crate::source::{FileId, FileUpdate, Finding, Severity, SourceText, Span};
 pub enum Command {
     Do(Action),
     Open(Vec<PathBuf>),
+    SetScope(Scope),
+    /// Narrows the scope to what `--target` with this value shows.
     SetTarget(PathBuf),
-    CompareWithTarget(PathBuf),
+    /// Makes the editor preview this target, moving the scope to it if need be.
+    Preview(TargetKey),
+    CompareWithTarget(TargetKey),
     SetMode(Mode),
     /// Selects a field and shows it in the editor.
     Select(Selection),
+    /// Like [`Command::Select`], for an object of any target in the scope.
+    SelectIn(TargetKey, Selection),
     /// Selects the field under the editor's cursor, leaving the editor alone.
     FollowCursor(Selection),
     /// Shows a place in the editor. [`Action::Back`] returns.
     GoTo(Span),
+    /// Like [`Command::GoTo`], with the preview of this target if it uses the file.
+    GoToIn(TargetKey, Span),
     /// Like [`Command::GoTo`], for stepping through a list: maximised tabs stay as they are.
     Track(Span),
     /// This file's buffer was typed in.

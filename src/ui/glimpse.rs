@@ -1,6 +1,5 @@
 //! While a large target is rebuilt for a new recipe, the open file's preview is worked out ahead of the rest.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::Context;
@@ -8,7 +7,7 @@ use egui::Context;
 use super::background::Background;
 use super::scene::Model;
 use super::timings;
-use crate::deploy::Mode;
+use crate::deploy::{Mode, TargetKey};
 use crate::manifest::Object;
 use crate::rewrite::Recipe;
 use crate::source::{FileId, SourceText};
@@ -16,7 +15,7 @@ use crate::source::{FileId, SourceText};
 #[derive(Default)]
 pub struct Glimpses {
     /// What `base` is of, or will be once `builder` is done.
-    subject: Option<(Arc<SourceText>, PathBuf, Mode)>,
+    subject: Option<(Arc<SourceText>, TargetKey, Mode)>,
     /// The file's objects and those they point to, without a recipe. A whole build would hold far more memory.
     base: Option<Vec<Arc<Object>>>,
     builder: Background<Vec<Arc<Object>>>,
@@ -40,7 +39,8 @@ impl Glimpses {
         let base = self.base.as_ref()?;
         if self.latest.as_ref().is_none_or(|(asked, _)| asked != recipe) {
             let glimpse = timings::measure("glimpse", || snapshot.glimpse(built, base.clone(), recipe));
-            let findings = || model.findings.iter().filter(|finding| finding.span.file == file).cloned().collect();
+            let findings =
+                || model.findings_of(model.position).filter(|finding| finding.span.file == file).cloned().collect();
             let glimpse = glimpse.and_then(|snapshot| Some((snapshot.built.first()?.clone(), snapshot)));
             self.latest =
                 Some((recipe.clone(), glimpse.map(|(built, snapshot)| Model::new(snapshot, built, findings()))));
@@ -50,7 +50,7 @@ impl Glimpses {
 
     /// Starts afresh for another file or target. If `model` has a recipe in it, that takes a build without.
     fn follow(&mut self, model: &Model, text: Arc<SourceText>) {
-        let (file, subject) = (text.id, (text, model.built.target.path.clone(), model.built.mode));
+        let (file, subject) = (text.id, (text, model.built.target.key(), model.built.mode));
         if self.subject.as_ref() == Some(&subject) {
             return;
         }

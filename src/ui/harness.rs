@@ -111,6 +111,7 @@ impl Window {
             self.wait_until(|window| {
                 window.app().session.as_ref().is_none_or(|session| session.busy_since.is_none())
                     && !window.app().panels.tree.is_busy()
+                    && !(window.app().panels.overview.is_busy() && window.session().shows_overview)
             });
         }
     }

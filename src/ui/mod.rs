@@ -12,9 +12,11 @@ mod glimpse;
 #[cfg(test)]
 mod harness;
 mod launch;
+mod overview;
 mod preferences;
 mod rewrites;
 mod scene;
+mod scope;
 mod session;
 mod source;
 mod tabs;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::editor::{self, EVEN_SPLIT};
 use super::tabs::Tab;
 use super::tree::Grouping;
+use crate::deploy::Environment;
 use crate::host::Home;
 
 const FILE: &str = "window.json";
@@ -37,6 +38,8 @@ pub struct Preferences {
 pub struct Recent {
     pub paths: Vec<PathBuf>,
     pub target: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub environment: Option<Environment>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,13 +8,16 @@ use std::time::{Duration, Instant};
 
 use super::watch::{DiskEvent, Suspicion, Watcher};
 use super::{Progress, Workspace, spawn_behind};
-use crate::model::{Settings, Snapshot};
+use crate::model::{Coverage, Settings, Snapshot};
 use crate::source::{FileId, SourceText, catch_panic};
 
 /// A save or a branch switch is a burst of events; reading in the middle of one would show half of it.
 const QUIET: Duration = Duration::from_millis(20);
 const LONGEST_WAIT_FOR_QUIET: Duration = Duration::from_millis(400);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// How many targets the first partial snapshot has, and by what factor each later one grows.
+const FIRST_TARGETS: usize = 10;
+const GROWTH: usize = 4;
 
 pub enum Request {
     Configure(Box<Settings>),
@@ -42,7 +45,7 @@ pub enum Watching {
 pub struct Report {
     pub served: Serial,
     pub watching: Watching,
-    /// `None` if the last one still holds.
+    /// `None` if the last one still holds. Those of [`Coverage::FirstFound`] answer no request.
     pub snapshot: Option<Result<Snapshot, String>>,
 }
 
@@ -116,6 +119,12 @@ impl Worker {
     }
 
     fn run(&mut self, mut publish: impl FnMut(Report)) {
+        // A fault here comes again with the whole, where it is reported.
+        let whole = (*self.workspace.settings).clone();
+        if catch_panic(AssertUnwindSafe(|| self.publish_parts(&whole, &mut publish))).is_err() {
+            self.workspace.forget_builds();
+        }
+        self.workspace.configure(whole);
         let mut reported = None;
         let mut suspicion = Suspicion::default();
         loop {
@@ -133,6 +142,27 @@ impl Worker {
             };
             let Some(next) = next else { return };
             suspicion = next;
+        }
+    }
+
+    /// Shows ever more of a large workspace while it opens. Each step reuses the builds of the one before.
+    fn publish_parts(&mut self, whole: &Settings, publish: &mut impl FnMut(Report)) {
+        if whole.coverage != Coverage::Lenient || whole.target.is_some() || whole.environment.is_some() {
+            return;
+        }
+        // The first step only counts the targets.
+        let mut limit = 0;
+        loop {
+            self.workspace.configure(Settings { coverage: Coverage::FirstFound(limit), ..whole.clone() });
+            let Ok(snapshot) = self.workspace.snapshot() else { return };
+            let (found, is_last) = (snapshot.survey.targets.len(), snapshot.built.len() < limit);
+            if !snapshot.built.is_empty() {
+                publish(Report { served: self.served, watching: self.watching.clone(), snapshot: Some(Ok(snapshot)) });
+            }
+            limit = FIRST_TARGETS.max(limit * GROWTH);
+            if is_last || found < 2 * limit.max(2 * FIRST_TARGETS) {
+                return;
+            }
         }
     }
 

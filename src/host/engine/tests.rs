@@ -130,3 +130,19 @@ fn lost_events_lead_to_a_rescan_that_is_announced() {
     let mut states = std::iter::from_fn(|| watched.reports.recv_timeout(PATIENCE).ok()).map(|report| report.watching);
     assert!(states.any(|watching| watching == Watching::Rescanned));
 }
+
+#[test]
+fn a_large_workspace_is_published_in_growing_parts() {
+    let folder = tempfile::tempdir().unwrap();
+    for number in 0..80 {
+        write(&folder.path().join(format!("{number}/a.yaml")), &format!("a{number}"));
+        fs::write(folder.path().join(format!("{number}/kustomization.yaml")), "resources: [a.yaml]").unwrap();
+    }
+    let (sender, reports) = mpsc::channel();
+    let settings = Settings { paths: vec![folder.path().into()], coverage: Coverage::Lenient, ..Settings::default() };
+    let _engine = Engine::start(settings, move |report| _ = sender.send(report));
+    let snapshots = std::iter::from_fn(|| reports.recv_timeout(PATIENCE).ok()).filter_map(|it| it.snapshot?.ok());
+    let [first, second, whole] = &snapshots.take(3).collect::<Vec<_>>()[..] else { panic!("three were expected") };
+    assert_eq!([first, second, whole].map(|snapshot| snapshot.built.len()), [10, 40, 80]);
+    assert!(Arc::ptr_eq(&first.built[0].build, &whole.built[0].build));
+}

@@ -40,6 +40,16 @@ impl App {
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
             Action::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
+            Action::ShowOverview => {
+                self.leave_class(ctx);
+                self.are_tabs_maximized = false;
+                self.session()?.show_overview();
+                self.panels.overview.focus();
+            }
+            Action::CopyImages => {
+                let model = self.model()?;
+                self.outbox.send_when_done(move || Some(crate::ui::overview::copy_images(&model)));
+            }
             Action::Show(tab) => self.run(ctx, Command::ShowTab(tab)),
             Action::ToggleTree => preferences.tree.open ^= true,
             Action::ToggleRewrites => preferences.rewrites.open ^= true,
@@ -149,7 +159,9 @@ impl App {
     /// Brought into view, since maximised tabs hide it.
     fn focused_editor(&mut self) -> Result<&mut Editor, &'static str> {
         self.are_tabs_maximized = false;
-        let editor = &mut self.session()?.documents.current_mut().ok_or("No file is open.")?.view.editor;
+        let session = self.session()?;
+        let editor = &mut session.documents.current_mut().ok_or("No file is open.")?.view.editor;
+        session.shows_overview = false;
         editor.focus();
         Ok(editor)
     }

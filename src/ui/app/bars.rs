@@ -5,11 +5,11 @@ use std::time::Duration;
 use egui::containers::menu::MenuButton;
 use egui::{Align, Button, Layout, MenuBar, RichText, ScrollArea, Ui};
 
-use crate::deploy::{Mode, Target, TargetKind};
+use super::Panels;
+use crate::deploy::Mode;
 use crate::host::Watching;
 use crate::source::{Severity, count};
 use crate::ui::action::{Action, MENUS};
-use crate::ui::cluster_picker::ClusterPicker;
 use crate::ui::command::Command;
 use crate::ui::preferences::Preferences;
 use crate::ui::scene::{Model, Scene};
@@ -20,7 +20,7 @@ use crate::ui::widgets::{Cut, Piece, elided, flat_button, icon_button, toolbar};
 
 /// Work that ends sooner than this is not worth a flicker.
 const NOTICEABLE: Duration = Duration::from_millis(150);
-const LONGEST_TARGET_NAME: f32 = 220.0;
+const LONGEST_TARGET_NAME: f32 = 260.0;
 /// Below this, the top bar drops its captions.
 const ROOMY: f32 = 1150.0;
 
@@ -34,7 +34,7 @@ pub fn top(
     ui: &mut Ui,
     session: Option<&Session>,
     preferences: &Preferences,
-    cluster: &mut ClusterPicker,
+    panels: &mut Panels,
     commands: &mut Vec<Command>,
 ) {
     let is_roomy = ui.available_width() > ROOMY;
@@ -43,11 +43,20 @@ pub fn top(
             ui.spacing_mut().button_padding = egui::vec2(space::MEDIUM, space::SMALL);
             ui.spacing_mut().item_spacing.x = space::TINY;
             menus(ui, preferences, commands);
-            if let Some(Session { model: Some(model), settings, .. }) = session {
+            if let Some(Session { model: Some(model), settings, shows_overview, .. }) = session {
                 ui.add_space(space::LARGE);
-                target_picker(ui, model, is_roomy, commands);
-                mode_picker(ui, model, is_roomy, commands);
-                cluster.show(ui, settings, model, commands);
+                if model.snapshot.all.len() > 1 {
+                    overview_button(ui, *shows_overview, is_roomy, commands);
+                }
+                panels.scope.show(ui, model, is_roomy, commands);
+                // The targets of a wider scope each follow their own tool.
+                if model.snapshot.built.len() == 1 || settings.mode.is_some() {
+                    mode_picker(ui, model, is_roomy, commands);
+                }
+                // The targets say which names to look up in a cluster.
+                if !model.is_partial() {
+                    panels.cluster.show(ui, settings, model, commands);
+                }
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 for (icon, action) in [
@@ -104,50 +113,34 @@ fn recent_menu(ui: &mut Ui, preferences: &Preferences, commands: &mut Vec<Comman
     }
 }
 
-fn picker(ui: &mut Ui, caption: &str, value: &str, is_roomy: bool, content: impl FnOnce(&mut Ui)) {
+fn overview_button(ui: &mut Ui, is_shown: bool, is_roomy: bool, commands: &mut Vec<Command>) {
+    let icon = theme::icon(Icon::LayoutDashboard);
+    let button =
+        if is_roomy { Button::selectable(is_shown, (icon, "Overview")) } else { Button::selectable(is_shown, icon) };
+    let keys = Action::ShowOverview.shortcut_text(ui.ctx());
+    if ui.add(button).accessible_name("Overview").on_hover_text(format!("The overview ({keys})")).clicked() {
+        commands.push(Action::ShowOverview.into());
+    }
+    ui.add_space(space::SMALL);
+}
+
+/// A button that opens a menu, and says what is chosen in it.
+pub(super) fn picker_button(ui: &Ui, caption: &str, value: &str, is_roomy: bool) -> MenuButton<'static> {
     let colors = theme::colors(ui.ctx());
     let shown = elided(ui.painter(), &Piece::strong(value, colors.text_strong).cut(Cut::Segments), LONGEST_TARGET_NAME);
     let lead = RichText::new(if is_roomy { caption } else { "" }).color(colors.text_quiet);
-    let (button, _) = MenuButton::new((lead, shown, theme::icon(Icon::ChevronDown))).ui(ui, content);
-    button.accessible_name(format!("{caption}: {value}"));
-}
-
-fn target_picker(ui: &mut Ui, model: &Model, is_roomy: bool, commands: &mut Vec<Command>) {
-    let others = || model.snapshot.targets().filter(|&target| *target != model.built.target);
-    picker(ui, "Target", &model.target_name(&model.built.target), is_roomy, |ui| {
-        let entry = |target: &Target| {
-            let tool = match target.kind {
-                TargetKind::Files => "",
-                kind => kind.title(),
-            };
-            Button::selectable(target.path == model.built.target.path, model.target_name(target)).shortcut_text(tool)
-        };
-        let list = |ui: &mut Ui, targets: &mut dyn Iterator<Item = &Target>| {
-            let scroll = ScrollArea::vertical().max_height(20.0 * size::ROW);
-            scroll
-                .show(ui, |ui| {
-                    targets.filter(|target| ui.add(entry(target)).clicked()).last().map(|target| target.path.clone())
-                })
-                .inner
-        };
-        commands.extend(list(ui, &mut model.snapshot.targets()).map(Command::SetTarget));
-        if others().next().is_some() {
-            ui.separator();
-            ui.menu_button("Compare side by side with", |ui| {
-                commands.extend(list(ui, &mut others()).map(Command::CompareWithTarget))
-            });
-        }
-    });
+    MenuButton::new((lead, shown, theme::icon(Icon::ChevronDown)))
 }
 
 fn mode_picker(ui: &mut Ui, model: &Model, is_roomy: bool, commands: &mut Vec<Command>) {
     let name = MODES.iter().find(|mode| mode.0 == model.built.mode).map_or("", |mode| mode.1);
-    picker(ui, "Preview as", name, is_roomy, |ui| {
+    let (button, _) = picker_button(ui, "Preview as", name, is_roomy).ui(ui, |ui| {
         for (mode, name, meaning) in MODES {
             let entry = Button::selectable(mode == model.built.mode, name).shortcut_text(meaning);
             commands.extend(ui.add(entry).accessible_name(name).clicked().then_some(Command::SetMode(mode)));
         }
     });
+    button.accessible_name(format!("Preview as: {name}"));
 }
 
 pub fn status(
@@ -165,12 +158,15 @@ pub fn status(
             ui.add_space(space::MEDIUM);
             ui.weak(format!("Kubernetes {}", model.snapshot.schemas().kube_version));
             ui.add_space(space::MEDIUM);
-            ui.weak(count(model.inventory().objects().len(), "object"));
-            for severity in [Severity::Warning, Severity::Error] {
-                let number = model.count_of(severity);
-                let icon = theme::icon(theme::severity_icon(severity)).color(colors.severity(severity));
-                let text = count(number, &severity.to_string());
-                if number > 0 && flat_button(ui, (icon, text.as_str())).accessible_name(&text).clicked() {
+            ui.weak(extent(model));
+            let counts = [
+                (model.gap_count, "gap", Icon::EyeOff, colors.text_quiet),
+                (model.warning_count(), "warning", theme::severity_icon(Severity::Warning), colors.warning),
+                (model.count_of(Severity::Error), "error", theme::severity_icon(Severity::Error), colors.error),
+            ];
+            for (number, noun, icon, color) in counts.into_iter().filter(|entry| entry.0 > 0) {
+                let text = count(number, noun);
+                if flat_button(ui, (theme::icon(icon).color(color), text.as_str())).accessible_name(&text).clicked() {
                     commands.push(Command::ShowTab(Tab::Problems));
                 }
             }
@@ -187,6 +183,13 @@ pub fn status(
             }
         });
     });
+}
+
+/// `2 environments · 93 targets · 519 objects`, as far as the scope has several.
+fn extent(model: &Model) -> String {
+    let several = [(model.environments().len(), "environment"), (model.snapshot.built.len(), "target")];
+    let parts = several.into_iter().filter(|&(number, _)| number > 1).chain([(model.object_count(), "object")]);
+    parts.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" · ")
 }
 
 fn activity(ui: &mut Ui, session: &Session) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use egui::{Align, Align2, Button, Frame, Layout, Ui};
+use egui::{Align, Align2, Button, Frame, Layout, ProgressBar, Ui};
 
 use super::unsaved::save_as;
 use crate::deploy::TargetKind;
@@ -104,7 +104,7 @@ pub fn banners(ui: &mut Ui, session: &Session, scene: &mut Scene<'_>) {
     let built = &scene.model.built;
     // The installed kustomize takes over whatever ours cannot build.
     let needs_program = |gap: &Gap| gap.cause == GapCause::HelmNotAllowed || built.target.kind == TargetKind::Kustomize;
-    if !session.settings.allow_exec && built.gaps().any(needs_program) {
+    if !session.settings.allow_exec && !session.shows_overview && built.gaps().any(needs_program) {
         let message = "Part of this needs the installed helm or kustomize, which may use the network.";
         ask(ui, Severity::Note, message, vec![("Allow running them", Action::AllowPrograms.into())], scene);
     }
@@ -158,7 +158,7 @@ pub fn documents(ui: &mut Ui, session: &mut Session, scene: &mut Scene<'_>) {
             .resizable(false)
             .show(ui, |ui| toolbar(ui, |ui| unsaved_strip(ui, session, current, scene)));
     }
-    let glimpse = session.glimpses.of(ui.ctx(), scene.model, current, &session.settings.recipe);
+    let glimpse = session.model_ahead(scene.model);
     if let Some(document) = session.documents.current_mut() {
         document.view.glimpse = glimpse;
         document.view.show(ui, scene);
@@ -193,6 +193,18 @@ fn unsaved_strip(ui: &mut Ui, session: &Session, current: crate::source::FileId,
                 }
             }
         });
+    });
+}
+
+/// Stands in for the tabs while a large workspace opens, since nothing has been checked yet.
+pub fn progress(ui: &mut Ui, session: &Session, model: &Model) {
+    ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+    let (built, found) = (model.snapshot.built.len(), model.snapshot.survey.targets.len());
+    let read = count(session.engine.progress.files_read(), "file");
+    let hint = format!("{built} of the {found} targets among the files so far, and {read} read. The checks follow.");
+    empty_state(ui, Icon::Hourglass, "Building", &hint, |ui| {
+        let bar = ProgressBar::new(built as f32 / found as f32).fill(theme::colors(ui.ctx()).accent_fill);
+        ui.add(bar.desired_height(space::SMALL).desired_width(theme::size::TOOLTIP / 2.0));
     });
 }
 

@@ -7,7 +7,7 @@ use egui::Context;
 
 use super::App;
 use super::teaching::NewExample;
-use crate::deploy::recipe_as_kustomization;
+use crate::deploy::{TargetKey, recipe_as_kustomization};
 use crate::host::{Readers, write_atomically};
 use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
 use crate::source::{FileId, FileUpdate, Finding, Severity, count};
@@ -72,12 +72,25 @@ impl App {
             Command::Notify(Severity::Error, text) => return Err(text),
             Command::Notify(severity, text) => self.notice = Some((severity, text)),
             Command::DiscardRescuedEdits => self.discard_rescued_edits()?,
-            Command::SetTarget(path) => {
-                self.session()?.configure(|settings| (settings.target, settings.mode) = (Some(path), None))
-            }
+            Command::SetScope(scope) => self.session()?.set_scope(&scope),
+            Command::SetTarget(path) => self.session()?.configure(|settings| {
+                (settings.target, settings.environment, settings.mode) = (Some(path), None, None)
+            }),
+            Command::Preview(key) => self.session()?.preview(&key),
             Command::SetMode(mode) => self.session()?.configure(|settings| settings.mode = Some(mode)),
             Command::Configure(new) => self.session()?.configure(|settings| *settings = *new),
             Command::Select(selection) => self.session()?.select(selection),
+            Command::SelectIn(key, selection) => {
+                if self.model()?.position_of(&key).is_some() {
+                    self.session()?.preview(&key);
+                    self.session()?.select(selection);
+                }
+            }
+            Command::GoToIn(key, span) => {
+                self.are_tabs_maximized = false;
+                self.session()?.preview(&key);
+                self.session()?.go_to(span).unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause)))
+            }
             Command::FollowCursor(selection) => {
                 if self.model().is_ok_and(|model| selection.object.0 < model.inventory().objects().len()) {
                     self.session()?.selection = Some(selection);
@@ -87,9 +100,10 @@ impl App {
                 self.are_tabs_maximized = false;
                 return self.try_run(ctx, Command::Track(span));
             }
-            Command::Track(span) => {
-                self.session()?.go_to(span).unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause)))
-            }
+            Command::Track(span) => self
+                .session()?
+                .go_to_finding(span)
+                .unwrap_or_else(|cause| self.notice = Some((Severity::Warning, cause))),
             Command::ShowFile(file) => self.session()?.open_file(file)?,
             Command::Edited(file) => {
                 self.session()?.note_edit(file);
@@ -112,7 +126,9 @@ impl App {
             }
             Command::Fix(finding) => {
                 let model = self.model()?;
-                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(&model.built, &finding)?, false)?
+                let built =
+                    &model.snapshot.built[model.target_with(|other| *other == *finding).unwrap_or(model.position)];
+                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(built, &finding)?, false)?
             }
             Command::Write { updates, clears_recipe } => {
                 self.write(&updates)?;
@@ -126,10 +142,10 @@ impl App {
                 Config::with_recipe(&snapshot.config_path, &*snapshot.files, &name, &snapshot.recipe)
             })?,
             Command::WriteExport { path, content } => self.write_export(&absolute(&path), content)?,
-            Command::CompareWithTarget(path) => {
+            Command::CompareWithTarget(key) => {
                 let model = self.model()?;
                 self.outbox.send_when_done(move || {
-                    Some(compare_targets(&model, &path).unwrap_or_else(|cause| Command::Notify(Severity::Error, cause)))
+                    Some(compare_targets(&model, &key).unwrap_or_else(|cause| Command::Notify(Severity::Error, cause)))
                 })
             }
         }
@@ -246,11 +262,11 @@ impl App {
     }
 }
 
-fn compare_targets(model: &Model, path: &Path) -> Result<Command, String> {
+fn compare_targets(model: &Model, key: &TargetKey) -> Result<Command, String> {
     let snapshot = &model.snapshot;
-    let target = snapshot.targets().find(|target| target.path == path).ok_or("That target is gone.")?;
+    let target = &snapshot.find(key).ok_or("That target is gone.")?.target;
     let other = snapshot.build(target, target.kind.default_mode(), &Default::default());
-    let names = [target, &model.built.target].map(|target| model.target_name(target));
+    let names = [target, &model.built.target].map(|target| model.target_title(target));
     let text = |built: &crate::model::Built| match built.build.findings.iter().find(|finding| finding.is_error()) {
         Some(fault) => Err(format!(
             "{} does not build: {}",

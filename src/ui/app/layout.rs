@@ -26,7 +26,7 @@ impl App {
             panel_of.frame(panel).resizable(false).show_separator_line(false).exact_size(height)
         };
         bar(Panel::top("top bar"), size::BAR + size::HAIRLINE)
-            .show(ui, |ui| bars::top(ui, self.session.as_ref(), &self.preferences, &mut self.panels.cluster, commands));
+            .show(ui, |ui| bars::top(ui, self.session.as_ref(), &self.preferences, &mut self.panels, commands));
         bar(Panel::bottom("status bar"), size::ROW + size::HAIRLINE).show_separator_line(true).show(ui, |ui| {
             bars::status(ui, self.session.as_ref(), self.notice.as_ref(), commands);
         });
@@ -47,7 +47,7 @@ impl App {
         let scene = &mut Scene { model: &model, selection: selection.as_ref(), commands };
         let (panels, preferences) = (&mut self.panels, &mut self.preferences);
         panels.tour.show(ui, scene);
-        let failing = panels.tabs.pull.failing_images(ui.ctx(), scene);
+        let failing = panels.tabs.pull.failing_images(ui.ctx(), scene, session.shows_overview && !model.is_partial());
         if self.class.is_some() {
             CentralPanel::no_frame().frame(panel).show(ui, |ui| {
                 split_panel(ui, "class schema", Edge::Right, CLASS_SCHEMA_SHARE, |ui| {
@@ -75,7 +75,11 @@ impl App {
         });
         let show_tabs = |ui: &mut Ui, tabs: &mut Tabs, scene: &mut Scene<'_>, shown: Option<Tab>| {
             bars::tab_strip(ui, shown, scene);
-            shown.into_iter().for_each(|tab| tabs.show(tab, ui, scene));
+            match shown {
+                Some(_) if model.is_partial() => centre::progress(ui, session, &model),
+                Some(tab) => tabs.show(tab, ui, scene),
+                None => {}
+            }
         };
         if self.are_tabs_maximized {
             CentralPanel::no_frame()
@@ -99,6 +103,12 @@ impl App {
                 offer.show(ui, scene.commands);
             }
             centre::banners(ui, session, scene);
+            if session.shows_overview || session.documents.current().is_none() && model.snapshot.built.len() > 1 {
+                return panels.overview.show(ui, &failing, scene);
+            }
+            if let Some(document) = session.documents.current() {
+                panels.users.show(ui, document.file(), scene);
+            }
             centre::documents(ui, session, scene);
         });
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {

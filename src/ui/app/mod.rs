@@ -8,12 +8,16 @@ mod layout;
 mod opening;
 #[cfg(test)]
 mod room_tests;
+mod scope_picker;
+#[cfg(test)]
+pub(super) mod scope_tests;
 mod teaching;
 #[cfg(test)]
 mod tests;
 mod unsaved;
 #[cfg(test)]
 mod unsaved_tests;
+mod users;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,8 +30,10 @@ use super::cluster_picker::ClusterPicker;
 use super::command::Command;
 use super::dialogs::{Dialog, FocusKeeper};
 use super::editor;
+use super::overview::Overview;
 use super::preferences::{Preferences, Recent};
 use super::rewrites::Rewrites;
+use super::scope::Scope;
 use super::session::Session;
 use super::tabs::Tabs;
 use super::tour::Tour;
@@ -66,10 +72,13 @@ pub struct App {
 #[derive(Default)]
 pub struct Panels {
     pub tree: Tree,
+    pub overview: Overview,
     pub rewrites: Rewrites,
     pub tabs: Tabs,
     pub tour: Tour,
     pub cluster: ClusterPicker,
+    scope: scope_picker::ScopePicker,
+    users: users::Users,
     new_example: Option<teaching::NewExample>,
     /// The workspace's files for which an earlier window left unsaved edits.
     rescued_files: Vec<PathBuf>,
@@ -181,8 +190,12 @@ impl App {
         else {
             return;
         };
-        self.preferences
-            .remember(Recent { paths: session.settings.paths.clone(), target: Some(model.built.target.path.clone()) });
+        // A scope that is gone is not kept, and neither is the only one that there is.
+        let scope = if model.snapshot.all.len() > 1 { Scope::of(&model.snapshot) } else { Scope::Everything };
+        let mut shown = Settings::default();
+        scope.write_into(&mut shown, &model.snapshot);
+        let (target, environment) = (shown.target, shown.environment);
+        self.preferences.remember(Recent { paths: session.settings.paths.clone(), target, environment });
         // Saved recipes from the command line become rules of the panel, where they can be edited.
         if !session.settings.saved_recipes.is_empty() {
             self.panels.rewrites.set_recipe(&model.snapshot.recipe);

@@ -29,12 +29,15 @@ impl App {
 
     pub(super) fn open(&mut self, ctx: &Context, settings: Settings) {
         let recent = self.preferences.recent.iter().find(|recent| recent.paths == settings.paths);
-        let last_target = recent.and_then(|recent| recent.target.clone());
+        let is_scoped = settings.target.is_some() || settings.environment.is_some();
+        let settings = match recent.filter(|_| !is_scoped).cloned() {
+            Some(last) => Settings { target: last.target, environment: last.environment, ..settings },
+            None => settings,
+        };
         self.panels = Panels::default();
         self.notice.take_if(|(severity, _)| *severity == Severity::Note);
         self.restore_rules(&settings);
         self.set_loading(true);
-        let settings = Settings { target: settings.target.or(last_target), ..settings };
         self.session = Some(Session::open(settings, self.journal.clone(), ctx));
     }
 

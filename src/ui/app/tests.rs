@@ -148,7 +148,7 @@ fn the_demo_s_misses_are_fixed_with_one_quick_fix() {
 #[test]
 fn the_palette_reaches_targets_and_objects() {
     let mut window = Window::demo();
-    window.search("staging target");
+    window.search("staging flux target");
     window.search("job migrate");
     assert!(window.session().model.as_ref().unwrap().built.target.path.ends_with("staging"));
     assert!(window.source().contains("kind: Job"));

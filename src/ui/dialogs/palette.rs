@@ -7,6 +7,7 @@ use crate::source::Span;
 use crate::ui::action::{self, Action};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Selection};
+use crate::ui::scope::Scope;
 use crate::ui::theme::{self, Icon};
 use crate::ui::widgets::{Piece, Row, text_field};
 use crate::yaml::FieldPath;
@@ -98,17 +99,28 @@ fn items<'a>(ui: &'a Ui, model: Option<&'a Model>) -> impl Iterator<Item = Item>
     });
     actions.chain(model.into_iter().flat_map(|model| {
         let snapshot = &model.snapshot;
-        let targets = snapshot.targets().map(|target| Item {
+        let scopes = Scope::choices(model).into_iter().map(|choice| Item {
             icon: Icon::Target,
-            label: model.target_name(target),
-            detail: "target".into(),
-            command: Command::SetTarget(target.path.clone()),
+            label: choice.title,
+            detail: match choice.scope {
+                Scope::Everything => "scope".into(),
+                Scope::Environment(_) => "environment".into(),
+                Scope::Target(_) => "target".into(),
+            },
+            command: Command::SetScope(choice.scope),
         });
-        let objects = model.inventory().indexes().map(|index| {
-            let object = model.inventory().object(index);
-            let command = Command::Select(Selection { object: index, path: FieldPath::ROOT });
+        // An object that many targets deploy is listed once, for the previewed target if that has it.
+        let mut seen = rustc_hash::FxHashSet::default();
+        let all = std::iter::once(&model.built).chain(&snapshot.built);
+        let all = all.flat_map(|built| built.inventory().indexes().map(move |index| (built, index)));
+        let objects = all.filter_map(move |(built, index)| {
+            let object = built.inventory().object(index);
+            if !seen.insert((object.span(), object.name(), object.namespace())) {
+                return None;
+            }
+            let command = Command::SelectIn(built.target.key(), Selection { object: index, path: FieldPath::ROOT });
             let label = format!("{} {}", object.kind(), object.display_name());
-            Item { icon: Icon::Box, label, detail: object.namespace().unwrap_or_default().into(), command }
+            Some(Item { icon: Icon::Box, label, detail: object.namespace().unwrap_or_default().into(), command })
         });
         let files = snapshot.files.texts_read().into_iter().map(|file| Item {
             icon: Icon::FileCode,
@@ -116,6 +128,6 @@ fn items<'a>(ui: &'a Ui, model: Option<&'a Model>) -> impl Iterator<Item = Item>
             detail: "file".into(),
             command: Command::GoTo(Span::start_of(file)),
         });
-        targets.chain(objects).chain(files)
+        scopes.chain(objects).chain(files)
     }))
 }

@@ -1,7 +1,9 @@
 //! One open workspace: the link to its engine, the latest model, the open files and the selection.
 
+mod early;
 mod half_typed;
 mod navigation;
+mod previewing;
 mod saving;
 
 use std::sync::Arc;
@@ -10,15 +12,18 @@ use std::time::Instant;
 
 use egui::Context;
 
+use self::early::EarlyPreview;
 use self::half_typed::HalfTyped;
+use self::navigation::Place;
 use super::documents::Documents;
 use super::glimpse::Glimpses;
 use super::scene::{Model, Selection};
 use super::timings;
+use crate::deploy::TargetKey;
 use crate::host::{Engine, Journal, Report, Request, Serial, Watching};
 use crate::manifest::Object;
 use crate::model::{Coverage, Settings, Snapshot};
-use crate::source::{FileId, Span};
+use crate::source::FileId;
 
 struct Update {
     served: Serial,
@@ -39,23 +44,29 @@ pub struct Session {
     pub failure: Option<String>,
     pub documents: Documents,
     pub selection: Option<Selection>,
-    pub glimpses: Glimpses,
+    /// Whether the overview stands in the editor's place.
+    pub shows_overview: bool,
+    /// The target to preview, whenever the scope has it.
+    previewed: Option<TargetKey>,
+    glimpses: Glimpses,
+    early: EarlyPreview,
+    ctx: Context,
     /// The selection of an object that has dropped out, as one does while its text is half typed.
     lost_selection: Option<(Arc<Object>, Selection)>,
     half_typed: Option<HalfTyped>,
-    trail: Vec<Span>,
+    trail: Vec<Place>,
     journal: Arc<Journal>,
 }
 
 impl Session {
     pub fn open(settings: Settings, journal: Arc<Journal>, ctx: &Context) -> Self {
-        let settings = Settings { coverage: Coverage::FirstTarget, ..settings };
+        let settings = Settings { coverage: Coverage::Lenient, ..settings };
         timings::mark("opened");
         let (sender, updates) = mpsc::channel();
-        let ctx = ctx.clone();
+        let window = ctx.clone();
         let engine = Engine::start(settings.clone(), move |Report { served, watching, snapshot }| {
             _ = sender.send(Update { served, watching, model: snapshot.map(|snapshot| snapshot.and_then(model_of)) });
-            ctx.request_repaint();
+            window.request_repaint();
         });
         let (served, watching, model, failure, documents, selection, glimpses, trail) = Default::default();
         let busy_since = Some(Instant::now());
@@ -71,6 +82,10 @@ impl Session {
             documents,
             selection,
             glimpses,
+            shows_overview: false,
+            previewed: None,
+            early: EarlyPreview::default(),
+            ctx: ctx.clone(),
             lost_selection: None,
             half_typed: None,
             trail,
@@ -97,7 +112,8 @@ impl Session {
         }
         let mut latest = None;
         for Update { served, watching, model } in self.updates.try_iter() {
-            (self.served, self.watching) = (Some(served), watching);
+            let is_partial = matches!(&model, Some(Ok(model)) if model.is_partial());
+            (self.served, self.watching) = ((!is_partial).then_some(served), watching);
             latest = model.or(latest);
         }
         if self.served == Some(self.engine.sent()) && self.half_typed.is_none() {
@@ -112,17 +128,27 @@ impl Session {
     }
 
     fn adopt(&mut self, model: Arc<Model>) {
+        let model = model.previewing(self.position_to_preview(&model));
         let former = self.model.replace(model.clone());
         self.failure = None;
         for file in self.documents.follow(&model.snapshot, self.served.unwrap_or_default()) {
             self.note_edit(file);
         }
         self.carry_selection_over(former.as_deref(), &model);
+        self.follow_scope(former.as_deref(), &model);
         // Freeing a large model takes longer than a frame.
         rayon::spawn(move || drop(former));
     }
 
+    /// Shows a file in the editor, with the preview of a target that uses it.
     pub fn open_file(&mut self, file: FileId) -> Result<(), String> {
+        self.load_file(file)?;
+        self.shows_overview = false;
+        self.preview_user_of(file);
+        Ok(())
+    }
+
+    fn load_file(&mut self, file: FileId) -> Result<(), String> {
         let Some(model) = self.model.clone().filter(|_| !self.documents.bring_forward(file)) else { return Ok(()) };
         let text = model.snapshot.files.on_disk(file.path());
         let text = text.map_err(|cause| format!("Cannot open {}: {cause}", model.snapshot.label(file.path())))?;
@@ -143,8 +169,26 @@ impl Session {
             unsaved.as_ref().zip(self.model.as_ref()).and_then(|(text, model)| HalfTyped::of(text, model));
         match self.half_typed {
             Some(_) => _ = self.busy_since.get_or_insert_with(Instant::now),
-            None => _ = self.send(Request::Buffer(file, unsaved)),
+            None => {
+                self.ask_for_early_preview(file);
+                self.send(Request::Buffer(file, unsaved));
+            }
         }
+    }
+
+    fn ask_for_early_preview(&mut self, file: FileId) {
+        let Some((model, current)) = self.model.as_ref().zip(self.documents.current()) else { return };
+        if current.file() == file {
+            let others = self.documents.dirty().filter(|document| document.file() != file);
+            self.early.request(&self.ctx, model, others.chain([current]).map(|document| document.contents()).collect());
+        }
+    }
+
+    /// What to preview the open file with, while the model lags behind its text or behind the recipe.
+    pub fn model_ahead(&mut self, model: &Model) -> Option<Arc<Model>> {
+        let document = self.documents.current()?;
+        let early = self.early.of(&self.ctx, model, document.file(), document.text());
+        early.or_else(|| self.glimpses.of(&self.ctx, model, document.file(), &self.settings.recipe))
     }
 
     fn release_half_typed(&mut self) {
@@ -156,8 +200,9 @@ impl Session {
 }
 
 fn model_of(snapshot: Snapshot) -> Result<Arc<Model>, String> {
-    let built = snapshot.built.first().ok_or("there is nothing to show here")?.clone();
-    let findings = snapshot.findings();
-    timings::mark("built");
-    Ok(Model::new(snapshot, built, findings))
+    let is_partial = matches!(snapshot.settings.coverage, Coverage::FirstFound(_));
+    let reported = if is_partial { Vec::new() } else { snapshot.reported() };
+    let model = Model::of_scope(snapshot, reported).ok_or("there is nothing to show here")?;
+    timings::mark(if is_partial { "partial" } else { "built" });
+    Ok(model)
 }

@@ -10,6 +10,12 @@ use crate::ui::editor::Side;
 use crate::ui::scene::{Model, Selection};
 use crate::yaml::FieldPath;
 
+/// Where going back leads.
+pub(super) enum Place {
+    Overview,
+    File(Span),
+}
+
 impl Session {
     pub(super) fn carry_selection_over(&mut self, former: Option<&Model>, model: &Model) {
         let selected = self.selection.take().zip(former);
@@ -21,14 +27,10 @@ impl Session {
                 None => self.lost_selection = Some((old, selection)),
             }
         }
-        let is_new_target = former.is_none_or(|former| former.built.target.path != model.built.target.path);
-        if self.documents.current().is_none() || (is_new_target && self.selection.is_none()) {
-            self.show_something(model);
-        }
     }
 
     /// A changed image, else any image, else any object, else whatever kept the target from loading.
-    fn show_something(&mut self, model: &Model) {
+    pub(super) fn show_something(&mut self, model: &Model) {
         let inventory = model.inventory();
         let images =
             || inventory.indexes().flat_map(|object| inventory.sites(object).images().map(move |site| (object, site)));
@@ -47,16 +49,44 @@ impl Session {
             return;
         };
         let span = object.as_written().map_or(object.span(), |written| written.locate(&selection.path));
-        self.selection = Some(selection);
+        self.trail.extend(self.shows_overview.then_some(Place::Overview));
+        let position = self.model.as_ref().map(|model| model.position);
         _ = self.show(span);
+        // A patch may have written the field, in a file that would bring another target's preview.
+        if let Some(position) = position {
+            self.preview_at(position);
+        }
+        self.selection = Some(selection);
+    }
+
+    pub fn show_overview(&mut self) {
+        if !self.shows_overview {
+            self.trail.extend(self.place());
+            self.shows_overview = true;
+        }
+    }
+
+    fn place(&self) -> Option<Place> {
+        if self.shows_overview {
+            return Some(Place::Overview);
+        }
+        let document = self.documents.current()?;
+        let cursor = document.view.editor.buffer().cursor();
+        Some(Place::File(Span::new(document.file(), cursor..cursor)))
+    }
+
+    /// Like [`Session::go_to`]. If a finding is there, the preview is that of a target which has it.
+    pub fn go_to_finding(&mut self, span: Span) -> Result<(), String> {
+        let model = self.model.as_ref().filter(|_| !span.is_none());
+        if let Some(position) = model.and_then(|model| model.target_with(|finding| finding.span == span)) {
+            self.preview_at(position);
+        }
+        self.go_to(span)
     }
 
     /// Like [`Session::show`], but leaves a trail and selects what is written there.
     pub fn go_to(&mut self, span: Span) -> Result<(), String> {
-        let here = self.documents.current().map(|document| {
-            let cursor = document.view.editor.buffer().cursor();
-            Span::new(document.file(), cursor..cursor)
-        });
+        let here = self.place();
         self.show(span)?;
         self.trail.extend(here);
         self.select_at(span);
@@ -64,8 +94,10 @@ impl Session {
     }
 
     pub fn go_back(&mut self) {
-        if let Some(span) = self.trail.pop().filter(|&span| self.show(span).is_ok()) {
-            self.select_at(span);
+        match self.trail.pop() {
+            Some(Place::Overview) => self.shows_overview = true,
+            Some(Place::File(span)) if self.show(span).is_ok() => self.select_at(span),
+            _ => {}
         }
     }
 

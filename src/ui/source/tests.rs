@@ -51,7 +51,6 @@ struct Shell {
     recipe: Recipe,
     view: SourceView,
     model: Option<Arc<Model>>,
-    builds: u64,
     commands: Vec<Command>,
 }
 
@@ -63,8 +62,7 @@ impl Shell {
         let snapshot = Workspace::new(settings).snapshot().unwrap();
         let user = snapshot.built.iter().find(|built| built.uses(self.file));
         let (built, findings) = (user.unwrap_or(&snapshot.built[0]).clone(), snapshot.findings());
-        self.builds += 1;
-        Arc::new(Model { snapshot, built, findings, revision: self.builds })
+        Model::new(snapshot, built, findings)
     }
 
     fn show(&mut self, ui: &mut Ui) {
@@ -99,8 +97,7 @@ impl User {
         }
         let file = FileId::of(&folder.path().join(name));
         let view = SourceView::new(file, std::fs::read_to_string(file.path()).unwrap(), false);
-        let shell =
-            Shell { folder, file, recipe: Recipe::of_flags(flags), view, model: None, builds: 0, commands: Vec::new() };
+        let shell = Shell { folder, file, recipe: Recipe::of_flags(flags), view, model: None, commands: Vec::new() };
         let builder = Harness::builder().with_context_setup(theme::install).with_max_steps(50);
         let mut harness = builder.build_ui_state(|ui, shell: &mut Shell| shell.show(ui), shell);
         harness.run();

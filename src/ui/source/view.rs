@@ -109,8 +109,8 @@ impl SourceView {
             let bytes = source.text.len() + model.built.build.objects.len() * per_object;
             let model = model.clone();
             self.analyser.request(bytes, move || {
-                let Model { snapshot, built, findings, .. } = &*model;
-                let analyse = || FileAnalysis::new(snapshot, built, findings.iter(), source, inputs.exact);
+                let (Model { snapshot, built, .. }, findings) = (&*model, model.findings_of(model.position));
+                let analyse = || FileAnalysis::new(snapshot, built, findings, source, inputs.exact);
                 (inputs, timings::measure("preview", analyse))
             });
         }

@@ -45,7 +45,7 @@ impl ProblemsTab {
         if model.findings.is_empty() {
             let hint = format!(
                 "Checked {}. Try a rewrite, or see the Plan for what a deploy would change.",
-                count(model.inventory().objects().len(), "object")
+                count(model.object_count(), "object")
             );
             return empty_state(ui, Icon::CircleCheck, "No problems", &hint, |_| {});
         }

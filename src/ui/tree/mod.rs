@@ -1,25 +1,35 @@
-//! The tree: every image and reference path, per kind, per image or per file.
+//! The tree: every image and reference path, per kind, target, image or file.
 
+mod line;
 mod outline;
 mod rows;
 
 use egui::{Align, Layout, Ui};
 use rustc_hash::FxHashMap;
 
+use self::line::{Content, Line, ObjectRef, SiteRef};
 pub use self::outline::Grouping;
-use self::outline::{Content, Line, Outline, Query};
+use self::outline::{Outline, Query};
+use super::action::Action;
 use super::background::Background;
 use super::command::Command;
 use super::scene::{Scene, Selection};
 use super::tabs::FailingImages;
 use super::theme::{self, Icon};
-use super::widgets::{ListEvent, RowList, empty_state, segmented, text_field, toggle_button, toolbar};
+use super::widgets::{ListEvent, RowList, empty_state, icon_button, segmented, text_field, toggle_button, toolbar};
 use crate::source::Severity;
 use crate::yaml::FieldPath;
 
 pub const LIST: &str = "Images and references";
 /// What laying out one object costs, in the bytes of text by which [`Background`] judges work.
 const BYTES_PER_OBJECT: usize = 100;
+const ROOM_FOR_LABELS: f32 = 280.0;
+const GROUPINGS: [(Grouping, &str, &str); 4] = [
+    (Grouping::Kind, "By kind", "Kind"),
+    (Grouping::Target, "By target", "Target"),
+    (Grouping::Image, "By image", "Image"),
+    (Grouping::File, "By file", "File"),
+];
 
 #[derive(Default)]
 pub struct Tree {
@@ -35,7 +45,8 @@ pub struct Tree {
     current: Option<usize>,
     /// The outline is new, and the selection has yet to be found in it.
     is_current_lost: bool,
-    followed: Option<Selection>,
+    /// With the position of its target.
+    followed: Option<(usize, Selection)>,
     /// Grows whenever the current line is to be brought into view.
     moves: usize,
 }
@@ -47,16 +58,23 @@ impl Tree {
     }
 
     pub fn show(&mut self, ui: &mut Ui, grouping: &mut Grouping, failing: &FailingImages, scene: &mut Scene<'_>) {
+        let is_offered = |grouping| grouping != Grouping::Target || scene.model.snapshot.all.len() > 1;
+        let mut shown = if is_offered(*grouping) { *grouping } else { Grouping::Kind };
         toolbar(ui, |ui| {
-            segmented(
-                ui,
-                grouping,
-                &[(Grouping::Kind, "By kind"), (Grouping::Image, "By image"), (Grouping::File, "By file")],
-            );
+            let is_roomy = ui.available_width() > ROOM_FOR_LABELS;
+            let offered = GROUPINGS.into_iter().filter(|choice| is_offered(choice.0));
+            let choices: Vec<_> =
+                offered.map(|(value, long, short)| (value, if is_roomy { long } else { short })).collect();
+            if segmented(ui, &mut shown, &choices) {
+                *grouping = shown;
+            }
         });
         toolbar(ui, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if *grouping == Grouping::Kind {
+                if shown == Grouping::Image && icon_button(ui, Icon::Copy, Action::CopyImages.label()).clicked() {
+                    scene.send(Action::CopyImages);
+                }
+                if shown == Grouping::Kind {
                     toggle_button(
                         ui,
                         &mut self.shows_unused,
@@ -67,13 +85,13 @@ impl Tree {
                 text_field(ui, &mut self.filter, "Filter the tree", "Filter", f32::INFINITY);
             });
         });
-        self.refresh(ui, *grouping, failing, scene);
+        self.refresh(ui, shown, failing, scene);
         let Some(outline) = self.outline.take() else { return };
         self.follow_selection(&outline, scene);
         if outline.lines.is_empty() {
             self.show_empty(ui, &outline);
         } else {
-            self.show_lines(ui, &outline, *grouping, scene);
+            self.show_lines(ui, &outline, outline.query.grouping, scene);
         }
         self.outline = Some(outline);
     }
@@ -81,15 +99,16 @@ impl Tree {
     fn refresh(&mut self, ui: &Ui, grouping: Grouping, failing: &FailingImages, scene: &mut Scene<'_>) {
         let words = self.filter.to_lowercase().split_whitespace().map(str::to_owned).collect();
         let query = Query { grouping, words, shows_unused: self.shows_unused, failing: failing.clone() };
-        let wanted = Some((scene.model.revision, query.clone()));
+        let wanted = Some((scene.model.snapshot_revision, query.clone()));
         if self.asked != wanted {
             if self.asked.as_ref().is_some_and(|(_, former)| former.words != query.words) {
                 self.folds.clear();
             }
             self.asked = wanted;
             let model = scene.model.clone();
-            self.background
-                .request(model.inventory().objects().len() * BYTES_PER_OBJECT, move || Outline::new(model, &query));
+            self.background.request(model.object_count() * BYTES_PER_OBJECT, move || {
+                super::timings::measure("tree", || Outline::new(model, &query))
+            });
         }
         match self.background.poll(ui.ctx()) {
             None => {}
@@ -110,7 +129,7 @@ impl Tree {
         let former = self.outline.as_ref();
         self.moves += usize::from(former.is_some_and(|former| former.query != outline.query));
         let line = former.zip(self.current).and_then(|(former, position)| former.lines.get(position));
-        let group = line.filter(|line| !matches!(line.content, Content::Site(_) | Content::Object(_)));
+        let group = line.filter(|line| !matches!(line.content, Content::Site { .. } | Content::Object(_)));
         self.current = group.and_then(|group| outline.lines.iter().position(|line| line.key == group.key));
         self.is_current_lost = self.current.is_none();
     }
@@ -129,19 +148,23 @@ impl Tree {
 
     /// Opens the way to a site or an object that was selected elsewhere.
     fn follow_selection(&mut self, outline: &Outline, scene: &Scene<'_>) {
-        let has_moved = self.followed.as_ref() != scene.selection;
-        if !(has_moved || self.is_current_lost) || outline.model.revision != scene.model.revision {
+        let selected = scene.selection.map(|selection| (scene.model.position, selection.clone()));
+        let has_moved = self.followed != selected;
+        if !(has_moved || self.is_current_lost) || outline.model.snapshot_revision != scene.model.snapshot_revision {
             return;
         }
         (self.is_current_lost, self.moves) = (false, self.moves + usize::from(has_moved));
-        self.followed = scene.selection.cloned();
+        self.followed = selected;
         let Some(selection) = scene.selection else { return };
         let find = |wanted: &dyn Fn(&Content) -> bool| outline.lines.iter().position(|line| wanted(&line.content));
+        let selected = ObjectRef { target: scene.model.position, index: selection.object };
         let is_own_site = |content: &Content, path: Option<&FieldPath>| {
-            matches!(content, Content::Site(index) if index.object == selection.object
-                && path.is_none_or(|path| index.site(&outline.model).path == *path))
+            let is_own = |copy: &SiteRef| {
+                copy.object == selected && path.is_none_or(|path| copy.site(&outline.model).path == *path)
+            };
+            matches!(content, Content::Site { copies, .. } if copies.iter().any(is_own))
         };
-        let object = || find(&|content| matches!(content, Content::Object(index) if *index == selection.object));
+        let object = || find(&|content| matches!(content, Content::Object(copies) if copies.contains(&selected)));
         // A cursor that only passes over other fields unfolds nothing.
         let revealed = match selection.path.is_root() {
             true => object().or_else(|| find(&|content| is_own_site(content, None))),
@@ -163,8 +186,10 @@ impl Tree {
                 let position = self.visible[row_index];
                 let line = &outline.lines[position];
                 let below = line.end - position - 1;
-                let mut row =
-                    rows::row(line, below, &outline.model, grouping, colors).selected(self.current == Some(position));
+                let children =
+                    || outline.lines[position..line.end].iter().filter(|it| it.depth == line.depth + 1).count();
+                let mut row = rows::row(line, children, &outline.model, grouping, colors)
+                    .selected(self.current == Some(position));
                 row = if below > 0 { row.fold(self.is_open(line)) } else { row.leaf() };
                 if below == 0 || !self.is_open(line) {
                     row = rows::problem(line, colors).into_iter().fold(row, |row, piece| row.trailing(piece));
@@ -203,14 +228,23 @@ impl Tree {
 
     fn pick(&mut self, position: usize, outline: &Outline, scene: &mut Scene<'_>) {
         self.current = Some(position);
-        let content = &outline.lines[position].content;
-        let selection = match content {
-            Content::Site(index) => Selection { object: index.object, path: index.site(&outline.model).path.clone() },
-            Content::Object(object) => Selection { object: *object, path: FieldPath::ROOT },
-            _ => return content.place(&outline.model).into_iter().for_each(|span| scene.send(Command::GoTo(span))),
+        let (line, model) = (&outline.lines[position], &outline.model);
+        let is_previewed = |copy: ObjectRef| copy.target == scene.model.position;
+        let (copy, path) = match &line.content {
+            Content::Site { copies, .. } => {
+                let copy = line.meant(copies, |copy| is_previewed(copy.object));
+                (copy.object, copy.site(model).path.clone())
+            }
+            Content::Object(copies) => (line.meant(copies, is_previewed), FieldPath::ROOT),
+            Content::Target(target) => {
+                let key = model.snapshot.built[*target].target.key();
+                return scene.commands.extend(line.content.place(model).map(|span| Command::GoToIn(key, span)));
+            }
+            content => return scene.commands.extend(content.place(model).map(Command::GoTo)),
         };
-        self.followed = Some(selection.clone());
-        scene.send(Command::Select(selection));
+        let selection = Selection { object: copy.index, path };
+        self.followed = Some((copy.target, selection.clone()));
+        scene.send(Command::SelectIn(copy.built(model).target.key(), selection));
     }
 
     fn show_empty(&mut self, ui: &mut Ui, outline: &Outline) {
@@ -226,7 +260,7 @@ impl Tree {
                     }
                 },
             );
-        } else if !outline.model.inventory().objects().is_empty() {
+        } else if outline.model.object_count() > 0 {
             empty_state(ui, Icon::Package, "No images", "Group by kind to see what is here.", |_| {});
         } else {
             empty_state(ui, Icon::FolderOpen, "No objects", "Add a manifest to this folder, or open another.", |_| {});

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
-use smol_str::SmolStr;
 
-use crate::discover::{ObjectIndex, Role, Site};
+use super::line::{Content, Line, ObjectRef, SiteRef};
+use crate::deploy::TargetKey;
+use crate::discover::{Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
-use crate::source::{Code, FileId, Finding, Severity, Span};
+use crate::model::Masker;
+use crate::source::{Code, FileId, Finding, Severity};
 use crate::ui::scene::Model;
 use crate::ui::tabs::FailingImages;
 use crate::yaml::FieldPath;
@@ -24,6 +26,7 @@ const MOST_SHOWN_AT_FIRST: usize = 12;
 pub enum Grouping {
     #[default]
     Kind,
+    Target,
     Image,
     File,
 }
@@ -37,56 +40,10 @@ pub struct Query {
     pub failing: FailingImages,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SiteIndex {
-    pub object: ObjectIndex,
-    pub field: usize,
-}
-
-pub enum Content {
-    Kind(GroupKind),
-    Section(&'static str),
-    /// `sample` is one of the sites at this path; there are `count` in these files.
-    Path {
-        kind: GroupKind,
-        pattern: FieldPath,
-        sample: Box<Site>,
-        count: usize,
-    },
-    Image {
-        name: String,
-        versions: usize,
-    },
-    File(FileId),
-    Object(ObjectIndex),
-    Site(SiteIndex),
-    Skipped(usize),
-}
-
-pub struct Line {
-    pub depth: usize,
-    pub content: Content,
-    /// The lines below it end here.
-    pub end: usize,
-    /// The same in every model, so that folds outlast reloads.
-    pub key: u64,
-    pub starts_open: bool,
-    /// The worst finding on it or below it.
-    pub problem: Option<(Severity, Code)>,
-    /// Whether an image on it or below it does not pull.
-    pub fails_to_pull: bool,
-}
-
 pub struct Outline {
     pub model: Arc<Model>,
     pub query: Query,
     pub lines: Vec<Line>,
-}
-
-impl SiteIndex {
-    pub fn site(self, model: &Model) -> &Site {
-        &model.inventory().sites(self.object).fields[self.field]
-    }
 }
 
 impl Outline {
@@ -94,34 +51,52 @@ impl Outline {
         let mut builder = Builder::new(&model, query);
         match query.grouping {
             Grouping::Kind => builder.by_kind(),
+            Grouping::Target => builder.by_target(),
             Grouping::Image => builder.by_image(),
             Grouping::File => builder.by_file(),
         }
         builder.skipped();
-        Self { lines: builder.lines, query: query.clone(), model }
+        let lines = builder.into_lines();
+        Self { lines, query: query.clone(), model }
     }
 }
+
+/// One written object, as each target deploys it.
+type Copies = Vec<ObjectRef>;
+
+/// The positions of the targets that each target declares.
+type Children = FxHashMap<TargetKey, Vec<usize>>;
 
 struct Builder<'a> {
     model: &'a Model,
     query: &'a Query,
+    masker: Masker<'a>,
     lines: Vec<Line>,
     /// The keys of the groups that are being filled.
     parents: Vec<u64>,
     /// The errors and warnings of each object that has any.
-    problems: FxHashMap<ObjectIndex, Vec<&'a Finding>>,
+    problems: FxHashMap<ObjectRef, Vec<&'a Finding>>,
 }
 
 impl<'a> Builder<'a> {
     fn new(model: &'a Model, query: &'a Query) -> Self {
-        let mut by_subject: FxHashMap<_, Vec<&Finding>> = FxHashMap::default();
-        for finding in model.findings.iter().filter(|finding| finding.severity != Severity::Note) {
-            by_subject.entry(finding.subject.as_ref()).or_default().push(finding);
+        let mut problems = FxHashMap::default();
+        for target in 0..model.snapshot.built.len() {
+            let mut by_subject: FxHashMap<_, Vec<&Finding>> = FxHashMap::default();
+            for finding in model.findings_of(target).take_while(|finding| finding.severity != Severity::Note) {
+                if let Some(subject) = &finding.subject {
+                    by_subject.entry(subject).or_default().push(finding);
+                }
+            }
+            for copy in objects_of(model, target).take_while(|_| !by_subject.is_empty()) {
+                problems.extend(by_subject.get(&copy.object(model).subject()).map(|own| (copy, own.clone())));
+            }
         }
-        let inventory = model.inventory();
-        let of_object = |index| Some((index, by_subject.get(&Some(&inventory.object(index).subject()))?.clone()));
-        let problems = inventory.indexes().filter_map(of_object).collect();
-        Self { model, query, lines: Vec::new(), parents: Vec::new(), problems }
+        Self { model, query, masker: model.snapshot.masker(), lines: Vec::new(), parents: Vec::new(), problems }
+    }
+
+    fn into_lines(self) -> Vec<Line> {
+        self.lines
     }
 
     /// A group that ends up empty is left out, unless `stands_alone`.
@@ -133,9 +108,15 @@ impl<'a> Builder<'a> {
         fill: impl FnOnce(&mut Self),
     ) -> Option<&mut Line> {
         let (start, key) = (self.lines.len(), FxBuildHasher.hash_one((self.parents.last(), name)));
-        let (depth, problem) = (self.parents.len(), self.problem_of(&content));
-        let fails_to_pull = matches!(content, Content::Site(index)
-            if self.query.failing.cause(self.model.inventory().object(index.object), index.site(self.model)).is_some());
+        let (problem, fails_to_pull) = match &content {
+            Content::Object(copies) => (self.problem_of(copies[0], None), false),
+            Content::Site { copies, .. } => (
+                self.problem_of(copies[0].object, Some(copies[0].site(self.model))),
+                copies.iter().any(|&copy| self.fails_to_pull(copy)),
+            ),
+            _ => (None, false),
+        };
+        let depth = self.parents.len();
         self.lines.push(Line { depth, content, end: start + 1, key, starts_open: true, problem, fails_to_pull });
         self.parents.push(key);
         fill(self);
@@ -154,20 +135,43 @@ impl<'a> Builder<'a> {
         Some(line)
     }
 
+    fn folded_group(&mut self, name: impl Hash, content: Content, stands_alone: bool, fill: impl FnOnce(&mut Self)) {
+        if let Some(line) = self.group(name, content, stands_alone, fill) {
+            line.starts_open = false;
+        }
+    }
+
     fn leaf(&mut self, content: Content) {
         self.group((), content, true, |_| {});
     }
 
-    fn problem_of(&self, content: &Content) -> Option<(Severity, Code)> {
-        let (index, site) = match content {
-            Content::Object(index) => (*index, None),
-            Content::Site(site) => (site.object, Some(site.site(self.model))),
-            _ => return None,
-        };
-        let findings = self.problems.get(&index)?;
+    fn object(&self, copies: &[ObjectRef]) -> Content {
+        let mut copies = copies.to_vec();
+        copies.sort_by_key(|&copy| worst_first(self.problem_of(copy, None)));
+        Content::Object(copies)
+    }
+
+    fn site_leaves(&mut self, sites: Vec<Vec<SiteRef>>) {
+        for mut copies in sites {
+            let values: IndexSet<_, FxBuildHasher> = copies.iter().map(|copy| &copy.site(self.model).value).collect();
+            let values = values.into_iter().map(|value| self.masker.text(value).into()).collect();
+            copies.sort_by_cached_key(|&copy| {
+                (worst_first(self.problem_of(copy.object, Some(copy.site(self.model)))), !self.fails_to_pull(copy))
+            });
+            self.leaf(Content::Site { copies, values });
+        }
+    }
+
+    fn problem_of(&self, copy: ObjectRef, site: Option<&Site>) -> Option<(Severity, Code)> {
+        let findings = self.problems.get(&copy)?;
         let path = site.map(|site| site.path.to_string());
         let own = findings.iter().filter(|finding| path.is_none() || finding.path == path);
         own.map(|finding| (finding.severity, finding.code)).min()
+    }
+
+    fn fails_to_pull(&self, copy: SiteRef) -> bool {
+        let (target, object) = (&copy.object.built(self.model).target, copy.object.object(self.model));
+        self.query.failing.cause(target, object, &copy.site(self.model).value).is_some()
     }
 
     fn matches(&self, text: impl FnOnce() -> String) -> bool {
@@ -177,145 +181,246 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn describe(&self, index: ObjectIndex) -> String {
-        let object = self.model.inventory().object(index);
-        format!("{} {} {}", object.group_kind(), object.id(), self.model.snapshot.label(object.file().path()))
+    fn describe(&self, copy: ObjectRef) -> String {
+        let object = copy.object(self.model);
+        let text =
+            format!("{} {} {}", object.group_kind(), object.id(), self.model.snapshot.label(object.file().path()));
+        match self.query.grouping {
+            Grouping::Target => format!("{text} {}", self.model.target_title(&copy.built(self.model).target)),
+            _ => text,
+        }
     }
 
-    fn sites_of(&self, object: ObjectIndex) -> Vec<SiteIndex> {
-        let fields = self.model.inventory().sites(object).fields.iter().enumerate();
-        let matching = fields
-            .filter(|(_, site)| self.matches(|| format!("{} {} {}", self.describe(object), site.path, site.value)));
-        matching.map(|(field, _)| SiteIndex { object, field }).collect()
+    fn is_listed(&self, copies: &[ObjectRef]) -> bool {
+        copies.iter().any(|&copy| self.matches(|| self.describe(copy)))
+    }
+
+    /// The objects of the scope, with what several targets make of one written object side by side.
+    fn written_objects(&self) -> Vec<Copies> {
+        let mut written = IndexMap::<_, Copies, FxBuildHasher>::default();
+        for target in 0..self.model.snapshot.built.len() {
+            // A base that one target includes twice gives two objects.
+            let mut seen = FxHashMap::<_, usize>::default();
+            for copy in objects_of(self.model, target) {
+                let object = copy.object(self.model);
+                let place = (object.span(), object.kind(), object.span().is_none().then(|| object.name()));
+                let number = seen.entry(place).or_default();
+                *number += 1;
+                written.entry((place, *number)).or_default().push(copy);
+            }
+        }
+        written.into_values().collect()
+    }
+
+    /// The fields that match the filter, each with its copies.
+    fn sites_of(&self, copies: &[ObjectRef]) -> Vec<Vec<SiteRef>> {
+        let mut fields = IndexMap::<_, Vec<SiteRef>, FxBuildHasher>::default();
+        for &object in copies {
+            // One field may hold several sites, as a ConfigMap's text does.
+            let mut seen = FxHashMap::<_, usize>::default();
+            for (field, site) in object.sites(self.model).iter().enumerate() {
+                let number = seen.entry(&site.path).or_default();
+                *number += 1;
+                if self.matches(|| format!("{} {} {}", self.describe(object), site.path, self.masker.text(&site.value)))
+                {
+                    fields.entry((&site.path, *number)).or_default().push(SiteRef { object, field });
+                }
+            }
+        }
+        fields.into_values().collect()
     }
 
     /// Kinds that hold images come first, and kinds that hold nothing last.
     fn by_kind(&mut self) {
-        let inventory = self.model.inventory();
-        let mut kinds: BTreeMap<(&str, &str), Vec<ObjectIndex>> = BTreeMap::new();
-        for index in inventory.indexes() {
-            kinds.entry((inventory.object(index).kind(), inventory.object(index).group())).or_default().push(index);
+        let model = self.model;
+        let mut kinds: BTreeMap<(&str, &str), Vec<Copies>> = BTreeMap::new();
+        for copies in self.written_objects() {
+            let object = copies[0].object(model);
+            kinds.entry((object.kind(), object.group())).or_default().push(copies);
         }
         let mut kinds: Vec<_> = kinds.into_iter().collect();
         kinds.sort_by_cached_key(|((kind, group), objects)| {
-            let sites = || objects.iter().map(|&index| inventory.sites(index));
-            let has_images = sites().any(|sites| sites.images().next().is_some());
-            (!has_images, !sites().any(|sites| !sites.fields.is_empty()), crate::discover::is_built_in(group, kind))
+            let sites = || objects.iter().flatten().flat_map(|copy| copy.sites(model));
+            let has_images = sites().any(|site| site.role == Role::Image);
+            (!has_images, sites().next().is_none(), crate::discover::is_built_in(group, kind))
         });
+        let is_alone = kinds.len() == 1;
         for ((kind, group), objects) in kinds {
-            self.kind(&GroupKind::new(group, kind), &objects);
+            self.kind(&GroupKind::new(group, kind), &objects, is_alone);
         }
     }
 
-    fn kind(&mut self, kind: &GroupKind, objects: &[ObjectIndex]) {
+    fn kind(&mut self, kind: &GroupKind, objects: &[Copies], is_alone: bool) {
         let model = self.model;
-        let mut paths: IndexMap<FieldPath, (&Site, Vec<SiteIndex>), FxBuildHasher> = IndexMap::default();
-        for index in objects.iter().flat_map(|&object| self.sites_of(object)) {
-            let site = index.site(model);
-            paths.entry(site.path.pattern()).or_insert((site, Vec::new())).1.push(index);
+        let mut paths: IndexMap<FieldPath, (&Site, Vec<Vec<SiteRef>>), FxBuildHasher> = IndexMap::default();
+        for copies in objects.iter().flat_map(|copies| self.sites_of(copies)) {
+            let site = copies[0].site(model);
+            paths.entry(site.path.pattern()).or_insert((site, Vec::new())).1.push(copies);
         }
-        let gvk = model.inventory().object(objects[0]).gvk();
-        let possible =
-            if self.query.shows_unused { model.snapshot.discovery().possible_sites(&gvk) } else { Default::default() };
+        let first = objects[0][0];
+        let possible = match self.query.shows_unused {
+            true => first.built(model).discovery().possible_sites(&first.object(model).gvk()),
+            false => Default::default(),
+        };
         for site in possible.fields.iter().filter(|site| self.matches(|| format!("{kind} {}", site.path))) {
             paths.entry(site.path.pattern()).or_insert((site, Vec::new()));
         }
-        let listed: Vec<_> = objects.iter().copied().filter(|&object| self.matches(|| self.describe(object))).collect();
-        let list_objects = |builder: &mut Self| listed.iter().for_each(|&object| builder.leaf(Content::Object(object)));
+        let has_paths = !paths.is_empty();
+        let (images, references): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|(_, (sample, _))| sample.role == Role::Image);
+        let list_objects = |builder: &mut Self| {
+            for copies in objects {
+                if builder.is_listed(copies) {
+                    builder.leaf(builder.object(copies));
+                }
+            }
+        };
         let line = self.group(kind, Content::Kind(kind.clone()), false, |builder| {
-            for (title, holds_images) in [("Images", true), ("References", false)] {
+            for (title, paths) in [("Images", images), ("References", references)] {
                 let section = builder.group(title, Content::Section(title), false, |builder| {
-                    for (pattern, (sample, sites)) in
-                        paths.iter().filter(|(_, (sample, _))| (sample.role == Role::Image) == holds_images)
-                    {
-                        let path = Content::Path {
-                            kind: kind.clone(),
-                            pattern: pattern.clone(),
-                            sample: Box::new((*sample).clone()),
-                            count: sites.len(),
-                        };
-                        builder.group(pattern, path, true, |builder| {
-                            sites.iter().for_each(|&site| builder.leaf(Content::Site(site)))
-                        });
+                    for (pattern, (sample, sites)) in paths {
+                        let (kind, sample) = (kind.clone(), Box::new(sample.clone()));
+                        let path = Content::Path { kind, pattern: pattern.clone(), sample, count: sites.len() };
+                        builder.group(pattern, path, true, |builder| builder.site_leaves(sites));
                     }
                 });
-                section.into_iter().for_each(|section| section.starts_open = true);
+                if let Some(section) = section {
+                    section.starts_open = true;
+                }
             }
-            match paths.is_empty() {
-                true => list_objects(builder),
-                false => builder
-                    .group("Objects", Content::Section("Objects"), false, list_objects)
-                    .into_iter()
-                    .for_each(|line| line.starts_open = false),
+            match has_paths {
+                true => builder.folded_group("Objects", Content::Section("Objects"), false, list_objects),
+                false => list_objects(builder),
             }
         });
         // A kind that holds nothing is of little interest, unless it is all there is.
-        let is_alone = objects.len() == model.inventory().objects().len();
-        line.into_iter().for_each(|line| line.starts_open &= !paths.is_empty() || is_alone);
+        if let Some(line) = line {
+            line.starts_open &= has_paths || is_alone;
+        }
+    }
+
+    /// Environments, the tree of their targets, and each target's objects.
+    fn by_target(&mut self) {
+        let model = self.model;
+        let targets = || model.snapshot.built.iter().map(|built| &built.target).enumerate();
+        let environments: FxHashMap<_, _> = targets().map(|(_, target)| (target.key(), &target.environment)).collect();
+        let (mut tops, mut children) = (IndexMap::<_, Vec<_>>::new(), Children::default());
+        for (position, target) in targets() {
+            match target.parent.as_ref().filter(|parent| environments.get(*parent) == Some(&&target.environment)) {
+                Some(parent) => children.entry(parent.clone()).or_default().push(position),
+                None => tops.entry(target.environment.clone()).or_default().push(position),
+            }
+        }
+        tops.sort_by_cached_key(|environment, _| environment.is_none());
+        for (environment, positions) in tops {
+            let fill = |builder: &mut Self| positions.iter().for_each(|&position| builder.target(position, &children));
+            match environment {
+                None => fill(self),
+                Some(environment) => {
+                    if let Some(line) = self.group(environment.clone(), Content::Environment(environment), false, fill)
+                    {
+                        line.starts_open = true;
+                    }
+                }
+            }
+        }
+    }
+
+    fn target(&mut self, position: usize, children: &Children) {
+        let model = self.model;
+        let target = &model.snapshot.built[position].target;
+        let declared = children.get(&target.key()).map_or(&[][..], Vec::as_slice);
+        let list_objects = |builder: &mut Self| {
+            for copy in objects_of(model, position) {
+                builder.object_with_sites(&[copy]);
+            }
+        };
+        let is_match = self.matches(|| model.target_title(target));
+        let line = self.group(&target.id, Content::Target(position), is_match, |builder| {
+            if declared.is_empty() {
+                return list_objects(builder);
+            }
+            for &child in declared {
+                builder.target(child, children);
+            }
+            builder.folded_group("Objects", Content::Section("Objects"), false, list_objects);
+        });
+        if let Some(line) = line {
+            // A target that only declares one chart stays folded, like any other application.
+            line.starts_open = declared.len() > 1 || target.parent.is_none() && !declared.is_empty();
+            line.starts_open |= model.snapshot.built.len() == 1;
+        }
+    }
+
+    fn object_with_sites(&mut self, copies: &[ObjectRef]) {
+        let (id, sites) = (copies[0].object(self.model).id(), self.sites_of(copies));
+        self.group(id, self.object(copies), self.is_listed(copies), |builder| builder.site_leaves(sites));
     }
 
     fn by_image(&mut self) {
         let model = self.model;
-        let mut images: BTreeMap<String, Vec<SiteIndex>> = BTreeMap::new();
-        for index in model.inventory().indexes().flat_map(|object| self.sites_of(object)) {
-            let site = index.site(model);
-            if site.role == Role::Image {
-                images.entry(ImageRef::split(&site.value).full_name()).or_default().push(index);
+        let mut images: BTreeMap<String, Vec<Vec<SiteRef>>> = BTreeMap::new();
+        for copies in self.written_objects().iter().flat_map(|copies| self.sites_of(copies)) {
+            // Two targets may put different images in one field.
+            let mut by_name = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
+            for copy in copies.into_iter().filter(|copy| copy.site(model).role == Role::Image) {
+                by_name.entry(ImageRef::split(&copy.site(model).value).name).or_default().push(copy);
+            }
+            for (name, copies) in by_name {
+                images.entry(ImageRef::split(name).full_name()).or_default().push(copies);
             }
         }
         for (full_name, mut sites) in images {
-            let value = |index: &SiteIndex| -> &SmolStr { &index.site(model).value };
-            sites.sort_by_key(value);
-            let name = ImageRef::split(value(&sites[0])).name.to_owned();
-            let image = Content::Image { name, versions: sites.chunk_by(|a, b| value(a) == value(b)).count() };
-            self.group(full_name, image, false, |builder| {
-                sites.iter().for_each(|&site| builder.leaf(Content::Site(site)))
-            });
+            let value = |copy: &SiteRef| copy.site(model).value.as_str();
+            sites.sort_by_key(|copies| value(&copies[0]));
+            let name = self.masker.text(ImageRef::split(value(&sites[0][0])).name).into_owned();
+            let versions: IndexSet<_, FxBuildHasher> = sites.iter().flatten().map(value).collect();
+            let image = Content::Image { name, versions: versions.len() };
+            self.group(full_name, image, false, |builder| builder.site_leaves(sites));
         }
     }
 
-    /// Also lists the files that hold no object of this target, such as kustomizations and patches.
+    /// Also lists the files that hold no object, such as kustomizations and patches.
     fn by_file(&mut self) {
-        let (inventory, snapshot) = (self.model.inventory(), &self.model.snapshot);
-        let mut objects: FxHashMap<FileId, Vec<ObjectIndex>> = FxHashMap::default();
-        inventory.indexes().for_each(|index| objects.entry(inventory.object(index).file()).or_default().push(index));
+        let snapshot = &self.model.snapshot;
+        let mut objects: FxHashMap<FileId, Vec<Copies>> = FxHashMap::default();
+        for copies in self.written_objects() {
+            objects.entry(copies[0].object(self.model).file()).or_default().push(copies);
+        }
         let is_skipped = |file: &FileId| {
             snapshot.skipped().binary_search_by(|skipped| skipped.path.as_path().cmp(file.path())).is_ok()
         };
-        for file in snapshot.files.texts_read().into_iter().filter(|file| !is_skipped(file)) {
+        let is_in_scope = |file: &FileId| {
+            snapshot.built.len() == snapshot.all.len()
+                || objects.contains_key(file)
+                || snapshot.built.iter().any(|built| built.uses(*file))
+        };
+        for file in snapshot.files.texts_read().into_iter().filter(|file| !is_skipped(file) && is_in_scope(file)) {
             let is_match = self.matches(|| snapshot.label(file.path()));
-            let line = self.group(file, Content::File(file), is_match, |builder| {
-                for &object in objects.get(&file).into_iter().flatten() {
-                    let (sites, is_match) = (builder.sites_of(object), builder.matches(|| builder.describe(object)));
-                    builder.group(inventory.object(object).id(), Content::Object(object), is_match, |builder| {
-                        sites.iter().for_each(|&site| builder.leaf(Content::Site(site)));
-                    });
+            self.folded_group(file, Content::File(file), is_match, |builder| {
+                for copies in objects.get(&file).into_iter().flatten() {
+                    builder.object_with_sites(copies);
                 }
             });
-            line.into_iter().for_each(|line| line.starts_open = false);
         }
     }
 
     fn skipped(&mut self) {
         let snapshot = &self.model.snapshot;
-        let line = self.group("Skipped", Content::Section("Skipped files"), false, |builder| {
+        self.folded_group("Skipped", Content::Section("Skipped files"), false, |builder| {
             for (index, skipped) in snapshot.skipped().iter().enumerate() {
                 if builder.matches(|| snapshot.label(&skipped.path)) {
                     builder.leaf(Content::Skipped(index));
                 }
             }
         });
-        line.into_iter().for_each(|line| line.starts_open = false);
     }
 }
 
-impl Content {
-    /// The file that the line stands for, if it stands for one.
-    pub fn place(&self, model: &Model) -> Option<Span> {
-        match self {
-            Self::File(file) => Some(Span::start_of(*file)),
-            Self::Skipped(index) => Some(Span::start_of(FileId::of(&model.snapshot.skipped()[*index].path))),
-            _ => None,
-        }
-    }
+fn objects_of(model: &Model, target: usize) -> impl Iterator<Item = ObjectRef> {
+    model.snapshot.built[target].inventory().indexes().map(move |index| ObjectRef { target, index })
+}
+
+fn worst_first(problem: Option<(Severity, Code)>) -> impl Ord {
+    (problem.is_none(), problem)
 }

@@ -12,7 +12,6 @@ use super::camera::Camera;
 use super::picture::Picture;
 use crate::analysis::graph::{Arrow, Drawing, Frame, Health, Link, Point, Standing, Vertex, shortened};
 use crate::source::printable;
-use crate::ui::command::Command;
 use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{self, Colors, font, radius, size, space};
 use crate::yaml::FieldPath;
@@ -60,7 +59,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, picture: &Picture, camera: &mut 
     }
     // Positions mean nothing in another model.
     if let Some(chosen) = chosen.filter(|_| picture.subject.revision == scene.model.revision) {
-        scene.send(Command::Select(chosen));
+        scene.commands.extend(picture.select(chosen));
     }
 }
 

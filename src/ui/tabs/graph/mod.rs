@@ -1,4 +1,4 @@
-//! The Graph tab: references and selector matches, around the selection or in the whole target.
+//! The Graph tab: references and selector matches, around the selection or in the whole target or environment.
 
 mod camera;
 mod canvas;
@@ -9,9 +9,9 @@ mod tests;
 use egui::{Align, Layout, Ui};
 
 use self::camera::Camera;
-use self::picture::{Picture, Stage, Subject};
+use self::picture::{Picture, Stage, Subject, drawn_targets};
 use crate::analysis::graph::{Extent, Health};
-use crate::source::{Severity, count};
+use crate::source::{Severity, count, printable};
 use crate::ui::action::Action;
 use crate::ui::background::Background;
 use crate::ui::command::Command;
@@ -34,7 +34,7 @@ pub struct GraphTab {
 
 impl GraphTab {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        if scene.model.inventory().objects().is_empty() {
+        if drawn_targets(scene.model).iter().all(|built| built.build.objects.is_empty()) {
             return empty_state(
                 ui,
                 Icon::Workflow,
@@ -79,7 +79,9 @@ impl GraphTab {
 
     fn toolbar(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         let mut is_whole = self.shows_whole_target || scene.selection.is_none();
-        let extents = [(false, "Around selection"), (true, "Whole target")];
+        let (model, is_joined) = (scene.model, drawn_targets(scene.model).len() > 1);
+        let extents =
+            [(false, "Around selection"), (true, if is_joined { "Whole environment" } else { "Whole target" })];
         let switch = ui.add_enabled_ui(scene.selection.is_some(), |ui| segmented(ui, &mut is_whole, &extents));
         if switch.inner {
             self.shows_whole_target = is_whole;
@@ -108,7 +110,16 @@ impl GraphTab {
                     self.camera.zoom_by(factor);
                 }
             }
-            remainder(ui, |ui| summary(ui, picture));
+            remainder(ui, |ui| {
+                let name = match &model.built.target.environment {
+                    Some(environment) if is_joined => environment.to_string(),
+                    _ => model.target_title(&model.built.target),
+                };
+                if model.snapshot.built.len() > 1 {
+                    caption(ui, &printable(&name), theme::colors(ui.ctx()).text);
+                }
+                summary(ui, picture);
+            });
         });
     }
 }

@@ -86,3 +86,18 @@ fn a_pod_with_ten_config_maps_and_a_dozen_policies_opens_whole() {
         assert!(canvas.contains_rect(rect) && rect.height() > 30.0, "{name} is at {rect} in {canvas}");
     }
 }
+
+#[test]
+fn a_link_into_another_target_of_the_environment_is_drawn_and_followed() {
+    let mut window = Window::open(
+        "#- .kubeloupe.yaml\nversion: 1\nenvironments: {prod: {paths: [app, shared]}}\n\
+         #- app/kustomization.yaml\nresources: [a.yaml]\n#- shared/kustomization.yaml\nresources: [a.yaml]\n\
+         #- app/a.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: web}, \
+           spec: {containers: [{name: a, image: 'a:1', envFrom: [{configMapRef: {name: settings}}]}]}}\n\
+         #- shared/a.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}\n",
+    );
+    window.send(Command::ShowTab(Tab::Graph));
+    assert!(window.shows("Whole environment") && window.shows("1 link in all"));
+    window.click("ConfigMap settings");
+    assert!(window.source().contains("kind: ConfigMap"));
+}

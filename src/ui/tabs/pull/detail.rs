@@ -2,8 +2,8 @@
 
 use egui::{Align, Color32, Frame, Layout, RichText, Ui};
 
+use super::look;
 use super::report::Report;
-use super::{look, reveal};
 use crate::analysis::pull::{Diagnosis, Remark, Status, Step, Verdict};
 use crate::source::{Fix, Span};
 use crate::ui::command::Command;
@@ -119,7 +119,8 @@ fn step(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, diagnosis: &Diagnos
 fn uses(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
     let (colors, positions) = (theme::colors(ui.ctx()), &report.groups[group]);
     section_title(ui, "Used by");
-    for diagnosis in positions.iter().take(USES_SHOWN).map(|&position| &report.diagnoses[position]) {
+    for &position in positions.iter().take(USES_SHOWN) {
+        let diagnosis = &report.diagnoses[position];
         ui.horizontal_wrapped(|ui| {
             prose(
                 ui,
@@ -127,7 +128,11 @@ fn uses(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
                 colors.text,
             );
             if link(ui, &report.model.snapshot.place(diagnosis.span)).clicked() {
-                reveal(report, diagnosis, scene);
+                report.reveal(position, scene);
+            }
+            if report.model.snapshot.built.len() > 1 {
+                let target = &report.model.snapshot.built[report.targets[position]].target;
+                prose(ui, &report.model.target_title(target), colors.text_quiet);
             }
         });
     }

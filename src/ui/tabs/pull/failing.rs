@@ -6,18 +6,20 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::analysis::pull::{Diagnosis, Verdict};
-use crate::discover::Site;
+use crate::deploy::{Target, TargetKey};
 use crate::manifest::Object;
 use crate::source::Subject;
 
 /// Cheap to clone. It is keyed by the image's text, so a mark is gone as soon as the image is changed.
 #[derive(Clone, Default, PartialEq)]
-pub struct FailingImages(Arc<FxHashMap<(Subject, SmolStr), String>>);
+pub struct FailingImages(Arc<FxHashMap<(TargetKey, Subject, SmolStr), String>>);
 
 impl FailingImages {
-    pub(super) fn of(diagnoses: &[Diagnosis]) -> Self {
-        let failing = diagnoses.iter().filter(|diagnosis| diagnosis.verdict() == Verdict::Fails);
-        let entries = failing.filter_map(|it| Some(((it.subject.clone(), it.value.clone()), it.cause()?.text.clone())));
+    pub(super) fn of<'a>(diagnoses: impl Iterator<Item = (&'a Target, &'a Diagnosis)>) -> Self {
+        let failing = diagnoses.filter(|(_, diagnosis)| diagnosis.verdict() == Verdict::Fails);
+        let entries = failing.filter_map(|(target, it)| {
+            Some(((target.key(), it.subject.clone(), it.value.clone()), it.cause()?.text.clone()))
+        });
         Self(Arc::new(entries.collect()))
     }
 
@@ -25,11 +27,11 @@ impl FailingImages {
         self.0.is_empty()
     }
 
-    /// Why the image at this site does not pull.
-    pub fn cause(&self, object: &Object, site: &Site) -> Option<&str> {
+    /// Why this image of a target's object does not pull.
+    pub fn cause(&self, target: &Target, object: &Object, image: &SmolStr) -> Option<&str> {
         if self.is_empty() {
             return None;
         }
-        self.0.get(&(object.subject(), site.value.clone())).map(String::as_str)
+        self.0.get(&(target.key(), object.subject(), image.clone())).map(String::as_str)
     }
 }

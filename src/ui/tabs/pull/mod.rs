@@ -38,8 +38,8 @@ pub struct PullTab {
     pods: FailingPods,
     failing: FailingImages,
     page: Page,
-    /// The last image field that was selected, here or elsewhere in the window.
-    chosen: Option<Selection>,
+    /// The last image field that was selected, here or elsewhere in the window, with its target's position.
+    chosen: Option<(usize, Selection)>,
     /// An event was just given, and its image is to be shown once it is known.
     awaits_event: bool,
     workspace: PathBuf,
@@ -56,10 +56,10 @@ enum Page {
 }
 
 impl PullTab {
-    /// Until the tab has been opened nothing is known. While it is hidden, it works only to keep its marks true.
-    pub fn failing_images(&mut self, ctx: &Context, scene: &mut Scene<'_>) -> FailingImages {
+    /// While the tab is hidden, it works only to keep its marks true, or if they are wanted from the start.
+    pub fn failing_images(&mut self, ctx: &Context, scene: &mut Scene<'_>, is_wanted: bool) -> FailingImages {
         let has_heard = !self.online.answers().is_empty() || self.pods.pulls().is_some();
-        if has_heard || !self.failing.is_empty() || self.online.is_busy() || self.pods.is_busy() {
+        if is_wanted || has_heard || !self.failing.is_empty() || self.online.is_busy() || self.pods.is_busy() {
             self.update(ctx, scene);
         }
         self.failing.clone()
@@ -97,7 +97,7 @@ impl PullTab {
         }
         self.follow(&report, scene);
         toolbar(ui, |ui| self.toolbar(ui, scene, &report));
-        let chosen = self.chosen.as_ref().and_then(|chosen| report.find(chosen));
+        let chosen = self.chosen.as_ref().and_then(|(target, chosen)| report.find(*target, chosen));
         let (current, diagnosis) = chosen.unwrap_or((0, report.first_of(0)));
         let list = Panel::left("pull images").frame(egui::Frame::NONE).default_size(ui.available_width() * LIST_SHARE);
         list.show(ui, |ui| self.list(ui, scene, &report, current));
@@ -117,20 +117,21 @@ impl PullTab {
     }
 
     fn follow(&mut self, report: &Report, scene: &mut Scene<'_>) {
-        if let Some(selection) = scene.selection.filter(|selection| report.find(selection).is_some()) {
-            self.chosen = Some(selection.clone());
+        let target = scene.model.position;
+        if let Some(selection) = scene.selection.filter(|selection| report.find(target, selection).is_some()) {
+            self.chosen = Some((target, selection.clone()));
         }
         if self.reporter.is_current()
             && std::mem::take(&mut self.awaits_event)
-            && let Some(diagnosis) = report.diagnoses.iter().find(|diagnosis| diagnosis.has_event())
+            && let Some(position) = report.diagnoses.iter().position(Diagnosis::has_event)
         {
-            self.choose(report, diagnosis, scene);
+            self.choose(report, position, scene);
         }
     }
 
-    fn choose(&mut self, report: &Report, diagnosis: &Diagnosis, scene: &mut Scene<'_>) {
-        (self.chosen, self.page) = (Some(selection_of(diagnosis)), Page::Image);
-        reveal(report, diagnosis, scene);
+    fn choose(&mut self, report: &Report, position: usize, scene: &mut Scene<'_>) {
+        (self.chosen, self.page) = (Some((report.targets[position], report.selection_of(position))), Page::Image);
+        report.reveal(position, scene);
     }
 
     fn toolbar(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, report: &Report) {
@@ -168,7 +169,9 @@ impl PullTab {
         let list = RowList::new("Images to pull", report.groups.len(), Some(current));
         let event = list.show(ui, |ui, group| row(ui, report, group, group == current && self.page == Page::Image));
         if let Some(ListEvent::Moved(group) | ListEvent::Activated(group)) = event {
-            self.choose(report, report.first_of(group), scene);
+            let uses = &report.groups[group];
+            let previewed = uses.iter().find(|&&position| report.targets[position] == scene.model.position);
+            self.choose(report, *previewed.unwrap_or(&uses[0]), scene);
         }
     }
 }
@@ -194,16 +197,5 @@ fn look(ui: &Ui, verdict: Verdict) -> (Icon, Color32) {
         Verdict::Suspect => (Icon::TriangleAlert, colors.warning),
         Verdict::Unverified => (Icon::CircleDashed, colors.text_quiet),
         Verdict::Pullable => (Icon::CircleCheck, colors.success),
-    }
-}
-
-fn selection_of(diagnosis: &Diagnosis) -> Selection {
-    Selection { object: diagnosis.object, path: diagnosis.path.clone() }
-}
-
-/// An object's position means something only in the model that the report was made from.
-fn reveal(report: &Report, diagnosis: &Diagnosis, scene: &mut Scene<'_>) {
-    if report.model.revision == scene.model.revision {
-        scene.send(Command::Select(selection_of(diagnosis)));
     }
 }

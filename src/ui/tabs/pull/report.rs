@@ -21,6 +21,8 @@ const OBJECT_BYTES: usize = 1024;
 pub struct Report {
     pub model: Arc<Model>,
     pub diagnoses: Vec<Diagnosis>,
+    /// For each diagnosis, the position of its target in the scope.
+    pub targets: Vec<usize>,
     /// Positions in `diagnoses`, a row each.
     pub groups: Vec<Vec<usize>>,
     /// One per group.
@@ -31,31 +33,38 @@ pub struct Report {
     pub strays: Vec<Event>,
     pub failing: FailingImages,
     /// The group and the position of each image field.
-    by_field: FxHashMap<(ObjectIndex, FieldPath), (usize, usize)>,
+    by_field: FxHashMap<(usize, ObjectIndex, FieldPath), (usize, usize)>,
 }
 
 impl Report {
     fn new(model: Arc<Model>, answers: &Answers, mut events: Vec<Event>, live: Option<&ClusterPulls>) -> Self {
-        let mut diagnoses = pull::diagnose(&model.built.context(), &model.findings);
+        let scope = &model.snapshot.built;
+        let (mut diagnoses, mut targets) = (Vec::new(), Vec::new());
+        for (position, built) in scope.iter().enumerate() {
+            let findings: Vec<_> = model.findings_of(position).cloned().collect();
+            diagnoses.extend(pull::diagnose(&built.context(), &findings));
+            targets.resize(diagnoses.len(), position);
+        }
         if let Some(live) = live {
             live.add_platforms(&mut diagnoses);
             events.extend(live.events.iter().cloned());
         }
         let strays = pull::attach_events(&events, &mut diagnoses).into_iter().cloned().collect();
-        for diagnosis in &mut diagnoses {
+        for (diagnosis, &target) in diagnoses.iter_mut().zip(&targets) {
             diagnosis.add_answer(answers);
-            model.snapshot.trace_origin(&model.built, diagnosis);
+            model.snapshot.trace_origin(&scope[target], diagnosis);
         }
         let groups = pull::group(&diagnoses);
-        let field = |position: usize| (diagnoses[position].object, diagnoses[position].path.clone());
+        let field = |position: usize| (targets[position], diagnoses[position].object, diagnoses[position].path.clone());
         let members = groups.iter().enumerate().flat_map(|(row, group)| group.iter().map(move |&at| (at, row)));
         Self {
             by_field: members.map(|(position, row)| (field(position), (row, position))).collect(),
             verdicts: groups.iter().map(|group| diagnoses[group[0]].verdict()).collect(),
             registries: diagnoses.iter().filter_map(|image| Some(image.request.as_ref()?.registry.clone())).collect(),
-            failing: FailingImages::of(&diagnoses),
+            failing: FailingImages::of(targets.iter().map(|&target| &scope[target].target).zip(&diagnoses)),
             model,
             diagnoses,
+            targets,
             groups,
             strays,
         }
@@ -65,9 +74,21 @@ impl Report {
         &self.diagnoses[self.groups[group][0]]
     }
 
+    pub fn selection_of(&self, position: usize) -> Selection {
+        Selection { object: self.diagnoses[position].object, path: self.diagnoses[position].path.clone() }
+    }
+
+    /// An object's position means something only in the snapshot that the report was made from.
+    pub fn reveal(&self, position: usize, scene: &mut Scene<'_>) {
+        if self.model.snapshot_revision == scene.model.snapshot_revision {
+            let target = &self.model.snapshot.built[self.targets[position]].target;
+            scene.send(Command::SelectIn(target.key(), self.selection_of(position)));
+        }
+    }
+
     /// The group and the diagnosis of a selected image field.
-    pub fn find(&self, selection: &Selection) -> Option<(usize, &Diagnosis)> {
-        let &(group, position) = self.by_field.get(&(selection.object, selection.path.clone()))?;
+    pub fn find(&self, target: usize, selection: &Selection) -> Option<(usize, &Diagnosis)> {
+        let &(group, position) = self.by_field.get(&(target, selection.object, selection.path.clone()))?;
         Some((group, &self.diagnoses[position]))
     }
 }
@@ -98,10 +119,10 @@ impl Reporter {
         events: &[Event],
         live: Option<&Arc<ClusterPulls>>,
     ) -> Option<Arc<Report>> {
-        if self.asked.replace(scene.model.revision) != Some(scene.model.revision) {
+        if self.asked.replace(scene.model.snapshot_revision) != Some(scene.model.snapshot_revision) {
             let (model, answers, events, live) = (scene.model.clone(), answers.clone(), events.to_vec(), live.cloned());
             let may_run_helm = model.snapshot.settings.allow_exec;
-            let bytes = if may_run_helm { usize::MAX } else { model.inventory().objects().len() * OBJECT_BYTES };
+            let bytes = if may_run_helm { usize::MAX } else { model.object_count() * OBJECT_BYTES };
             self.work.request(bytes, move || Report::new(model, &answers, events, live.as_deref()));
         }
         match self.work.poll(ctx) {

@@ -1,0 +1,16 @@
+# Flux runs in the staging cluster, and deploys this overlay there.
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: games
+  namespace: flux-system
+spec:
+  interval: 10m
+  path: ./overlays/staging
+  prune: true
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+  images:
+    - name: example.com/games/lobby
+      newTag: 3.2.0-rc.2

@@ -1,0 +1,234 @@
+//! The table of images: a row for each name, and a column for each environment, or else for each target.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::cards::{Card, Tone};
+use super::problems::holder;
+use crate::discover::Confidence;
+use crate::manifest::ImageRef;
+use crate::model::ImageUse;
+use crate::source::{Code, Finding, Severity, Span, Subject, count};
+use crate::ui::command::Command;
+use crate::ui::scene::Model;
+use crate::ui::scope::Scope;
+use crate::ui::tabs::FailingImages;
+
+/// As many as git shows of a hash.
+const DIGEST_DIGITS: usize = 7;
+
+pub struct ImageTable {
+    pub card: Card,
+    pub columns: Vec<Column>,
+    pub images: Vec<Image>,
+}
+
+pub struct Column {
+    pub name: String,
+    /// None for the targets that are in no environment.
+    pub scope: Option<Scope>,
+}
+
+pub struct Image {
+    /// In full, without a tag.
+    pub name: String,
+    /// By column, then by version.
+    pub origins: Vec<Origin>,
+    /// Whether it runs in several versions.
+    pub varies: bool,
+    /// What the filter looks at, in lower case.
+    pub search_text: String,
+}
+
+/// A line that sets an image, as one column gets it.
+pub struct Origin {
+    pub column: usize,
+    /// The tag, with the start of a digest.
+    pub version: String,
+    /// None if no node could pull it.
+    pub full: Option<String>,
+    pub span: Span,
+    /// Positions in the scope. One with the mark comes first.
+    pub targets: Vec<usize>,
+    pub holder: String,
+    /// The first object that it lands in.
+    pub owner: String,
+    pub mark: Option<Mark>,
+}
+
+/// The gravest sorts first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark {
+    pub fault: Fault,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    Missed,
+    Failing,
+    Doubtful,
+}
+
+impl Fault {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Missed => "missed",
+            Self::Failing => "fails",
+            Self::Doubtful => "warning",
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        if self == Self::Doubtful { Severity::Warning } else { Severity::Error }
+    }
+}
+
+impl Image {
+    pub fn fault(&self) -> Option<Fault> {
+        self.origins.iter().filter_map(|origin| Some(origin.mark.as_ref()?.fault)).min()
+    }
+}
+
+impl ImageTable {
+    pub fn new(model: &Model, failing: &FailingImages) -> Self {
+        let mut uses = model.snapshot.image_uses();
+        uses.retain(|found| found.confidence != Confidence::Possible);
+        let (columns, column_of) = columns(model, &uses);
+        let (masker, marks) = (model.snapshot.masker(), Marks::new(model, failing));
+        let mut by_origin = IndexMap::<_, Vec<&ImageUse>, FxBuildHasher>::default();
+        for found in &uses {
+            let text = found.full.as_deref().unwrap_or(&found.written);
+            by_origin.entry((text, column_of[&found.target], found.origin)).or_default().push(found);
+        }
+        let mut by_name = BTreeMap::<_, Vec<_>>::new();
+        for ((text, column, span), uses) in by_origin {
+            let marked = uses.iter().filter_map(|&found| Some((marks.of(found)?, found))).min_by(|a, b| a.0.cmp(&b.0));
+            let (mark, first) = marked.map_or((None, uses[0]), |(mark, found)| (Some(mark), found));
+            let targets: IndexSet<_> = std::iter::once(first).chain(uses).map(|found| found.target).collect();
+            let (targets, text) = (Vec::from_iter(targets), masker.text(text));
+            let image = ImageRef::split(&text);
+            by_name.entry(image.name.to_owned()).or_default().push(Origin {
+                column,
+                version: version(&image),
+                full: first.full.as_ref().map(|_| text.to_string()),
+                span,
+                holder: holder(model, &targets),
+                targets,
+                owner: format!("{} {}", first.object.kind(), masker.text(first.object.display_name())),
+                mark,
+            });
+        }
+        let images: Vec<_> = by_name.into_iter().map(|(name, origins)| image(name, origins)).collect();
+        let card = match model.is_partial() {
+            true => Card::new(Tone::Accent, count(images.len(), "image"), "so far"),
+            false => card(&images),
+        };
+        Self { card, columns, images }
+    }
+}
+
+fn image(name: String, mut origins: Vec<Origin>) -> Image {
+    origins.sort_by(|a, b| (a.column, &a.version).cmp(&(b.column, &b.version)));
+    let words = origins.iter().flat_map(|origin| [&origin.version, &origin.owner]);
+    let words: IndexSet<_> = std::iter::once(&name).chain(words).map(String::as_str).collect();
+    let search_text = Vec::from_iter(words).join(" ").to_lowercase();
+    let varies =
+        origins.iter().any(|origin| (&origin.version, &origin.full) != (&origins[0].version, &origins[0].full));
+    Image { name, origins, varies, search_text }
+}
+
+fn version(image: &ImageRef<'_>) -> String {
+    let digits = image.digest.map(|digest| digest.rsplit(':').next().unwrap_or(digest));
+    let digest = digits.map(|digits| format!("@{}", &digits[..digits.floor_char_boundary(DIGEST_DIGITS)]));
+    match (image.tag, digest) {
+        (None, None) => "tag unknown".into(),
+        (tag, digest) => format!("{}{}", tag.unwrap_or_default(), digest.unwrap_or_default()),
+    }
+}
+
+/// Only those with an image. Also gives the column of each such target.
+fn columns(model: &Model, uses: &[ImageUse]) -> (Vec<Column>, FxHashMap<usize, usize>) {
+    let target = |position: usize| &model.snapshot.built[position].target;
+    let mut positions = Vec::from_iter(uses.iter().map(|found| found.target).collect::<BTreeSet<_>>());
+    positions.sort_by_key(|&position| target(position).environment.is_none());
+    let has_environments = positions.iter().any(|&position| target(position).environment.is_some());
+    let (mut columns, mut column_of) = (Vec::<Column>::new(), FxHashMap::default());
+    for position in positions {
+        let (name, scope) = match &target(position).environment {
+            Some(environment) => (environment.to_string(), Some(Scope::Environment(environment.clone()))),
+            None if has_environments => ("No environment".to_owned(), None),
+            None => (model.target_name(target(position)), Some(Scope::Target(target(position).key()))),
+        };
+        let known = has_environments.then(|| columns.iter().position(|column| column.scope == scope)).flatten();
+        column_of.insert(position, known.unwrap_or(columns.len()));
+        if known.is_none() {
+            columns.push(Column { name, scope });
+        }
+    }
+    (columns, column_of)
+}
+
+fn card(images: &[Image]) -> Card {
+    let having = |fault| images.iter().filter(|image| image.fault() == Some(fault)).count();
+    let (missed, failing) = (having(Fault::Missed), having(Fault::Failing));
+    let parts = [
+        (missed, "missed"),
+        (failing, "failing"),
+        (images.iter().filter(|it| it.varies).count(), "in several versions"),
+    ];
+    let parts: Vec<_> =
+        parts.iter().filter(|part| part.0 > 0).map(|(number, state)| format!("{number} {state}")).collect();
+    let detail = match images.len() {
+        _ if !parts.is_empty() => parts.join(", "),
+        0 => "in what could be built".into(),
+        _ => "each in one version".into(),
+    };
+    Card::new(if missed + failing > 0 { Tone::Error } else { Tone::Accent }, count(images.len(), "image"), detail)
+}
+
+/// What is wrong with each image field.
+struct Marks<'a> {
+    model: &'a Model,
+    failing: &'a FailingImages,
+    findings: FxHashMap<(usize, &'a Subject), Vec<&'a Finding>>,
+}
+
+impl<'a> Marks<'a> {
+    fn new(model: &'a Model, failing: &'a FailingImages) -> Self {
+        let mut findings = FxHashMap::<_, Vec<&Finding>>::default();
+        for (index, finding) in model.findings.iter().enumerate() {
+            let Some(subject) = finding.subject.as_ref().filter(|_| finding.severity != Severity::Note) else {
+                continue;
+            };
+            for &target in model.targets_of(index) {
+                findings.entry((target, subject)).or_default().push(finding);
+            }
+        }
+        Self { model, failing, findings }
+    }
+
+    fn of(&self, found: &ImageUse) -> Option<Mark> {
+        let (subject, target) = (found.object.subject(), &self.model.snapshot.built[found.target].target);
+        let findings: &FxHashMap<(usize, &Subject), Vec<&Finding>> = &self.findings;
+        let own = findings.get(&(found.target, &subject)).into_iter().flatten();
+        let of_findings = own.filter(|finding| finding.path == Some(found.path.to_string())).map(|finding| {
+            let fault = match finding.code {
+                Code::MissedImage => Fault::Missed,
+                _ if finding.is_error() => Fault::Failing,
+                _ => Fault::Doubtful,
+            };
+            Mark { fault, cause: finding.message.clone() }
+        });
+        let of_pull = self.failing.cause(target, &found.object, &found.written);
+        of_findings.chain(of_pull.map(|cause| Mark { fault: Fault::Failing, cause: cause.into() })).min()
+    }
+}
+
+/// Each in full, sorted, one a line.
+pub fn copy<'a>(images: impl Iterator<Item = &'a Image>) -> Command {
+    let all: BTreeSet<_> = images.flat_map(|image| &image.origins).filter_map(|origin| origin.full.as_ref()).collect();
+    Command::Copy { what: "the images", text: all.into_iter().map(|image| format!("{image}\n")).collect() }
+}
