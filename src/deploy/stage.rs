@@ -18,6 +18,9 @@ pub enum FileChanges {
     Any,
 }
 
+/// What a target spends on indexing and checking an object, even one that it shares.
+const BYTES_PER_OBJECT: usize = 512;
+
 type Positions = FxHashMap<SmolStr, Vec<usize>>;
 
 #[derive(Debug)]
@@ -25,6 +28,8 @@ pub struct Stage {
     pub target: Target,
     pub build: Arc<Build>,
     pub(super) reads: Reads,
+    /// About how much memory it adds to that of its files, as of its last whole build.
+    pub(super) added_bytes: usize,
     /// Shared by a run of stages that were patched one from another, in which each object keeps its position and kind.
     by_kind: Arc<OnceLock<Positions>>,
 }
@@ -48,6 +53,7 @@ impl Stage {
             target: target.clone(),
             build: Arc::new(build),
             reads: Reads::default(),
+            added_bytes: 0,
             by_kind: Arc::default(),
         })
     }
@@ -56,7 +62,8 @@ impl Stage {
         let _span = tracing::info_span!("build", target = %request.target.key()).entered();
         let (build, reads) = Reads::of(request.documents, |documents| build(&BuildRequest { documents, ..*request }));
         tracing::debug!(objects = build.objects.len(), gaps = build.gaps.len(), "built");
-        Self { target: request.target.clone(), build: Arc::new(build), reads, by_kind: Arc::default() }
+        let added_bytes = build.objects.iter().map(|object| BYTES_PER_OBJECT + object.added_bytes()).sum();
+        Self { target: request.target.clone(), build: Arc::new(build), reads, added_bytes, by_kind: Arc::default() }
     }
 
     fn patched(&self, request: &BuildRequest<'_>, edited: &[FileId]) -> Option<Self> {
@@ -66,7 +73,13 @@ impl Stage {
         }
         tracing::debug!(target_id = %self.target.id, files = edited.len(), "redid only the edited files");
         let reads = self.reads.renewed(request.documents);
-        Some(Self { target: self.target.clone(), build, reads, by_kind: self.by_kind.clone() })
+        Some(Self {
+            target: self.target.clone(),
+            build,
+            reads,
+            added_bytes: self.added_bytes,
+            by_kind: self.by_kind.clone(),
+        })
     }
 
     /// Whether both have the same objects in the same positions, but for edits that no other object can notice.

@@ -30,9 +30,11 @@ impl Surroundings<'_> {
         namespace: Option<&str>,
         name: &str,
     ) -> Option<Arc<Object>> {
-        let named = self.objects(environment, GroupKind::new(group, kind), Some(name.into()));
-        let exact = named.iter().find(|object| object.namespace() == namespace);
-        exact.or_else(|| named.iter().find(|object| object.namespace().is_none() || namespace.is_none())).cloned()
+        let first = |filter| self.objects(environment, GroupKind::new(group, kind), filter).into_iter().next();
+        first(Filter::Placed(name.into(), namespace.map(Into::into))).or_else(|| match namespace {
+            Some(_) => first(Filter::Placed(name.into(), None)),
+            None => first(Filter::Named(name.into())),
+        })
     }
 
     /// Like [`Surroundings::find`] in the target's environment, but an object of the target itself comes first.
@@ -45,15 +47,15 @@ impl Surroundings<'_> {
         name: &str,
     ) -> Option<Arc<Object>> {
         let (environment, holder) = (target.environment.clone(), Some(target.id.clone()));
+        let filter = Filter::Placed(name.into(), namespace.map(Into::into));
         let own =
-            self.look_up(Query { environment, holder, kind: GroupKind::new(group, kind), name: Some(name.into()) });
-        let own = own.into_iter().find(|object| object.namespace() == namespace);
+            self.look_up(Query { environment, holder, kind: GroupKind::new(group, kind), filter }).into_iter().next();
         own.or_else(|| self.find(target.environment.as_ref(), (group, kind), namespace, name))
     }
 
     /// In the order of the tree.
     pub fn all(&self, environment: Option<&Environment>, (group, kind): (&str, &str)) -> Vec<Arc<Object>> {
-        self.objects(environment, GroupKind::new(group, kind), None)
+        self.objects(environment, GroupKind::new(group, kind), Filter::All)
     }
 
     /// Whether a gap may hold an object that was not found in this namespace.
@@ -73,8 +75,8 @@ impl Surroundings<'_> {
         answer
     }
 
-    fn objects(&self, environment: Option<&Environment>, kind: GroupKind, name: Option<SmolStr>) -> Vec<Arc<Object>> {
-        self.look_up(Query { environment: environment.cloned(), holder: None, kind, name })
+    fn objects(&self, environment: Option<&Environment>, kind: GroupKind, filter: Filter) -> Vec<Arc<Object>> {
+        self.look_up(Query { environment: environment.cloned(), holder: None, kind, filter })
     }
 
     fn look_up(&self, query: Query) -> Vec<Arc<Object>> {
@@ -94,7 +96,15 @@ pub(super) struct Query {
     /// The only target to look in.
     holder: Option<TargetId>,
     kind: GroupKind,
-    name: Option<SmolStr>,
+    filter: Filter,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Filter {
+    All,
+    Named(SmolStr),
+    /// By name and namespace.
+    Placed(SmolStr, Option<SmolStr>),
 }
 
 /// A question with the answer that it got.
@@ -134,11 +144,7 @@ pub(super) struct Deployed {
     summaries: Summaries,
 }
 
-#[derive(Default)]
-struct OfKind {
-    all: Vec<Placed>,
-    by_name: FxHashMap<SmolStr, Vec<Placed>>,
-}
+type OfKind = FxHashMap<Filter, Vec<Placed>>;
 
 impl Deployed {
     pub fn new(stages: Vec<Arc<Stage>>) -> Self {
@@ -147,11 +153,7 @@ impl Deployed {
 
     fn answer(&self, query: &Query) -> Vec<Arc<Object>> {
         let of_kind = self.of_kind(&query.kind);
-        let candidates = match &query.name {
-            Some(name) => of_kind.by_name.get(name).map_or(&[][..], Vec::as_slice),
-            None => &of_kind.all,
-        };
-        let within = candidates.iter().filter(|(own, _)| {
+        let within = of_kind.get(&query.filter).into_iter().flatten().filter(|(own, _)| {
             (query.environment.is_none() || own.environment == query.environment)
                 && query.holder.as_ref().is_none_or(|holder| *holder == own.id)
         });
@@ -163,9 +165,10 @@ impl Deployed {
             let mut of_kind = OfKind::default();
             for stage in &self.stages {
                 for object in stage.objects_of_kind(&id.group, &id.kind) {
-                    let placed = (stage.target.key(), object.clone());
-                    of_kind.by_name.entry(object.name().into()).or_default().push(placed.clone());
-                    of_kind.all.push(placed);
+                    let placed = Filter::Placed(object.name().into(), object.namespace().map(Into::into));
+                    for filter in [Filter::All, Filter::Named(object.name().into()), placed] {
+                        of_kind.entry(filter).or_default().push((stage.target.key(), object.clone()));
+                    }
                 }
             }
             Arc::new(of_kind)

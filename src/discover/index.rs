@@ -24,6 +24,16 @@ impl IndexKey {
         Self(FxBuildHasher.hash_one((0, name)))
     }
 
+    /// Of an object of a custom kind.
+    pub fn custom_name(name: &str) -> Self {
+        Self(FxBuildHasher.hash_one((4, name)))
+    }
+
+    /// Of an object in just this namespace, or in none. Only targets in an environment are found by it.
+    pub fn placed(name: &str, namespace: Option<&str>) -> Self {
+        Self(FxBuildHasher.hash_one((5, name, namespace)))
+    }
+
     pub fn kind(kind: &str) -> Self {
         Self(FxBuildHasher.hash_one((1, kind)))
     }
@@ -101,10 +111,13 @@ impl Group {
 pub(super) struct Index {
     namespaces: Vec<Namespace>,
     by_name: FxHashMap<SmolStr, Group>,
+    custom_by_name: FxHashMap<SmolStr, Vec<ObjectIndex>>,
     by_former_name: FxHashMap<SmolStr, Group>,
     by_kind: FxHashMap<SmolStr, Group>,
     with_pods: Group,
     by_pod_label: FxHashMap<(SmolStr, SmolStr), Group>,
+    /// Only for files that hold a ServiceMonitor.
+    services_by_label: FxHashMap<(SmolStr, SmolStr), Vec<ObjectIndex>>,
     makers: FxHashMap<Made, Group>,
     /// Of the API groups of custom objects.
     pub domains: FxHashSet<SmolStr>,
@@ -118,6 +131,14 @@ impl Index {
         for (object, sites) in objects.iter().zip(sites) {
             let is_namespaced = |_: &&str| schemas.scope(&object.group_kind()) != Some(Scope::Cluster);
             index.add(object, sites, object.namespace().filter(is_namespaced).map(SmolStr::from));
+        }
+        if index.by_kind.contains_key("ServiceMonitor") {
+            for service in index.all_of_kind("Service").to_vec() {
+                for label in objects[service.0].labels().into_iter().flat_map(|labels| labels.entries()) {
+                    let pair = (label.key.text.clone(), label.value.text().unwrap_or_default().into());
+                    index.services_by_label.entry(pair).or_default().push(service);
+                }
+            }
         }
         for group in index.by_kind.values_mut() {
             group.split();
@@ -150,6 +171,7 @@ impl Index {
         }
         if !is_built_in(object.group(), object.kind()) {
             self.domains.insert(domain(object.group()).into());
+            self.custom_by_name.entry(object.name().into()).or_default().push(position);
         }
         self.namespaces.push(namespace);
     }
@@ -157,6 +179,7 @@ impl Index {
     pub fn keys(&self) -> impl Iterator<Item = IndexKey> {
         let made = self.makers.keys().map(|(Made::Object { name, .. } | Made::Family(name))| name);
         (self.by_name.keys().chain(made).map(|name| IndexKey::name(name)))
+            .chain(self.custom_by_name.keys().map(|name| IndexKey::custom_name(name)))
             .chain(self.by_kind.keys().map(|kind| IndexKey::kind(kind)))
             .chain(self.domains.iter().map(|domain| IndexKey::domain(domain)))
             .chain(self.by_pod_label.keys().map(|(key, value)| IndexKey::pod_label(key, value)))
@@ -173,6 +196,19 @@ impl Index {
 
     pub fn named(&self, name: &str) -> &[ObjectIndex] {
         self.by_name.get(name).map_or(&[], |group| &group.all)
+    }
+
+    pub fn custom_named(&self, name: &str) -> &[ObjectIndex] {
+        self.custom_by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The fewest Services among which all of a selector's matches must be.
+    pub fn services(&self, selector: &Selector) -> &[ObjectIndex] {
+        let carrying = |(key, value): (&SmolStr, &SmolStr)| {
+            self.services_by_label.get(&(key.clone(), value.clone())).map_or(&[][..], Vec::as_slice)
+        };
+        let indexed_pairs = selector.required_pairs().filter(|_| !self.services_by_label.is_empty());
+        indexed_pairs.map(carrying).min_by_key(|services| services.len()).unwrap_or(self.all_of_kind("Service"))
     }
 
     pub fn placed(&self, name: &str, namespace: Option<&str>) -> &[ObjectIndex] {

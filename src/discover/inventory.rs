@@ -58,7 +58,8 @@ impl Inventory {
         let old = std::mem::replace(&mut Arc::make_mut(&mut self.sites)[index.0], sites.clone());
         let old_object = std::mem::replace(&mut Arc::make_mut(&mut self.objects)[index.0], object.clone());
         let has_same_pods = old.pod_labels(old_object.root()).eq(sites.pod_labels(object.root()));
-        if old_object.id() != object.id() || old.made != sites.made || !has_same_pods {
+        let is_relabelled_service = object.kind() == "Service" && old_object.labels() != object.labels();
+        if old_object.id() != object.id() || old.made != sites.made || !has_same_pods || is_relabelled_service {
             let alternatives = self.index.alternatives.as_ref().map(|_| Alternatives::among(&self.objects));
             *self = Self::indexed(self.objects.to_vec(), alternatives, discovery);
         }
@@ -113,6 +114,11 @@ impl Inventory {
         self.index.keys()
     }
 
+    /// [`IndexKey::placed`] for each object.
+    pub fn placed_keys(&self) -> impl Iterator<Item = IndexKey> {
+        self.indexes().map(|index| IndexKey::placed(self.objects[index.0].name(), self.namespace(index)))
+    }
+
     /// Whether both are certain to be applied together, so that one would overwrite the other.
     pub fn are_applied_together(&self, a: ObjectIndex, b: ObjectIndex) -> bool {
         self.index.alternatives.as_ref().is_none_or(|alternatives| alternatives.share_a_folder(a, b))
@@ -131,6 +137,17 @@ impl Inventory {
     /// Every object of that name, in any kind and namespace.
     pub fn named(&self, name: &str) -> &[ObjectIndex] {
         self.index.named(name)
+    }
+
+    /// Every object of a custom kind with that name.
+    pub fn custom_named(&self, name: &str) -> &[ObjectIndex] {
+        self.index.custom_named(name)
+    }
+
+    /// The Services whose own labels `selector` matches, in any namespace.
+    pub fn services_matching(&self, selector: &Selector) -> impl Iterator<Item = &Arc<Object>> {
+        let candidates = self.index.services(selector).iter().map(|&index| self.object(index));
+        candidates.filter(|service| service.group().is_empty() && selector.matches(service.labels()))
     }
 
     /// Every object of that name in the namespace, or in none.

@@ -1,17 +1,32 @@
 //! Images and names inside arguments, environment values and files. None is more than possible.
 
+use std::ops::Range;
+
 use super::field::{Evidence, Field, is_name};
 use super::guess_image::{Likeness, likeness};
 use super::words::{has_any, strip_last, words};
 use super::{Referent, Role, Site, address};
 
-/// Each run of characters that an image could be made of, with its offset.
-fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_break = |byte: u8| !(byte.is_ascii_alphanumeric() || b"._-/:@${}".contains(&byte));
-    let ends = text.bytes().enumerate().filter(move |&(_, byte)| is_break(byte)).map(|(at, _)| at).chain([text.len()]);
-    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
-        .filter(|range| !range.is_empty())
-        .map(|range| (range.start, &text[range]))
+/// Whether an image could hold this byte. A run of such bytes is a token.
+fn is_in_token(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-' | b'/' | b':' | b'@' | b'$' | b'{' | b'}')
+}
+
+/// The token that holds the byte at `at`.
+fn token_around(bytes: &[u8], at: usize) -> Range<usize> {
+    let start = bytes[..at].iter().rposition(|&byte| !is_in_token(byte)).map_or(0, |before| before + 1);
+    start..bytes[at..].iter().position(|&byte| !is_in_token(byte)).map_or(bytes.len(), |length| at + length)
+}
+
+/// The last token of `text` that is more than a colon.
+fn last_token(mut text: &str) -> Option<&str> {
+    loop {
+        let token = token_around(text.as_bytes(), text.bytes().rposition(is_in_token)?);
+        if &text[token.clone()] != ":" {
+            return Some(&text[token]);
+        }
+        text = &text[..token.start];
+    }
 }
 
 /// An argument or an environment value.
@@ -54,21 +69,20 @@ pub(super) fn in_file(field: &Field<'_>, sites: &mut Vec<Site>) {
     images(field, field.key(), Evidence::possible("text inside a ConfigMap"), sites);
 }
 
-/// `label` is what introduces the text; after that each word introduces the next, as in `image: nginx:1`.
-fn images<'a>(field: &Field<'a>, mut label: &'a str, evidence: Evidence, sites: &mut Vec<Site>) {
-    if memchr::memchr2(b':', b'/', field.text.as_bytes()).is_none() {
-        return;
-    }
-    for (start, token) in tokens(field.text) {
-        let is_image = token.contains([':', '/'])
-            && likeness(token).is_some_and(|likeness| {
-                likeness == Likeness::Full || likeness > Likeness::Path && has_any(&words(label), &["image", "img"])
-            });
-        if is_image {
-            sites.push(field.partial_site(start..start + token.len(), Role::Image, evidence));
+/// `label` is what introduces the text; after that each token introduces the next, as in `image: nginx:1`.
+fn images(field: &Field<'_>, label: &str, evidence: Evidence, sites: &mut Vec<Site>) {
+    let (text, mut searched) = (field.text, 0);
+    while let Some(offset) = memchr::memchr2(b':', b'/', &text.as_bytes()[searched..]) {
+        let token = token_around(text.as_bytes(), searched + offset);
+        searched = token.end;
+        if token.len() == 1 {
+            continue;
         }
-        if token != ":" {
-            label = token;
+        let is_introduced = || has_any(&words(last_token(&text[..token.start]).unwrap_or(label)), &["image", "img"]);
+        let is_image = likeness(&text[token.clone()])
+            .is_some_and(|likeness| likeness == Likeness::Full || likeness > Likeness::Path && is_introduced());
+        if is_image {
+            sites.push(field.partial_site(token, Role::Image, evidence));
         }
     }
 }

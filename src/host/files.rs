@@ -310,7 +310,11 @@ impl FileStore for Files {
 impl Documents for Files {
     fn parsed(&self, path: &Path, dialect: Dialect) -> Result<Arc<ParsedFile>, ReadError> {
         let text = self.text(path)?;
-        Ok(self.known(path).parsed[dialect as usize].get_or_init(|| Arc::new(parse(text, dialect))).clone())
+        let known = self.known(path);
+        let shared = || known.parsed.iter().find_map(|other| other.get()?.in_dialect(dialect));
+        Ok(known.parsed[dialect as usize]
+            .get_or_init(|| Arc::new(shared().unwrap_or_else(|| parse(text, dialect))))
+            .clone())
     }
 }
 

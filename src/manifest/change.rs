@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::source::Span;
-use crate::yaml::{FieldPath, Node};
+use crate::yaml::{FieldPath, Node, Size};
 
 /// The position of a rule in the recipe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,5 +55,15 @@ pub struct Change {
 impl Change {
     pub fn old_text(&self) -> Option<&str> {
         self.old.as_ref()?.text()
+    }
+
+    /// Of the new value, with its levels counted from the object's root.
+    pub fn size(&self) -> Size {
+        self.new.as_ref().map(|new| Size::at_level(new, self.path.steps().len())).unwrap_or_default()
+    }
+
+    /// About how many bytes it takes, with its new value.
+    pub fn in_memory(&self) -> usize {
+        size_of::<Self>() + self.size().in_memory()
     }
 }

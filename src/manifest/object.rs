@@ -2,15 +2,45 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::{Cause, Change, GroupKind, Gvk, ObjectId};
 use crate::source::{Code, FileId, Finding, Span, Subject};
-use crate::yaml::{FieldPath, Node, Step};
+use crate::yaml::{FieldPath, Node, Size, Step};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     root: Node,
+    header: Header,
     origin: Origin,
     changes: Vec<Change>,
+}
+
+/// A copy of the fields that every index and check asks for. Each method that writes to the tree renews it.
+#[derive(Clone, Debug, PartialEq)]
+struct Header {
+    api_version: SmolStr,
+    group_length: usize,
+    kind: SmolStr,
+    name: SmolStr,
+    namespace: SmolStr,
+}
+
+impl Header {
+    fn of(root: &Node) -> Self {
+        let text = |keys: &[&str]| {
+            let scalar = root.dig(keys).filter(|value| !value.is_null()).and_then(Node::as_scalar);
+            scalar.map(|scalar| scalar.text.clone()).unwrap_or_default()
+        };
+        let api_version = text(&["apiVersion"]);
+        Self {
+            group_length: api_version.find('/').unwrap_or(0),
+            api_version,
+            kind: text(&["kind"]),
+            name: text(&["metadata", "name"]),
+            namespace: text(&["metadata", "namespace"]),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,11 +53,11 @@ enum Origin {
 
 impl Object {
     pub fn written(root: Node) -> Self {
-        Self { origin: Origin::Written(root.clone()), root, changes: Vec::new() }
+        Self { origin: Origin::Written(root.clone()), header: Header::of(&root), root, changes: Vec::new() }
     }
 
     pub fn generated(root: Node, by: Span) -> Self {
-        Self { root, origin: Origin::Generated(by), changes: Vec::new() }
+        Self { header: Header::of(&root), root, origin: Origin::Generated(by), changes: Vec::new() }
     }
 
     pub fn root(&self) -> &Node {
@@ -60,15 +90,15 @@ impl Object {
     }
 
     pub fn api_version(&self) -> &str {
-        self.root.text_of("apiVersion").unwrap_or_default()
+        &self.header.api_version
     }
 
     pub fn group(&self) -> &str {
-        self.api_version().split_once('/').map_or("", |(group, _)| group)
+        &self.api_version()[..self.header.group_length]
     }
 
     pub fn kind(&self) -> &str {
-        self.root.text_of("kind").unwrap_or_default()
+        &self.header.kind
     }
 
     pub fn is(&self, group: &str, kind: &str) -> bool {
@@ -85,7 +115,7 @@ impl Object {
 
     /// Empty for a nameless object.
     pub fn name(&self) -> &str {
-        self.metadata_text("name").unwrap_or_default()
+        &self.header.name
     }
 
     /// The name, or else the `generateName`.
@@ -94,7 +124,7 @@ impl Object {
     }
 
     pub fn namespace(&self) -> Option<&str> {
-        self.metadata_text("namespace")
+        Some(self.header.namespace.as_str()).filter(|namespace| !namespace.is_empty())
     }
 
     /// The changes to `metadata.name` or `metadata.namespace`, oldest first.
@@ -161,6 +191,9 @@ impl Object {
         let span = value.span.or(cause.span).or(slot.span);
         *slot = value.with_span(span);
         self.changes.push(Change { path: path.clone(), old, new: Some(slot.clone()), cause: cause.clone() });
+        if path.steps().len() <= 2 {
+            self.header = Header::of(&self.root);
+        }
         true
     }
 
@@ -170,7 +203,7 @@ impl Object {
             let (old, new) = (difference.old.cloned(), difference.new.cloned());
             self.changes.push(Change { path: difference.path, old, new, cause: cause.clone() });
         }
-        self.root = root;
+        (self.header, self.root) = (Header::of(&root), root);
     }
 
     /// Takes back the chosen replacements of values, as if they had never been made.
@@ -181,11 +214,19 @@ impl Object {
                 *slot = old;
             }
         }
+        self.header = Header::of(&self.root);
     }
 
     /// For changes of form that nobody caused, such as retyping scalars for output.
     pub fn restyle(&mut self, edit: impl FnOnce(&mut Node)) {
         edit(&mut self.root);
+        self.header = Header::of(&self.root);
+    }
+
+    /// About how many bytes a build has added to what the object's file holds.
+    pub fn added_bytes(&self) -> usize {
+        let generated = if self.as_written().is_none() { Size::of(&self.root).in_memory() } else { 0 };
+        generated + self.changes.iter().map(Change::in_memory).sum::<usize>()
     }
 
     /// The changes that touched `path`, something below it or something that holds it.

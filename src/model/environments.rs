@@ -19,9 +19,9 @@ pub fn assign(
     findings: &mut Vec<Finding>,
 ) -> Vec<Target> {
     let mut targets: Vec<Target> = Vec::new();
-    let mut claimed = Vec::new();
+    let mut claimed = FxHashSet::default();
     for (environment, config) in &layout.environments {
-        let first = targets.len();
+        let mut listed = FxHashSet::default();
         for (position, written) in config.paths.iter().enumerate() {
             let path = layout.resolve(written);
             if documents.kind(&path).is_none() {
@@ -33,17 +33,17 @@ pub fn assign(
                 continue;
             }
             for target in below(&path, found, root, documents) {
-                if !targets[first..].iter().any(|known| known.id == target.id && known.kind == target.kind) {
+                if listed.insert((target.id.clone(), target.kind)) {
                     targets.push(target.in_environment(Some(environment.clone())));
                 }
             }
-            claimed.push(path);
+            claimed.insert(path);
         }
     }
     if claimed.is_empty() {
         return with_distinct_ids(found.to_vec());
     }
-    let is_free = |path: &PathBuf| !claimed.iter().any(|claim| path.starts_with(claim));
+    let is_free = |path: &PathBuf| !path.ancestors().any(|folder| claimed.contains(folder));
     for target in found {
         let files: Vec<_> = target.files.iter().filter(|file| is_free(file)).cloned().collect();
         if if target.files.is_empty() { is_free(&target.path) } else { !files.is_empty() } {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Built, Snapshot};
 use crate::source::{Code, Finding, map_in_turn};
@@ -77,7 +77,8 @@ impl Snapshot {
         if finding.span.is_none() {
             return targets.len() < self.built.len();
         }
-        let is_reporter = |built: &Arc<Built>| targets.iter().any(|&it| Arc::ptr_eq(&self.built[it], built));
+        let reporters: FxHashSet<_> = targets.iter().map(|&position| Arc::as_ptr(&self.built[position])).collect();
+        let is_reporter = |built: &Arc<Built>| reporters.contains(&Arc::as_ptr(built));
         let mut others = self.all.iter().filter(|built| built.uses(finding.span.file) && !is_reporter(built));
         if !kustomize::is_kustomization_file(finding.span.file.path()) {
             return others.any(|built| built.build.has_use_for(finding.span));

@@ -10,14 +10,40 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::built::{Contents, once};
 use crate::analysis::{Peer, Peers};
-use crate::deploy::Target;
+use crate::deploy::{Environment, Target};
 use crate::discover::IndexKey;
 use crate::manifest::Object;
 use crate::source::map_in_turn;
 use crate::tools::Hides;
 
-/// For each key, the positions of the targets that have it.
-type Directory = FxHashMap<IndexKey, Vec<u32>>;
+/// Which targets are worth asking about something. A target looks only at the holders that may be its peers.
+#[derive(Default)]
+struct Directory {
+    by_environment: FxHashMap<Environment, Holders>,
+    /// All targets, for those that have no environment. Empty if there are no such.
+    everywhere: Holders,
+}
+
+/// Targets by their positions, in order.
+#[derive(Default)]
+struct Holders {
+    by_key: FxHashMap<IndexKey, Vec<u32>>,
+    gaps: Vec<(usize, Hides)>,
+}
+
+impl Holders {
+    fn add(&mut self, position: usize, member: &Contents, keys: impl Iterator<Item = IndexKey>) {
+        self.gaps.extend(
+            member.gaps().map(|gap| (position, gap.hides.clone())).filter(|(_, hides)| *hides != Hides::Values),
+        );
+        for key in keys {
+            let holders = self.by_key.entry(key).or_default();
+            if holders.last() != Some(&(position as u32)) {
+                holders.push(position as u32);
+            }
+        }
+    }
+}
 
 /// All targets of a snapshot.
 pub(super) struct Group {
@@ -79,12 +105,14 @@ impl Group {
         once::<Arc<_>>(&self.directory, || {
             let mut directory = Directory::default();
             let keys = map_in_turn(&self.members, |member| member.inventory().keys().collect::<Vec<_>>());
-            for (position, keys) in (0..).zip(keys) {
-                for key in keys {
-                    let holders = directory.entry(key).or_default();
-                    if holders.last() != Some(&position) {
-                        holders.push(position);
-                    }
+            let is_any_outside = self.members.iter().any(|member| member.target.environment.is_none());
+            for (position, (member, keys)) in self.members.iter().zip(keys).enumerate() {
+                if is_any_outside {
+                    directory.everywhere.add(position, member, keys.iter().copied());
+                }
+                if let Some(environment) = &member.target.environment {
+                    let holders = directory.by_environment.entry(environment.clone()).or_default();
+                    holders.add(position, member, keys.into_iter().chain(member.inventory().placed_keys()));
                 }
             }
             Arc::new(directory)
@@ -119,10 +147,19 @@ impl PeerView {
         }
     }
 
+    fn holders(&self) -> &Holders {
+        let directory = self.group.directory();
+        match &self.own_contents().target.environment {
+            Some(environment) => &directory.by_environment[environment],
+            None => &directory.everywhere,
+        }
+    }
+
+    /// For one of [`PeerView::holders`].
     fn is_peer(&self, position: usize) -> bool {
         let (own, other) = (self.own_contents(), &self.group.members[position]);
         if position == self.position || own.target.environment.is_some() {
-            return position != self.position && own.target.environment == other.target.environment;
+            return position != self.position;
         }
         let mut known = self.is_alternative.lock().unwrap_or_else(PoisonError::into_inner);
         !*known.entry(position).or_insert_with(|| Fingerprints::of(own).are_alternatives(Fingerprints::of(other)))
@@ -134,7 +171,7 @@ impl Peers for PeerView {
         if !self.has_company() {
             return Vec::new();
         }
-        let holders = self.group.directory().get(&key).into_iter().flatten().map(|&position| position as usize);
+        let holders = self.holders().by_key.get(&key).into_iter().flatten().map(|&position| position as usize);
         let peer = |position: usize| {
             let member = &self.group.members[position];
             Peer { target: &member.target, inventory: member.inventory(), is_earlier: position < self.position }
@@ -143,8 +180,9 @@ impl Peers for PeerView {
     }
 
     fn may_hide(&self, namespace: Option<&str>) -> bool {
-        let mut covering = self.group.gaps.iter().filter(|(_, hides)| hides.covers(namespace));
-        covering.any(|&(position, _)| position == self.position || self.is_peer(position))
+        let hides_it = |(position, hides): &(usize, Hides)| hides.covers(namespace) && self.is_peer(*position);
+        self.own_contents().gaps().any(|gap| gap.hides.covers(namespace))
+            || self.has_company() && self.holders().gaps.iter().any(hides_it)
     }
 
     fn own(&self) -> Option<&Target> {

@@ -1,12 +1,13 @@
 //! The schemas by which each target is judged: the built-in ones, those that the user names, and every CRD in sight.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ignore::gitignore::Gitignore;
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey::Listing;
 use super::{Config, FileStore, Settings};
@@ -117,8 +118,15 @@ impl SchemaSet {
     pub fn view_for(&self, stage: &Stage, nodes: &[TreeNode], version: Option<KubeVersion>) -> Arc<SchemaView> {
         let usual_schemas = &self.usual.discovery.schemas;
         let used = self.variants.iter().filter(|(id, _)| stage.objects_of_kind(&id.group, &id.kind).next().is_some());
+        let places = OnceCell::new();
         let chosen = used.filter_map(|(_, positions)| {
-            let best = positions.iter().max_by_key(|&&position| closeness(&self.crds[position], stage, nodes));
+            let [own, together] = places.get_or_init(|| crd_places(stage, nodes));
+            let among = |places: &FxHashSet<Span>| {
+                let found = positions.iter().filter(|&&position| places.contains(&self.crds[position].span()));
+                found.max_by_key(|&&position| shared_folders(&self.crds[position], stage))
+            };
+            let nearest = || positions.iter().max_by_key(|&&position| shared_folders(&self.crds[position], stage));
+            let best = among(own).or_else(|| among(together)).or_else(nearest);
             best.filter(|&best| Some(best) != positions.last()).copied()
         });
         let choice = (version.unwrap_or(usual_schemas.kube_version), chosen.collect::<Vec<_>>());
@@ -152,12 +160,16 @@ fn defined_kind(crd: &Object) -> GroupKind {
     GroupKind::new(text(&["spec", "group"]), text(&["spec", "names", "kind"]))
 }
 
-fn closeness(crd: &Object, stage: &Stage, nodes: &[TreeNode]) -> (bool, bool, usize) {
-    let is_in = |stage: &Stage| crds_of(stage).any(|own| own.span() == crd.span());
+/// Where the CRDs of a target are written, and those of its whole environment.
+fn crd_places(stage: &Stage, nodes: &[TreeNode]) -> [FxHashSet<Span>; 2] {
     let environment = &stage.target.environment;
-    let mut together = nodes.iter().filter(|node| environment.is_some() && node.target.environment == *environment);
-    let shared_folders = crd.file().path().iter().zip(&stage.target.path).take_while(|(a, b)| a == b).count();
-    (is_in(stage), together.any(|node| is_in(&node.stage)), shared_folders)
+    let together = nodes.iter().filter(|node| environment.is_some() && node.target.environment == *environment);
+    let of_environment = together.flat_map(|node| crds_of(&node.stage));
+    [crds_of(stage).map(|crd| crd.span()).collect(), of_environment.map(|crd| crd.span()).collect()]
+}
+
+fn shared_folders(crd: &Object, stage: &Stage) -> usize {
+    crd.file().path().iter().zip(&stage.target.path).take_while(|(a, b)| a == b).count()
 }
 
 pub fn crds_of(stage: &Stage) -> impl Iterator<Item = &Arc<Object>> {

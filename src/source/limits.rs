@@ -3,10 +3,14 @@
 pub const FILE_BYTES: u64 = 64 << 20;
 pub const FILES: usize = 200_000;
 pub const NESTING: usize = 200;
-/// Values that the aliases of one file may expand to.
-pub const ALIAS_NODES: usize = 1_000_000;
-/// Text that the aliases of one file may expand to.
-pub const ALIAS_BYTES: usize = 64 << 20;
+/// Values that the aliases of one text may expand to, or that one object may grow to.
+pub const TREE_VALUES: usize = 1_000_000;
+/// The same for their text.
+pub const TREE_BYTES: usize = 64 << 20;
+/// Values that aliases may add for each that is written, as in kubectl. Otherwise many short texts would add up.
+pub const ALIAS_RATIO: usize = 100;
+/// Values that aliases may add to the shortest text.
+pub const ALIAS_ALLOWANCE: usize = 10_000;
 /// Targets that objects may declare.
 pub const TARGETS: usize = 20_000;
 /// Targets that declare targets, one below another.
@@ -18,6 +22,8 @@ pub const OVERLAYS: usize = 20_000;
 pub const BUILT_OBJECTS: usize = 500_000;
 /// The memory that one build's objects and changes would take if they shared nothing.
 pub const BUILT_BYTES: usize = 1 << 30;
+/// The memory that all targets together may add to their files: for each object, and for what is written into it.
+pub const WORKSPACE_BYTES: usize = 1 << 30;
 /// The compiled size of a regular expression in a kustomization.
 pub const PATTERN_BYTES: usize = 1 << 20;
 /// Text that the variables of one Flux Kustomization may produce or search.

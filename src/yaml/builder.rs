@@ -55,14 +55,18 @@ pub struct Builder {
     children: Vec<Node>,
     anchors: FxHashMap<String, (Node, Weight)>,
     expanded: Weight,
+    /// The keys and values that the text has spelled out so far.
+    written: usize,
     /// Faults that leave the document usable.
     pub findings: Vec<Finding>,
+    /// Whether the other dialect may read something else.
+    pub depends_on_dialect: bool,
 }
 
 impl Builder {
     pub fn new(dialect: Dialect, merge_keys: MergeKeys) -> Self {
         let (open, children, anchors, expanded, findings) = Default::default();
-        Self { dialect, merge_keys, open, children, anchors, expanded, findings }
+        Self { dialect, merge_keys, open, children, anchors, expanded, written: 0, findings, depends_on_dialect: false }
     }
 
     pub fn start_document(&mut self) {
@@ -80,7 +84,10 @@ impl Builder {
     }
 
     pub fn scalar(&mut self, node: Node, anchor: Option<String>) {
-        let weight = Weight { nodes: 1, bytes: node.text().map_or(0, str::len), height: 0 };
+        let text = node.text().unwrap_or_default();
+        self.written += 1;
+        self.depends_on_dialect |= node.style == Style::Plain && ScalarKind::depends_on_dialect(text);
+        let weight = Weight { nodes: 1, bytes: text.len(), height: 0 };
         self.add(node, weight, anchor);
     }
 
@@ -92,9 +99,13 @@ impl Builder {
         };
         self.expanded.nodes += weight.nodes;
         self.expanded.bytes += weight.bytes;
-        if self.expanded.nodes > limits::ALIAS_NODES || self.expanded.bytes > limits::ALIAS_BYTES {
-            let (nodes, mebibytes) = (limits::ALIAS_NODES, limits::ALIAS_BYTES >> 20);
-            let message = format!("aliases expand past the alias expansion limit of {nodes} values or {mebibytes} MiB");
+        self.written += 1;
+        let nodes = limits::TREE_VALUES.min(limits::ALIAS_ALLOWANCE + limits::ALIAS_RATIO * self.written);
+        if self.expanded.nodes > nodes || self.expanded.bytes > limits::TREE_BYTES {
+            let mebibytes = limits::TREE_BYTES >> 20;
+            let message = format!(
+                "aliases expand past the alias expansion limit for a text of this size: {nodes} values or {mebibytes} MiB"
+            );
             return Err(Box::new(Finding::new(Code::LimitExceeded, span, message)));
         }
         self.check_nesting(weight.height, span)?;
@@ -110,6 +121,7 @@ impl Builder {
         anchor: Option<String>,
     ) -> Result<(), Fault> {
         self.check_nesting(1, span)?;
+        self.written += 1;
         let weight = Weight { nodes: 1, bytes: 0, height: 1 };
         self.open.push(Open { collection, style, span, anchor, first_child: self.children.len(), weight });
         Ok(())
@@ -154,6 +166,7 @@ impl Builder {
         let mut children = self.children.drain(first_child..);
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
             let is_merge = key.style == Style::Plain && key.as_str() == Some(MERGE_KEY);
+            self.depends_on_dialect |= is_merge;
             let key = to_key(key)?;
             if is_merge && self.merge_keys == MergeKeys::Apply {
                 map.merge(&value, self.dialect)?;

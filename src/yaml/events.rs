@@ -86,6 +86,7 @@ impl Reader<'_> {
                         leniency::restore(&mut value, &self.source.text[span.range()]);
                     }
                     self.reject_newer_syntax(&value, style, span, builder)?;
+                    builder.depends_on_dialect |= tag.is_some();
                     let node = self.scalar(&value, style, tag.as_deref(), span, builder.dialect)?;
                     builder.scalar(node, anchor);
                 }

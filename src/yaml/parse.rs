@@ -21,9 +21,10 @@ pub struct ParsedFile {
     pub documents: Vec<Document>,
     pub findings: Vec<Finding>,
     pub(super) syntax: Syntax,
+    depends_on_dialect: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Document {
     pub root: Node,
     /// The text between the separators, comments included.
@@ -33,6 +34,20 @@ pub struct Document {
 impl ParsedFile {
     pub fn is_json(&self) -> bool {
         self.syntax == Syntax::Json
+    }
+
+    /// The same trees for `dialect`, unless it may read the text otherwise. Most files read alike in both.
+    pub fn in_dialect(&self, dialect: Dialect) -> Option<Self> {
+        if self.depends_on_dialect || !self.findings.is_empty() {
+            return None;
+        }
+        Some(Self {
+            dialect,
+            source: self.source.clone(),
+            documents: self.documents.clone(),
+            findings: Vec::new(),
+            ..*self
+        })
     }
 
     /// Whether a document was left out because it could not be read.
@@ -56,17 +71,21 @@ pub fn parse(source: Arc<SourceText>, dialect: Dialect) -> ParsedFile {
     let mut documents = Vec::with_capacity(ranges.len());
     for range in ranges {
         match read_document(&source, range.clone(), syntax, &mut builder) {
-            Ok(Some(root)) => match content_on_separator(&source, &range, &root)
-                .filter(|_| dialect == Dialect::Kubectl || !source.text.starts_with("---") || range.start > 0)
-            {
-                Some(fault) => builder.findings.push(*fault),
-                None => documents.push(Document { root, range }),
-            },
+            Ok(Some(root)) => {
+                let fault = content_on_separator(&source, &range, &root);
+                builder.depends_on_dialect |= fault.is_some();
+                let is_first_line = range.start == 0 && source.text.starts_with("---");
+                match fault.filter(|_| dialect == Dialect::Kubectl || !is_first_line) {
+                    Some(fault) => builder.findings.push(*fault),
+                    None => documents.push(Document { root, range }),
+                }
+            }
             Ok(None) => {}
             Err(fault) => builder.findings.push(*conflict_marker(&source, range).unwrap_or(fault)),
         }
     }
-    ParsedFile { source, dialect, documents, findings: builder.findings, syntax }
+    let Builder { findings, depends_on_dialect, .. } = builder;
+    ParsedFile { source, dialect, documents, findings, syntax, depends_on_dialect }
 }
 
 /// For text that is no file of its own, such as YAML inside a string. Spans are offsets into `text`.
@@ -98,7 +117,8 @@ fn split_yaml(text: &str) -> Vec<Range<usize>> {
         let line = text[separator..].split_inclusive('\n').next().unwrap_or_default();
         let rest = line[3..].trim_start();
         let is_bare = rest.is_empty() || rest.starts_with('#');
-        let follows_directive = text[start..separator].lines().any(|line| line.starts_with("%YAML"));
+        let before = &text[start..separator];
+        let follows_directive = before.starts_with("%YAML") || before.contains("\n%YAML");
         if (is_bare || line[3..].starts_with([' ', '\t'])) && !follows_directive {
             ranges.push(start..separator);
             start = if is_bare { separator + line.len() } else { separator };
@@ -168,6 +188,25 @@ mod tests {
         let read = |dialect| parse_str(text, dialect).documents[0].root.get("use").unwrap().to_json();
         assert_eq!(read(Dialect::Kubectl), json!({"p": 1, "q": 2}));
         assert_eq!(read(Dialect::Kustomize), json!({"p": 2, "q": 2}));
+    }
+
+    #[test]
+    fn one_parse_serves_both_dialects_only_where_they_agree() {
+        for dialect in [Dialect::Kubectl, Dialect::Kustomize] {
+            let is_shared = |text| parse_str(text, dialect).in_dialect(Dialect::Kubectl).is_some();
+            assert!(is_shared("---\na: [true, 'yes', 1, &n null, *n]\n"));
+            for text in ["a: yes", "on: 1", "{<<: {a: 1}}", "a: 1\na: 2", "a: !!str 2001-01-01", "--- {kind: A}"] {
+                assert!(!is_shared(text), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn aliases_may_expand_only_in_proportion_to_the_text() {
+        let list = |item: &str, times| format!("[{}]", vec![item; times].join(","));
+        let nested = format!("a: &a {}\nb: &b {}\nc: {}", list("x", 30), list("*a", 30), list("*b", 30));
+        assert!(matches!(faults(&nested)[..], [(Code::LimitExceeded, 3, _)]));
+        assert_eq!(faults(&format!("a: &a {}\nb: {}", list("x", 90), list("*a", 1000))), []);
     }
 
     #[test]

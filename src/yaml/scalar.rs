@@ -78,6 +78,11 @@ impl PartialEq for Scalar {
 }
 
 impl ScalarKind {
+    /// Whether the unquoted `text` is one of the words that only kubectl takes for a boolean.
+    pub(super) fn depends_on_dialect(text: &str) -> bool {
+        text.len() <= "yes".len() && boolean(text, Dialect::Kubectl).is_some()
+    }
+
     pub fn of_plain(text: &str, dialect: Dialect) -> Self {
         match text.as_bytes().first() {
             Some(b'0'..=b'9' | b'+' | b'-' | b'.') if integer(text).is_some() => Self::Int,

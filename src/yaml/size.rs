@@ -13,9 +13,29 @@ pub struct Size {
 
 impl Size {
     pub fn of(root: &Node) -> Self {
+        Self::at_level(root, 0)
+    }
+
+    /// Of a value that stands `level` steps below the root of its tree.
+    pub fn at_level(value: &Node, level: usize) -> Self {
         let mut size = Self::default();
-        size.count(root, 0);
+        size.count(value, level);
         size
+    }
+
+    pub fn of_text(text_bytes: usize) -> Self {
+        Self { values: 1, text_bytes, levels: 0 }
+    }
+
+    /// `span` is where the rule is written that made it so large.
+    pub fn check(self, span: Span) -> Result<(), Box<Finding>> {
+        if self.is_within_limits() {
+            return Ok(());
+        }
+        let (values, mebibytes, levels) = (limits::TREE_VALUES, limits::TREE_BYTES >> 20, limits::NESTING);
+        let message =
+            format!("this grows an object past the size limit of {values} values, {mebibytes} MiB or {levels} levels");
+        Err(Box::new(Finding::new(Code::LimitExceeded, span, message)))
     }
 
     fn count(&mut self, node: &Node, level: usize) {
@@ -33,7 +53,7 @@ impl Size {
     }
 
     fn is_within_limits(self) -> bool {
-        self.levels <= limits::NESTING && self.values <= limits::ALIAS_NODES && self.text_bytes <= limits::ALIAS_BYTES
+        self.levels <= limits::NESTING && self.values <= limits::TREE_VALUES && self.text_bytes <= limits::TREE_BYTES
     }
 
     /// About how many bytes a copy takes that shares nothing.
@@ -44,13 +64,7 @@ impl Size {
 
 /// For a tree that has grown by what is written at `span`.
 pub fn check_size(root: &Node, span: Span) -> Result<(), Box<Finding>> {
-    if Size::of(root).is_within_limits() {
-        return Ok(());
-    }
-    let (values, mebibytes, levels) = (limits::ALIAS_NODES, limits::ALIAS_BYTES >> 20, limits::NESTING);
-    let message =
-        format!("this grows an object past the size limit of {values} values, {mebibytes} MiB or {levels} levels");
-    Err(Box::new(Finding::new(Code::LimitExceeded, span, message)))
+    Size::of(root).check(span)
 }
 
 /// For a path in any syntax, before it is followed or made.

@@ -7,6 +7,7 @@ mod cluster;
 mod convert;
 mod explain;
 mod flux;
+mod limits;
 mod list;
 mod manual;
 mod plan;

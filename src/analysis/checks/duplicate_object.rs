@@ -34,8 +34,8 @@ fn within_environment(context: &Context<'_>, index: ObjectIndex) -> Option<Findi
     if !own.declared_at.is_none() && !is_placed() {
         return None;
     }
-    let earlier = context.peers.with(IndexKey::name(object.name())).into_iter().filter(|peer| peer.is_earlier);
-    for peer in earlier {
+    let peers = context.peers.with(IndexKey::placed(object.name(), namespace));
+    for peer in peers.into_iter().filter(|peer| peer.is_earlier) {
         let namesakes = peer.inventory.placed(object.name(), namespace).iter().map(|&it| peer.inventory.object(it));
         let Some(first) = namesakes.into_iter().find(|other| other.is(object.group(), object.kind())) else { continue };
         let Some(severity) = severity([own, peer.target], [object, first]) else { continue };

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::analysis::Peer;
-use crate::discover::{IndexKey, Inventory, ObjectIndex, SelectorRole, SelectorSite, is_built_in};
+use crate::discover::{IndexKey, Inventory, ObjectIndex, SelectorRole, SelectorSite};
 use crate::manifest::Selector;
 use crate::source::{Code, Finding};
 
@@ -48,8 +48,9 @@ pub fn is_empty(context: &Context<'_>, from: ObjectIndex, site: &SelectorSite) -
 /// An operator makes pods that no file shows, and labels them with its own domain or the name of its object.
 pub(super) fn may_match_unseen(context: &Context<'_>, namespace: Option<&str>, selector: &Selector) -> bool {
     let is_operated = |name: &str| {
-        let mut inventories = context.inventories(IndexKey::name(name));
-        inventories.any(|inventory| inventory.named(name).iter().any(|&other| runs_unseen_pods(inventory, other)))
+        let mut inventories = context.inventories(IndexKey::custom_name(name));
+        inventories
+            .any(|inventory| inventory.custom_named(name).iter().any(|&other| runs_unseen_pods(inventory, other)))
     };
     let is_added = |key: &str| {
         let mut inventories = context.inventories(IndexKey::operator_of_label(key));
@@ -61,10 +62,10 @@ pub(super) fn may_match_unseen(context: &Context<'_>, namespace: Option<&str>, s
 }
 
 fn runs_unseen_pods(inventory: &Inventory, index: ObjectIndex) -> bool {
-    let (object, sites) = (inventory.object(index), inventory.sites(index));
+    let sites = inventory.sites(index);
     let shows_its_pods = sites.pods.iter().any(|pod| pod.metadata.is_some());
     let runs_something = !sites.made.is_empty() || sites.images().next().is_some();
-    !is_built_in(object.group(), object.kind()) && runs_something && !shows_its_pods
+    runs_something && !shows_its_pods
 }
 
 /// Points at the pods of the workload with the same name, which are the likeliest to be meant.

@@ -27,22 +27,23 @@ pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Findi
     let path = FieldPath::of_keys(&["spec", "selector"]);
     let Some(selector) = monitor.root().at(&path).and_then(Selector::of_label_selector) else { return };
     let namespaces = namespaces_of(monitor);
-    let is_in_reach = |candidate: &Candidate<'_>| {
-        namespaces.is_empty() || candidate.namespace.is_none_or(|namespace| namespaces.contains(&namespace))
+    let reaches = |namespace: Option<&str>| {
+        namespaces.is_empty() || namespace.is_none_or(|namespace| namespaces.iter().any(|&own| own == namespace))
     };
+    let is_in_reach = |candidate: &Candidate<'_>| reaches(candidate.namespace);
     let key = if noun == "Service" { IndexKey::kind("Service") } else { IndexKey::pods(&Selector::default()) };
-    let mut all = Vec::new();
-    for inventory in context.inventories(key) {
-        let candidates = candidates_in(inventory, &selector);
-        if candidates.iter().any(|candidate| candidate.is_match && is_in_reach(candidate)) {
-            return;
-        }
-        all.extend(candidates);
+    let has_match = |inventory: &Inventory| match noun {
+        "Service" => inventory.services_matching(&selector).any(|service| reaches(service.namespace())),
+        _ => inventory.pods_matching(None, &selector).iter().any(|&(index, _)| reaches(inventory.namespace(index))),
+    };
+    if context.inventories(key).any(has_match) {
+        return;
     }
     let is_unseen = |namespace| namespace == Some("kube-system") || may_match_unseen(context, namespace, &selector);
     if namespaces.iter().any(|&it| is_unseen(Some(it))) || namespaces.is_empty() && is_unseen(None) {
         return;
     }
+    let all: Vec<_> = context.inventories(key).flat_map(|inventory| candidates_in(inventory, &selector)).collect();
     let place = if namespaces.is_empty() { "these files".to_owned() } else { format!("`{}`", namespaces.join("`, `")) };
     let message = format!("the selector `{selector}` matches no {noun} in {place}, so nothing is scraped");
     let finding = monitor.finding(Code::EmptySelector, &path, message);

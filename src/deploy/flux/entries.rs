@@ -68,7 +68,8 @@ pub fn entries(found: &[(&Target, &Build)], around: &Surroundings<'_>) -> Declar
     // An entry at the root takes in only what lies right there.
     let entry_of = |home: &Path| {
         let entry = home.ancestors().find(|folder| inferred.0.contains(*folder))?;
-        let is_deployed = deployed.0.iter().any(|folder| home.starts_with(folder) && !entry.starts_with(folder));
+        let is_deployed =
+            home.ancestors().take_while(|&folder| folder != entry).any(|folder| deployed.0.contains(folder));
         (!is_deployed && (entry != around.repository.root || entry == home)).then(|| entry.to_owned())
     };
     let mut loose = BTreeMap::<_, Vec<_>>::new();

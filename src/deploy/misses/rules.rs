@@ -13,6 +13,8 @@ use crate::source::{Code, Finding, Severity, Span, nearest};
 use crate::yaml::Node;
 
 const NEAR_MISSES_SHOWN: usize = 3;
+/// Looking for the cause of an unused rule takes a pass over all objects, so further ones are only reported.
+const UNUSED_RULES_EXPLAINED: usize = 50;
 
 /// A rule that is meant for an image which its tool does not reach is reported there instead, as a miss.
 pub(super) fn unused_image_rules(build: &Build, usage: &Usage) -> Vec<Finding> {
@@ -21,15 +23,18 @@ pub(super) fn unused_image_rules(build: &Build, usage: &Usage) -> Vec<Finding> {
     let has_hits = |cause: &Cause| cause.rule.is_some_and(|RuleId(rule)| build.hits[rule] > 0);
     let mut seen = FxHashSet::default();
     let idle = rules.filter(|rule| seen.insert(key(&rule.cause)) && !has_hits(&rule.cause) && !usage.has_use_for(rule));
-    idle.map(|rule| report_unused(build, rule, usage)).collect()
+    let report = |(nth, rule)| if nth < UNUSED_RULES_EXPLAINED { explained(build, rule, usage) } else { unused(rule) };
+    idle.enumerate().map(report).collect()
 }
 
-fn report_unused(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
-    let mut finding =
+fn unused(rule: &ImageRule) -> Finding {
+    let finding =
         Finding::new(Code::UnusedImageRule, rule.cause.span, format!("`{}` matches no image", rule.cause.label));
-    if rule.is_optional {
-        finding = finding.with_severity(Severity::Warning);
-    }
+    if rule.is_optional { finding.with_severity(Severity::Warning) } else { finding }
+}
+
+fn explained(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
+    let mut finding = unused(rule);
     if let Some(rename) = later_rename(build, rule) {
         let help =
             format!("it runs before `{}` gives the image that name; move it below that entry", rename.cause.label);

@@ -1,5 +1,6 @@
 //! Builds and declarations, each kept with what it read, across rounds and across snapshots.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -7,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::TreeRequest;
 use crate::deploy::declare::TOOLS;
 use crate::deploy::surroundings::{Deployed, Lookup, is_identical};
-use crate::deploy::{BuildRequest, Declared, Repository, Stage, Surroundings, Target, TargetKey};
+use crate::deploy::{Build, BuildRequest, Declared, Repository, Stage, Surroundings, Target, TargetKey};
 use crate::manifest::Object;
-use crate::source::Span;
+use crate::source::{Code, Finding, Span, limits};
 use crate::yaml::Reads;
 
 /// A key may have several entries, since an early round may know less than the last.
@@ -62,11 +63,13 @@ pub(super) struct Worker<'a> {
     former: Option<&'a Cache>,
     former_declarations: Option<&'a Cache>,
     used: Mutex<Cache>,
+    /// Of all stages in `used`.
+    added_bytes: AtomicUsize,
 }
 
 impl<'a> Worker<'a> {
     pub fn new(request: &'a TreeRequest<'a>, former: Option<&'a Cache>) -> Self {
-        Self { request, former, former_declarations: former, used: Mutex::default() }
+        Self { request, former, former_declarations: former, used: Mutex::default(), added_bytes: 0.into() }
     }
 
     pub fn forget_declarations(&mut self) {
@@ -89,7 +92,12 @@ impl<'a> Worker<'a> {
         }
         let kube_version = (self.request.kube_version)(target.environment.as_ref());
         let request = BuildRequest { target, mode: target.kind.default_mode(), kube_version, ..self.request.template };
-        let stage = Stage::of(&request, self.former.and_then(among).as_ref(), self.request.changes);
+        let stage = if self.added_bytes.load(Ordering::Relaxed) > limits::WORKSPACE_BYTES {
+            past_limit(target)
+        } else {
+            Stage::of(&request, self.former.and_then(among).as_ref(), self.request.changes)
+        };
+        self.added_bytes.fetch_add(stage.added_bytes, Ordering::Relaxed);
         self.used().stages.entry(key).or_default().push(stage.clone());
         stage
     }
@@ -136,6 +144,14 @@ impl<'a> Worker<'a> {
         self.used().declarations.entry(key).or_default().push(declaration.clone());
         declaration
     }
+}
+
+/// Every target is built through [`Worker::stage`], so this one limit holds for all tools together.
+fn past_limit(target: &Target) -> Arc<Stage> {
+    let limit = limits::WORKSPACE_BYTES >> 20;
+    let message = format!("the targets together are past the limit of {limit} MiB of objects and changes");
+    let finding = Finding::new(Code::LimitExceeded, Span::NONE, message).with_help("open a part of the repository");
+    Stage::uncached(target, Build { findings: vec![finding], ..Build::default() })
 }
 
 #[derive(Clone, Copy)]

@@ -23,7 +23,7 @@ static DATA_POINTER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)[ :"']/
 
 /// `Secret`, or a slip for it.
 pub fn is_like_secret(kind: &str) -> bool {
-    is_like(kind, "secret")
+    kind == "Secret" || is_like(kind, "secret")
 }
 
 /// `meant` is in lower case.

@@ -73,10 +73,11 @@ impl<'a> Masker<'a> {
     fn secrets(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
         let Snapshot { all, built, .. } = self.snapshot;
         // A baseline or an early preview shows builds that are not among `all`.
-        let unlisted =
-            built.iter().filter(|shown| built.len() < all.len() || !all.iter().any(|it| Arc::ptr_eq(it, shown)));
-        let objects = all.iter().chain(unlisted).flat_map(|built| &built.build.objects);
-        objects.map(Arc::as_ref).filter(|object| object.kind() == "Secret" && object.may_be_secret())
+        let (mut seen_targets, mut seen_objects) = (FxHashSet::default(), FxHashSet::default());
+        let targets = all.iter().chain(built).filter(move |built| seen_targets.insert(Arc::as_ptr(built)));
+        let objects = targets.flat_map(|built| &built.build.objects);
+        let secrets = objects.filter(|object| object.kind() == "Secret" && object.may_be_secret());
+        secrets.filter(move |secret| seen_objects.insert(Arc::as_ptr(secret))).map(Arc::as_ref)
     }
 
     fn find_inputs(&self) -> FxHashSet<PathBuf> {

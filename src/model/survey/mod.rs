@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 pub use self::listing::{Listing, file_name, has_extension};
 use self::questions::{Answers, Question};
 use super::{FileStore, Settings};
-use crate::deploy::{Target, TargetKind};
+use crate::deploy::{Target, TargetId, TargetKind};
 use crate::source::{Code, EntryKind, FileId, Finding, Revision, Span, count};
 use crate::tools::kustomize;
 use crate::yaml::Documents;
@@ -67,7 +67,8 @@ impl fmt::Display for SkipReason {
 
 impl Survey {
     pub fn new(settings: &Settings, root: &Path, ignored: &Gitignore, files: &dyn FileStore) -> Self {
-        let mut surveyor = Surveyor { settings, root, files, survey: Self::default(), used: FxHashSet::default() };
+        let (survey, used, listed) = Default::default();
+        let mut surveyor = Surveyor { settings, root, files, survey, used, listed };
         let mut listing = Listing::default();
         let mut named = Vec::new();
         let exact_targets: Vec<_> = settings.paths.par_iter().map(|path| surveyor.exact_target(path)).collect();
@@ -128,6 +129,7 @@ struct Surveyor<'a> {
     survey: Survey,
     /// The real paths of what kustomizations and Skaffold configs read.
     used: FxHashSet<PathBuf>,
+    listed: FxHashSet<(TargetId, TargetKind)>,
 }
 
 impl Surveyor<'_> {
@@ -158,7 +160,7 @@ impl Surveyor<'_> {
 
     fn add_target(&mut self, kind: TargetKind, path: &Path) {
         let target = Target::found(kind, path, self.root);
-        if !self.survey.targets.iter().any(|known| known.id == target.id && known.kind == kind) {
+        if self.listed.insert((target.id.clone(), kind)) {
             self.survey.targets.push(target);
         }
     }
@@ -265,7 +267,7 @@ impl Surveyor<'_> {
             {
                 Some(SkipReason::NoManifest)
             } else {
-                let is_in_chart = charts.iter().any(|chart| path.starts_with(chart));
+                let is_in_chart = path.ancestors().any(|folder| charts.contains(folder));
                 (is_in_chart && self.is(Question::HasErrors, path)).then_some(SkipReason::ChartFile)
             }
         };
@@ -284,7 +286,7 @@ impl Surveyor<'_> {
         loose
     }
 
-    fn charts(&self) -> Vec<PathBuf> {
+    fn charts(&self) -> FxHashSet<PathBuf> {
         self.survey.targets.iter().filter(|it| it.kind == TargetKind::Helm).map(|it| it.path.clone()).collect()
     }
 
@@ -293,7 +295,7 @@ impl Surveyor<'_> {
         let charts = self.charts();
         let mut templates_by_chart: BTreeMap<PathBuf, usize> = BTreeMap::new();
         for skipped in self.survey.skipped.iter().filter(|skipped| skipped.reason == SkipReason::HelmTemplate) {
-            let is_unlisted = |chart: &&Path| !charts.iter().any(|listed| chart.starts_with(listed));
+            let is_unlisted = |chart: &&Path| !chart.ancestors().any(|folder| charts.contains(folder));
             if let Some(chart) = self.chart_of_template(&skipped.path).filter(is_unlisted) {
                 *templates_by_chart.entry(chart.join("Chart.yaml")).or_default() += 1;
             }

@@ -43,6 +43,15 @@ impl Patterns {
         Self(lines.filter_map(compile).filter(|pattern| !pattern.is_empty()).collect())
     }
 
+    /// For lines among which none brings a file back, so that one search can try them all.
+    fn joined<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut builder = GitignoreBuilder::new("");
+        for line in lines {
+            _ = builder.add_line(None, line);
+        }
+        Self(builder.build().into_iter().collect())
+    }
+
     /// None if no pattern matches the relative `path` or a folder above it.
     fn excludes(&self, path: &Path, kind: EntryKind) -> Option<bool> {
         let matches = |pattern: &Gitignore| {
@@ -88,7 +97,7 @@ impl<'a> Checkout<'a> {
     }
 
     pub fn omission(&self, path: &Path) -> Option<Omission> {
-        static DEFAULTS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(DEFAULT_PATTERNS.split_whitespace()));
+        static DEFAULTS: LazyLock<Patterns> = LazyLock::new(|| Patterns::joined(DEFAULT_PATTERNS.split_whitespace()));
         let relative = path.strip_prefix(self.root).ok().filter(|relative| !relative.as_os_str().is_empty())?;
         let kind = self.sources.kind(path)?;
         if self.sources.real_path(path) != self.sources.real_path(self.root).join(relative) {

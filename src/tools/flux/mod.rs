@@ -30,9 +30,9 @@ pub use substitute::{Retyped, Substitutions, substitute, variable_at};
 pub use variables::Variables;
 
 use super::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};
-use crate::manifest::{Cause, Object};
-use crate::source::{Code, EntryKind, Finding, Sources, nearest, relative_path};
-use crate::yaml::{FieldPath, Node, Strictness};
+use crate::manifest::{Cause, Change, Object};
+use crate::source::{Code, EntryKind, Finding, Sources, limits, nearest, relative_path};
+use crate::yaml::{FieldPath, Node, Size, Strictness};
 
 /// All that a build depends on, besides files.
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ pub fn build(inputs: Inputs<'_>, context: kustomize::Context<'_>) -> Outcome {
     if always || !variables.is_empty() {
         substitutions = substitute(&mut built.objects, variables, flux.post_build_span());
     }
-    add_common_metadata(&mut built.objects, &flux.spec);
+    findings.extend(add_common_metadata(&mut built.objects, &flux.spec).err().map(|fault| *fault));
     findings.append(&mut substitutions.findings);
     built.remarks.extend(remarks.into_iter().chain(substitutions.remarks.drain(..)));
     Outcome { built: kustomize::Outcome { findings, replay: None, ..built }, substitutions }
@@ -112,9 +112,16 @@ fn similar_path(folder: &Path, files: &SourceFiles<'_>) -> Option<String> {
 }
 
 /// Only the objects' own metadata, and not that of their pods.
-fn add_common_metadata(objects: &mut [Arc<Object>], spec: &Node) {
+fn add_common_metadata(objects: &mut [Arc<Object>], spec: &Node) -> Result<(), Box<Finding>> {
+    let Some(metadata) = spec.get("commonMetadata") else { return Ok(()) };
+    let size = Size::of(metadata);
+    if objects.len() * (size.values * size_of::<Change>() + size.in_memory()) > limits::BUILT_BYTES {
+        let message =
+            format!("this build is past the limit of {} MiB of objects and changes", limits::BUILT_BYTES >> 20);
+        return Err(Box::new(Finding::new(Code::LimitExceeded, metadata.span, message)));
+    }
     for field in ["labels", "annotations"] {
-        for entry in spec.dig(&["commonMetadata", field]).map_or(&[][..], Node::entries) {
+        for entry in metadata.get(field).map_or(&[][..], Node::entries) {
             let cause = Cause::written(format!("commonMetadata: {}", entry.key.text), entry.value.span);
             let path = FieldPath::of_keys(&["metadata", field, &entry.key.text]);
             for object in objects.iter_mut() {
@@ -122,4 +129,5 @@ fn add_common_metadata(objects: &mut [Arc<Object>], spec: &Node) {
             }
         }
     }
+    Ok(())
 }

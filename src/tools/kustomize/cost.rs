@@ -3,9 +3,7 @@
 use std::ops::{Add, Sub};
 
 use super::Result;
-use crate::manifest::Change;
 use crate::source::{Code, Finding, Span, limits};
-use crate::yaml::Size;
 
 /// A base counts each time that it is included, whether or not it came from the cache.
 #[derive(Clone, Copy, Default)]
@@ -13,12 +11,8 @@ pub struct Cost {
     pub kustomizations: usize,
     /// Each counts once for every kustomization that it passes through.
     pub objects: usize,
-    /// Of the objects that are loaded or generated, and of the values that transforms write.
+    /// Of the objects that are loaded or generated, of JSON patches, and of the values that transforms write.
     pub bytes: usize,
-}
-
-pub fn change_size(change: &Change) -> usize {
-    size_of::<Change>() + change.new.as_ref().map_or(0, |new| Size::of(new).in_memory())
 }
 
 pub fn past_limit(span: Span, limit: usize, unit: &str) -> Box<Finding> {

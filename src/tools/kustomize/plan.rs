@@ -7,8 +7,9 @@ use smol_str::SmolStr;
 
 use super::api::Api;
 use super::config::add_specs;
+use super::cost::Cost;
 use super::load::Folder;
-use super::patch::{PATCH_KEYS, read_json_entry, read_merge_entries, read_patch_entry};
+use super::patch::{PATCH_KEYS, Patch, read_json_entry, read_merge_entries, read_patch_entry};
 use super::provenance::Author;
 use super::transform::{
     Affix, End, Entries, IMAGE_KEYS, Images, Namespace, REPLACEMENT_KEYS, Replacement, Replicas, Transform,
@@ -17,7 +18,7 @@ use super::{Result, refusal};
 use crate::discover::{FieldSpec, GvkPattern, TransformerConfig};
 use crate::manifest::Cause;
 use crate::rewrite::RecipeOverlay;
-use crate::source::Finding;
+use crate::source::{Finding, Span};
 use crate::yaml::{FieldPath, Record, Strictness};
 
 pub struct Plan<'a> {
@@ -29,6 +30,8 @@ pub struct Plan<'a> {
     /// When transformers are to be credited on objects: the kustomization's path from the top, and why.
     pub credits: Option<(PathBuf, Arc<Cause>)>,
     pub transforms: Vec<Box<dyn Transform>>,
+    /// Of the whole build so far.
+    pub cost: Cost,
 }
 
 impl Plan<'_> {
@@ -52,6 +55,12 @@ impl Plan<'_> {
 
     pub fn add<T: Transform + 'static>(&mut self, transforms: impl IntoIterator<Item = T>) {
         self.transforms.extend(transforms.into_iter().map(|transform| Box::new(transform) as Box<dyn Transform>));
+    }
+
+    /// Counts the patches that are named at `span` against the build's limits.
+    pub fn counted(&mut self, patches: Vec<Patch>, span: Span) -> Result<Vec<Patch>> {
+        self.cost.bytes += patches.iter().map(Patch::copied_bytes).sum::<usize>();
+        self.cost.check(span).map(|()| patches)
     }
 
     /// Adds what kustomize runs as one transformer of `kind`.
@@ -86,14 +95,16 @@ impl Plan<'_> {
 
     fn patches(&mut self, fields: &Record<'_>) -> Result<()> {
         for (entry, cause) in self.entries(fields, "patches", PATCH_KEYS)? {
-            self.add_as("PatchTransformer", read_patch_entry(&entry, cause, self.folder, self.api)?);
+            let patches = self.counted(read_patch_entry(&entry, cause, self.folder, self.api)?, entry.node.span)?;
+            self.add_as("PatchTransformer", patches);
         }
         Ok(())
     }
 
     fn json_patches(&mut self, fields: &Record<'_>) -> Result<()> {
         for entry in fields.records("patchesJson6902", PATCH_KEYS, Ok)? {
-            self.add_as("PatchJson6902Transformer", [read_json_entry(&entry, "patch", self.folder)?]);
+            let patches = self.counted(vec![read_json_entry(&entry, "patch", self.folder)?], entry.node.span)?;
+            self.add_as("PatchJson6902Transformer", patches);
         }
         Ok(())
     }

@@ -70,9 +70,17 @@ impl Plan<'_> {
                 self.add([Images::new(vec![Images::read_rule(&section("imageTag")?, None)?], specs)?])
             }
             "NamespaceTransformer" => self.add([namespace(settings, &section("metadata")?, specs)?]),
-            "PatchJson6902Transformer" => self.add([read_json_entry(settings, "jsonOp", self.folder)?]),
+            "PatchJson6902Transformer" => {
+                let patches =
+                    self.counted(vec![read_json_entry(settings, "jsonOp", self.folder)?], plugin.object.span())?;
+                self.add(patches);
+            }
             "PatchStrategicMergeTransformer" => self.merge_patch_plugin(settings)?,
-            "PatchTransformer" => self.add(read_patch_entry(settings, None, self.folder, self.api)?),
+            "PatchTransformer" => {
+                let patches =
+                    self.counted(read_patch_entry(settings, None, self.folder, self.api)?, plugin.object.span())?;
+                self.add(patches);
+            }
             "PrefixTransformer" => self.add([affix(settings, End::Prefix, specs)?]),
             "SuffixTransformer" => self.add([affix(settings, End::Suffix, specs)?]),
             "PrefixSuffixTransformer" => {

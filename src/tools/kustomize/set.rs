@@ -10,9 +10,10 @@ use smol_str::SmolStr;
 
 use super::Result;
 use super::api::Api;
-use super::cost::{Cost, change_size};
+use super::cost::Cost;
 use super::resource::{Id, Resource};
 use super::transform::{Layer, Layers, Transform, apply};
+use crate::manifest::Change;
 use crate::source::{Finding, limits};
 use crate::yaml::FieldPath;
 
@@ -119,7 +120,7 @@ impl ResourceSet {
             let outcome = apply(transform, step, resource, api);
             let changes = &resource.object.changes()[earlier_changes..];
             if !changes.is_empty() {
-                bytes.fetch_add(changes.iter().map(change_size).sum(), Ordering::Relaxed);
+                bytes.fetch_add(changes.iter().map(Change::in_memory).sum(), Ordering::Relaxed);
             }
             outcome.map(|is_selected| is_selected.then_some(at)).transpose()
         };

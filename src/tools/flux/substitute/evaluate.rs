@@ -58,8 +58,9 @@ impl<'v> Evaluator<'v> {
         }
     }
 
-    fn spend(&mut self, bytes: usize) -> Result<(), ExpansionError> {
-        self.budget = self.budget.checked_sub(bytes).ok_or(ExpansionError::TooLarge)?;
+    /// After one failure nothing is left, so that the other values fail at once.
+    pub fn spend(&mut self, bytes: usize) -> Result<(), ExpansionError> {
+        self.budget = std::mem::take(&mut self.budget).checked_sub(bytes).ok_or(ExpansionError::TooLarge)?;
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use syntax::{Piece, SyntaxError, is_affected};
 use super::variables::Variables;
 use crate::manifest::{Cause, Object};
 use crate::source::{Code, Finding, Span, nearest};
-use crate::yaml::{Dialect, FieldPath, Node, Step, Style, emit, parse_str};
+use crate::yaml::{Dialect, FieldPath, Node, Size, Step, Style, emit, parse_str};
 
 /// Each of a field's first variables gets a change of its own, which holds a copy of the field.
 const TRACED_VARIABLES: usize = 8;
@@ -56,6 +56,8 @@ pub struct Retyped {
 enum Fault {
     Expansion(ExpansionError),
     NotYaml,
+    /// Which limit of the parser the result is past.
+    PastLimit(String),
 }
 
 impl<E: Into<ExpansionError>> From<E> for Fault {
@@ -144,6 +146,9 @@ impl Run<'_> {
         });
         let read = self.through_text(&document)?;
         let mut new = steps.iter().try_fold(&read, Node::step).ok_or(Fault::NotYaml)?.clone();
+        if new.as_scalar().is_none() {
+            self.evaluator.spend(Size::of(&new).in_memory())?;
+        }
         let span = old.span.or(object.span());
         place(&mut new, span);
         if new.as_str().is_some() {
@@ -180,6 +185,9 @@ impl Run<'_> {
     fn through_text(&mut self, document: &Node) -> Result<Node, Fault> {
         let text = self.evaluator.text(&syntax::parse(&emit(document))?)?;
         let mut parsed = parse_str(&text, Dialect::Kubectl);
+        if let Some(fault) = parsed.findings.iter().find(|fault| fault.code == Code::LimitExceeded) {
+            return Err(Fault::PastLimit(fault.message.clone()));
+        }
         let is_broken = parsed.is_broken();
         parsed.documents.pop().filter(|_| !is_broken).map(|document| document.root).ok_or(Fault::NotYaml)
     }
@@ -267,12 +275,9 @@ impl Run<'_> {
                     error @ (ExpansionError::TooLarge | ExpansionError::Syntax(SyntaxError::TooDeep)),
                 )),
                 _,
-            ) => {
-                if !self.outcome.findings.iter().any(|earlier| earlier.code == Code::LimitExceeded) {
-                    self.outcome
-                        .findings
-                        .push(finding(Code::LimitExceeded, format!("cannot substitute this value: {error}")));
-                }
+            ) => self.report_limit(finding(Code::LimitExceeded, format!("cannot substitute this value: {error}"))),
+            (Err(Fault::PastLimit(limit)), _) => {
+                self.report_limit(finding(Code::LimitExceeded, format!("cannot substitute this value: {limit}")));
             }
             (Err(Fault::Expansion(error)), _) => {
                 let help =
@@ -280,6 +285,12 @@ impl Run<'_> {
                 let message = format!("Flux cannot substitute a `${{…}}` in this value: {error}");
                 self.outcome.findings.push(finding(Code::BuildFailed, message).with_help(help));
             }
+        }
+    }
+
+    fn report_limit(&mut self, finding: Finding) {
+        if !self.outcome.findings.iter().any(|earlier| earlier.code == Code::LimitExceeded) {
+            self.outcome.findings.push(finding);
         }
     }
 

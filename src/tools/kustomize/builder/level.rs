@@ -163,6 +163,7 @@ impl Builder {
             overlay: level.overlay,
             credits,
             transforms: Vec::new(),
+            cost: self.cost,
         };
         for fault in fields.map(|fields| plan.add_fields(fields)).unwrap_or_default() {
             self.note::<()>(Err(Box::new(fault)));
@@ -170,6 +171,7 @@ impl Builder {
         for plugin in &plugins {
             self.note(plan.add_plugin(plugin));
         }
+        self.cost = plan.cost;
         self.run(plan.transforms, &mut accumulator.set, level.kustomization.span());
     }
 

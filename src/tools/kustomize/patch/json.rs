@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use crate::source::Finding;
 use crate::tools::kustomize::tree::through_json;
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Node, ScalarKind, Style, Value, check_path_length, check_size};
+use crate::yaml::{Node, ScalarKind, Size, Style, Value, check_path_length, check_size};
 
 pub struct JsonPatch {
     operations: Vec<Node>,
@@ -34,6 +34,11 @@ impl JsonPatch {
                 Ok(Self { operations: through_json(&list).items().to_vec() })
             }
         }
+    }
+
+    /// About how many bytes it takes.
+    pub fn in_memory(&self) -> usize {
+        self.operations.iter().map(|operation| Size::of(operation).in_memory()).sum()
     }
 
     pub fn is_empty(&self) -> bool {

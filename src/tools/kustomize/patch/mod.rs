@@ -77,6 +77,14 @@ fn adapted(patch: &Node, object: &Node) -> Node {
 }
 
 impl Patch {
+    /// What it has copied from its text. A merge patch shares the tree of its file.
+    pub fn copied_bytes(&self) -> usize {
+        match &self.body {
+            Body::Json { patch, .. } => patch.in_memory(),
+            Body::Merge { .. } => 0,
+        }
+    }
+
     fn merged(resource: &Resource, patch: &Node, allowed: Allowed, api: &Api) -> Result<Option<Node>> {
         let Some(mut root) = merge::merge(&resource.marked_root(), patch, api)? else { return Ok(None) };
         let protected: [(&[&str], bool); 3] = [

@@ -102,11 +102,14 @@ impl Drop for LastLayer {
     }
 }
 
-/// Runs the `step`th transform of a layer over one object.
+/// Runs the `step`th transform of a layer over one object, and holds what it writes to the limits on a tree.
 pub fn apply(transform: &dyn Transform, step: usize, resource: &mut Resource, api: &Api) -> Result<bool> {
     let earlier_changes = resource.object.changes().len();
     let is_selected = !resource.is_deleted && transform.apply(resource, api)?;
     resource.aliases.propagate(&mut resource.object, earlier_changes);
+    for change in &resource.object.changes()[earlier_changes..] {
+        change.size().check(change.cause.span)?;
+    }
     if is_selected {
         resource.refresh_id(api);
         resource.trace =

@@ -10,13 +10,13 @@ use super::locator::Locator;
 use crate::discover::{FieldSpec, GvkPattern};
 use crate::manifest::{Cause, Gvk};
 use crate::rewrite::{Escapes, expand_variables};
-use crate::source::Span;
+use crate::source::{Span, limits};
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::resource::{Id, Resource};
 use crate::tools::kustomize::set::ResourceSet;
 use crate::tools::kustomize::tree::{raw_text, string_at, through_json};
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{FieldPath, Node, Record, Value};
+use crate::yaml::{FieldPath, Node, Record, Size, Value};
 
 #[derive(Clone)]
 pub struct Var {
@@ -76,17 +76,27 @@ impl Vars {
         Self { declared, specs, values: FxHashMap::default() }
     }
 
-    fn expand(&self, resource: &mut Resource, path: &FieldPath, any_var: &Arc<Cause>) {
+    /// `inserted` counts the bytes that vars have put into this object.
+    fn expand(
+        &self,
+        resource: &mut Resource,
+        path: &FieldPath,
+        any_var: &Arc<Cause>,
+        inserted: &mut usize,
+    ) -> Result<()> {
         let Some(text) = resource.root().at(path).and_then(Node::as_str).filter(|text| text.contains('$')) else {
-            return;
+            return Ok(());
         };
         let mut cause = any_var;
         let expanded = expand_variables(text, Escapes::Collapse, |name| {
             let (value, declared_by) = self.values.get(name)?;
             cause = declared_by;
-            Some(value.clone())
+            *inserted += raw_text(value).len();
+            (*inserted <= limits::TREE_BYTES).then(|| value.clone())
         });
+        Size::of_text(*inserted).check(cause.span)?;
         resource.object.set(path, expanded, cause);
+        Ok(())
     }
 }
 
@@ -116,6 +126,7 @@ impl Transform for Vars {
 
     fn apply(&self, resource: &mut Resource, _: &Api) -> Result<bool> {
         let Some(Var { cause, .. }) = self.declared.first() else { return Ok(false) };
+        let mut inserted = 0;
         for spec in &self.specs {
             if !spec.gvk.matches(&resource.id.gvk) {
                 continue;
@@ -126,10 +137,10 @@ impl Transform for Vars {
                     return Err(resource.mistyped(&path.child(index), "a string", cause));
                 }
                 match field.value {
-                    Value::Scalar(_) => self.expand(resource, &path, cause),
+                    Value::Scalar(_) => self.expand(resource, &path, cause, &mut inserted)?,
                     _ => {
                         for (step, _) in field.children() {
-                            self.expand(resource, &path.child(step), cause);
+                            self.expand(resource, &path.child(step), cause, &mut inserted)?;
                         }
                     }
                 }
