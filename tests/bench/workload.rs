@@ -1,8 +1,7 @@
-//! A deterministic kustomize monorepo: a folder per app in `base`, six objects each, and an `overlay` that renames,
-//! labels, retags and patches them.
+//! A deterministic kustomize monorepo: a folder per app in `base`, six objects each, and what deploys them in `overlay`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub const REGISTRY: &str = "registry.example.com";
 const TEAMS: [&str; 5] = ["shop", "billing", "search", "games", "media"];
@@ -196,18 +195,101 @@ pub fn put(path: &Path, text: &str) {
     fs::write(path, text).unwrap();
 }
 
-/// Returns the manifests of the base, relative to it.
-pub fn write(objects: usize, root: &Path) -> Vec<String> {
-    let apps = apps(objects);
-    let mut names = Vec::new();
-    for (app, (name, text)) in apps.iter().flat_map(|app| app.files().map(|file| (app, file))) {
-        names.push(format!("{}/{name}", app.name));
-        put(&root.join("base").join(&app.name).join(name), &text);
+pub fn flux_kustomization(name: &str, path: &str) -> String {
+    format!(
+        "apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: {name}
+  namespace: flux-system
+spec:
+  interval: 1h
+  prune: true
+  sourceRef: {{kind: GitRepository, name: flux-system}}
+  path: {path}
+"
+    )
+}
+
+/// The files of the base, relative to it.
+pub fn manifests(objects: usize) -> Vec<String> {
+    apps(objects).iter().flat_map(|app| app.files().map(|(name, _)| format!("{}/{name}", app.name))).collect()
+}
+
+/// What deploys the base.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    /// One overlay that renames, labels, retags and patches it.
+    Overlay,
+    /// This many, each of which changes one image and one replica count.
+    Overlays(usize),
+    /// A Flux Kustomization for each app.
+    Flux,
+}
+
+/// Each is written when it is first asked for.
+pub struct Workloads(tempfile::TempDir);
+
+impl Workloads {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
     }
-    let resources: String = names.iter().map(|name| format!("  - {name}\n")).collect();
-    put(&root.join("base/kustomization.yaml"), &format!("{KUSTOMIZATION}resources:\n{resources}"));
-    overlay(&apps).iter().for_each(|(name, text)| put(&root.join("overlay").join(name), text));
-    names
+
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn get(&self, objects: usize, shape: Shape) -> PathBuf {
+        let root = self.folder(&format!("{objects}-{shape:?}"));
+        if !root.exists() {
+            write(objects, shape, &root);
+        }
+        root
+    }
+}
+
+fn write(objects: usize, shape: Shape, root: &Path) {
+    let apps = apps(objects);
+    for app in &apps {
+        for (name, text) in app.files() {
+            put(&root.join("base").join(&app.name).join(name), &text);
+        }
+    }
+    let files: Vec<(String, String)> = match shape {
+        Shape::Overlay => overlay(&apps).map(|(name, text)| (name.to_owned(), text)).into(),
+        Shape::Overlays(count) => (0..count).map(|site| small_overlay(&apps, site)).collect(),
+        Shape::Flux => apps.iter().map(deployed_by_flux).collect(),
+    };
+    for (name, text) in files {
+        put(&root.join("overlay").join(name), &text);
+    }
+    if !matches!(shape, Shape::Flux) {
+        let resources: String = manifests(objects).iter().map(|name| format!("  - {name}\n")).collect();
+        put(&root.join("base/kustomization.yaml"), &format!("{KUSTOMIZATION}resources:\n{resources}"));
+    }
+}
+
+fn small_overlay(apps: &[App], site: usize) -> (String, String) {
+    let (retagged, scaled, count) = (&apps[site % apps.len()].name, &apps[0].name, site + 1);
+    let images = format!("images:\n  - name: {REGISTRY}/{retagged}\n    newTag: 3.0.{site}\n");
+    let text = format!(
+        "{KUSTOMIZATION}resources:\n  - ../../base\n{images}replicas:\n  - name: {scaled}\n    count: {count}\n"
+    );
+    (format!("site-{site:03}/kustomization.yaml"), text)
+}
+
+fn deployed_by_flux(app: &App) -> (String, String) {
+    let (name, team) = (&app.name, TEAMS[app.index % TEAMS.len()]);
+    let more = format!(
+        "  targetNamespace: {team}
+  images:
+    - name: {REGISTRY}/proxy
+      newTag: ${{PROXY_TAG}}
+  postBuild:
+    substitute: {{PROXY_TAG: 2.4.0}}
+"
+    );
+    (format!("{name}.yaml"), flux_kustomization(name, &format!("./base/{name}")) + &more)
 }
 
 /// The same objects in one file of at least this many lines.
