@@ -118,7 +118,7 @@ fn an_unknown_variable_is_one_gap_until_the_configuration_gives_it() {
     let project =
         cluster("postBuild: {substituteFrom: [{kind: Secret, name: site}]}", "image: '${HOST}/web:${TAG}'", "");
     assert_eq!(codes(&project), ["not-built"]);
-    project.write(".kubeloupe.yaml", "environments: {prod: {variables: {HOST: depot.test, TAG: v1}}}\n");
+    project.write(".kubeloupe.yaml", "version: 1\nenvironments: {prod: {variables: {HOST: depot.test, TAG: v1}}}\n");
     assert_eq!((pods(&project, "."), codes(&project)), (json!([["prod", "shop", "depot.test/web:v1"]]), vec![]));
 }
 

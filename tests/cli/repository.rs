@@ -126,7 +126,7 @@ fn a_gap_is_one_warning_hides_what_may_be_in_it_and_stops_render() {
 #[test]
 fn a_rule_of_a_component_is_unused_only_if_no_target_uses_it() {
     let project = overlays("");
-    let patch = "patches: [{target: {kind: ConfigMap}, patch: '[{op: add, path: /data, value: {}}]'}]";
+    let patch = "patches: [{target: {kind: ConfigMap}, patch: '- {op: add, path: /data, value: {}}'}]";
     project.write(
         "part/kustomization.yaml",
         format!("apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n{patch}\n"),

@@ -19,6 +19,7 @@ const IN_EVERY_CLUSTER: &[(&str, &[&str])] = &[
     ),
     ("GitRepository", &["flux-system"]),
     ("Kustomization", &["flux-system"]),
+    ("OCIRepository", &["flux-system"]),
     ("PriorityClass", &["system-cluster-critical", "system-node-critical"]),
     ("Role", &["extension-apiserver-authentication-reader"]),
     ("Service", &["kubernetes"]),
