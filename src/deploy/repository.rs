@@ -37,9 +37,10 @@ pub struct SourceClaim<'a> {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum SourceRevision<'a> {
-    /// A branch, a range or none: what is checked out will get there.
+    /// A range or none: what is checked out will get there.
     #[default]
     Moving,
+    Branch(&'a str),
     /// A tag or a commit.
     Pinned(&'a str),
     /// Argo CD's `targetRevision`, which may be either.
@@ -62,6 +63,8 @@ pub enum OtherSource {
     NoPathExists,
     #[error("it is pinned to `{0}`, which is not what is checked out")]
     Pinned(String),
+    #[error("it follows the branch `{0}`, and its path does not exist in what is checked out")]
+    OtherBranch(String),
 }
 
 impl fmt::Display for SourceRule {
@@ -119,8 +122,19 @@ impl Repository {
         } else {
             return Err(OtherSource::NoPathExists);
         };
+        // A side branch may hold quite other files, so a path that is missing here is no fault of it.
+        let has_no_path = || {
+            let named = claim.paths.iter().filter(|path| self.resolve(path) != self.root);
+            !claim.is_bootstrap && named.count() > 0 && !claim.paths.iter().any(exists)
+        };
+        let of_branch = |name: &str| match name.trim_start_matches("refs/heads/") {
+            "" | "HEAD" | "main" | "master" => Ok(rule),
+            branch if has_no_path() => Err(OtherSource::OtherBranch(branch.to_owned())),
+            _ => Ok(rule),
+        };
         match claim.revision {
-            SourceRevision::Named(name) if !self.git.is_tag_or_commit(name) => Ok(rule),
+            SourceRevision::Branch(name) => of_branch(name),
+            SourceRevision::Named(name) if !self.git.is_tag_or_commit(name) => of_branch(name),
             SourceRevision::Pinned(pin) | SourceRevision::Named(pin) if !self.git.is_checked_out(pin) => {
                 Err(OtherSource::Pinned(pin.to_owned()))
             }
@@ -236,6 +250,19 @@ mod tests {
         };
         assert_eq!(["main", "HEAD", "v2.0.0", "0123456"].map(is_here), [true; 4]);
         assert_eq!(["old", "v1.0.0", "abcdef0"].map(is_here), [false; 3]);
+    }
+
+    #[test]
+    fn a_path_that_only_a_side_branch_may_have_makes_it_another_source() {
+        let of = |branch, paths| {
+            let (url, revision) = (Some("https://git.test/a/b"), SourceRevision::Branch(branch));
+            recognize(&["https://git.test/a/b"], SourceClaim { url, revision, paths, ..Default::default() })
+        };
+        assert_eq!(of("team", &["gone"]), Err(OtherSource::OtherBranch("team".into())));
+        assert_eq!(
+            [of("team", &["apps"]), of("team", &["."]), of("main", &["gone"])],
+            [const { Ok(SourceRule::Remote) }; 3]
+        );
     }
 
     #[test]

@@ -28,7 +28,11 @@ impl Snapshot {
     fn of_reading(&self) -> impl Iterator<Item = Attributed> {
         let own = self.workspace_findings.iter().cloned().chain(self.workspace_gaps().map(Gap::finding));
         let of_targets = self.built.iter().enumerate().flat_map(|(position, built)| {
-            let findings = built.build.findings.iter().cloned().chain(built.gaps().map(Gap::finding));
+            // Targets are missing when the object that declares them cannot be read.
+            let undeclared = built.declaration_findings.iter().filter(|finding| {
+                finding.is_error() && matches!(finding.code, Code::BuildFailed | Code::YamlSyntax | Code::LimitExceeded)
+            });
+            let findings = built.build.findings.iter().chain(undeclared).cloned().chain(built.gaps().map(Gap::finding));
             findings.map(move |finding| (Some(position), Arc::new(finding)))
         });
         own.map(|finding| (None, Arc::new(finding))).chain(of_targets)

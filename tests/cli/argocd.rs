@@ -62,6 +62,20 @@ fn each_destination_is_an_environment_with_its_own_options() {
 }
 
 #[test]
+fn a_set_that_cannot_be_expanded_fails_the_list_of_images() {
+    let set = application_set(
+        "set.yaml",
+        &format!("{{git: {{repoURL: '{URL}', files: [{{path: east.json}}]}}}}"),
+        "apps/web",
+    );
+    let project = Project::new(&[web(), set, "#- east.json\n// note\n{\n\"name\": \"east\"\n}\n".into()].concat());
+    let run = project.run("images .");
+    assert_eq!(run.status, 1);
+    assert!(run.stderr.contains("east.json:3"), "{}", run.stderr);
+    assert_eq!(project.run("render . --target .").status, 0);
+}
+
+#[test]
 fn a_directory_is_filtered_and_the_last_duplicate_wins() {
     let sources = ["path: plain, directory: {recurse: true, exclude: '{old/*,x.yaml}'}", "path: later"];
     let files = [

@@ -233,6 +233,7 @@ fn revision(pin: Option<&Node>) -> SourceRevision<'_> {
         (Some(commit), ..) => SourceRevision::Pinned(commit),
         (_, Some(name), ..) => SourceRevision::Named(name),
         (_, _, None, Some(tag)) => SourceRevision::Pinned(tag),
+        (_, _, None, None) => field("branch").map_or(SourceRevision::Moving, SourceRevision::Branch),
         _ => SourceRevision::Moving,
     }
 }
