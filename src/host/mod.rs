@@ -30,7 +30,7 @@ pub use files::Files;
 pub use git::commit_of;
 pub use home::Home;
 pub use load::Workspace;
-pub use priority::{spawn_behind, start_pool_behind};
+pub use priority::{ahead_of_builds, spawn_behind, start_pool_behind};
 pub use progress::Progress;
 pub use recovery::{Journal, Rescue, UnsavedEdit, kept_rules};
 #[cfg(all(test, feature = "window"))]

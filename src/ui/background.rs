@@ -5,7 +5,8 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use egui::Context;
 
-use crate::host::spawn_behind;
+use super::scene::Model;
+use crate::host::{ahead_of_builds, spawn_behind};
 use crate::source::catch_panic;
 
 /// Work on this little text takes well under a frame, and waiting a frame for it would flicker.
@@ -32,6 +33,14 @@ impl<T: Send + 'static> Background<T> {
     /// `bytes` is about how much text the work goes through.
     pub fn request(&mut self, bytes: usize, work: impl FnOnce() -> T + Send + 'static) {
         self.waiting = Some(Job { bytes, work: Box::new(work) });
+    }
+
+    /// Like [`Background::request`]. Work on a partial model does not wait for the build that is still running.
+    pub fn request_for(&mut self, model: &Model, bytes: usize, work: impl FnOnce() -> T + Send + 'static) {
+        match model.is_partial() {
+            true => self.request(usize::MAX, ahead_of_builds(work)),
+            false => self.request(bytes, work),
+        }
     }
 
     pub fn is_busy(&self) -> bool {

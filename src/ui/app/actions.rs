@@ -124,7 +124,13 @@ impl App {
                 if snapshot.reading_findings().iter().any(|finding| finding.is_error()) {
                     return Err("The target does not build, so its output would be incomplete. See Problems.".into());
                 }
-                let bytes = snapshot.output(built).map_err(|fault| fault.message)?;
+                let environment = built.target.environment.as_ref();
+                let is_apart =
+                    |other: &crate::deploy::Target| environment.is_none() || other.environment.as_ref() != environment;
+                if snapshot.built.len() > 1 && snapshot.built.iter().any(|other| is_apart(&other.target)) {
+                    return Err("One output is for one cluster. Choose an environment or a target as the scope.".into());
+                }
+                let bytes = snapshot.whole_output().map_err(|fault| fault.message)?;
                 self.run(ctx, Command::Export { file_name: "rendered.yaml".into(), bytes });
             }
             Action::ExportKustomization => {
@@ -132,6 +138,8 @@ impl App {
             }
             Action::ConfigureTool => {
                 let Model { snapshot, built, .. } = &*self.model()?;
+                let built =
+                    std::iter::once(built).chain(&snapshot.built).find(|it| !it.misses().is_empty()).unwrap_or(built);
                 self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?, false)?;
             }
             Action::ToolSettings => {

@@ -164,7 +164,7 @@ pub fn status(
                 (model.warning_count(), "warning", theme::severity_icon(Severity::Warning), colors.warning),
                 (model.count_of(Severity::Error), "error", theme::severity_icon(Severity::Error), colors.error),
             ];
-            for (number, noun, icon, color) in counts.into_iter().filter(|entry| entry.0 > 0) {
+            for (number, noun, icon, color) in counts.into_iter().filter(|entry| entry.0 > 0 && !model.is_partial()) {
                 let text = count(number, noun);
                 if flat_button(ui, (theme::icon(icon).color(color), text.as_str())).accessible_name(&text).clicked() {
                     commands.push(Command::ShowTab(Tab::Problems));
@@ -225,7 +225,7 @@ pub fn tab_strip(ui: &mut Ui, shown: Option<Tab>, scene: &mut Scene<'_>) {
         for tab in Tab::ALL {
             let is_shown = shown == Some(tab);
             let title = RichText::new(tab.title()).color(if is_shown { colors.text_strong } else { colors.text_quiet });
-            let problems = scene.model.count_of(Severity::Error) + scene.model.count_of(Severity::Warning);
+            let problems = scene.model.count_of(Severity::Error) + scene.model.warning_count();
             let badge = RichText::new(problems.to_string()).font(font::small_strong()).color(colors.text_quiet);
             let button = if tab == Tab::Problems && problems > 0 {
                 flat_button(ui, (title, badge))

@@ -201,7 +201,7 @@ pub fn progress(ui: &mut Ui, session: &Session, model: &Model) {
     ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
     let (built, found) = (model.snapshot.built.len(), model.snapshot.survey.targets.len());
     let read = count(session.engine.progress.files_read(), "file");
-    let hint = format!("{built} of the {found} targets among the files so far, and {read} read. The checks follow.");
+    let hint = format!("{built} of {found} folders built, {read} read. The checks follow.");
     empty_state(ui, Icon::Hourglass, "Building", &hint, |ui| {
         let bar = ProgressBar::new(built as f32 / found as f32).fill(theme::colors(ui.ctx()).accent_fill);
         ui.add(bar.desired_height(space::SMALL).desired_width(theme::size::TOOLTIP / 2.0));

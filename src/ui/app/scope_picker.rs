@@ -12,7 +12,7 @@ use crate::ui::scope::{Choice, Scope};
 use crate::ui::theme::{self, Colors, Icon, size};
 use crate::ui::widgets::{Cut, ListEvent, Piece, Row, RowList, confined, segmented, text_field};
 
-const WIDTH: f32 = 400.0;
+const WIDTH: f32 = 520.0;
 const MOST_ROWS: usize = 18;
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -62,8 +62,8 @@ fn the_picker_narrows_the_scope_and_the_next_start_keeps_it() {
 #[test]
 fn a_line_that_two_targets_deploy_is_one_row() {
     let mut window = Window::open(SHOP);
-    let rows = window.harness.query_all_by_label_contains("web :1.").count();
-    assert!(rows == 1 && window.shows(":1.9.0") && window.shows(":1.8.2"));
+    assert_eq!(window.harness.query_all_by_label_contains("web 1.").count(), 1);
+    assert!(window.shows("web 1.9.0, 1.8.2 2 targets"));
     window.click("mail shop.test/mail:3.1 2 targets missed");
     assert_eq!(previewed(&window), "prod (prod)");
 }
@@ -122,4 +122,34 @@ fn the_pull_tab_covers_the_scope() {
 fn a_workspace_of_one_target_has_no_overview_button_and_opens_on_a_file() {
     let window = super::tests::fleet();
     assert!(!window.shows("Overview") && !window.shows("By target") && window.source().contains("kind: Fleet"));
+}
+
+#[test]
+fn many_targets_are_nested_in_their_folders() {
+    let target = |number: usize| {
+        let folder = format!("apps/{}/overlays/o{number}", if number < 7 { "shop" } else { "mail" });
+        format!("#- {folder}/kustomization.yaml\nconfigMapGenerator: [{{name: c{number}}}]\n")
+    };
+    let mut window = Window::open(&(0..13).map(target).collect::<String>());
+    window.click("By target");
+    assert!(window.shows("apps 13 targets") && !window.shows("o7 kustomize"));
+    window.click("mail/overlays 6 targets");
+    assert!(window.shows("o7 kustomize") && !window.shows("o6 kustomize"));
+}
+
+#[test]
+fn a_secret_s_value_that_flux_puts_into_an_image_stays_masked() {
+    let mut window = Window::open(
+        "#- clusters/a/apps.yaml\n\
+         {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: apps, namespace: flux-system}, \
+          spec: {path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}, \
+                 postBuild: {substituteFrom: [{kind: Secret, name: settings}]}}}\n---\n\
+         {apiVersion: v1, kind: Secret, metadata: {name: settings, namespace: flux-system}, stringData: {HOST: hidden.test}}\n\
+         #- apps/web.yaml\napiVersion: v1\nkind: Pod\nmetadata: {name: web, namespace: a}\n\
+         spec:\n  containers:\n    - name: a\n      image: ${HOST}/web:1\n",
+    );
+    for grouping in ["By kind", "By image"] {
+        window.click(grouping);
+        assert!(window.shows("/web") && !window.shows("hidden.test"), "{grouping}");
+    }
 }

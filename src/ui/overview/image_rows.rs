@@ -5,7 +5,7 @@ use egui::{Color32, CursorIcon, Id, Rangef, Rect, Response, RichText, Sense, Ui,
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
-use super::images::{Image, ImageTable, Origin};
+use super::images::{Image, ImageTable, Origin, UNKNOWN_TAG};
 use super::listing::show_no_match;
 use super::{LIST, has_all};
 use crate::source::{count, printable};
@@ -44,13 +44,20 @@ struct Cell<'a> {
     /// What a screen reader calls it.
     name: String,
     origins: Vec<&'a Origin>,
+    /// The position of the target whose preview a click brings.
+    target: usize,
 }
 
 impl Grid {
-    fn new(width: f32, columns: usize) -> Self {
-        let (width, columns) = (width - space::LARGE, columns as f32);
-        let name = NAME_WIDTH.clamp((width * 0.4).min(width - columns * CELL_WIDTH.min));
-        let cell = ((width - name) / columns).min(CELL_WIDTH.max);
+    fn new(ui: &Ui, table: &ImageTable) -> Self {
+        let (width, columns) = (ui.available_width() - space::LARGE, table.columns.len() as f32);
+        let character = width_of(ui, &Piece::code("0", Color32::PLACEHOLDER));
+        let fitting = |characters: usize| (characters + 1) as f32 * character + 2.0 * PADDING;
+        let longest_title = table.columns.iter().map(|column| column.name.len()).max().unwrap_or(0);
+        let longest_name = table.images.iter().map(|image| image.name.len()).max().unwrap_or(0);
+        let name = (fitting(longest_name) + 2.0 * size::ICON).min(width * 0.4);
+        let name = NAME_WIDTH.clamp(name.min(width - columns * CELL_WIDTH.min));
+        let cell = ((width - name) / columns).min(CELL_WIDTH.clamp(fitting(table.longest_version.max(longest_title))));
         if cell + size::HAIRLINE < CELL_WIDTH.min {
             return Self { name: NAME_WIDTH.clamp(width * 0.42), cell: None, place: None };
         }
@@ -62,7 +69,7 @@ impl Grid {
 impl ImageRows {
     pub fn show_switch(&mut self, ui: &mut Ui, table: &ImageTable) {
         match table.images.iter().any(|image| image.varies) {
-            true => _ = segmented(ui, &mut self.only_varying, &[(false, "All"), (true, "In several versions")]),
+            true => _ = segmented(ui, &mut self.only_varying, &[(false, "All"), (true, "Differing")]),
             false => self.only_varying = false,
         }
     }
@@ -87,7 +94,7 @@ impl ImageRows {
         if rows.is_empty() {
             return show_no_match(ui);
         }
-        let grid = Grid::new(ui.available_width(), table.columns.len());
+        let grid = Grid::new(ui, table);
         show_header(ui, table, &grid, scene);
         let mut clicked = None;
         let event = RowList::new(LIST, rows.len(), self.current).show(ui, |ui, index| {
@@ -98,16 +105,16 @@ impl ImageRows {
                 None => painter.image(ui, row.fold(self.opened.contains(&image.name)), image),
                 Some(origin) => (painter.origin(ui, row, origin), None),
             };
-            clicked = cell.map(|origins| (index, origins)).or(clicked.take());
+            clicked = cell.map(|cell| (index, cell)).or(clicked.take());
             response
         });
         let go_to =
-            |origin: &Origin| Command::GoToIn(model.snapshot.built[origin.targets[0]].target.key(), origin.span);
+            |target: usize, origin: &Origin| Command::GoToIn(model.snapshot.built[target].target.key(), origin.span);
         match (clicked, event) {
-            (Some((row, origins)), _) => {
+            (Some((row, Cell { origins, target, .. })), _) => {
                 self.current = Some(row);
                 match origins.iter().all(|origin| origin.span == origins[0].span) {
-                    true => scene.send(go_to(origins[0])),
+                    true => scene.send(go_to(target, origins[0])),
                     false => self.fold(rows[row].0, true),
                 }
             }
@@ -120,7 +127,7 @@ impl ImageRows {
                 self.current = Some(row);
                 match rows[row] {
                     (image, None) => self.fold(image, !self.opened.contains(&image.name)),
-                    (_, Some(origin)) => scene.send(go_to(origin)),
+                    (_, Some(origin)) => scene.send(go_to(origin.targets[0], origin)),
                 }
             }
             (None, None) => {}
@@ -154,9 +161,12 @@ fn width_of(ui: &Ui, piece: &Piece) -> f32 {
 
 fn show_header(ui: &mut Ui, table: &ImageTable, grid: &Grid, scene: &mut Scene<'_>) {
     let colors = theme::colors(ui.ctx());
-    let (_, row) = ui.allocate_space(vec2(ui.available_width(), size::ROW + space::SMALL));
-    ui.painter().hline(row.x_range(), row.bottom() - size::HAIRLINE / 2.0, (size::HAIRLINE, colors.border));
     let title = |text: &str, color| Piece::new(text, font::small_strong(), color);
+    // Names of environments tend to differ in the middle, so a long one takes a second line.
+    let is_long = |name: &str| grid.cell.is_some_and(|width| width_of(ui, &title(name, colors.text)) > width - PADDING);
+    let second_line = if table.columns.iter().any(|column| is_long(&column.name)) { size::ICON } else { 0.0 };
+    let (_, row) = ui.allocate_space(vec2(ui.available_width(), size::ROW + space::SMALL + second_line));
+    ui.painter().hline(row.x_range(), row.bottom() - size::HAIRLINE / 2.0, (size::HAIRLINE, colors.border));
     let rest = |left: f32| part(row, left + PADDING, row.width() - left - PADDING);
     paint(ui, rest(size::ICON + space::SMALL), &title("Image", colors.text_quiet));
     let Some(width) = grid.cell else {
@@ -178,7 +188,20 @@ fn show_header(ui: &mut Ui, table: &ImageTable, grid: &Grid, scene: &mut Scene<'
                 scene.send(Command::SetScope(scope.clone()));
             }
         }
-        paint(ui, area.shrink2(vec2(PADDING, 0.0)), &title(&column.name, color).cut(Cut::Segments));
+        let inside = area.with_min_x(area.left() + PADDING);
+        let name = &column.name;
+        let breaks = name.match_indices(['-', '/', ' ', '.']).map(|(at, _)| at + 1);
+        match breaks
+            .min_by_key(|at| at.abs_diff(name.len() / 2))
+            .filter(|_| width_of(ui, &title(name, color)) > inside.width())
+        {
+            None => _ = paint(ui, inside, &title(name, color).cut(Cut::Middle)),
+            Some(at) => {
+                for (text, offset) in [(&name[..at], -0.5), (&name[at..], 0.5)] {
+                    paint(ui, inside.translate(vec2(0.0, offset * size::ICON)), &title(text, color).cut(Cut::Middle));
+                }
+            }
+        }
     }
 }
 
@@ -192,8 +215,8 @@ struct RowPainter<'a> {
 }
 
 impl RowPainter<'_> {
-    /// Also gives the origins of a cell that was clicked.
-    fn image<'i>(&self, ui: &mut Ui, row: Row, image: &'i Image) -> (Response, Option<Vec<&'i Origin>>) {
+    /// Also gives the cell that was clicked.
+    fn image<'i>(&self, ui: &mut Ui, row: Row, image: &'i Image) -> (Response, Option<Cell<'i>>) {
         let response = row.show(ui).accessible_name(format!("Image {}", image.name));
         let rect = response.rect;
         let indent = space::MEDIUM + size::ICON + space::SMALL;
@@ -210,7 +233,7 @@ impl RowPainter<'_> {
         }
         let clicks: Vec<_> =
             cells.iter().enumerate().map(|(at, (area, cell))| self.cell(ui, at, *area, cell, image)).collect();
-        let clicked = clicks.iter().position(|&is_clicked| is_clicked).map(|at| cells.swap_remove(at).1.origins);
+        let clicked = clicks.iter().position(|&is_clicked| is_clicked).map(|at| cells.swap_remove(at).1);
         (if is_shortened { response.on_hover_text(printable(&image.name)) } else { response }, clicked)
     }
 
@@ -229,14 +252,18 @@ impl RowPainter<'_> {
         let mut cells = Vec::new();
         for (position, column) in self.table.columns.iter().enumerate() {
             let area = part(row, self.grid.name + position as f32 * width, width);
-            let origins: Vec<_> = image.origins.iter().filter(|origin| origin.column == position).collect();
-            let versions: IndexSet<_> = origins.iter().map(|origin| origin.version.as_str()).collect();
-            let text = Vec::from_iter(versions).join(", ");
-            if origins.is_empty() {
+            let in_column = |origin| Some((origin, self.table.target_in(position, origin)?));
+            let (origins, targets): (Vec<&Origin>, Vec<_>) = image.origins.iter().filter_map(in_column).unzip();
+            let Some(&target) = targets.first() else {
                 paint(ui, area.shrink2(vec2(PADDING, 0.0)), &Piece::code("–", self.colors.border_strong));
-            } else {
-                cells.push((area, Cell { name: format!("{} in {}: {text}", image.name, column.name), text, origins }));
-            }
+                continue;
+            };
+            let versions: IndexSet<_> = origins.iter().map(|origin| origin.version.as_str()).collect();
+            let (number, all) = (versions.len(), Vec::from_iter(versions).join(", "));
+            let name = format!("{} in {}: {all}", image.name, column.name);
+            let fits = number == 1 || width_of(ui, &Piece::code(&all, self.colors.text)) <= width - 2.0 * PADDING;
+            let text = if fits { all } else { count(number, "version") };
+            cells.push((area, Cell { name, text, origins, target }));
         }
         cells
     }
@@ -265,7 +292,10 @@ impl RowPainter<'_> {
                 break;
             }
             let width = width.min(end - left);
-            cells.push((part(row, left, width), Cell { name: format!("{}: {text}", image.name), text, origins }));
+            cells.push((
+                part(row, left, width),
+                Cell { name: format!("{}: {text}", image.name), text, target: origins[0].targets[0], origins },
+            ));
             left += width;
         }
         cells
@@ -285,6 +315,7 @@ impl RowPainter<'_> {
         response.widget_info(|| WidgetInfo::labeled(Role::Link, true, name()));
         let color = match fault {
             Some(fault) => self.colors.severity(fault.severity()),
+            None if cell.text == UNKNOWN_TAG => self.colors.text_quiet,
             None if image.varies => self.colors.accent,
             None => self.colors.text,
         };
@@ -339,7 +370,7 @@ impl RowPainter<'_> {
             paint(ui, names.with_max_x(names.left() + names.width() * 0.65), &Piece::small(&origin.owner, colors.text));
         let holder = Piece::small(&origin.holder, colors.text_quiet).cut(Cut::Segments);
         paint(ui, names.with_min_x(names.left() + owner + space::MEDIUM), &holder);
-        let width = self.grid.cell.map_or(CELL_WIDTH.max, |width| width.max(NARROWEST_PLACE));
+        let width = self.grid.cell.unwrap_or(0.0).max(NARROWEST_PLACE);
         let version = part(rect, self.grid.name + PADDING, width - 2.0 * PADDING);
         self.version(ui, version, Piece::code(&origin.version, colors.text), &[origin]);
         let rest = rect.with_min_x(version.right() + 2.0 * PADDING).with_max_x(rect.right() - space::LARGE);

@@ -9,20 +9,29 @@ use super::cards::{Card, Tone};
 use super::problems::holder;
 use crate::discover::Confidence;
 use crate::manifest::ImageRef;
-use crate::model::ImageUse;
+use crate::model::{ImageUse, Snapshot};
 use crate::source::{Code, Finding, Severity, Span, Subject, count};
 use crate::ui::command::Command;
 use crate::ui::scene::Model;
 use crate::ui::scope::Scope;
 use crate::ui::tabs::FailingImages;
+use crate::yaml::{Dialect, Documents};
 
 /// As many as git shows of a hash.
 const DIGEST_DIGITS: usize = 7;
+/// About how many characters a mark takes.
+const MARK_LENGTH: usize = 10;
+/// Where a chart that was not seen supplies it.
+pub const UNKNOWN_TAG: &str = "tag unknown";
 
 pub struct ImageTable {
     pub card: Card,
     pub columns: Vec<Column>,
     pub images: Vec<Image>,
+    /// The column of each target that has an image, by its position in the scope.
+    column_of: FxHashMap<usize, usize>,
+    /// In characters, with room for a mark.
+    pub longest_version: usize,
 }
 
 pub struct Column {
@@ -34,7 +43,7 @@ pub struct Column {
 pub struct Image {
     /// In full, without a tag.
     pub name: String,
-    /// By column, then by version.
+    /// By their first target.
     pub origins: Vec<Origin>,
     /// Whether it runs in several versions.
     pub varies: bool,
@@ -42,15 +51,14 @@ pub struct Image {
     pub search_text: String,
 }
 
-/// A line that sets an image, as one column gets it.
+/// A line that sets an image, with the targets that get the same from it.
 pub struct Origin {
-    pub column: usize,
-    /// The tag, with the start of a digest.
+    /// The tag, with the start of a digest, or [`UNKNOWN_TAG`].
     pub version: String,
     /// None if no node could pull it.
     pub full: Option<String>,
     pub span: Span,
-    /// Positions in the scope. One with the mark comes first.
+    /// Positions in the scope.
     pub targets: Vec<usize>,
     pub holder: String,
     /// The first object that it lands in.
@@ -65,7 +73,7 @@ pub struct Mark {
     pub cause: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Fault {
     Missed,
     Failing,
@@ -98,23 +106,22 @@ impl ImageTable {
         uses.retain(|found| found.confidence != Confidence::Possible);
         let (columns, column_of) = columns(model, &uses);
         let (masker, marks) = (model.snapshot.masker(), Marks::new(model, failing));
-        let mut by_origin = IndexMap::<_, Vec<&ImageUse>, FxBuildHasher>::default();
+        let mut by_origin = IndexMap::<_, (Option<Mark>, Vec<&ImageUse>), FxBuildHasher>::default();
         for found in &uses {
-            let text = found.full.as_deref().unwrap_or(&found.written);
-            by_origin.entry((text, column_of[&found.target], found.origin)).or_default().push(found);
+            let (text, mark) = (found.full.as_deref().unwrap_or(&found.written), marks.of(found));
+            let key = (text, found.origin, mark.as_ref().map(|mark| mark.fault));
+            by_origin.entry(key).or_insert((mark, Vec::new())).1.push(found);
         }
         let mut by_name = BTreeMap::<_, Vec<_>>::new();
-        for ((text, column, span), uses) in by_origin {
-            let marked = uses.iter().filter_map(|&found| Some((marks.of(found)?, found))).min_by(|a, b| a.0.cmp(&b.0));
-            let (mark, first) = marked.map_or((None, uses[0]), |(mark, found)| (Some(mark), found));
-            let targets: IndexSet<_> = std::iter::once(first).chain(uses).map(|found| found.target).collect();
-            let (targets, text) = (Vec::from_iter(targets), masker.text(text));
+        for ((text, span, _), (mark, uses)) in by_origin {
+            let (first, text) = (uses[0], masker.text(text));
+            let mut targets: Vec<_> = uses.iter().map(|found| found.target).collect();
+            targets.dedup();
             let image = ImageRef::split(&text);
             by_name.entry(image.name.to_owned()).or_default().push(Origin {
-                column,
                 version: version(&image),
                 full: first.full.as_ref().map(|_| text.to_string()),
-                span,
+                span: new_tag_of_entry(&model.snapshot, span).unwrap_or(span),
                 holder: holder(model, &targets),
                 targets,
                 owner: format!("{} {}", first.object.kind(), masker.text(first.object.display_name())),
@@ -122,21 +129,39 @@ impl ImageTable {
             });
         }
         let images: Vec<_> = by_name.into_iter().map(|(name, origins)| image(name, origins)).collect();
+        let length = |origin: &Origin| origin.version.len() + origin.mark.as_ref().map_or(0, |_| MARK_LENGTH);
+        let longest_version = images.iter().flat_map(|image| &image.origins).map(length).max().unwrap_or(0);
         let card = match model.is_partial() {
             true => Card::new(Tone::Accent, count(images.len(), "image"), "so far"),
             false => card(&images),
         };
-        Self { card, columns, images }
+        Self { card, columns, images, column_of, longest_version }
+    }
+
+    /// The first target of that column which gets the image from this line.
+    pub fn target_in(&self, column: usize, origin: &Origin) -> Option<usize> {
+        origin.targets.iter().copied().find(|target| self.column_of[target] == column)
     }
 }
 
-fn image(name: String, mut origins: Vec<Origin>) -> Image {
-    origins.sort_by(|a, b| (a.column, &a.version).cmp(&(b.column, &b.version)));
+/// The origin of an `images` entry is its `name`, but the line to edit is the one below.
+fn new_tag_of_entry(snapshot: &Snapshot, origin: Span) -> Option<Span> {
+    let source = snapshot.text(origin.file)?;
+    if !source.text.contains("newTag") {
+        return None;
+    }
+    let (file, offset) = (snapshot.files.parsed(origin.file.path(), Dialect::Kustomize).ok()?, origin.range().start);
+    let root = &file.documents.iter().find(|document| document.range.contains(&offset))?.root;
+    let path = Some(root.path_at(offset)).filter(|path| path.last_key() == Some("name"))?;
+    Some(root.at(&path.parent()?)?.get("newTag")?.span)
+}
+
+fn image(name: String, origins: Vec<Origin>) -> Image {
     let words = origins.iter().flat_map(|origin| [&origin.version, &origin.owner]);
     let words: IndexSet<_> = std::iter::once(&name).chain(words).map(String::as_str).collect();
     let search_text = Vec::from_iter(words).join(" ").to_lowercase();
-    let varies =
-        origins.iter().any(|origin| (&origin.version, &origin.full) != (&origins[0].version, &origins[0].full));
+    let known = origins.iter().filter(|origin| origin.version != UNKNOWN_TAG);
+    let varies = known.map(|origin| (&origin.version, &origin.full)).collect::<BTreeSet<_>>().len() > 1;
     Image { name, origins, varies, search_text }
 }
 
@@ -144,7 +169,7 @@ fn version(image: &ImageRef<'_>) -> String {
     let digits = image.digest.map(|digest| digest.rsplit(':').next().unwrap_or(digest));
     let digest = digits.map(|digits| format!("@{}", &digits[..digits.floor_char_boundary(DIGEST_DIGITS)]));
     match (image.tag, digest) {
-        (None, None) => "tag unknown".into(),
+        (None, None) => UNKNOWN_TAG.into(),
         (tag, digest) => format!("{}{}", tag.unwrap_or_default(), digest.unwrap_or_default()),
     }
 }
@@ -174,11 +199,7 @@ fn columns(model: &Model, uses: &[ImageUse]) -> (Vec<Column>, FxHashMap<usize, u
 fn card(images: &[Image]) -> Card {
     let having = |fault| images.iter().filter(|image| image.fault() == Some(fault)).count();
     let (missed, failing) = (having(Fault::Missed), having(Fault::Failing));
-    let parts = [
-        (missed, "missed"),
-        (failing, "failing"),
-        (images.iter().filter(|it| it.varies).count(), "in several versions"),
-    ];
+    let parts = [(missed, "missed"), (failing, "failing"), (images.iter().filter(|it| it.varies).count(), "differing")];
     let parts: Vec<_> =
         parts.iter().filter(|part| part.0 > 0).map(|(number, state)| format!("{number} {state}")).collect();
     let detail = match images.len() {

@@ -131,7 +131,7 @@ impl Overview {
             // Tracing a chart's images runs helm.
             let bytes =
                 if model.snapshot.settings.allow_exec { usize::MAX } else { model.object_count() * BYTES_PER_OBJECT };
-            self.background.request(bytes, move || {
+            self.background.request_for(scene.model, bytes, move || {
                 timings::measure("overview", || Summary {
                     images: ImageTable::new(&model, &failing),
                     problems: if model.is_partial() { Listing::pending() } else { problems::listing(&model) },

@@ -15,7 +15,7 @@ fn cursor_line(window: &Window) -> &str {
 #[test]
 fn a_cell_leads_to_the_line_that_sets_it_and_back_returns() {
     let mut window = Window::open(SHOP);
-    assert!(window.shows("Images: 2 images. 1 missed, 1 in several versions"));
+    assert!(window.shows("Images: 2 images. 1 missed, 1 differing"));
     assert!(window.shows("shop.test/mail in prod: 3.1 missed") && !window.shows("in staging: 3.1 missed"));
     window.click("shop.test/web in prod: 1.8.2");
     assert!(cursor_line(&window).contains("newTag: 1.8.2") && !window.shows("Images: 2 images"));
@@ -25,6 +25,17 @@ fn a_cell_leads_to_the_line_that_sets_it_and_back_returns() {
         (cursor_line(&window), previewed(&window).as_str()),
         ("  image: shop.test/mail:3.1", "staging (staging)")
     );
+}
+
+#[test]
+fn the_demo_has_a_flux_and_an_argo_cd_environment() {
+    let mut window = Window::demo();
+    window.search("everything scope");
+    window.send(Action::ShowOverview);
+    assert!(window.shows("2 environments") && window.shows("games/arena in staging: 1.6.0-rc.1"));
+    assert!(window.shows("games/referee in prod: 0.9.0 missed") && window.shows("chat/server in prod: 5.2.1 fails"));
+    window.click("games/arena in prod");
+    assert_eq!((cursor_line(&window).trim(), previewed(&window).as_str()), ("newTag: 1.5.0", "argocd:games (prod)"));
 }
 
 #[test]
@@ -56,6 +67,11 @@ fn many_targets_give_a_list_of_versions_instead_of_columns() {
     };
     let mut window = Window::open(&(0..40).map(overlay).fold(base.to_owned(), |all, overlay| all + &overlay));
     assert!(window.shows("a.test/a: 1 ×39"));
+    window.press(Modifiers::ALT, Key::O);
+    for key in [Key::Home, Key::Enter] {
+        window.press(Modifiers::NONE, key);
+    }
+    assert!(window.shows("Pod a 39 targets 1 base/a.yaml:1"));
     window.click("a.test/a: 2");
     assert_eq!(previewed(&window), "o7");
 }
@@ -86,6 +102,6 @@ fn an_edit_since_the_last_commit_is_listed_with_its_environment() {
     std::fs::write(window.path("staging/kustomization.yaml"), edited).unwrap();
     window.wait_until(|window| window.shows("Since the last commit: 1 object"));
     window.click("Since the last commit");
-    window.click("Pod web image shop.test/web:1.9.0 → shop.test/web:2.0.0 staging");
+    window.click("shop.test/web:2.0.0\" staging");
     assert!(cursor_line(&window).contains("2.0.0"));
 }

@@ -1,17 +1,14 @@
 //! After a keystroke in a workspace of several targets, the previewed one is built again ahead of the rest.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use egui::Context;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::host::ahead_of_builds;
 use crate::source::{FileId, SourceText};
 use crate::ui::background::Background;
 use crate::ui::scene::Model;
 use crate::ui::timings;
-
-/// In the shared pool, this work would wait behind the engine's.
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().num_threads(1).build().ok());
 
 #[derive(Default)]
 pub struct EarlyPreview {
@@ -26,11 +23,9 @@ impl EarlyPreview {
         if model.snapshot.all.len() < 2 || !model.built.build.charts.rendered.is_empty() {
             return;
         }
-        // Started from the window's thread, the pool has that thread's priority.
-        let Some(pool) = POOL.as_ref() else { return };
         let model = model.clone();
-        self.background
-            .request(usize::MAX, move || pool.install(|| timings::measure("early", || edited(&model, &texts))));
+        let work = move || timings::measure("early", || edited(&model, &texts));
+        self.background.request(usize::MAX, ahead_of_builds(work));
         self.poll(ctx);
     }
 

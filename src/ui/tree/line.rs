@@ -42,8 +42,15 @@ pub enum Content {
     },
     File(FileId),
     Environment(Environment),
-    /// A position in the scope.
-    Target(usize),
+    Folder {
+        name: String,
+        targets: usize,
+    },
+    /// `position` is in the scope. `name` leaves out the folders above it in the tree.
+    Target {
+        position: usize,
+        name: String,
+    },
     /// One written object, once for each target that deploys it. Those with a problem come first.
     Object(Vec<ObjectRef>),
     /// One written field, likewise, and the distinct values that it is given.
@@ -93,7 +100,7 @@ impl Content {
     pub fn place(&self, model: &Model) -> Option<Span> {
         match self {
             Self::File(file) => Some(Span::start_of(*file)),
-            Self::Target(position) => model.snapshot.definition_of(&model.snapshot.built[*position].target),
+            Self::Target { position, .. } => model.snapshot.definition_of(&model.snapshot.built[*position].target),
             Self::Skipped(index) => Some(Span::start_of(FileId::of(&model.snapshot.skipped()[*index].path))),
             _ => None,
         }

@@ -106,9 +106,9 @@ impl Tree {
             }
             self.asked = wanted;
             let model = scene.model.clone();
-            self.background.request(model.object_count() * BYTES_PER_OBJECT, move || {
-                super::timings::measure("tree", || Outline::new(model, &query))
-            });
+            let bytes = model.object_count() * BYTES_PER_OBJECT;
+            let work = move || super::timings::measure("tree", || Outline::new(model, &query));
+            self.background.request_for(scene.model, bytes, work);
         }
         match self.background.poll(ui.ctx()) {
             None => {}
@@ -236,7 +236,7 @@ impl Tree {
                 (copy.object, copy.site(model).path.clone())
             }
             Content::Object(copies) => (line.meant(copies, is_previewed), FieldPath::ROOT),
-            Content::Target(target) => {
+            Content::Target { position: target, .. } => {
                 let key = model.snapshot.built[*target].target.key();
                 return scene.commands.extend(line.content.place(model).map(|span| Command::GoToIn(key, span)));
             }

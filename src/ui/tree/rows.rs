@@ -7,8 +7,8 @@ use super::line::{Content, Line, SiteRef};
 use super::outline::Grouping;
 use crate::deploy::{Mode, TargetKind};
 use crate::discover::{Confidence, PathRule, Role, Site};
-use crate::manifest::{GroupKind, ImageRef};
-use crate::model::Verdict;
+use crate::manifest::{GroupKind, ImageRef, MASK};
+use crate::model::{Built, Verdict};
 use crate::source::{Code, Severity, count, printable};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene, Selection};
@@ -55,15 +55,11 @@ pub fn row(line: &Line, children: impl Fn() -> usize, model: &Model, grouping: G
         Content::Environment(environment) => row
             .with(Piece::icon(Icon::Server, colors.text_quiet, ""))
             .with(Piece::strong(&environment.0, colors.text_strong)),
-        Content::Target(position) => {
-            let built = &model.snapshot.built[*position];
-            let tool = (built.target.kind != TargetKind::Files).then(|| quiet(built.target.kind.title().into()));
-            let gap = built.gaps().next().map(|_| Piece::icon(Icon::EyeOff, colors.text_quiet, "not all seen"));
-            // The tool is named at the right, so an id needs no prefix.
-            let name = model.target_name(&built.target);
-            let name = name.split_once(':').filter(|_| built.target.spec.is_some()).map_or(name.as_str(), |it| it.1);
-            row.with(Piece::text(name, colors.text_strong).cut(Cut::Segments)).trailing(gap).trailing(tool)
-        }
+        Content::Folder { name, targets } => row
+            .with(Piece::icon(Icon::Folder, colors.text_quiet, ""))
+            .with(Piece::text(name, colors.text).cut(Cut::Segments))
+            .trailing(quiet(count(*targets, "target"))),
+        Content::Target { position, name } => target_row(row, &model.snapshot.built[*position], name, colors),
         Content::Object(copies) => {
             let object = copies[0].object(model);
             let is_everywhere =
@@ -116,6 +112,22 @@ fn former_value(copy: SiteRef, model: &Model) -> Option<SmolStr> {
     first_change.old.as_ref()?.text().filter(|&old| old != site.value && site.part.is_none()).map(Into::into)
 }
 
+fn target_row(row: Row, built: &Built, name: &str, colors: &Colors) -> Row {
+    let quiet = |text: &str| Piece::small(text, colors.text_quiet);
+    // The tool is named at the right, so an id needs no prefix.
+    let (name, namespace) = match name.split_once(':').filter(|_| built.target.spec.is_some()) {
+        Some((_, id)) => {
+            let (namespace, name) = id.split_once('/').unwrap_or(("", id));
+            (Piece::text(name, colors.text_strong), Some(quiet(namespace)))
+        }
+        None => (Piece::text(name, colors.text_strong).cut(Cut::Segments), None),
+    };
+    row.with(name)
+        .with(namespace)
+        .trailing(built.gaps().next().map(|_| Piece::icon(Icon::EyeOff, colors.text_quiet, "not all seen")))
+        .trailing((built.target.kind != TargetKind::Files).then(|| quiet(built.target.kind.title())))
+}
+
 fn sharing(targets: usize, colors: &Colors) -> Option<Piece> {
     (targets > 1).then(|| Piece::small(count(targets, "target"), colors.text_quiet))
 }
@@ -136,7 +148,9 @@ fn site_row(
     let has_versions =
         site.role == Role::Image && values.iter().all(|value| has_name(value) && value.len() > name.len());
     let start = if is_name_known && has_versions { name.len() } else { 0 };
-    let shown: Vec<_> = values.iter().map(|value| &value[start..]).collect();
+    let lead: &[char] = if values.len() > 1 { &[':'] } else { &[] };
+    let shown: Vec<_> = values.iter().map(|value| value[start..].trim_start_matches(lead)).collect();
+    let value = Piece::code(shown.join(", "), if former.is_some() { colors.success } else { colors.text_quiet });
     let owner = match grouping {
         Grouping::File | Grouping::Target => Piece::code(site.path.last_key().unwrap_or_default(), colors.text_quiet),
         Grouping::Kind | Grouping::Image => Piece::text(object.display_name(), colors.text),
@@ -145,7 +159,7 @@ fn site_row(
         .with((grouping == Grouping::Image).then(|| Piece::small(object.kind(), colors.text_quiet)))
         .with(owner)
         .with(former.as_ref().map(|_| Piece::icon(Icon::ArrowRight, colors.success, "becomes")))
-        .with(Piece::code(shown.join(", "), if former.is_some() { colors.success } else { colors.text_quiet }))
+        .with(if values.len() > 1 { value.cut(Cut::End) } else { value })
         .trailing(sharing(copies.len(), colors))
 }
 
@@ -159,11 +173,11 @@ pub fn add_details(response: Response, line: &Line, model: &Model, scene: &mut S
             scope_menu(&response, Scope::Environment(environment.clone()), scene);
             response
         }
-        Content::Target(position) => {
+        Content::Target { position, .. } => {
             scope_menu(&response, Scope::Target(model.snapshot.built[*position].target.key()), scene);
             response
         }
-        Content::Site { copies, .. } => {
+        Content::Site { copies, values } => {
             let copy = line.meant(copies, |copy| copy.object.target == scene.model.position);
             let site = copy.site(model);
             response.context_menu(|ui| {
@@ -175,7 +189,7 @@ pub fn add_details(response: Response, line: &Line, model: &Model, scene: &mut S
             }
             response.on_hover_ui(|ui| {
                 ui.label(printable(&copy.object.object(model).id().to_string()));
-                show_values(ui, copies, model);
+                show_values(ui, copies, values, model);
                 explain(ui, &site.path, site);
             })
         }
@@ -191,13 +205,13 @@ fn scope_menu(response: &Response, scope: Scope, scene: &mut Scene<'_>) {
     });
 }
 
-fn show_values(ui: &mut Ui, copies: &[SiteRef], model: &Model) {
-    let masker = model.snapshot.masker();
+fn show_values(ui: &mut Ui, copies: &[SiteRef], values: &[SmolStr], model: &Model) {
     for &copy in copies.iter().take(MOST_TARGETS_IN_TOOLTIP) {
         let change = former_value(copy, model).map(|old| format!("{old} → ")).unwrap_or_default();
-        let text = format!("{change}{}", copy.site(model).value);
+        // A value that the row does not list has a Secret's in it.
+        let value = values.iter().find(|&value| *value == copy.site(model).value).map_or(MASK, SmolStr::as_str);
         ui.horizontal_wrapped(|ui| {
-            ui.label(RichText::new(masker.text(&text)).font(font::small_code()).strong());
+            ui.label(RichText::new(format!("{change}{value}")).font(font::small_code()).strong());
             if model.snapshot.built.len() > 1 {
                 ui.weak(printable(&model.target_title(&copy.object.built(model).target)));
             }

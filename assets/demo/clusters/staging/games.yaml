@@ -11,6 +11,3 @@ spec:
   sourceRef:
     kind: GitRepository
     name: flux-system
-  images:
-    - name: example.com/games/lobby
-      newTag: 3.2.0-rc.2

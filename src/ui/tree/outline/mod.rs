@@ -1,5 +1,8 @@
 //! The tree as a flat run of lines, worked out away from the window's thread.
 
+mod targets;
+
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
@@ -9,7 +12,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::line::{Content, Line, ObjectRef, SiteRef};
-use crate::deploy::TargetKey;
 use crate::discover::{Role, Site};
 use crate::manifest::{GroupKind, ImageRef};
 use crate::model::Masker;
@@ -63,9 +65,6 @@ impl Outline {
 
 /// One written object, as each target deploys it.
 type Copies = Vec<ObjectRef>;
-
-/// The positions of the targets that each target declares.
-type Children = FxHashMap<TargetKey, Vec<usize>>;
 
 struct Builder<'a> {
     model: &'a Model,
@@ -153,13 +152,24 @@ impl<'a> Builder<'a> {
 
     fn site_leaves(&mut self, sites: Vec<Vec<SiteRef>>) {
         for mut copies in sites {
-            let values: IndexSet<_, FxBuildHasher> = copies.iter().map(|copy| &copy.site(self.model).value).collect();
-            let values = values.into_iter().map(|value| self.masker.text(value).into()).collect();
+            let distinct: IndexMap<_, _, FxBuildHasher> =
+                copies.iter().map(|&it| (&it.site(self.model).value, it)).collect();
+            let values = distinct.into_values().map(|copy| self.value_of(copy).into()).collect();
             copies.sort_by_cached_key(|&copy| {
                 (worst_first(self.problem_of(copy.object, Some(copy.site(self.model)))), !self.fails_to_pull(copy))
             });
             self.leaf(Content::Site { copies, values });
         }
+    }
+
+    /// A variable may have brought a Secret's value here. What a file states outright needs no search for one.
+    fn value_of(&self, copy: SiteRef) -> Cow<'a, str> {
+        let (snapshot, site) = (&self.model.snapshot, copy.site(self.model));
+        let source = snapshot.text(site.span.file).filter(|source| !snapshot.files.is_provided(source.id.path()));
+        let is_written =
+            source.is_some_and(|it| it.text.get(site.span.range()).is_some_and(|it| it.contains(&*site.value)));
+        let is_public = is_written && site.span.file == copy.object.object(self.model).file();
+        if is_public { Cow::Borrowed(&site.value) } else { self.masker.text(&site.value) }
     }
 
     fn problem_of(&self, copy: ObjectRef, site: Option<&Site>) -> Option<(Severity, Code)> {
@@ -221,8 +231,9 @@ impl<'a> Builder<'a> {
             for (field, site) in object.sites(self.model).iter().enumerate() {
                 let number = seen.entry(&site.path).or_default();
                 *number += 1;
-                if self.matches(|| format!("{} {} {}", self.describe(object), site.path, self.masker.text(&site.value)))
-                {
+                if self.matches(|| {
+                    format!("{} {} {}", self.describe(object), site.path, self.value_of(SiteRef { object, field }))
+                }) {
                     fields.entry((&site.path, *number)).or_default().push(SiteRef { object, field });
                 }
             }
@@ -296,59 +307,6 @@ impl<'a> Builder<'a> {
         // A kind that holds nothing is of little interest, unless it is all there is.
         if let Some(line) = line {
             line.starts_open &= has_paths || is_alone;
-        }
-    }
-
-    /// Environments, the tree of their targets, and each target's objects.
-    fn by_target(&mut self) {
-        let model = self.model;
-        let targets = || model.snapshot.built.iter().map(|built| &built.target).enumerate();
-        let environments: FxHashMap<_, _> = targets().map(|(_, target)| (target.key(), &target.environment)).collect();
-        let (mut tops, mut children) = (IndexMap::<_, Vec<_>>::new(), Children::default());
-        for (position, target) in targets() {
-            match target.parent.as_ref().filter(|parent| environments.get(*parent) == Some(&&target.environment)) {
-                Some(parent) => children.entry(parent.clone()).or_default().push(position),
-                None => tops.entry(target.environment.clone()).or_default().push(position),
-            }
-        }
-        tops.sort_by_cached_key(|environment, _| environment.is_none());
-        for (environment, positions) in tops {
-            let fill = |builder: &mut Self| positions.iter().for_each(|&position| builder.target(position, &children));
-            match environment {
-                None => fill(self),
-                Some(environment) => {
-                    if let Some(line) = self.group(environment.clone(), Content::Environment(environment), false, fill)
-                    {
-                        line.starts_open = true;
-                    }
-                }
-            }
-        }
-    }
-
-    fn target(&mut self, position: usize, children: &Children) {
-        let model = self.model;
-        let target = &model.snapshot.built[position].target;
-        let declared = children.get(&target.key()).map_or(&[][..], Vec::as_slice);
-        let list_objects = |builder: &mut Self| {
-            for copy in objects_of(model, position) {
-                builder.object_with_sites(&[copy]);
-            }
-        };
-        let is_match = self.matches(|| model.target_title(target));
-        let line = self.group(&target.id, Content::Target(position), is_match, |builder| {
-            if declared.is_empty() {
-                return list_objects(builder);
-            }
-            for &child in declared {
-                builder.target(child, children);
-            }
-            builder.folded_group("Objects", Content::Section("Objects"), false, list_objects);
-        });
-        if let Some(line) = line {
-            // A target that only declares one chart stays folded, like any other application.
-            line.starts_open = declared.len() > 1 || target.parent.is_none() && !declared.is_empty();
-            line.starts_open |= model.snapshot.built.len() == 1;
         }
     }
 
