@@ -10,8 +10,31 @@ pub trait Peers: Sync {
     /// Whether a gap, of this target or of a peer, may hold an object that is sought in this namespace.
     fn may_hide(&self, namespace: Option<&str>) -> bool;
 
-    /// The target being checked.
+    /// Of the target being checked.
+    fn placement(&self) -> Placement;
+
+    /// The target being checked. A check that asks for it is run again for every overlay of a base.
     fn own(&self) -> Option<&Target>;
+}
+
+/// Whether a target is known to land in some cluster, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Placement {
+    NoEnvironment,
+    /// It was found among the files of an environment.
+    Found,
+    /// An object or the configuration declares it in an environment.
+    Declared,
+}
+
+impl Placement {
+    pub fn of(target: &Target) -> Self {
+        match target.environment {
+            None => Self::NoEnvironment,
+            Some(_) if target.declared_at.is_none() => Self::Found,
+            Some(_) => Self::Declared,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +55,10 @@ impl Peers for NoPeers {
 
     fn may_hide(&self, _: Option<&str>) -> bool {
         false
+    }
+
+    fn placement(&self) -> Placement {
+        Placement::NoEnvironment
     }
 
     fn own(&self) -> Option<&Target> {

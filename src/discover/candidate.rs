@@ -58,7 +58,8 @@ fn weighed(inventory: &Inventory, from: ObjectIndex, candidate: &Site) -> Option
         return None;
     }
     let other = inventory.object(inventory.intended(from, candidate)?);
-    let is_doubtful = has_inner_name(other, candidate) || is_defined_in(inventory.object(from), candidate);
+    let is_doubtful =
+        inner_names(other).any(|name| name == candidate.value) || is_defined_in(inventory.object(from), candidate);
     Some(if is_doubtful {
         Site { confidence: Confidence::Possible, allowed: false, ..candidate.clone() }
     } else {
@@ -66,12 +67,12 @@ fn weighed(inventory: &Inventory, from: ObjectIndex, candidate: &Site) -> Option
     })
 }
 
-/// Whether a product knows the object by a name in its spec, which a new `metadata.name` leaves as it is.
-fn has_inner_name(object: &Object, candidate: &Site) -> bool {
-    let Some(spec) = object.root().get("spec") else { return false };
+/// The names in its spec by which a product knows the object. A new `metadata.name` leaves them as they are.
+pub(super) fn inner_names(object: &Object) -> impl Iterator<Item = &str> {
+    let spec = object.root().get("spec");
     let is_own_section = |key: &str| object.kind().to_ascii_lowercase().ends_with(&key.to_ascii_lowercase());
-    let sections = spec.entries().iter().filter(|entry| is_own_section(&entry.key.text)).map(|entry| &entry.value);
-    sections.chain([spec]).any(|section| section.text_of("name") == Some(&candidate.value))
+    let entries = spec.into_iter().flat_map(Node::entries).filter(move |entry| is_own_section(&entry.key.text));
+    entries.map(|entry| &entry.value).chain(spec).filter_map(|section| section.text_of("name"))
 }
 
 /// Whether the object's own `queues` has an item with the name that its `queue` gives.

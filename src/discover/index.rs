@@ -62,6 +62,12 @@ pub(super) fn stems(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('-').map(|(dash, _)| &name[..dash]).chain([name])
 }
 
+/// The names that an object had before it was renamed or moved.
+pub(super) fn former_names(object: &Object) -> impl Iterator<Item = &str> {
+    let moved = object.metadata_changes("namespace").next().map(|_| object.name());
+    object.metadata_changes("name").filter_map(Change::old_text).chain(moved)
+}
+
 /// Objects that share some key, in order, and the same again by namespace.
 #[derive(Debug, Default)]
 struct Group {
@@ -154,8 +160,7 @@ impl Index {
         if !object.name().is_empty() {
             self.by_name.entry(object.name().into()).or_default().add(position, &namespace);
         }
-        let moved = object.metadata_changes("namespace").next().map(|_| object.name());
-        for former in object.metadata_changes("name").filter_map(Change::old_text).chain(moved) {
+        for former in former_names(object) {
             self.by_former_name.entry(former.into()).or_default().add(position, &namespace);
         }
         self.by_kind.entry(object.kind().into()).or_default().add(position, &namespace);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::alternatives::Alternatives;
-use super::index::{Index, IndexKey, stems};
+use super::index::{Index, IndexKey, former_names, stems};
 use super::nouns::fits_guess;
 use super::reads::{ObjectReads, Recorder};
 use super::scan::domain;
@@ -59,7 +59,10 @@ impl Inventory {
         let old_object = std::mem::replace(&mut Arc::make_mut(&mut self.objects)[index.0], object.clone());
         let has_same_pods = old.pod_labels(old_object.root()).eq(sites.pod_labels(object.root()));
         let is_relabelled_service = object.kind() == "Service" && old_object.labels() != object.labels();
-        if old_object.id() != object.id() || old.made != sites.made || !has_same_pods || is_relabelled_service {
+        let has_same_names = old_object.id() == object.id()
+            && former_names(&old_object).eq(former_names(&object))
+            && candidate::inner_names(&old_object).eq(candidate::inner_names(&object));
+        if !has_same_names || old.made != sites.made || !has_same_pods || is_relabelled_service {
             let alternatives = self.index.alternatives.as_ref().map(|_| Alternatives::among(&self.objects));
             *self = Self::indexed(self.objects.to_vec(), alternatives, discovery);
         }

@@ -309,3 +309,13 @@ fn common_kinds_without_a_namespace_are_known() {
     let scoped = kinds.map(|(version, kind)| Discovery::default().is_cluster_scoped(&of_kind(version, kind, "{}")));
     assert_eq!(scoped, [true, true, false]);
 }
+
+#[test]
+fn an_edit_to_the_name_inside_a_spec_reaches_those_who_may_refer_to_it() {
+    let discovery = Discovery::default();
+    let queue = |spec| Arc::new(of_kind("example.com/v1", "Queue", spec));
+    let mut inventory = Inventory::new(vec![queue("{name: y}"), Arc::new(widget("{queue: x}"))], &discovery);
+    assert_eq!(allowed(inventory.sites(ObjectIndex(1))), ["x:Queue"]);
+    inventory.replace(ObjectIndex(0), queue("{name: x}"), &discovery);
+    assert_eq!(allowed(inventory.sites(ObjectIndex(1))), [""; 0]);
+}

@@ -66,15 +66,40 @@ impl Contents {
     }
 
     fn inventory_for(&self, build: &Build) -> Option<Inventory> {
-        let mut inventory = self.inventory.get()?.clone();
+        let own = self.inventory.get()?;
+        let mut inventory = own.clone();
         for index in self.edited_in(build) {
             let object = &build.objects[index.0];
             if !looks_the_same_to_others(&self.build.objects[index.0], object, self.discovery()) {
                 return None;
             }
             inventory.replace(index, object.clone(), self.discovery());
+            if !inventory.is_indexed_like(own) {
+                return None;
+            }
         }
         Some(inventory)
+    }
+
+    /// Indexes this target. Returns whether it could take the index of `other`, most of whose objects it must share.
+    pub(super) fn take_index_of(&self, other: &Self) -> bool {
+        let count = self.build.objects.len();
+        let is_alike = Arc::ptr_eq(&self.view, &other.view)
+            && !self.is_loose_files()
+            && !other.is_loose_files()
+            && count == other.build.objects.len()
+            && other.edited_in(&self.build).len() <= count / 2;
+        if is_alike
+            && self.inventory.get().is_none()
+            && let Some(inventory) = other.inventory_for(&self.build)
+        {
+            _ = self.inventory.set(inventory);
+        }
+        self.inventory().is_indexed_like(other.inventory()) && is_alike
+    }
+
+    fn is_loose_files(&self) -> bool {
+        self.target.kind == TargetKind::Files && self.target.environment.is_none()
     }
 
     /// The objects that differ in a later version of this build, in order.
@@ -93,9 +118,9 @@ impl Contents {
     }
 
     pub fn inventory(&self) -> &Inventory {
-        once(&self.inventory, || match (self.target.kind, &self.target.environment) {
-            (TargetKind::Files, None) => Inventory::of_loose_files(self.build.objects.clone(), self.discovery()),
-            _ => Inventory::new(self.build.objects.clone(), self.discovery()),
+        once(&self.inventory, || match self.is_loose_files() {
+            true => Inventory::of_loose_files(self.build.objects.clone(), self.discovery()),
+            false => Inventory::new(self.build.objects.clone(), self.discovery()),
         })
     }
 
@@ -165,8 +190,11 @@ impl Built {
     ) -> Self {
         let contents = peers.own_contents().clone();
         let (config, cluster) = (snapshot.config.clone(), snapshot.settings.cluster.clone());
-        let former =
-            former.filter(|(former, _)| contents.is_indexed_like(former) && Arc::ptr_eq(&former.config, &config));
+        let former = former.filter(|(former, _)| {
+            contents.stage.is_version_of(&former.stage)
+                && contents.is_indexed_like(former)
+                && Arc::ptr_eq(&former.config, &config)
+        });
         let earlier = former.and_then(|(former, change)| match former.judgement.get() {
             Some(judgement) => Some(Earlier { judgement: judgement.clone(), peers: change }),
             None => former.earlier().clone().map(|earlier| Earlier { peers: earlier.peers.max(change), ..earlier }),

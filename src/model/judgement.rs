@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Built;
 use super::built::{Contents, Lifetime};
 use super::peers::{PeerChange, PeerUse, RecordingPeers};
+use super::siblings::SharedChecks;
 use crate::analysis::Context;
 use crate::analysis::checks::check_object;
 use crate::deploy::{self, Miss, Review, Usage};
@@ -40,9 +41,10 @@ impl Judgement {
     pub fn of(built: &Built, earlier: Option<Earlier>) -> Arc<Self> {
         let _span = tracing::info_span!("check", target = %built.target.key()).entered();
         let (context, inventory) = (built.context(), built.inventory());
+        let shared = if earlier.is_none() { built.peers.shared_checks(&context) } else { None };
         let judge_all = |review: &Review, indexes: &[ObjectIndex]| -> Vec<_> {
             let each = indexes.par_iter().with_min_len(16);
-            each.map(|&index| Arc::new(OfObject::new(built, &context, review, index))).collect()
+            each.map(|&index| Arc::new(OfObject::new(built, &context, review, shared, index))).collect()
         };
         let Some(Earlier { judgement: former, peers }) = earlier else {
             let review = Arc::new(Review::new(inventory));
@@ -82,10 +84,18 @@ impl Judgement {
 }
 
 impl OfObject {
-    fn new(built: &Built, context: &Context<'_>, review: &Review, index: ObjectIndex) -> Self {
+    fn new(
+        built: &Built,
+        context: &Context<'_>,
+        review: &Review,
+        shared: Option<&SharedChecks>,
+        index: ObjectIndex,
+    ) -> Self {
         let judge = |context: &Context<'_>| {
             let misses = review.misses(&built.build, context.inventory, index);
-            let mut findings: Vec<_> = check_object(context, index).into_iter().map(Arc::new).collect();
+            let check = || check_object(context, index).into_iter().map(Arc::new).collect();
+            let mut findings: Vec<_> =
+                shared.and_then(|shared| shared.findings_in(context, index)).unwrap_or_else(check);
             if !findings.is_empty() {
                 deploy::drop_symptoms(&mut findings, misses.iter(), &[]);
             }

@@ -24,6 +24,7 @@ mod rendering;
 mod schemas;
 mod scope;
 mod settings;
+mod siblings;
 mod snapshot;
 pub mod survey;
 

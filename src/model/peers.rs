@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::built::{Contents, once};
-use crate::analysis::{Peer, Peers};
+use super::siblings::{self, SharedChecks};
+use crate::analysis::{Context, Peer, Peers, Placement};
 use crate::deploy::{Environment, Target};
 use crate::discover::IndexKey;
 use crate::manifest::Object;
@@ -22,6 +23,8 @@ struct Directory {
     by_environment: FxHashMap<Environment, Holders>,
     /// All targets, for those that have no environment. Empty if there are no such.
     everywhere: Holders,
+    /// For each target that has siblings, the position of the first of them.
+    first_siblings: Vec<Option<usize>>,
 }
 
 /// Targets by their positions, in order.
@@ -51,6 +54,8 @@ pub(super) struct Group {
     /// What each gap may hold, with the position of its target.
     gaps: Vec<(usize, Hides)>,
     directory: OnceLock<Arc<Directory>>,
+    /// By the position of the first sibling.
+    shared_checks: Vec<OnceLock<SharedChecks>>,
 }
 
 /// What may have happened to a target's peers since the former snapshot.
@@ -98,12 +103,14 @@ impl Group {
             }
         };
         let directory = former.map(|former| former.directory.clone()).unwrap_or_default();
-        (Arc::new(Self { members, gaps, directory }), changes)
+        let shared_checks = members.iter().map(|_| OnceLock::new()).collect();
+        (Arc::new(Self { members, gaps, directory, shared_checks }), changes)
     }
 
     fn directory(&self) -> &Directory {
         once::<Arc<_>>(&self.directory, || {
-            let mut directory = Directory::default();
+            let mut directory =
+                Directory { first_siblings: siblings::index_all(&self.members), ..Directory::default() };
             let keys = map_in_turn(&self.members, |member| member.inventory().keys().collect::<Vec<_>>());
             let is_any_outside = self.members.iter().any(|member| member.target.environment.is_none());
             for (position, (member, keys)) in self.members.iter().zip(keys).enumerate() {
@@ -147,6 +154,15 @@ impl PeerView {
         }
     }
 
+    /// None for a target without siblings. `context` is this target's.
+    pub fn shared_checks(&self, context: &Context<'_>) -> Option<&SharedChecks> {
+        if !self.has_company() {
+            return None;
+        }
+        let first = self.group.directory().first_siblings[self.position]?;
+        Some(once(&self.group.shared_checks[first], || SharedChecks::new(self.own_contents(), context)))
+    }
+
     fn holders(&self) -> &Holders {
         let directory = self.group.directory();
         match &self.own_contents().target.environment {
@@ -183,6 +199,10 @@ impl Peers for PeerView {
         let hides_it = |(position, hides): &(usize, Hides)| hides.covers(namespace) && self.is_peer(*position);
         self.own_contents().gaps().any(|gap| gap.hides.covers(namespace))
             || self.has_company() && self.holders().gaps.iter().any(hides_it)
+    }
+
+    fn placement(&self) -> Placement {
+        Placement::of(&self.own_contents().target)
     }
 
     fn own(&self) -> Option<&Target> {
@@ -258,6 +278,11 @@ impl Peers for RecordingPeers<'_> {
     fn may_hide(&self, namespace: Option<&str>) -> bool {
         self.note(PeerUse::Directory);
         self.inner.may_hide(namespace)
+    }
+
+    /// Not recorded, since a target with another placement is built and checked anew.
+    fn placement(&self) -> Placement {
+        self.inner.placement()
     }
 
     fn own(&self) -> Option<&Target> {

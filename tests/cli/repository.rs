@@ -184,3 +184,33 @@ fn the_log_names_targets_and_no_secret() {
     let log = String::from_utf8_lossy(&log);
     assert!(log.contains("build{target=keys}") && !log.contains("hunter2"), "{log}");
 }
+
+#[test]
+fn overlays_share_the_findings_of_a_base_only_where_the_checks_read_the_same() {
+    let login = "{apiVersion: v1, kind: Secret, metadata: {name: login}, type: kubernetes.io/dockerconfigjson,
+        stringData: {.dockerconfigjson: '{\"auths\": {\"quay.io\": {\"username\": \"a\", \"password\": \"b\"}}}'}}\n";
+    let web = pod("web", "quay.io/shop/web:1", "") + "  imagePullSecrets: [{name: login}]\n";
+    let spoils_login = "patches: [{target: {name: login}, patch: '- {op: replace, path: /type, value: Opaque}'}]\n";
+    for (faulty, sound) in [("prod", "staging"), ("staging", "prod")] {
+        let project = overlays("");
+        project.write("base/web.yaml", format!("{web}---\n{login}---\n{SETTINGS}"));
+        project.write(&format!("{faulty}/kustomization.yaml"), format!("resources: [../base]\n{spoils_login}"));
+        let findings = &project.run("check . -o json").json()["findings"];
+        assert_eq!(
+            [column(findings, "code"), column(findings, "targets")],
+            [json!(["pull-secret-type"]), json!([[faulty]])]
+        );
+
+        project.write(&format!("{faulty}/kustomization.yaml"), "resources: [../base]\n");
+        add_target(&project, "infra", SETTINGS);
+        let config = format!(
+            "version: 1\nenvironments: {{{faulty}: {{paths: [infra, {faulty}]}}, {sound}: {{paths: [{sound}]}}}}\n"
+        );
+        project.write(".kubeloupe.yaml", config);
+        let findings = &project.run("check . -o json").json()["findings"];
+        assert_eq!(
+            [column(findings, "code"), column(findings, "targets")],
+            [json!(["duplicate-object"]), json!([[faulty]])]
+        );
+    }
+}

@@ -1,6 +1,7 @@
 //! `duplicate-object`: the later of two objects with one identity overwrites the earlier.
 
 use super::Context;
+use crate::analysis::Placement;
 use crate::deploy::{Target, TargetKind};
 use crate::discover::{IndexKey, ObjectIndex};
 use crate::manifest::Object;
@@ -26,18 +27,19 @@ fn within_target(context: &Context<'_>, index: ObjectIndex) -> Option<Finding> {
 }
 
 fn within_environment(context: &Context<'_>, index: ObjectIndex) -> Option<Finding> {
-    let own = context.peers.own()?;
-    let environment = own.environment.as_ref()?;
+    let placement = context.peers.placement();
     let (object, namespace) = (context.inventory.object(index), context.inventory.namespace(index));
     // A deploy tool may still give each its own namespace.
     let is_placed = || namespace.is_some() || context.schemas.scope(&object.group_kind()) == Some(Scope::Cluster);
-    if !own.declared_at.is_none() && !is_placed() {
+    if placement == Placement::NoEnvironment || placement == Placement::Declared && !is_placed() {
         return None;
     }
     let peers = context.peers.with(IndexKey::placed(object.name(), namespace));
     for peer in peers.into_iter().filter(|peer| peer.is_earlier) {
         let namesakes = peer.inventory.placed(object.name(), namespace).iter().map(|&it| peer.inventory.object(it));
         let Some(first) = namesakes.into_iter().find(|other| other.is(object.group(), object.kind())) else { continue };
+        let own = context.peers.own()?;
+        let environment = own.environment.as_ref()?;
         let Some(severity) = severity([own, peer.target], [object, first]) else { continue };
         let (id, other) = (object.id(), &peer.target.id);
         let message = format!("{id} is deployed to `{environment}` by both `{other}` and `{}`", own.id);

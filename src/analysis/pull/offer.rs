@@ -3,7 +3,7 @@
 use super::ImageUse;
 use super::keyring::{Key, Keyring};
 use super::secret::{self, Content, Fault};
-use crate::analysis::Context;
+use crate::analysis::{Context, Placement};
 use crate::discover::{Confidence, IndexKey, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::yaml::{FieldPath, Node, Step};
@@ -143,7 +143,7 @@ fn account<'a>(context: &Context<'a>, image: &ImageUse<'a>) -> Option<Account<'a
 
 /// The inventories that may hold this name and are known to land in the same cluster, this target's first.
 fn deployed_together<'a>(context: &Context<'a>, name: &str) -> impl Iterator<Item = &'a Inventory> + use<'a> {
-    let has_environment = context.peers.own().is_some_and(|target| target.environment.is_some());
+    let has_environment = context.peers.placement() != Placement::NoEnvironment;
     context.inventories(IndexKey::name(name)).take(if has_environment { usize::MAX } else { 1 })
 }
 

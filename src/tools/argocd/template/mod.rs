@@ -21,7 +21,7 @@ pub use text::normalize;
 pub use value::printed;
 
 use super::{Result, refusal};
-use crate::source::Span;
+use crate::source::{Code, Finding, Span};
 use crate::yaml::{Dialect, Entry, Key, Map, Node, Value, parse_str};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +139,9 @@ impl Renderer {
 /// other at the template.
 pub fn parse_rendered(text: &str, template: &Node, parameters: Option<&Node>, field: &str) -> Result<Node> {
     let parsed = parse_str(text, Dialect::Kubectl);
+    if let Some(fault) = parsed.findings.iter().find(|fault| fault.code == Code::LimitExceeded) {
+        return Err(Finding::new(fault.code, template.span, format!("in `{field}`, {}", fault.message)).into());
+    }
     if let Some(fault) = parsed.findings.first().filter(|_| parsed.is_broken()) {
         return Err(refusal(template.span, format!("`{field}` does not give valid YAML: {}", fault.message)));
     }

@@ -97,7 +97,7 @@ impl Location {
 
 impl Referrer {
     fn of(resource: &Resource) -> Result<Self> {
-        let subjects = resource.root().get("subjects").filter(|_| resource.id.gvk.kind == "RoleBinding");
+        let subjects = if resource.id.gvk.kind == "RoleBinding" { resource.root().get("subjects") } else { None };
         let mut subject_namespaces = Vec::new();
         for (index, subject) in subjects.map_or(&[][..], Node::items).iter().enumerate() {
             let Some(namespace) =
