@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::field::{Evidence, Field, is_label};
+use super::evidence::Evidence;
+use super::field::{Field, is_label};
 use super::words::{has_any, words};
 use super::{Referent, Role, Site};
 

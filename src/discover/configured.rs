@@ -1,7 +1,7 @@
 //! Sites that a kustomize transformer configuration declares.
 
-use super::field::Evidence;
-use super::meaning::{ReferenceRule, Target};
+use super::evidence::Evidence;
+use super::meaning::{ReferenceRule, ReferentKind};
 use super::{
     FieldSpec, GvkPattern, MetadataSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites, TransformerConfig,
 };
@@ -24,7 +24,9 @@ pub(super) fn add_configured(config: &TransformerConfig, object: &Object, sites:
         }
     }
     for specs in [&config.common_labels, &config.labels, &config.template_labels] {
-        reached(specs, &gvk, root).for_each(|(path, create)| add_labels(path, create, sites));
+        for (path, create) in reached(specs, &gvk, root) {
+            add_labels(path, create, sites);
+        }
     }
     for (path, create) in reached(&config.common_annotations, &gvk, root) {
         add_metadata(&mut sites.annotations, MetadataSite { path, create });
@@ -33,7 +35,9 @@ pub(super) fn add_configured(config: &TransformerConfig, object: &Object, sites:
         add_once(&mut sites.replicas, path);
     }
     for (path, _) in reached(&config.var_reference, &gvk, root) {
-        root.at(&path).into_iter().for_each(|node| add_variables(node, &path, sites));
+        if let Some(node) = root.at(&path) {
+            add_variables(node, &path, sites);
+        }
     }
 }
 
@@ -43,11 +47,14 @@ fn reached<'a>(specs: &'a [FieldSpec], gvk: &'a Gvk, root: &'a Node) -> impl Ite
     specs.iter().filter(|spec| spec.gvk.matches(gvk)).flat_map(fields)
 }
 
-fn target(pattern: &GvkPattern) -> Target {
+fn target(pattern: &GvkPattern) -> ReferentKind {
     if pattern.kind.is_empty() {
-        return Target::Stated;
+        return ReferentKind::Stated;
     }
-    Target::Kind { kind: pattern.kind.clone(), group: Some(pattern.group.clone()).filter(|group| !group.is_empty()) }
+    ReferentKind::Kind {
+        kind: pattern.kind.clone(),
+        group: Some(pattern.group.clone()).filter(|group| !group.is_empty()),
+    }
 }
 
 /// A spec may stop at the map, or the list of maps, that holds `name`.

@@ -2,8 +2,9 @@
 
 use smol_str::SmolStr;
 
-use super::meaning::{Presence, ReferenceRule, Target};
-use super::{Confidence, Referent, Role, Site, rules};
+use super::evidence::Evidence;
+use super::meaning::{Presence, ReferenceRule, ReferentKind};
+use super::{Confidence, Referent, Role, Site, Sites, rules};
 use crate::schema::Schema;
 use crate::yaml::{FieldPath, Node, Step};
 
@@ -17,31 +18,6 @@ pub(super) struct Field<'a> {
     pub parent: &'a Node,
     pub schema: Option<&'a Schema>,
     pub parent_schema: Option<&'a Schema>,
-}
-
-/// How sure a finding is, and why.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Evidence {
-    pub confidence: Confidence,
-    pub reason: &'static str,
-}
-
-impl Evidence {
-    pub const fn certain(reason: &'static str) -> Self {
-        Self { confidence: Confidence::Certain, reason }
-    }
-
-    pub const fn likely(reason: &'static str) -> Self {
-        Self { confidence: Confidence::Likely, reason }
-    }
-
-    pub const fn possible(reason: &'static str) -> Self {
-        Self { confidence: Confidence::Possible, reason }
-    }
-
-    pub fn only_possible(self) -> Self {
-        Self::possible(self.reason)
-    }
 }
 
 impl<'a> Field<'a> {
@@ -78,7 +54,9 @@ impl<'a> Field<'a> {
     /// The `kind` written beside a `name`, or the one that the schema gives it by default.
     pub fn stated_kind(&self) -> Option<&'a str> {
         // At the root, `kind` is the object's own.
-        (self.key() == "name" && self.path.steps().len() > 1).then_some(())?;
+        if self.key() != "name" || self.path.steps().len() <= 1 {
+            return None;
+        }
         let by_default = || self.parent_schema?.properties.get("kind")?.default.as_ref()?.as_str();
         let by_type = || self.parent.text_of("type").filter(|kind| matches!(*kind, "ConfigMap" | "Secret"));
         self.parent.text_of("kind").or_else(by_type).or_else(by_default).filter(|kind| is_kind(kind))
@@ -128,16 +106,16 @@ impl<'a> Field<'a> {
         Some(self.partial_site(start..self.text.len(), Role::Reference(referent), evidence))
     }
 
-    fn referent(&self, target: &Target) -> Referent {
+    fn referent(&self, target: &ReferentKind) -> Referent {
         let (kind, group) = match (self.stated_kind(), target) {
-            (Some(stated), Target::Kind { kind, group }) if stated == kind => (Some(kind.clone()), group.clone()),
+            (Some(stated), ReferentKind::Kind { kind, group }) if stated == kind => (Some(kind.clone()), group.clone()),
             (Some(stated), _) => (Some(stated.into()), None),
-            (None, Target::Kind { kind, group }) => (Some(self.scoped(kind)), group.clone()),
-            (None, Target::Guess(kind)) => (Some(self.scoped(kind)), None),
-            (None, Target::Resource) => (self.resource_kind(), None),
-            (None, Target::Stated) => (self.kind_further_out(), None),
+            (None, ReferentKind::Kind { kind, group }) => (Some(self.scoped(kind)), group.clone()),
+            (None, ReferentKind::Guess(kind)) => (Some(self.scoped(kind)), None),
+            (None, ReferentKind::Resource) => (self.resource_kind(), None),
+            (None, ReferentKind::Stated) => (self.kind_further_out(), None),
         };
-        let is_kind_guessed = self.stated_kind().is_none() && matches!(target, Target::Guess(_));
+        let is_kind_guessed = self.stated_kind().is_none() && matches!(target, ReferentKind::Guess(_));
         let usual_group = || rules::built_in_group(kind.as_deref().filter(|_| !is_kind_guessed)?);
         Referent {
             group: self.stated_group().map(SmolStr::from).or(group).or_else(usual_group),
@@ -156,7 +134,7 @@ impl<'a> Field<'a> {
         outer.text_of("kind").filter(|kind| !is_an_object && is_kind(kind)).map(SmolStr::from)
     }
 
-    /// Argo's way to ask for the cluster-wide twin of a kind.
+    /// Argo's way to ask for the cluster-wide form of a kind.
     fn scoped(&self, kind: &SmolStr) -> SmolStr {
         let is_cluster_wide = self.parent.get("clusterScope").and_then(Node::as_bool) == Some(true);
         if is_cluster_wide { smol_str::format_smolstr!("Cluster{kind}") } else { kind.clone() }
@@ -208,4 +186,20 @@ pub(super) fn is_name(text: &str) -> bool {
 pub(super) fn is_label(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     !text.is_empty() && text.bytes().all(is_allowed) && !text.starts_with('-') && !text.ends_with('-')
+}
+
+impl Sites {
+    /// Puts what the user says about the string at `path`, or each string in the list there, in place of any guess.
+    pub(super) fn declare(&mut self, root: &Node, path: &FieldPath, read: impl Fn(&Field<'_>) -> Option<Site>) {
+        let items = (0..root.at(path).map_or(0, |node| node.items().len())).map(|index| path.child(index));
+        for path in items.chain([path.clone()]) {
+            let Some(site) = Field::at(root, &path).as_ref().and_then(&read) else { continue };
+            // A whole image written into the field of a repository would have two tags.
+            let stays = |known: &Site| known.confidence == Confidence::Certain || known.parts.is_some();
+            if !self.fields.iter().any(|known| known.path == path && stays(known)) {
+                self.candidates.retain(|candidate| candidate.path != path);
+                self.put(site);
+            }
+        }
+    }
 }

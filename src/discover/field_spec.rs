@@ -65,7 +65,7 @@ pub struct TransformerConfig {
 
 /// Where a spec leads in one object.
 #[derive(Debug, Default, PartialEq)]
-pub struct Reach {
+pub struct SpecMatches {
     /// The fields at the end of the path. Some may be null or, when creating, missing.
     pub fields: Vec<FieldPath>,
     /// Empty collections that kustomize leaves behind on ways that end early.
@@ -149,8 +149,8 @@ impl FieldSpec {
 
     /// Follows the path through maps and every item of lists, whatever the kind. Pass `self.create` to reach
     /// missing fields as labels do, and `false` for transforms that never create, such as images.
-    pub fn reach(&self, root: &Node, create: bool) -> Reach {
-        let mut walk = Walk { create, here: Vec::new(), reach: Reach::default() };
+    pub fn reach(&self, root: &Node, create: bool) -> SpecMatches {
+        let mut walk = Walk { create, here: Vec::new(), reach: SpecMatches::default() };
         walk.follow(root, &self.segments);
         walk.reach
     }
@@ -165,7 +165,7 @@ enum BorrowedStep<'a> {
 struct Walk<'a> {
     create: bool,
     here: Vec<BorrowedStep<'a>>,
-    reach: Reach,
+    reach: SpecMatches,
 }
 
 impl<'a> Walk<'a> {
@@ -251,7 +251,7 @@ mod tests {
     use super::*;
     use crate::yaml::fixture::{node, path};
 
-    fn reach(spec: &str, create: bool, object: &str) -> Reach {
+    fn reach(spec: &str, create: bool, object: &str) -> SpecMatches {
         FieldSpec::new(GvkPattern::default(), spec, create).reach(&node(object), create)
     }
 

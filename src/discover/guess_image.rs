@@ -1,7 +1,8 @@
 //! Images in fields that no rule describes.
 
-use super::field::{Evidence, Field};
-use super::meaning::Zone;
+use super::evidence::Evidence;
+use super::field::Field;
+use super::meaning::Trust;
 use super::words::{has_any, singular_words, strip_last, words};
 use crate::manifest::ImageRef;
 
@@ -141,9 +142,9 @@ fn is_misspelt(text: &str) -> bool {
     likeness(&bare.to_ascii_lowercase()) >= Some(Likeness::TaggedPath)
 }
 
-pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidence> {
+pub(super) fn guess(field: &Field<'_>, trust: Trust, kind: &str) -> Option<Evidence> {
     let Some(likeness) = likeness(field.text) else {
-        return (field.key() == "image" && zone == Zone::Open && is_misspelt(field.text))
+        return (field.key() == "image" && trust == Trust::Full && is_misspelt(field.text))
             .then_some(Evidence::likely("a field named like an image"));
     };
     let is_mentioned = |key: &str| key.contains("mage") || key.contains("MAGE");
@@ -157,13 +158,13 @@ pub(super) fn guess(field: &Field<'_>, zone: Zone, kind: &str) -> Option<Evidenc
     let by_value = Evidence::possible("a value that reads like an image");
     let Some(naming) = naming(field) else { return (likeness == Likeness::Full).then_some(by_value) };
     let by_name = Evidence::likely("a field named like an image");
-    let is_trusted = || zone == Zone::Open && !suggests_another_image(field, kind);
+    let is_trusted = || trust == Trust::Full && !suggests_another_image(field, kind);
     match naming {
         Naming::Piece => Some(Evidence::possible("an image that is split over several fields")),
         Naming::Hint => (likeness >= Likeness::TaggedPath).then_some(by_name),
         _ if likeness >= Likeness::TaggedPath => Some(by_name),
         Naming::Plain if likeness == Likeness::TaggedWord && is_in_values(field, kind) => Some(by_name),
-        _ if zone == Zone::Foreign => Some(by_name.only_possible()),
+        _ if trust == Trust::Foreign => Some(by_name.only_possible()),
         Naming::Plain if is_in_container(field) => Some(Evidence::likely("the image of a container-like map")),
         _ if likeness == Likeness::Hosted
             && !field.has_sibling(MACHINE_FIELDS)

@@ -1,8 +1,8 @@
 //! Which fields of a map are the parts of one image.
 
-use super::field::Evidence;
+use super::evidence::Evidence;
 use super::guess_image::{Likeness, OTHER_IMAGES, likeness};
-use super::meaning::Zone;
+use super::meaning::Trust;
 use super::words::{has_any, singular_words, words};
 use super::{ImageParts, Part, Place};
 use crate::manifest::{ImageRef, Placeholder};
@@ -62,7 +62,7 @@ impl<'a> Key<'a> {
 }
 
 /// The images in parts that the map at `path` holds.
-pub(super) fn guess(map: &Node, path: &FieldPath, zone: Zone) -> Vec<(ImageParts, Evidence)> {
+pub(super) fn guess(map: &Node, path: &FieldPath, trust: Trust) -> Vec<(ImageParts, Evidence)> {
     let could_matter = |entry: &Entry| !matches!(entry.key.text.as_str(), "name" | "apiVersion");
     if !map.entries().iter().any(|entry| could_matter(entry) && Key::read(entry).is_some()) {
         return Vec::new();
@@ -72,7 +72,7 @@ pub(super) fn guess(map: &Node, path: &FieldPath, zone: Zone) -> Vec<(ImageParts
     owners.sort_unstable();
     owners.dedup();
     let of_owner = |owner: &str| Group { keys: keys.iter().filter(|key| key.owner == owner).collect(), map, path };
-    owners.into_iter().filter_map(|owner| of_owner(owner).read(zone)).collect()
+    owners.into_iter().filter_map(|owner| of_owner(owner).read(trust)).collect()
 }
 
 /// The keys of one map that have the same owner.
@@ -122,7 +122,7 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn read(&self, zone: Zone) -> Option<(ImageParts, Evidence)> {
+    fn read(&self, trust: Trust) -> Option<(ImageParts, Evidence)> {
         let is_under_image = self.is_under_image();
         let (registry, repository) = self.name_keys(is_under_image);
         let registry = registry.filter(|key| !key.text().contains("://") && key.entry.value.as_bool().is_none());
@@ -136,7 +136,7 @@ impl<'a> Group<'a> {
         let Some(repository) = repository else {
             let is_of_image = is_under_image || tag.is_some_and(|key| key.says_image);
             let is_alone = self.filled(Holds::Repository).is_none() && parts.origin().is_some();
-            return (zone == Zone::Foreign && is_of_image && is_alone).then_some((parts, IN_PARTS));
+            return (trust == Trust::Foreign && is_of_image && is_alone).then_some((parts, IN_PARTS));
         };
         let written = ImageRef::split(repository.text());
         let is_final = repository.holds != Holds::Repository;
@@ -147,7 +147,7 @@ impl<'a> Group<'a> {
         }
         (parts.registry, parts.repository) = (registry.map(|key| self.part(key)), Some(self.part(repository)));
         if parts.all().count() == 1
-            && (is_final || !is_under_image && !(repository.says_image && zone == Zone::Foreign))
+            && (is_final || !is_under_image && !(repository.says_image && trust == Trust::Foreign))
         {
             return None;
         }
@@ -155,7 +155,7 @@ impl<'a> Group<'a> {
         let host = ImageRef::split(&name).written_registry();
         let has_variable = Placeholder::find(&name).is_some();
         let likeness = likeness(&name).or_else(|| likeness(written.name).filter(|_| has_variable))?;
-        parts.may_gain_registry = zone == Zone::Foreign && host.is_none() && !has_variable;
+        parts.may_gain_registry = trust == Trust::Foreign && host.is_none() && !has_variable;
 
         let is_named_so = is_under_image || self.keys.iter().any(|key| key.says_image);
         let is_other_repository = OTHER_REPOSITORIES.iter().any(|key| self.map.get(key).is_some());
@@ -166,7 +166,7 @@ impl<'a> Group<'a> {
         let is_of_machine = above.map(words).any(|words| has_any(&words, OTHER_IMAGES));
         let is_likely = match likeness {
             Likeness::Hosted => is_named_so || tag.is_some(),
-            _ if zone == Zone::Cloud || is_of_machine => return None,
+            _ if trust == Trust::Cloud || is_of_machine => return None,
             _ => is_named_so || self.map.get("pullPolicy").or(self.map.get("imagePullPolicy")).is_some(),
         };
         if !is_likely && (tag.is_none() || likeness == Likeness::Word) {

@@ -1,11 +1,7 @@
 //! An image whose registry, repository, tag and digest are kept in fields of their own.
 
-use std::sync::Arc;
-
 use smol_str::{SmolStr, format_smolstr};
 
-use super::field::Evidence;
-use super::{Confidence, Role, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{SourceText, Span};
 use crate::yaml::FieldPath;
@@ -152,20 +148,5 @@ impl ImageParts {
 
     pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut Part> {
         [&mut self.registry, &mut self.repository, &mut self.tag, &mut self.digest].into_iter().flatten()
-    }
-
-    pub(super) fn site(&self, evidence: Evidence) -> Option<Site> {
-        let repository = self.repository.as_ref()?;
-        Some(Site {
-            path: repository.place.field(),
-            value: self.image()?,
-            part: None,
-            parts: Some(Arc::new(self.clone())),
-            span: repository.span,
-            role: Role::Image,
-            confidence: evidence.confidence,
-            reason: SmolStr::new_static(evidence.reason),
-            allowed: evidence.confidence != Confidence::Possible,
-        })
     }
 }

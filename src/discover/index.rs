@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::alternatives::Alternatives;
-use super::scan::domain;
+use super::words::domain;
 use super::{Made, ObjectIndex, Sites, is_built_in};
 use crate::manifest::{Change, Object, Selector};
 use crate::schema::{Schemas, Scope};

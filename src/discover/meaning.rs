@@ -25,24 +25,24 @@ pub(super) enum Meaning {
     File,
     /// The `helm` of an Argo CD source, whose values are spread over three fields.
     ArgoHelm,
-    Zone(Zone),
+    Trust(Trust),
 }
 
 /// How far names and shapes are trusted below a place, from the most to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Zone {
-    Open,
+pub(super) enum Trust {
+    Full,
     /// The settings of a cloud resource: only `…Ref` names objects, and only a full reference is an image.
     Cloud,
     /// Input for another program: references are no more than possible.
     Foreign,
     /// Rules alone count.
-    Closed,
+    RulesOnly,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct ReferenceRule {
-    pub target: Target,
+    pub target: ReferentKind,
     pub presence: Presence,
     pub is_only_possible: bool,
     /// A keyword that stands where a name could.
@@ -50,7 +50,7 @@ pub(super) struct ReferenceRule {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Target {
+pub(super) enum ReferentKind {
     /// This kind, unless a `kind` beside the name says otherwise.
     Kind { kind: SmolStr, group: Option<SmolStr> },
     /// What the field's name suggests, which may be only the end of the real kind's name.
@@ -84,9 +84,9 @@ impl Meaning {
             ["text"] => Self::Text,
             ["file"] => Self::File,
             ["argo-helm"] => Self::ArgoHelm,
-            ["skip"] => Self::Zone(Zone::Closed),
-            ["foreign"] => Self::Zone(Zone::Foreign),
-            ["cloud"] => Self::Zone(Zone::Cloud),
+            ["skip"] => Self::Trust(Trust::RulesOnly),
+            ["foreign"] => Self::Trust(Trust::Foreign),
+            ["cloud"] => Self::Trust(Trust::Cloud),
             _ => Self::Reference(ReferenceRule::parse(&words)?),
         })
     }
@@ -102,16 +102,16 @@ fn selector_role(word: &str) -> Option<SelectorRole> {
 }
 
 impl ReferenceRule {
-    pub fn to(target: Target) -> Self {
+    pub fn to(target: ReferentKind) -> Self {
         Self { target, presence: Presence::Needed, is_only_possible: false, except: None }
     }
 
     fn parse(words: &[&str]) -> Option<Self> {
         let (target, modifiers) = words.split_first()?;
         let mut rule = Self::to(match *target {
-            "object" => Target::Stated,
-            "resource" => Target::Resource,
-            kind if kind.starts_with(char::is_uppercase) => Target::kind(kind),
+            "object" => ReferentKind::Stated,
+            "resource" => ReferentKind::Resource,
+            kind if kind.starts_with(char::is_uppercase) => ReferentKind::parse(kind),
             _ => return None,
         });
         for modifier in modifiers {
@@ -126,9 +126,9 @@ impl ReferenceRule {
     }
 }
 
-impl Target {
+impl ReferentKind {
     /// Reads `Secret` or `Gateway.networking.istio.io`.
-    pub fn kind(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         let (kind, group) = text.split_once('.').map_or((text, None), |(kind, group)| (kind, Some(group.into())));
         Self::Kind { kind: kind.into(), group }
     }

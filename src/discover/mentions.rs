@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::field::{Evidence, Field, is_name};
+use super::evidence::Evidence;
+use super::field::{Field, is_name};
 use super::guess_image::{Likeness, likeness};
 use super::words::{has_any, strip_last, words};
 use super::{Referent, Role, Site, address};

@@ -1,4 +1,4 @@
-//! The four sources of sites, put together.
+//! Scans one object, by rules, shapes, schemas and the user's own rules.
 
 use std::sync::{Arc, OnceLock};
 
@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::configured::add_configured;
-use super::nouns::Nouns;
+use super::kind_names::KindNames;
 use super::walk::walk;
+use super::words::domain;
 use super::{Made, SelectorForm, SelectorRole, SelectorSite, Sites, TransformerConfig, UserRules, is_built_in};
 use crate::manifest::Object;
 use crate::schema::Schemas;
@@ -62,10 +63,10 @@ impl Discovery {
     pub fn scan(&self, object: &Object) -> Sites {
         let (root, group, own_kind) = (object.root(), object.group(), object.kind());
         let mut sites = if is_built_in(group, own_kind) {
-            walk(root, group, None, &Nouns { own_kind, family: &[] })
+            walk(root, group, None, &KindNames { own_kind, family: &[] })
         } else {
             let schema = self.schemas.schema(&object.gvk()).map(Arc::as_ref);
-            let mut sites = walk(root, group, schema, &Nouns { own_kind, family: self.family(group) });
+            let mut sites = walk(root, group, schema, &KindNames { own_kind, family: self.family(group) });
             add_workload_shape(root, &mut sites);
             sites
         };
@@ -89,13 +90,6 @@ impl Discovery {
         });
         families.get(domain(group)).map_or(&[], Vec::as_slice)
     }
-}
-
-/// What the groups of one project share: `fluxcd.io` for `source.toolkit.fluxcd.io`.
-pub(super) fn domain(group: &str) -> &str {
-    // Many unrelated projects live under these two.
-    let labels = if group.ends_with(".k8s.io") || group.ends_with(".x-k8s.io") { 3 } else { 2 };
-    group.rmatch_indices('.').nth(labels - 1).map_or(group, |(dot, _)| &group[dot + 1..])
 }
 
 /// A `selector` beside a pod template selects its pods, and `spec.replicas` counts them.

@@ -2,23 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use smol_str::SmolStr;
 
-use super::ImageParts;
-use super::field::Field;
+use super::evidence::Evidence;
+use super::{Confidence, ImageParts};
 use crate::manifest::Selector;
 use crate::source::Span;
 use crate::yaml::{FieldPath, Node};
-
-/// Ordered from the surest down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Confidence {
-    Certain,
-    Likely,
-    Possible,
-}
 
 /// A field that holds an image or the name of another object.
 #[derive(Clone, Debug, PartialEq)]
@@ -215,24 +205,27 @@ impl Sites {
         self.pods.iter().filter_map(|pod| pod.metadata.as_ref()).map(|metadata| root.at(metadata)?.get("labels"))
     }
 
-    /// Puts what the user says about the string at `path`, or each string in the list there, in place of any guess.
-    pub(super) fn declare(&mut self, root: &Node, path: &FieldPath, read: impl Fn(&Field<'_>) -> Option<Site>) {
-        let items = (0..root.at(path).map_or(0, |node| node.items().len())).map(|index| path.child(index));
-        for path in items.chain([path.clone()]) {
-            let Some(site) = Field::at(root, &path).as_ref().and_then(&read) else { continue };
-            // A whole image written into the field of a repository would have two tags.
-            let stays = |known: &Site| known.confidence == Confidence::Certain || known.parts.is_some();
-            if !self.fields.iter().any(|known| known.path == path && stays(known)) {
-                self.candidates.retain(|candidate| candidate.path != path);
-                self.put(site);
-            }
-        }
-    }
-
     /// Adds a site in the order of the document, in place of any other at its path.
     pub(super) fn put(&mut self, site: Site) {
         self.fields.retain(|known| known.path != site.path);
         let position = self.fields.iter().position(|known| known.span > site.span).unwrap_or(self.fields.len());
         self.fields.insert(position, site);
+    }
+}
+
+impl ImageParts {
+    pub(super) fn site(&self, evidence: Evidence) -> Option<Site> {
+        let repository = self.repository.as_ref()?;
+        Some(Site {
+            path: repository.place.field(),
+            value: self.image()?,
+            part: None,
+            parts: Some(Arc::new(self.clone())),
+            span: repository.span,
+            role: Role::Image,
+            confidence: evidence.confidence,
+            reason: SmolStr::new_static(evidence.reason),
+            allowed: evidence.confidence != Confidence::Possible,
+        })
     }
 }

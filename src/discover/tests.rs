@@ -168,7 +168,8 @@ fn a_crd_explains_fields_whose_names_say_nothing() {
 fn the_kinds_of_a_project_complete_what_a_field_leaves_out() {
     let family = ["AcmeDataLake", "AcmeFolder", "AcmeUser", "AcmeVault", "BlueZone", "GreenZone"].map(Into::into);
     let object = widget("{dataLake: a, folderRef: {name: b}, vaultName: c, userName: d, zoneRef: {name: e}}");
-    let sites = walk::walk(object.root(), "example.com", None, &nouns::Nouns { own_kind: "Widget", family: &family });
+    let sites =
+        walk::walk(object.root(), "example.com", None, &kind_names::KindNames { own_kind: "Widget", family: &family });
     assert_eq!(allowed(&sites), ["a:AcmeDataLake", "b:AcmeFolder", "c:AcmeVault", "e:Zone"]);
 }
 

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::field::Evidence;
-use super::meaning::{ReferenceRule, Target};
+use super::evidence::Evidence;
+use super::meaning::{ReferenceRule, ReferentKind};
 use super::{Role, Sites};
 use crate::manifest::Object;
 use crate::yaml::{FieldPath, Node};
@@ -48,7 +48,7 @@ impl PathRule {
         for (path, _) in root.select(pattern) {
             sites.declare(root, &path, |field| match holds.as_str() {
                 "image" => Some(field.site(Role::Image, DECLARED)),
-                kind => field.reference(&ReferenceRule::to(Target::kind(kind)), DECLARED),
+                kind => field.reference(&ReferenceRule::to(ReferentKind::parse(kind)), DECLARED),
             });
         }
     }
@@ -62,7 +62,9 @@ impl UserRules {
         if !self.strict && allow.is_empty() && deny.is_empty() {
             return;
         }
-        allow.iter().for_each(|rule| rule.declare(object.root(), sites));
+        for rule in &allow {
+            rule.declare(object.root(), sites);
+        }
         let is_allowed = |path: &FieldPath| {
             !deny.iter().any(|rule| rule.covers(path)) && (!self.strict || allow.iter().any(|rule| rule.covers(path)))
         };

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::field::Evidence;
+use super::evidence::Evidence;
 use super::walk::walk_values;
 use super::{Confidence, ImageParts, Part, Place, Site, Sites};
 use crate::yaml::{Dialect, FieldPath, Node, parse_str};

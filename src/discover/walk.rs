@@ -1,8 +1,9 @@
 //! One pass over one object, with the rules that apply kept in step.
 
-use super::field::{Evidence, Field, is_name};
-use super::meaning::{Meaning, Presence, ReferenceRule, Zone};
-use super::nouns::Nouns;
+use super::evidence::Evidence;
+use super::field::{Field, is_name};
+use super::kind_names::KindNames;
+use super::meaning::{Meaning, Presence, ReferenceRule, Trust};
 use super::rules::{self, Rule};
 use super::{
     Confidence, ImageParts, Made, MetadataSite, Part, PodSite, Role, SelectorForm, SelectorRole, SelectorSite, Sites,
@@ -21,54 +22,55 @@ const MOST_FIELDS: usize = 256;
 
 /// A value with what the walk knows on arriving there.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Cursor<'a> {
     node: &'a Node,
     schema: Option<&'a Schema>,
     parent: &'a Node,
     parent_schema: Option<&'a Schema>,
-    zone: Zone,
+    trust: Trust,
     /// Where this place's rules start in [`Walk::rules`].
     first_rule: usize,
 }
 
 struct Walk<'a> {
     root: &'a Node,
-    nouns: &'a Nouns<'a>,
+    kind_names: &'a KindNames<'a>,
     path: FieldPath,
     /// The rules of every place from the root to here; at each, the first with a meaning wins.
     rules: Vec<(&'static Rule, Evidence)>,
     sites: Sites,
 }
 
-pub(super) fn walk(root: &Node, group: &str, schema: Option<&Schema>, nouns: &Nouns<'_>) -> Sites {
-    let mut walk = Walk { root, nouns, path: FieldPath::ROOT, rules: Vec::with_capacity(32), sites: Sites::default() };
-    let zone = walk.enter_object(group, nouns.own_kind);
-    walk.visit(Place { node: root, schema, parent: root, parent_schema: None, zone, first_rule: 0 });
+pub(super) fn walk(root: &Node, group: &str, schema: Option<&Schema>, kind_names: &KindNames<'_>) -> Sites {
+    let mut walk =
+        Walk { root, kind_names, path: FieldPath::ROOT, rules: Vec::with_capacity(32), sites: Sites::default() };
+    let trust = walk.enter_object(group, kind_names.own_kind);
+    walk.visit(Cursor { node: root, schema, parent: root, parent_schema: None, trust, first_rule: 0 });
     walk.sites
 }
 
 /// A chart's values, which belong to no kind.
 pub(super) fn walk_values(root: &Node) -> Sites {
-    let nouns = &Nouns { own_kind: "", family: &[] };
-    let mut walk = Walk { root, nouns, path: FieldPath::ROOT, rules: Vec::new(), sites: Sites::default() };
-    walk.visit(Place {
+    let kind_names = &KindNames { own_kind: "", family: &[] };
+    let mut walk = Walk { root, kind_names, path: FieldPath::ROOT, rules: Vec::new(), sites: Sites::default() };
+    walk.visit(Cursor {
         node: root,
         schema: None,
         parent: root,
         parent_schema: None,
-        zone: Zone::Foreign,
+        trust: Trust::Foreign,
         first_rule: 0,
     });
     walk.sites
 }
 
 impl Walk<'_> {
-    fn enter_object(&mut self, group: &str, kind: &str) -> Zone {
+    fn enter_object(&mut self, group: &str, kind: &str) -> Trust {
         if let Some(rule) = rules::for_kind(group, kind) {
             self.apply(rule, BY_RULE);
         }
         self.apply(rules::part("object"), BY_RULE);
-        if rules::is_built_in(group, kind) { Zone::Closed } else { Zone::Open }
+        if rules::is_built_in(group, kind) { Trust::RulesOnly } else { Trust::Full }
     }
 
     fn apply(&mut self, rule: &'static Rule, evidence: Evidence) {
@@ -83,15 +85,15 @@ impl Walk<'_> {
         }
     }
 
-    fn meaning(&self, place: &Place<'_>) -> Option<(&'static Meaning, Evidence)> {
+    fn meaning(&self, place: &Cursor<'_>) -> Option<(&'static Meaning, Evidence)> {
         self.rules[place.first_rule..].iter().find_map(|&(rule, evidence)| Some((rule.meaning.as_ref()?, evidence)))
     }
 
-    fn visit(&mut self, mut place: Place<'_>) {
+    fn visit(&mut self, mut place: Cursor<'_>) {
         match self.meaning(&place) {
-            Some((&Meaning::Zone(zone), _)) => place.zone = place.zone.max(zone),
+            Some((&Meaning::Trust(trust), _)) => place.trust = place.trust.max(trust),
             // Its keys are labels, whatever they are called.
-            Some((Meaning::Selector(..), _)) if place.node.as_map().is_some() => place.zone = Zone::Closed,
+            Some((Meaning::Selector(..), _)) if place.node.as_map().is_some() => place.trust = Trust::RulesOnly,
             _ => {}
         }
         match &place.node.value {
@@ -103,17 +105,17 @@ impl Walk<'_> {
                     self.path.push(index);
                     // The items of a list of strings are described by the list.
                     let schema = if node.as_scalar().is_some() { place.schema } else { schema };
-                    self.visit(Place { node, schema, ..place });
+                    self.visit(Cursor { node, schema, ..place });
                     self.path.pop();
                 }
             }
         }
     }
 
-    fn visit_map(&mut self, mut place: Place<'_>) {
+    fn visit_map(&mut self, mut place: Cursor<'_>) {
         let inherited = self.rules.len();
-        if place.zone != Zone::Closed {
-            place.zone = self.recognise(&place);
+        if place.trust != Trust::RulesOnly {
+            place.trust = self.recognise(&place);
         }
         self.note_structure(&place);
         let own = place.first_rule..self.rules.len();
@@ -135,11 +137,11 @@ impl Walk<'_> {
                     self.apply(rule, evidence);
                 }
             }
-            if place.zone != Zone::Closed || self.rules.len() > own.end {
+            if place.trust != Trust::RulesOnly || self.rules.len() > own.end {
                 let schema = place.schema.and_then(|schema| schema.field(key)).map(AsRef::as_ref);
                 let (node, parent, parent_schema) = (&entry.value, place.node, place.schema);
                 self.path.push(key.clone());
-                self.visit(Place { node, schema, parent, parent_schema, zone: place.zone, first_rule: own.end });
+                self.visit(Cursor { node, schema, parent, parent_schema, trust: place.trust, first_rule: own.end });
                 self.path.pop();
             }
             self.rules.truncate(own.end);
@@ -151,9 +153,9 @@ impl Walk<'_> {
     }
 
     /// A field that a rule describes is no part: a container's `image` is whole, whatever stands beside it.
-    fn images_in_parts(&self, place: &Place<'_>) -> Vec<(ImageParts, Evidence)> {
+    fn images_in_parts(&self, place: &Cursor<'_>) -> Vec<(ImageParts, Evidence)> {
         let has_free_keys = || self.path.last_key().is_some_and(has_free_keys);
-        if place.zone == Zone::Closed || place.node.entries().len() > MOST_FIELDS || has_free_keys() {
+        if place.trust == Trust::RulesOnly || place.node.entries().len() > MOST_FIELDS || has_free_keys() {
             return Vec::new();
         }
         let has_rule = |part: &Part| {
@@ -161,31 +163,31 @@ impl Walk<'_> {
             let mut rules = self.rules[place.first_rule..].iter().filter_map(|(rule, _)| rule.field(key));
             rules.any(|rule| rule.meaning.is_some())
         };
-        let mut images = guess_parts::guess(place.node, &self.path, place.zone);
+        let mut images = guess_parts::guess(place.node, &self.path, place.trust);
         images.retain(|(parts, _)| !parts.all().any(has_rule));
         images
     }
 
-    /// Adds the rules that a map earns by its shape. Returns the zone inside it.
-    fn recognise(&mut self, place: &Place<'_>) -> Zone {
+    /// Adds the rules that apply to a map because of its shape. Returns how far guesses are trusted inside it.
+    fn recognise(&mut self, place: &Cursor<'_>) -> Trust {
         let map = place.node;
-        let mut zone = place.zone;
+        let mut trust = place.trust;
         if !self.path.is_root()
             && let (Some(version), Some(kind)) = (map.text_of("apiVersion"), map.text_of("kind"))
             && (map.get("metadata").is_some() || map.get("spec").is_some())
         {
-            zone = self.enter_object(version.split_once('/').map_or("", |(group, _)| group), kind);
+            trust = self.enter_object(version.split_once('/').map_or("", |(group, _)| group), kind);
         }
-        if zone != Zone::Foreign && !self.is_pod(place) && self.has_pod_shape(map) {
+        if trust != Trust::Foreign && !self.is_pod(place) && self.has_pod_shape(map) {
             self.apply(rules::part("pod"), BY_POD);
         }
-        if zone != Zone::Closed {
-            self.apply(rules::part("anywhere"), if zone == Zone::Open { BY_IDIOM } else { BY_IDIOM.only_possible() });
+        if trust != Trust::RulesOnly {
+            self.apply(rules::part("anywhere"), if trust == Trust::Full { BY_IDIOM } else { BY_IDIOM.only_possible() });
         }
-        zone
+        trust
     }
 
-    fn is_pod(&self, place: &Place<'_>) -> bool {
+    fn is_pod(&self, place: &Cursor<'_>) -> bool {
         let pod = rules::part("pod");
         self.rules[place.first_rule..].iter().any(|&(rule, _)| std::ptr::eq(rule, pod))
     }
@@ -197,7 +199,7 @@ impl Walk<'_> {
     }
 
     /// Records the pod, selector, template or replica count that a map is or has.
-    fn note_structure(&mut self, place: &Place<'_>) {
+    fn note_structure(&mut self, place: &Cursor<'_>) {
         if self.is_pod(place) {
             self.note_pod(place);
         }
@@ -218,10 +220,10 @@ impl Walk<'_> {
         }
     }
 
-    fn note_pod(&mut self, place: &Place<'_>) {
+    fn note_pod(&mut self, place: &Cursor<'_>) {
         let is_pruned = place.parent_schema.is_some_and(prunes_labels);
         let metadata = match self.path.steps() {
-            [_] if self.nouns.own_kind == "Pod" => Some(FieldPath::of_keys(&["metadata"])),
+            [_] if self.kind_names.own_kind == "Pod" => Some(FieldPath::of_keys(&["metadata"])),
             _ if place.node.get("podMetadata").is_some() => Some(self.path.child("podMetadata")),
             [template @ .., Step::Key(key)] if key == "spec" && !template.is_empty() && !is_pruned => {
                 Some(template.iter().cloned().chain(["metadata".into()]).collect())
@@ -239,14 +241,14 @@ impl Walk<'_> {
         self.sites.annotations.push(MetadataSite { path: metadata.child("annotations"), create: true });
     }
 
-    fn visit_scalar(&mut self, place: &Place<'_>) {
+    fn visit_scalar(&mut self, place: &Cursor<'_>) {
         let Some(text) = place.node.as_str().filter(|text| !text.is_empty()) else { return };
         let meaning = self.meaning(place);
-        let &Place { node, parent, schema, parent_schema, zone, .. } = place;
+        let &Cursor { node, parent, schema, parent_schema, trust, .. } = place;
         let field = Field { root: self.root, path: &self.path, node, text, parent, schema, parent_schema };
         match meaning {
-            Some((Meaning::Zone(_) | Meaning::Selector(..), _)) | None => {
-                guess(&field, zone, self.nouns, &mut self.sites)
+            Some((Meaning::Trust(_) | Meaning::Selector(..), _)) | None => {
+                guess(&field, trust, self.kind_names, &mut self.sites)
             }
             Some((meaning, evidence)) => record(&field, meaning, evidence, &mut self.sites),
         }
@@ -280,7 +282,7 @@ fn record(field: &Field<'_>, meaning: &Meaning, evidence: Evidence, sites: &mut 
         Meaning::MakesFamily => sites.made.push(Made::Family(field.text.into())),
         Meaning::Text => mentions::in_text(field, &mut sites.fields),
         Meaning::File => mentions::in_file(field, &mut sites.fields),
-        Meaning::Variable | Meaning::Selector(..) | Meaning::Template | Meaning::ArgoHelm | Meaning::Zone(_) => {}
+        Meaning::Variable | Meaning::Selector(..) | Meaning::Template | Meaning::ArgoHelm | Meaning::Trust(_) => {}
     }
 }
 
@@ -309,13 +311,13 @@ fn has_free_keys(key: &str) -> bool {
     key.ends_with("Labels") || key.ends_with("Annotations")
 }
 
-fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
-    if zone == Zone::Closed || has_free_keys(field.parent_key()) || field.parent.entries().len() > MOST_FIELDS {
+fn guess(field: &Field<'_>, trust: Trust, kind_names: &KindNames<'_>, sites: &mut Sites) {
+    if trust == Trust::RulesOnly || has_free_keys(field.parent_key()) || field.parent.entries().len() > MOST_FIELDS {
         return;
     }
-    let image = guess_image::guess(field, zone, nouns.own_kind).map(|evidence| field.site(Role::Image, evidence));
+    let image = guess_image::guess(field, trust, kind_names.own_kind).map(|evidence| field.site(Role::Image, evidence));
     let reference = || {
-        let (target, evidence) = guess_reference::guess(field, zone, nouns)?;
+        let (target, evidence) = guess_reference::guess(field, trust, kind_names)?;
         field.reference(&ReferenceRule::to(target), evidence)
     };
     // Of two readings the surer one wins, and the image when they tie.
@@ -323,7 +325,7 @@ fn guess(field: &Field<'_>, zone: Zone, nouns: &Nouns<'_>, sites: &mut Sites) {
         Some(image) if image.confidence != Confidence::Possible => Some(image),
         image => image.into_iter().chain(reference()).min_by_key(|site| site.confidence),
     };
-    if zone == Zone::Open && site.as_ref().is_none_or(|site| site.confidence == Confidence::Possible) {
+    if trust == Trust::Full && site.as_ref().is_none_or(|site| site.confidence == Confidence::Possible) {
         sites.candidates.extend(candidate::candidates(field));
     }
     sites.fields.extend(site);

@@ -1,4 +1,4 @@
-//! The words of a field's name.
+//! The words of a field's name, and of an API group.
 
 /// `serverTLSSecret`, `server_tls_secret` and `SERVER-TLS-SECRET` are all `server`, `tls`, `secret`.
 pub(super) fn words(name: &str) -> Vec<String> {
@@ -63,6 +63,13 @@ pub(super) fn strip_last<'a>(words: &'a [String], endings: &[&str]) -> Option<&'
 pub(super) fn capitalized(words: &[String]) -> String {
     let capitalize = |word: &String| word[..1].to_ascii_uppercase() + &word[1..];
     words.iter().map(capitalize).collect()
+}
+
+/// What the groups of one project share: `fluxcd.io` for `source.toolkit.fluxcd.io`.
+pub(super) fn domain(group: &str) -> &str {
+    // Many unrelated projects live under these two.
+    let labels = if group.ends_with(".k8s.io") || group.ends_with(".x-k8s.io") { 3 } else { 2 };
+    group.rmatch_indices('.').nth(labels - 1).map_or(group, |(dot, _)| &group[dot + 1..])
 }
 
 #[cfg(test)]

@@ -1,4 +1,11 @@
 //! Kubernetes objects: their identities, images and selectors, and the record of what changed them.
+//!
+//! An [`Object`] is an untyped tree, the tree that its file holds, and a list of [`Change`]s that lead from one to the other.
+//!
+//! Invariants:
+//! - A field that we do not know survives every operation.
+//! - Every write names its [`Cause`], and every value keeps a span, so a finding can point at the rule that set it.
+//! - A fault in a text can make `secrets` hide more, and never less.
 
 mod change;
 #[cfg(test)]

@@ -157,7 +157,7 @@ impl Object {
         ObjectId { kind: self.kind().into(), group: self.group().into(), namespace, name: self.name().into() }
     }
 
-    /// Whether it is a Secret, or would be but for a slip in its `kind` or `apiVersion`.
+    /// Whether it is a Secret, or would be but for a typo in its `kind` or `apiVersion`.
     pub fn may_be_secret(&self) -> bool {
         super::secrets::is_like_secret(self.kind()) && !self.group().contains('.')
     }

@@ -51,7 +51,11 @@ impl FileContents {
             && root.get("items").is_some_and(|items| items.is_null() || items.as_list().is_some());
         match (api_version, kind) {
             _ if TOOL_GROUPS.contains(&group) || is_kubeconfig => self.other_documents += 1,
-            _ if is_list => root.get("items").map_or(&[][..], Node::items).iter().for_each(|item| self.read(item)),
+            _ if is_list => {
+                for item in root.get("items").map_or(&[][..], Node::items) {
+                    self.read(item);
+                }
+            }
             (Some(_), Some(_)) => self.objects.push(Arc::new(Object::written(root.clone()))),
             (Some(_), None) if root.get("metadata").is_some() => self.lacks(root, "kind"),
             (None, Some(_)) if root.get("metadata").is_some() => self.lacks(root, "apiVersion"),
@@ -64,7 +68,7 @@ impl FileContents {
         let message = format!("this object has no `{key}`, so kubectl refuses it");
         let mut finding = Object::written(root.clone()).finding(Code::InvalidField, &path, message);
         let keys = root.entries().iter().map(|entry| entry.key.text.as_str()).filter(|&written| written != key);
-        finding.help = crate::source::nearest(key, keys).map(|slip| format!("`{slip}` is probably meant as `{key}`"));
+        finding.help = crate::source::nearest(key, keys).map(|typo| format!("`{typo}` is probably meant as `{key}`"));
         self.findings.push(finding);
     }
 }

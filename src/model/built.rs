@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::judgement::{Earlier, Judgement};
+use super::check_results::{CheckResults, FormerResults};
 use super::peers::{Fingerprints, PeerChange, PeerView};
 use super::schemas::SchemaView;
 use super::{Config, Snapshot};
@@ -167,9 +167,9 @@ pub struct Built {
     pub(super) lifetime: Lifetime,
     config: Arc<Config>,
     cluster: Option<Arc<ClusterState>>,
-    earlier: Mutex<Option<Earlier>>,
-    judgement: OnceLock<Arc<Judgement>>,
-    /// For those who ask before there is a judgement, which costs more.
+    earlier: Mutex<Option<FormerResults>>,
+    results: OnceLock<Arc<CheckResults>>,
+    /// For callers that need no other findings, since the checks cost more.
     misses: OnceLock<Vec<Arc<Miss>>>,
 }
 
@@ -195,15 +195,17 @@ impl Built {
                 && contents.is_indexed_like(former)
                 && Arc::ptr_eq(&former.config, &config)
         });
-        let earlier = former.and_then(|(former, change)| match former.judgement.get() {
-            Some(judgement) => Some(Earlier { judgement: judgement.clone(), peers: change }),
-            None => former.earlier().clone().map(|earlier| Earlier { peers: earlier.peers.max(change), ..earlier }),
+        let earlier = former.and_then(|(former, change)| match former.results.get() {
+            Some(results) => Some(FormerResults { results: results.clone(), peers: change }),
+            None => {
+                former.earlier().clone().map(|earlier| FormerResults { peers: earlier.peers.max(change), ..earlier })
+            }
         });
-        let (judgement, misses) = Default::default();
-        Self { contents, peers, lifetime, config, cluster, earlier: earlier.into(), judgement, misses }
+        let (results, misses) = Default::default();
+        Self { contents, peers, lifetime, config, cluster, earlier: earlier.into(), results, misses }
     }
 
-    fn earlier(&self) -> std::sync::MutexGuard<'_, Option<Earlier>> {
+    fn earlier(&self) -> std::sync::MutexGuard<'_, Option<FormerResults>> {
         self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -215,21 +217,22 @@ impl Built {
             external: &self.config.external,
             cluster: self.cluster.as_deref(),
             peers: &self.peers,
-            validated: (self.peers.has_company() || self.lifetime == Lifetime::Updated).then_some(&self.view.validated),
+            validated: (self.peers.has_other_targets() || self.lifetime == Lifetime::Updated)
+                .then_some(&self.view.validated),
         }
     }
 
-    fn judgement(&self) -> &Judgement {
-        once::<Arc<_>>(&self.judgement, || {
+    fn results(&self) -> &CheckResults {
+        once::<Arc<_>>(&self.results, || {
             let earlier = self.earlier().take();
-            Judgement::of(self, earlier)
+            CheckResults::of(self, earlier)
         })
     }
 
     /// The fields that a rewrite should have changed and did not, in the order of the objects.
     pub fn misses(&self) -> &[Arc<Miss>] {
-        match self.judgement.get() {
-            Some(judgement) => &judgement.misses,
+        match self.results.get() {
+            Some(results) => &results.misses,
             None => {
                 once::<Vec<_>>(&self.misses, || Review::new(self.inventory()).all_misses(&self.build, self.inventory()))
             }
@@ -243,7 +246,7 @@ impl Built {
 
     /// Misses, remarks and what the checks find, apart from the build's own findings and gaps.
     pub fn findings(&self) -> &[Arc<Finding>] {
-        &self.judgement().findings
+        &self.results().findings
     }
 }
 

@@ -12,32 +12,16 @@ use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
 use super::survey::Survey;
 use super::{
-    Built, CONFIG_FILE, Config, Coverage, FileStore, Settings, SkipReason, Snapshot, absolute, environments, relative,
+    Built, CONFIG_FILE, Config, Coverage, FileStore, OpenError, Settings, SkipReason, Snapshot, absolute, environments,
 };
 use crate::deploy::{
     BuildRequest, Environment, FileChanges, GitState, Mode, Stage, Target, TargetKind, Tree, TreeNode, TreeRequest,
 };
 use crate::manifest::Object;
 use crate::rewrite::Recipe;
-use crate::source::{EntryKind, Finding, ReadError, Revision, map_in_turn};
+use crate::source::{EntryKind, Finding, Revision, map_in_turn};
 use crate::tools::{Programs, kustomize};
 use crate::yaml::{Memo, Reads};
-
-/// Nothing could be opened. Faults inside files are findings instead.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum OpenError {
-    #[error("cannot open {}: {cause}", relative(path, &absolute(".".as_ref())))]
-    Path { path: PathBuf, cause: ReadError },
-    #[error("{wanted} is not a target here; the targets are: {}", known.join(", "))]
-    NoSuchTarget { wanted: String, known: Vec<String> },
-    #[error("`{wanted}` is not an environment here; {}", match known.is_empty() {
-        true => format!("there are none; Flux, Argo CD or `environments` in {CONFIG_FILE} would give some"),
-        false => format!("the environments are: {}", known.join(", ")),
-    })]
-    NoSuchEnvironment { wanted: String, known: Vec<String> },
-    #[error("no recipe named `{wanted}` is saved in {CONFIG_FILE}")]
-    NoSuchRecipe { wanted: String },
-}
 
 pub struct Inputs {
     pub settings: Arc<Settings>,

@@ -2,10 +2,20 @@
 //!
 //! A [`Snapshot`] is a pure function of the settings and the files. Given the former snapshot, it keeps each survey
 //! answer, build and check whose recorded reads are unchanged, so it equals a snapshot made from nothing.
+//!
+//! `load` makes one: `survey` sorts the files into targets, `deploy` builds their tree, and `schemas` gives each its
+//! CRDs. A [`Built`] is one target; its index and findings are worked out when first asked for. `peers` looks up
+//! objects in the targets that are deployed with it, and `siblings` lets the overlays of one base share their checks.
+//!
+//! Invariants:
+//! - All reads go through the [`FileStore`], and all programs through `Programs`. Nothing here writes.
+//! - The scope narrows what is shown, never what is known.
+//! - Findings and plans pass through the [`Masker`] before they are shown.
 
 mod argocd_links;
 mod built;
 mod charts;
+mod check_results;
 mod cluster_kinds;
 mod config;
 mod edited;
@@ -15,9 +25,9 @@ mod findings;
 mod fixes;
 mod flux_links;
 mod images;
-mod judgement;
 mod load;
 mod masking;
+mod open_error;
 mod peers;
 mod pull;
 mod rendering;
@@ -35,8 +45,9 @@ pub use file_store::FileStore;
 pub use findings::Reported;
 pub use fixes::Remedy;
 pub use images::ImageUse;
-pub use load::{Inputs, OpenError};
+pub use load::Inputs;
 pub use masking::Masker;
+pub use open_error::OpenError;
 pub use rendering::as_one_stream;
 pub use settings::{Coverage, Settings, absolute, relative};
 pub use snapshot::Snapshot;

@@ -143,20 +143,20 @@ impl PeerView {
         &self.group.members[self.position]
     }
 
-    pub fn has_company(&self) -> bool {
+    pub fn has_other_targets(&self) -> bool {
         self.group.members.len() > 1
     }
 
     /// Indexes all targets. Left to the first of many parallel checks, that work would be started many times.
     pub fn prepare(&self) {
-        if self.has_company() {
+        if self.has_other_targets() {
             self.group.directory();
         }
     }
 
     /// None for a target without siblings. `context` is this target's.
     pub fn shared_checks(&self, context: &Context<'_>) -> Option<&SharedChecks> {
-        if !self.has_company() {
+        if !self.has_other_targets() {
             return None;
         }
         let first = self.group.directory().first_siblings[self.position]?;
@@ -184,7 +184,7 @@ impl PeerView {
 
 impl Peers for PeerView {
     fn with(&self, key: IndexKey) -> Vec<Peer<'_>> {
-        if !self.has_company() {
+        if !self.has_other_targets() {
             return Vec::new();
         }
         let holders = self.holders().by_key.get(&key).into_iter().flatten().map(|&position| position as usize);
@@ -198,7 +198,7 @@ impl Peers for PeerView {
     fn may_hide(&self, namespace: Option<&str>) -> bool {
         let hides_it = |(position, hides): &(usize, Hides)| hides.covers(namespace) && self.is_peer(*position);
         self.own_contents().gaps().any(|gap| gap.hides.covers(namespace))
-            || self.has_company() && self.holders().gaps.iter().any(hides_it)
+            || self.has_other_targets() && self.holders().gaps.iter().any(hides_it)
     }
 
     fn placement(&self) -> Placement {

@@ -66,10 +66,9 @@ fn join_files(files: &[(Arc<ParsedFile>, String)]) -> String {
     for (position, (file, text)) in files.iter().filter(|(file, _)| !file.documents.is_empty()).enumerate() {
         if file.is_json() {
             // A stream that starts with a brace would be taken for JSON throughout.
-            parse_str(text, Dialect::Kubectl)
-                .documents
-                .iter()
-                .for_each(|document| add(text[document.range.clone()].trim(), true));
+            for document in parse_str(text, Dialect::Kubectl).documents {
+                add(text[document.range].trim(), true);
+            }
         } else {
             add(text, position > 0);
         }

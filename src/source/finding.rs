@@ -34,7 +34,7 @@ pub struct Related {
     pub label: String,
 }
 
-/// A remedy that can be turned into file edits on request.
+/// What a quick fix would do. It is turned into file edits on request.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fix {
     Replace {

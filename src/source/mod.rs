@@ -1,4 +1,12 @@
 //! Files, places in them, findings, and the trait through which everything reads.
+//!
+//! A [`FileId`] names a path, a [`SourceText`] is that file's decoded text, and a [`Span`] a range of it. Every problem
+//! is a [`Finding`] with a span and a [`Code`]. Files come from [`Sources`], whose [`Revision`] tells caches what changed.
+//!
+//! Invariants:
+//! - An id means the same path for the life of the process, so spans can be compared across snapshots.
+//! - A text encodes back to the bytes that it was decoded from.
+//! - Every bound on input is in [`limits`].
 
 mod code;
 mod file;
@@ -8,6 +16,7 @@ pub mod limits;
 mod memory;
 mod panics;
 mod parallel;
+mod read_error;
 mod revision;
 mod sources;
 mod span;
@@ -22,8 +31,9 @@ pub use finding::{Finding, Fix, Subject};
 pub use memory::MemorySources;
 pub use panics::catch_panic;
 pub use parallel::map_in_turn;
+pub use read_error::ReadError;
 pub use revision::{Revision, SharedRevision};
-pub use sources::{EntryKind, ReadError, Sources};
+pub use sources::{EntryKind, Sources};
 pub use span::Span;
 pub use text::{Position, SourceText, TextEdit, apply_edits};
 pub use update::FileUpdate;

@@ -1,4 +1,4 @@
-//! A stretch of one file.
+//! A byte range in one file.
 
 use std::ops::Range;
 

@@ -7,7 +7,7 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The candidate that `typed` is most likely a slip for, if any is close.
+/// The candidate that `typed` is most likely a misspelling of, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let allowed = (typed.len() / 4).clamp(1, 3);
@@ -20,7 +20,7 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, candidate)| candidate)
 }
 
-/// Without the ends that both share, which are most of two image names and cost the square of their length.
+/// The edit distance. It takes quadratic time, so the shared start and end, which are most of an image name, are cut first.
 fn distance(a: &str, b: &str) -> usize {
     fn shared(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
         a.zip(b).take_while(|(a, b)| a == b).map(|(same, _)| same.len_utf8()).sum()
@@ -30,16 +30,18 @@ fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a[start..a.len() - end], &b[start..b.len() - end])
 }
 
-/// Escapes what could steer a terminal or reorder text, and what XML cannot hold. Line feeds and tabs stay.
+/// Escapes what could control a terminal or reorder text, and what XML cannot hold. Line feeds and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
+    let is_unsafe = |c: char| {
         (c.is_control() && !matches!(c, '\n' | '\t'))
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
-    if !text.contains(steers) {
+    if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect())
+    Cow::Owned(
+        text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect(),
+    )
 }
 
 /// As [`printable`], with line feeds escaped too.

@@ -32,29 +32,29 @@ pub enum Collection {
 
 /// What a value amounts to once its aliases are expanded.
 #[derive(Clone, Copy, Default)]
-struct Weight {
+struct ExpandedSize {
     nodes: usize,
     bytes: usize,
     height: usize,
 }
 
-struct Open {
+struct OpenCollection {
     collection: Collection,
     style: Style,
     span: Span,
     anchor: Option<String>,
     first_child: usize,
-    weight: Weight,
+    size: ExpandedSize,
 }
 
 /// Serves all documents of a file, which share one alias budget.
 pub struct Builder {
     pub dialect: Dialect,
     merge_keys: MergeKeys,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     children: Vec<Node>,
-    anchors: FxHashMap<String, (Node, Weight)>,
-    expanded: Weight,
+    anchors: FxHashMap<String, (Node, ExpandedSize)>,
+    expanded: ExpandedSize,
     /// The keys and values that the text has spelled out so far.
     written: usize,
     /// Faults that leave the document usable.
@@ -87,18 +87,18 @@ impl Builder {
         let text = node.text().unwrap_or_default();
         self.written += 1;
         self.depends_on_dialect |= node.style == Style::Plain && ScalarKind::depends_on_dialect(text);
-        let weight = Weight { nodes: 1, bytes: text.len(), height: 0 };
-        self.add(node, weight, anchor);
+        let size = ExpandedSize { nodes: 1, bytes: text.len(), height: 0 };
+        self.add(node, size, anchor);
     }
 
     pub fn alias(&mut self, name: &str, span: Span) -> Result<(), Fault> {
-        let Some((node, weight)) = self.anchors.get(name).cloned() else {
+        let Some((node, size)) = self.anchors.get(name).cloned() else {
             let inside_itself = self.open.iter().any(|open| open.anchor.as_deref() == Some(name));
             let cause = if inside_itself { "is inside the value that it names" } else { "has no anchor before it" };
             return Err(syntax_fault(span, format!("the alias `*{name}` {cause}")));
         };
-        self.expanded.nodes += weight.nodes;
-        self.expanded.bytes += weight.bytes;
+        self.expanded.nodes += size.nodes;
+        self.expanded.bytes += size.bytes;
         self.written += 1;
         let nodes = limits::TREE_VALUES.min(limits::ALIAS_ALLOWANCE + limits::ALIAS_RATIO * self.written);
         if self.expanded.nodes > nodes || self.expanded.bytes > limits::TREE_BYTES {
@@ -108,8 +108,8 @@ impl Builder {
             );
             return Err(Box::new(Finding::new(Code::LimitExceeded, span, message)));
         }
-        self.check_nesting(weight.height, span)?;
-        self.add(Node { span, is_alias: true, ..node }, weight, None);
+        self.check_nesting(size.height, span)?;
+        self.add(Node { span, is_alias: true, ..node }, size, None);
         Ok(())
     }
 
@@ -122,8 +122,8 @@ impl Builder {
     ) -> Result<(), Fault> {
         self.check_nesting(1, span)?;
         self.written += 1;
-        let weight = Weight { nodes: 1, bytes: 0, height: 1 };
-        self.open.push(Open { collection, style, span, anchor, first_child: self.children.len(), weight });
+        let size = ExpandedSize { nodes: 1, bytes: 0, height: 1 };
+        self.open.push(OpenCollection { collection, style, span, anchor, first_child: self.children.len(), size });
         Ok(())
     }
 
@@ -137,7 +137,7 @@ impl Builder {
             Collection::Map => Value::Map(Arc::new(self.take_map(open.first_child)?)),
         };
         let node = Node { value, span: Span { end, ..open.span }, style: open.style, is_alias: false };
-        self.add(node, open.weight, open.anchor);
+        self.add(node, open.size, open.anchor);
         Ok(())
     }
 
@@ -149,14 +149,14 @@ impl Builder {
         Err(Box::new(Finding::new(Code::LimitExceeded, span, message)))
     }
 
-    fn add(&mut self, node: Node, weight: Weight, anchor: Option<String>) {
+    fn add(&mut self, node: Node, size: ExpandedSize, anchor: Option<String>) {
         if let Some(anchor) = anchor {
-            self.anchors.insert(anchor, (node.clone(), weight));
+            self.anchors.insert(anchor, (node.clone(), size));
         }
         if let Some(parent) = self.open.last_mut() {
-            parent.weight.nodes += weight.nodes;
-            parent.weight.bytes += weight.bytes;
-            parent.weight.height = parent.weight.height.max(weight.height + 1);
+            parent.size.nodes += size.nodes;
+            parent.size.bytes += size.bytes;
+            parent.size.height = parent.size.height.max(size.height + 1);
         }
         self.children.push(node);
     }

@@ -1,4 +1,4 @@
-//! The one boundary to the YAML parser.
+//! Turns the YAML parser's events into calls to the tree builder.
 
 use std::ops::Range;
 use std::panic::AssertUnwindSafe;
@@ -52,7 +52,7 @@ impl Reader<'_> {
 
     /// The parser refuses these too, but without saying where.
     fn reject_control_characters(&self) -> Result<(), Fault> {
-        if self.text().bytes().fold(true, |tame, b| tame & (matches!(b, b' '..=b'~' | b'\n' | b'\r' | b'\t'))) {
+        if self.text().bytes().fold(true, |is_ascii, b| is_ascii & (matches!(b, b' '..=b'~' | b'\n' | b'\r' | b'\t'))) {
             return Ok(());
         }
         let banned = |c: char| (c.is_control() && !"\n\r\t\u{85}".contains(c)) || matches!(c, '\u{fffe}' | '\u{ffff}');

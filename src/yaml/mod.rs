@@ -7,7 +7,7 @@
 //! - A node keeps the span of the text that it came from, wherever it is copied. Equality ignores spans and styles.
 //! - Trees share their collections. A write copies only the path to what it changes.
 //! - A parsed tree is within the limits on depth and size, so code may recurse over it. Code that grows a tree by a
-//!   user's rule calls [`check_path_length`] before it follows a path, and [`check_size`] after it copies a value.
+//!   user's rule calls [`check_path_length`] before it follows a path, and holds the result to a [`Size`].
 //! - A broken document gives a finding, and the file's other documents are still read.
 
 mod builder;

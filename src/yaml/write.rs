@@ -18,7 +18,7 @@ pub(super) enum Context {
     Flow,
 }
 
-/// The habits of the text that is being added to.
+/// The formatting of the text that is being added to.
 #[derive(Clone, Copy)]
 pub(super) struct Writer {
     pub newline: &'static str,

@@ -5,13 +5,14 @@
 //! but the keys and the values that are known to be harmless. A fault in the text can so hide more, and never less.
 
 mod regions;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use std::ops::Range;
 
-pub use self::regions::is_like_secret;
+pub use self::spelling::is_like_secret;
 use crate::source::{SourceText, TextEdit, apply_edits};
 
 /// Stands for a value of any length.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::spelling::{is_data_key, is_like, is_like_secret, is_secret_kind};
 use crate::yaml::{Dialect, Node, parse_str};
 
 /// YAML in a string in a string is still parsed. Deeper, any sign of a Secret is enough.
@@ -21,24 +22,6 @@ static SECRET_KEY: LazyLock<Regex> =
 static OPERATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)\bop[\\"' \t]*:"#));
 static DATA_POINTER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)[ :"']/\w*data\b"#));
 
-/// `Secret`, or a slip for it.
-pub fn is_like_secret(kind: &str) -> bool {
-    kind == "Secret" || is_like(kind, "secret")
-}
-
-/// `meant` is in lower case.
-fn is_like(word: &str, meant: &str) -> bool {
-    word.len().abs_diff(meant.len()) <= 2 && strsim::osa_distance(&word.to_ascii_lowercase(), meant) <= 2
-}
-
-fn is_secret_kind(kind: &str) -> bool {
-    is_like_secret(kind) || is_like(kind, "secretgenerator")
-}
-
-pub(super) fn is_data_key(key: &str) -> bool {
-    key.eq_ignore_ascii_case("data") || is_like(key, "stringdata")
-}
-
 /// In order, and not overlapping.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     find_at_depth(text, 0)
@@ -49,12 +32,12 @@ fn find_at_depth(text: &str, depth: usize) -> Vec<Range<usize>> {
     let mut follows_secret = false;
     for range in documents(text) {
         let document = &text[range.clone()];
-        let signs = Signs::of(document);
+        let indicators = Indicators::of(document);
         // A stray `---` cuts a Secret in two, and leaves the second half without a kind.
-        let may_be_rest = follows_secret && signs.first_kind.is_none();
+        let may_be_rest = follows_secret && indicators.first_kind.is_none();
         let regions = match may_be_rest {
             true => std::iter::once(0..document.len()).collect(),
-            false => in_document(document, &signs, depth),
+            false => in_document(document, &indicators, depth),
         };
         follows_secret = !may_be_rest && !regions.is_empty();
         found.extend(regions.into_iter().map(|region| range.start + region.start..range.start + region.end));
@@ -77,7 +60,7 @@ fn documents(text: &str) -> Vec<Range<usize>> {
 }
 
 /// What a search of a document's text tells, without parsing it.
-struct Signs<'a> {
+struct Indicators<'a> {
     first_kind: Option<&'a str>,
     /// Which a reference to a Secret does too.
     names_secret_kind: bool,
@@ -88,7 +71,7 @@ struct Signs<'a> {
     has_data_of_no_kind: bool,
 }
 
-impl<'a> Signs<'a> {
+impl<'a> Indicators<'a> {
     fn of(text: &'a str) -> Self {
         let last_word = |found: regex::Match<'a>| found.as_str().rsplit(|c: char| !c.is_ascii_alphabetic()).next();
         let kinds: Vec<_> = KIND.find_iter(text).filter_map(last_word).collect();
@@ -119,19 +102,19 @@ fn holds_objects(kind: &str) -> bool {
     kind.ends_with("List") || matches!(kind, "Kustomization" | "Component")
 }
 
-fn in_document(text: &str, signs: &Signs<'_>, depth: usize) -> Vec<Range<usize>> {
-    if !signs.has_secret_field && !signs.names_secret_kind && !signs.has_data_of_no_kind {
+fn in_document(text: &str, indicators: &Indicators<'_>, depth: usize) -> Vec<Range<usize>> {
+    if !indicators.has_secret_field && !indicators.names_secret_kind && !indicators.has_data_of_no_kind {
         return Vec::new();
     }
     let parsed = (depth <= DEEPEST_EMBEDDING).then(|| parse_str(text, Dialect::Kubectl));
     let Some(parsed) = parsed.filter(|parsed| parsed.findings.is_empty()) else {
-        return signs.are_enough(depth).then_some(0..text.len()).into_iter().collect();
+        return indicators.are_enough(depth).then_some(0..text.len()).into_iter().collect();
     };
     let mut regions = commented_secrets(text);
     for document in &parsed.documents {
         let root = &document.root;
         let is_text = root.as_scalar().is_some();
-        if is_secret_document(root, signs) || (is_text && signs.are_enough(depth)) {
+        if is_secret_document(root, indicators) || (is_text && indicators.are_enough(depth)) {
             regions.push(document.range.clone());
             continue;
         }
@@ -148,13 +131,13 @@ fn in_document(text: &str, signs: &Signs<'_>, depth: usize) -> Vec<Range<usize>>
     merged_with_comments(text, regions)
 }
 
-fn is_secret_document(root: &Node, signs: &Signs<'_>) -> bool {
+fn is_secret_document(root: &Node, indicators: &Indicators<'_>) -> bool {
     let has_data = root.entries().iter().any(|entry| is_data_key(&entry.key.text));
     let is_custom = root.text_of("apiVersion").is_some_and(|version| version.contains('.'));
     match root.text_of("kind").filter(|kind| kind.chars().all(|c| c.is_ascii_alphanumeric()) && !kind.is_empty()) {
         Some(kind) => is_secret_kind(kind) && (has_data || !is_custom),
         None if has_data => root.get("metadata").or(root.get("apiVersion")).is_some(),
-        None => root.get("metadata").is_some() && signs.names_secret_kind,
+        None => root.get("metadata").is_some() && indicators.names_secret_kind,
     }
 }
 
@@ -218,8 +201,8 @@ fn commented_secrets(text: &str) -> Vec<Range<usize>> {
     let is_comment = |line: &Range<usize>| text[line.clone()].starts_with('#');
     let runs = lines.chunk_by(|a, b| is_comment(a) == is_comment(b)).filter(|run| is_comment(&run[0]));
     let holds_secret = |run: &Range<usize>| {
-        let signs = Signs::of(&text[run.clone()]);
-        (signs.names_secret_kind && signs.has_data) || SECRET_KEY.is_match(&text[run.clone()])
+        let indicators = Indicators::of(&text[run.clone()]);
+        (indicators.names_secret_kind && indicators.has_data) || SECRET_KEY.is_match(&text[run.clone()])
     };
     runs.map(|run| run[0].start..run[run.len() - 1].end).filter(holds_secret).collect()
 }

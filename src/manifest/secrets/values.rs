@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::regions::is_data_key;
+use super::spelling::is_data_key;
 
 /// A region that starts further into its line than this is in a flow collection, where columns do not count.
 const FURTHEST_COLUMN: usize = 400;

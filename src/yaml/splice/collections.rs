@@ -81,7 +81,9 @@ impl Splicer<'_> {
     fn inherited(&self, entries: &[Entry], position: usize, wanted: &Map) -> Option<Inherited> {
         let sources = self.resolve_merge(&entries[position].value)?;
         let sources = sources.as_list().unwrap_or(std::slice::from_ref(&sources));
-        sources.iter().all(|source| source.as_map().is_some()).then_some(())?;
+        if sources.iter().any(|source| source.as_map().is_none()) {
+            return None;
+        }
         let provided = sources.iter().rev().flat_map(Node::entries);
         let inherited: Inherited = provided.map(|entry| (entry.key.text.clone(), entry.value.clone())).collect();
         let is_overridden = |entry: &Entry| {

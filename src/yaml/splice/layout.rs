@@ -1,4 +1,4 @@
-//! Reading off the text what the tree does not record: columns, dashes, anchors and habits.
+//! Reading off the text what the tree does not record: columns, dashes, anchors and indentation.
 
 use crate::yaml::write::Writer;
 use crate::yaml::{FieldPath, Node, Style};

@@ -111,19 +111,25 @@ impl<'a> Splicer<'a> {
     fn update_words(&mut self, old: &Node, new: &Node) -> Option<()> {
         let words = |text: &'_ str| text.split_inclusive(char::is_whitespace).map(str::to_owned).collect::<Vec<_>>();
         let (before, after) = (words(old.as_str()?), words(new.as_str()?));
-        (self.writer.quoting == Quoting::WhereNeeded && before.len() == after.len()).then_some(())?;
+        if self.writer.quoting != Quoting::WhereNeeded || before.len() != after.len() {
+            return None;
+        }
         let mut searched = self.layout.next_token(old.span.start as usize);
         let mut edits = Vec::new();
         for (before, after) in before.iter().zip(&after) {
             let (word, replacement) = (before.trim_end(), after.trim_end());
-            (before[word.len()..] == after[replacement.len()..]).then_some(())?;
+            if before[word.len()..] != after[replacement.len()..] {
+                return None;
+            }
             let start = searched + self.layout.text.get(searched..old.span.end as usize)?.find(word)?;
             searched = start + word.len();
             if word != replacement {
                 edits.push((start..searched, replacement.to_owned()));
             }
         }
-        edits.into_iter().for_each(|(range, text)| self.edit(range, text));
+        for (range, text) in edits {
+            self.edit(range, text);
+        }
         Some(())
     }
 

@@ -1,5 +1,7 @@
 //! The objects of one target with their sites, indexed so that references and selectors resolve at once.
 
+mod confirm;
+
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -7,15 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::alternatives::Alternatives;
 use super::index::{Index, IndexKey, former_names, stems};
-use super::nouns::fits_guess;
+use super::kind_names::fits_guess;
 use super::reads::{ObjectReads, Recorder};
-use super::scan::domain;
-use super::{Discovery, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites, candidate, is_built_in};
+use super::words::domain;
+use super::{Discovery, ObjectIndex, PodSite, Referent, SelectorRole, SelectorSite, Site, Sites, is_built_in};
 use crate::manifest::{Object, Selector};
-
-/// A position in an [`Inventory`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ObjectIndex(pub usize);
 
 /// For each object, who refers to it and from which of their fields.
 type Referrers = FxHashMap<ObjectIndex, Vec<(ObjectIndex, usize)>>;
@@ -61,7 +59,7 @@ impl Inventory {
         let is_relabelled_service = object.kind() == "Service" && old_object.labels() != object.labels();
         let has_same_names = old_object.id() == object.id()
             && former_names(&old_object).eq(former_names(&object))
-            && candidate::inner_names(&old_object).eq(candidate::inner_names(&object));
+            && confirm::inner_names(&old_object).eq(confirm::inner_names(&object));
         if !has_same_names || old.made != sites.made || !has_same_pods || is_relabelled_service {
             let alternatives = self.index.alternatives.as_ref().map(|_| Alternatives::among(&self.objects));
             *self = Self::indexed(self.objects.to_vec(), alternatives, discovery);
@@ -89,7 +87,7 @@ impl Inventory {
     }
 
     fn confirm_candidates(&mut self, index: ObjectIndex) {
-        if let Some(sites) = candidate::confirmed(self, index) {
+        if let Some(sites) = confirm::confirmed(self, index) {
             Arc::make_mut(&mut self.sites)[index.0] = Arc::new(sites);
         }
     }

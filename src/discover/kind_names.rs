@@ -1,31 +1,31 @@
-//! The kinds that a field's name or description can be speaking of.
+//! The kinds that a field's name or description can mean.
 
 use smol_str::SmolStr;
 
-use super::meaning::Target;
+use super::meaning::ReferentKind;
 use super::words::{capitalized, singular_words, strip_last, words};
 
-/// Where a word can be trusted to mean a kind.
+/// Whether a word may mean something else than a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Usage {
-    /// Even alone, as in `storageClass: fast`.
-    Anywhere,
-    /// Before `Name` or `Ref`, or above `name`.
-    Named,
-    /// It has other meanings too, so only before `Ref`, or above a lone `name`.
-    Ambiguous,
+pub(super) enum Ambiguity {
+    /// It means the kind even alone, as in `storageClass: fast`.
+    Never,
+    /// It means the kind before `Name` or `Ref`, or above `name`.
+    WhenAlone,
+    /// It means the kind only before `Ref`, or above a lone `name`.
+    Often,
 }
 
-pub(super) struct Noun {
-    pub target: Target,
-    pub usage: Usage,
+pub(super) struct KindName {
+    pub target: ReferentKind,
+    pub ambiguity: Ambiguity,
 }
 
-impl Noun {
+impl KindName {
     /// A kind of several words, such as ClusterQueue, seldom means anything else.
     pub fn stands_alone(&self) -> bool {
-        let is_compound = matches!(&self.target, Target::Kind { kind, .. } if words(kind).len() > 1);
-        self.usage == Usage::Anywhere || self.usage == Usage::Named && is_compound
+        let is_compound = matches!(&self.target, ReferentKind::Kind { kind, .. } if words(kind).len() > 1);
+        self.ambiguity == Ambiguity::Never || self.ambiguity == Ambiguity::WhenAlone && is_compound
     }
 }
 
@@ -69,41 +69,44 @@ const AFTER_A_KIND: &[&str] = &[
 ];
 
 /// The well-known kinds, and those around the object at hand.
-pub(super) struct Nouns<'a> {
+pub(super) struct KindNames<'a> {
     pub own_kind: &'a str,
     /// The kinds that CRDs at hand define in the object's API group and its neighbours.
     pub family: &'a [SmolStr],
 }
 
-impl Nouns<'_> {
+impl KindNames<'_> {
     /// The kind that `words` end in, the longest first.
-    pub fn ending(&self, words: &[String]) -> Option<Noun> {
+    pub fn ending(&self, words: &[String]) -> Option<KindName> {
         let longest = words.len().saturating_sub(5);
         (longest..words.len()).find_map(|start| self.exactly(&words[start..], start == 0))
     }
 
-    fn exactly(&self, phrase: &[String], is_whole_name: bool) -> Option<Noun> {
+    fn exactly(&self, phrase: &[String], is_whole_name: bool) -> Option<KindName> {
         let text = phrase.concat();
         let text = OTHER_SPELLINGS.iter().find(|(short, _)| *short == text).map_or(text.as_str(), |(_, kind)| kind);
-        let among = |kinds: &[&str], usage| {
+        let among = |kinds: &[&str], ambiguity| {
             let kind = kinds.iter().find(|kind| kind.eq_ignore_ascii_case(text))?;
-            let target = if usage == Usage::Ambiguous { self.completed(phrase) } else { Target::kind(kind) };
-            Some(Noun { target, usage })
+            let target = if ambiguity == Ambiguity::Often { self.completed(phrase) } else { ReferentKind::parse(kind) };
+            Some(KindName { target, ambiguity })
         };
         let in_family = || {
             let kind = self.family.iter().find(|kind| kind.eq_ignore_ascii_case(text))?;
             let is_distinct = phrase.len() > 1 || is_whole_name && self.is_about(kind);
-            Some(Noun { target: Target::kind(kind), usage: if is_distinct { Usage::Named } else { Usage::Ambiguous } })
+            Some(KindName {
+                target: ReferentKind::parse(kind),
+                ambiguity: if is_distinct { Ambiguity::WhenAlone } else { Ambiguity::Often },
+            })
         };
         let in_own_kind = || {
             let kind = capitalized(phrase);
             (is_whole_name && self.is_about(&kind))
-                .then(|| Noun { target: Target::Guess(kind.into()), usage: Usage::Named })
+                .then(|| KindName { target: ReferentKind::Guess(kind.into()), ambiguity: Ambiguity::WhenAlone })
         };
-        among(ANYWHERE, Usage::Anywhere)
-            .or_else(|| among(NAMED, Usage::Named))
+        among(ANYWHERE, Ambiguity::Never)
+            .or_else(|| among(NAMED, Ambiguity::WhenAlone))
             .or_else(in_family)
-            .or_else(|| among(AMBIGUOUS, Usage::Ambiguous))
+            .or_else(|| among(AMBIGUOUS, Ambiguity::Often))
             .or_else(in_own_kind)
     }
 
@@ -123,10 +126,10 @@ impl Nouns<'_> {
     }
 
     /// `phrase` as a kind, completed from the family if only one kind there ends in it.
-    pub fn completed(&self, phrase: &[String]) -> Target {
+    pub fn completed(&self, phrase: &[String]) -> ReferentKind {
         let mut relatives = self.relatives(phrase);
         let only = relatives.next().filter(|_| relatives.next().is_none());
-        Target::Guess(only.cloned().unwrap_or_else(|| capitalized(phrase).into()))
+        ReferentKind::Guess(only.cloned().unwrap_or_else(|| capitalized(phrase).into()))
     }
 
     /// A FleetAutoscaler is about a Fleet, so its `fleetName` is likely to name one.
@@ -135,14 +138,14 @@ impl Nouns<'_> {
     }
 
     /// The first kind that a description's opening sentence mentions.
-    pub fn mentioned(&self, description: &str) -> Option<Target> {
+    pub fn mentioned(&self, description: &str) -> Option<ReferentKind> {
         let words: Vec<_> = opening(description).collect();
         // The first word is by custom the field's own name.
-        (1..words.len()).find_map(|at| self.spelled(&words[at..])).map(|noun| noun.target)
+        (1..words.len()).find_map(|at| self.spelled(&words[at..])).map(|kind_name| kind_name.target)
     }
 
     /// The kind in an opening sentence such as "The name of an existing Secret with the password".
-    pub fn named_in(&self, description: &str) -> Option<Target> {
+    pub fn named_in(&self, description: &str) -> Option<ReferentKind> {
         const FILLERS: &[&str] = &["a", "an", "the", "existing", "kubernetes", "k8s", "referenced", "target", "tls"];
         let words: Vec<_> = opening(description).collect();
         let introduces = |pair: &[&str]| {
@@ -155,25 +158,25 @@ impl Nouns<'_> {
             at > 1 && words[at].starts_with("name") && !matches!(words[at - 1], "the" | "a" | "is" | "of");
         let rest = Some(&words[at + 2..]).filter(|_| !is_qualified)?;
         let rest = &rest[rest.iter().position(|word| !FILLERS.contains(&word.to_ascii_lowercase().as_str()))?..];
-        let noun = self.spelled(rest)?;
+        let kind_name = self.spelled(rest)?;
         // "The name of the Kafka topic" is not that of a Kafka, nor "the name of the Secret key" that of a Secret.
-        let ends_there = rest.get(1).is_none_or(|next| match noun.usage {
-            Usage::Anywhere => !PARTS.contains(next),
-            Usage::Named | Usage::Ambiguous => AFTER_A_KIND.contains(next),
+        let ends_there = rest.get(1).is_none_or(|next| match kind_name.ambiguity {
+            Ambiguity::Never => !PARTS.contains(next),
+            Ambiguity::WhenAlone | Ambiguity::Often => AFTER_A_KIND.contains(next),
         });
-        ends_there.then_some(noun.target)
+        ends_there.then_some(kind_name.target)
     }
 
     /// The kind that a run of prose starts with. In lower case only the unmistakable ones count.
-    fn spelled(&self, prose: &[&str]) -> Option<Noun> {
+    fn spelled(&self, prose: &[&str]) -> Option<KindName> {
         let pair = prose.get(..2).and_then(|pair| self.exactly(&words(&pair.join(" ")), false));
-        if let Some(noun) = pair.filter(|noun| noun.usage == Usage::Anywhere) {
-            return Some(noun);
+        if let Some(kind_name) = pair.filter(|kind_name| kind_name.ambiguity == Ambiguity::Never) {
+            return Some(kind_name);
         }
         let word = prose.first()?;
-        let noun = self.exactly(&singular_words(word), false)?;
-        let is_unmistakable = noun.usage == Usage::Anywhere && !word.starts_with("service");
-        (is_unmistakable || word.starts_with(char::is_uppercase)).then_some(noun)
+        let kind_name = self.exactly(&singular_words(word), false)?;
+        let is_unmistakable = kind_name.ambiguity == Ambiguity::Never && !word.starts_with("service");
+        (is_unmistakable || word.starts_with(char::is_uppercase)).then_some(kind_name)
     }
 }
 

@@ -14,41 +14,41 @@ use crate::deploy::{self, Miss, Review, Usage};
 use crate::discover::{ObjectIndex, ObjectReads};
 use crate::source::Finding;
 
-pub(super) struct Judgement {
+pub(super) struct CheckResults {
     contents: Arc<Contents>,
     review: Arc<Review>,
     usage: Usage,
-    objects: Vec<Arc<OfObject>>,
+    objects: Vec<Arc<ObjectResults>>,
     pub misses: Vec<Arc<Miss>>,
     pub findings: Vec<Arc<Finding>>,
 }
 
-struct OfObject {
+struct ObjectResults {
     misses: Vec<Arc<Miss>>,
     findings: Vec<Arc<Finding>>,
     reads: ObjectReads,
     peers: PeerUse,
 }
 
-/// A judgement of the same target whose inventory has the same index, and what has since happened to its peers.
+/// The results for an earlier version of the target with the same index, and what has since happened to its peers.
 #[derive(Clone)]
-pub(super) struct Earlier {
-    pub judgement: Arc<Judgement>,
+pub(super) struct FormerResults {
+    pub results: Arc<CheckResults>,
     pub peers: PeerChange,
 }
 
-impl Judgement {
-    pub fn of(built: &Built, earlier: Option<Earlier>) -> Arc<Self> {
+impl CheckResults {
+    pub fn of(built: &Built, earlier: Option<FormerResults>) -> Arc<Self> {
         let _span = tracing::info_span!("check", target = %built.target.key()).entered();
         let (context, inventory) = (built.context(), built.inventory());
         let shared = if earlier.is_none() { built.peers.shared_checks(&context) } else { None };
-        let judge_all = |review: &Review, indexes: &[ObjectIndex]| -> Vec<_> {
+        let check_all = |review: &Review, indexes: &[ObjectIndex]| -> Vec<_> {
             let each = indexes.par_iter().with_min_len(16);
-            each.map(|&index| Arc::new(OfObject::new(built, &context, review, shared, index))).collect()
+            each.map(|&index| Arc::new(ObjectResults::new(built, &context, review, shared, index))).collect()
         };
-        let Some(Earlier { judgement: former, peers }) = earlier else {
+        let Some(FormerResults { results: former, peers }) = earlier else {
             let review = Arc::new(Review::new(inventory));
-            let objects = judge_all(&review, &inventory.indexes().collect::<Vec<_>>());
+            let objects = check_all(&review, &inventory.indexes().collect::<Vec<_>>());
             return Self::assemble(built, review, Usage::new(&built.build, inventory), objects);
         };
         let edited = former.contents.edited_in(&built.build);
@@ -62,13 +62,13 @@ impl Judgement {
             return former;
         }
         let mut objects = former.objects.clone();
-        for (index, fresh) in stale.iter().zip(judge_all(&former.review, &stale)) {
+        for (index, fresh) in stale.iter().zip(check_all(&former.review, &stale)) {
             objects[index.0] = fresh;
         }
         Self::assemble(built, former.review.clone(), former.usage.amended(&built.build, inventory, &edited), objects)
     }
 
-    fn assemble(built: &Built, review: Arc<Review>, usage: Usage, mut objects: Vec<Arc<OfObject>>) -> Arc<Self> {
+    fn assemble(built: &Built, review: Arc<Review>, usage: Usage, mut objects: Vec<Arc<ObjectResults>>) -> Arc<Self> {
         let misses: Vec<_> = objects.iter().flat_map(|object| &object.misses).cloned().collect();
         let mut findings = objects.iter().flat_map(|object| &object.findings).cloned().collect();
         let remarks = review.remarks(&built.build, &usage);
@@ -83,7 +83,7 @@ impl Judgement {
     }
 }
 
-impl OfObject {
+impl ObjectResults {
     fn new(
         built: &Built,
         context: &Context<'_>,
@@ -91,7 +91,7 @@ impl OfObject {
         shared: Option<&SharedChecks>,
         index: ObjectIndex,
     ) -> Self {
-        let judge = |context: &Context<'_>| {
+        let check_one = |context: &Context<'_>| {
             let misses = review.misses(&built.build, context.inventory, index);
             let check = || check_object(context, index).into_iter().map(Arc::new).collect();
             let mut findings: Vec<_> =
@@ -103,9 +103,9 @@ impl OfObject {
         };
         let peers = RecordingPeers::new(context.peers);
         let ((misses, findings), reads) = match built.lifetime {
-            Lifetime::Single => (judge(context), ObjectReads::All),
+            Lifetime::Single => (check_one(context), ObjectReads::All),
             Lifetime::Updated => {
-                context.inventory.recording(|inventory| judge(&Context { inventory, peers: &peers, ..*context }))
+                context.inventory.recording(|inventory| check_one(&Context { inventory, peers: &peers, ..*context }))
             }
         };
         Self { misses, findings, reads, peers: peers.finish() }
