@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -41,9 +42,9 @@ impl Stage {
         match former.and_then(|former| Some((former, former.reads.changed(request.documents)?))) {
             Some((former, changed)) if changed.is_empty() => former.clone(),
             Some((former, changed)) if changes == FileChanges::OnlyTexts => {
-                Arc::new(former.patched(request, &changed).unwrap_or_else(|| Self::fresh(request)))
+                Arc::new(former.patched(request, &changed).unwrap_or_else(|| Self::fresh(request, Some(former))))
             }
-            _ => Arc::new(Self::fresh(request)),
+            _ => Arc::new(Self::fresh(request, former)),
         }
     }
 
@@ -58,10 +59,14 @@ impl Stage {
         })
     }
 
-    fn fresh(request: &BuildRequest<'_>) -> Self {
+    fn fresh(request: &BuildRequest<'_>, former: Option<&Arc<Self>>) -> Self {
         let _span = tracing::info_span!("build", target = %request.target.key()).entered();
-        let (build, reads) = Reads::of(request.documents, |documents| build(&BuildRequest { documents, ..*request }));
+        let (mut build, reads) =
+            Reads::of(request.documents, |documents| build(&BuildRequest { documents, ..*request }));
         tracing::debug!(objects = build.objects.len(), gaps = build.gaps.len(), "built");
+        if let Some(former) = former {
+            keep_trees(&mut build.objects, &former.build.objects);
+        }
         let added_bytes = build.objects.iter().map(|object| BYTES_PER_OBJECT + object.added_bytes()).sum();
         Self { target: request.target.clone(), build: Arc::new(build), reads, added_bytes, by_kind: Arc::default() }
     }
@@ -106,5 +111,31 @@ impl Stage {
     /// Whether the build read this file's content.
     pub fn uses(&self, file: FileId) -> bool {
         self.reads.has_content_of(file)
+    }
+}
+
+/// Gives each object that came out as before its former tree, so that its scan and its validation are not redone.
+fn keep_trees(objects: &mut [Arc<Object>], former: &[Arc<Object>]) {
+    let trees: FxHashMap<_, _> = former.iter().map(|it| ((it.span(), it.namespace(), it.name()), it.root())).collect();
+    objects.par_iter_mut().with_min_len(256).filter_map(Arc::get_mut).for_each(|object| {
+        let tree = trees.get(&(object.span(), object.namespace(), object.name()));
+        if let Some(tree) = tree.filter(|tree| tree.is_identical(object.root())).map(|&tree| tree.clone()) {
+            object.restyle(|root| *root = tree);
+        }
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::manifest::fixture::objects;
+
+    #[test]
+    fn only_an_object_that_came_out_as_before_keeps_its_tree() {
+        let text =
+            "{apiVersion: v1, kind: A, metadata: {name: a}}\n---\n{apiVersion: v1, kind: B, metadata: {name: b}}";
+        let (former, mut fresh) = (objects(text), objects(&text.replace("kind: B", "kind: C")));
+        keep_trees(&mut fresh, &former);
+        assert_eq!([0, 1].map(|at| fresh[at].root().shares(former[at].root())), [true, false]);
     }
 }

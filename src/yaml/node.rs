@@ -214,12 +214,13 @@ impl Node {
         }
     }
 
-    /// Equal in value, in the order of keys, and in the place of every value.
+    /// Equal in value, in the order of keys, and in the place and style of every value.
     pub fn is_identical(&self, other: &Node) -> bool {
         let same_entry = |(a, b): (&Entry, &Entry)| {
-            a.key.text == b.key.text && a.key.span == b.key.span && a.value.is_identical(&b.value)
+            (&a.key.text, a.key.kind, a.key.span) == (&b.key.text, b.key.kind, b.key.span)
+                && a.value.is_identical(&b.value)
         };
-        self.span == other.span
+        (self.span, self.style) == (other.span, other.style)
             && match (&self.value, &other.value) {
                 _ if self.shares(other) => true,
                 (Value::Scalar(a), Value::Scalar(b)) => a.kind == b.kind && a.text == b.text,
