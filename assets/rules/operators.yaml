@@ -1,5 +1,7 @@
 # Custom kinds, by API group. Only what names and shapes would miss or get wrong is written here.
 # A group may start with `*`, and the kind `*` stands for every other kind of its group.
+# `cluster-scoped` lists the kinds that have no namespace, or `*`. Names like ClusterIssuer or GatewayClass need no entry,
+# and a CRD at hand overrules it.
 
 agones.dev:
   Fleet GameServerSet:
@@ -85,6 +87,7 @@ cert-manager.io:
     spec.acme.privateKeySecretRef.name: Secret made
     spec.ca.secretName: Secret
 trust.cert-manager.io:
+  cluster-scoped: Bundle
   Bundle:
     metadata.name: makes family
 
@@ -147,6 +150,7 @@ cloud.google.com:
     spec.securityPolicy: skip
 
 pkg.crossplane.io:
+  cluster-scoped: "*"
   Provider Function Configuration:
     spec.package: image
     spec.runtimeConfigRef.name: DeploymentRuntimeConfig
@@ -357,6 +361,8 @@ sparkoperator.k8s.io:
   ScheduledSparkApplication:
     spec.template: use spark
 kueue.x-k8s.io:
+  cluster-scoped: >-
+    AdmissionCheck Cohort MultiKueueCluster MultiKueueConfig ProvisioningRequestConfig ResourceFlavor Topology
   LocalQueue:
     spec.clusterQueue: ClusterQueue
   ClusterQueue:
@@ -369,6 +375,7 @@ batch.volcano.sh scheduling.volcano.sh:
   Job PodGroup:
     spec.queue: Queue.scheduling.volcano.sh except=default
 karpenter.k8s.aws:
+  cluster-scoped: "*"
   EC2NodeClass:
     spec: cloud
 
@@ -406,6 +413,7 @@ cdi.kubevirt.io:
     spec: use dataVolume
 
 kyverno.io:
+  cluster-scoped: GlobalContextEntry
   Policy ClusterPolicy:
     spec.rules[].match: foreign
     spec.rules[].exclude: foreign
@@ -596,6 +604,7 @@ split.smi-spec.io:
     spec.service: Service
 
 snapshot.storage.k8s.io:
+  cluster-scoped: VolumeSnapshotContent
   VolumeSnapshot:
     spec.source.persistentVolumeClaimName: PersistentVolumeClaim
     spec.source.volumeSnapshotContentName: VolumeSnapshotContent
@@ -682,3 +691,65 @@ volsync.backube:
   ReplicationSource ReplicationDestination:
     spec.restic.repository: Secret
     spec.rclone.rcloneConfig: Secret
+
+# Groups of which only the scope is needed.
+admissionregistration.k8s.io:
+  cluster-scoped: "*"
+apiextensions.crossplane.io:
+  cluster-scoped: CompositeResourceDefinition Composition CompositionRevision EnvironmentConfig
+aws.upbound.io azure.upbound.io gcp.upbound.io:
+  cluster-scoped: ProviderConfig
+helm.crossplane.io:
+  cluster-scoped: ProviderConfig Release
+kubernetes.crossplane.io:
+  cluster-scoped: ProviderConfig Object
+capsule.clastix.io:
+  cluster-scoped: CapsuleConfiguration GlobalTenantResource Tenant
+cilium.io:
+  cluster-scoped: >-
+    CiliumBGPAdvertisement CiliumBGPClusterConfig CiliumBGPNodeConfigOverride CiliumBGPPeerConfig
+    CiliumBGPPeeringPolicy CiliumCIDRGroup CiliumClusterwideEnvoyConfig CiliumClusterwideNetworkPolicy
+    CiliumEgressGatewayPolicy CiliumL2AnnouncementPolicy CiliumLoadBalancerIPPool CiliumNode CiliumPodIPPool
+    TracingPolicy
+crd.projectcalico.org projectcalico.org:
+  cluster-scoped: >-
+    BGPConfiguration BGPFilter BGPPeer FelixConfiguration GlobalNetworkPolicy GlobalNetworkSet HostEndpoint IPPool
+    IPReservation KubeControllersConfiguration Tier
+operator.tigera.io:
+  cluster-scoped: "*"
+constraints.gatekeeper.sh mutations.gatekeeper.sh templates.gatekeeper.sh:
+  cluster-scoped: "*"
+karpenter.sh:
+  cluster-scoped: "*"
+kubeflow.org:
+  cluster-scoped: Profile
+policies.kyverno.io:
+  cluster-scoped: DeletingPolicy GeneratingPolicy ImageValidatingPolicy MutatingPolicy ValidatingPolicy
+metacontroller.k8s.io:
+  cluster-scoped: CompositeController DecoratorController
+nfd.k8s-sigs.io:
+  cluster-scoped: NodeFeatureRule
+nmstate.io:
+  cluster-scoped: NMState NodeNetworkConfigurationPolicy
+policy extensions:
+  cluster-scoped: PodSecurityPolicy
+policy.cert-manager.io:
+  cluster-scoped: CertificateRequestPolicy
+policy.networking.k8s.io:
+  cluster-scoped: AdminNetworkPolicy BaselineAdminNetworkPolicy
+tailscale.com:
+  cluster-scoped: Connector DNSConfig ProxyGroup Recorder
+operator.tekton.dev:
+  cluster-scoped: "*"
+config.openshift.io console.openshift.io machineconfiguration.openshift.io oauth.openshift.io user.openshift.io:
+  cluster-scoped: "*"
+imageregistry.operator.openshift.io:
+  cluster-scoped: "*"
+operator.openshift.io:
+  cluster-scoped: >-
+    Authentication Console DNS Etcd ImageContentSourcePolicy KubeAPIServer KubeControllerManager KubeScheduler Network
+    Storage
+project.openshift.io:
+  cluster-scoped: Project ProjectRequest
+security.openshift.io:
+  cluster-scoped: SecurityContextConstraints

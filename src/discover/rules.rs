@@ -68,13 +68,20 @@ impl Rule {
 struct Kinds {
     rules: Vec<Rule>,
     index: FxHashMap<SmolStr, Vec<(SmolStr, usize)>>,
+    /// For each group, the kinds that have no namespace, with spaces between them.
+    cluster_scoped: FxHashMap<SmolStr, SmolStr>,
 }
 
 impl Kinds {
     fn read(text: &str) -> Self {
-        let mut kinds = Self { rules: Vec::new(), index: FxHashMap::default() };
+        let mut kinds = Self { rules: Vec::new(), index: FxHashMap::default(), cluster_scoped: FxHashMap::default() };
         for groups in embedded(text).entries() {
             for names in groups.value.entries() {
+                if names.key.text == "cluster-scoped" {
+                    let listed = SmolStr::from(names.value.text().unwrap_or_default());
+                    kinds.cluster_scoped.extend(groups.key.text.split(' ').map(|group| (group.into(), listed.clone())));
+                    continue;
+                }
                 let position = kinds.rules.len();
                 kinds.rules.push(Rule::read(&names.value));
                 for kind in names.key.text.split(' ') {
@@ -93,7 +100,7 @@ impl Kinds {
     }
 }
 
-pub(super) fn embedded(text: &str) -> Node {
+fn embedded(text: &str) -> Node {
     let parsed = parse_str(text, Dialect::Kubectl);
     assert!(parsed.findings.is_empty(), "the embedded rules do not parse: {:?}", parsed.findings);
     parsed.documents[0].root.clone()
@@ -126,6 +133,11 @@ pub(super) fn for_kind(group: &str, kind: &str) -> Option<&'static Rule> {
 /// Whether an operator's rule is for this very kind.
 pub(super) fn names_kind(group: &str, kind: &str) -> bool {
     OPERATOR_RULES.index.get(kind).is_some_and(|groups| groups.iter().any(|(known, _)| known == group))
+}
+
+pub(super) fn lists_as_cluster_scoped(group: &str, kind: &str) -> bool {
+    let listed = OPERATOR_RULES.cluster_scoped.get(group);
+    listed.is_some_and(|kinds| kinds.split(' ').any(|known| known == "*" || known == kind))
 }
 
 /// Whether Kubernetes itself defines the kind.

@@ -1,14 +1,8 @@
-//! Whether a kind has a namespace: by its CRD, by a list of common kinds, or else as a guess.
-
-use std::sync::LazyLock;
+//! Whether a kind has a namespace: by its CRD, by its operator's rules, or else as a guess.
 
 use super::rules;
 use crate::manifest::Object;
 use crate::schema::{Schemas, Scope};
-use crate::yaml::Node;
-
-static CLUSTER_SCOPED: LazyLock<Node> =
-    LazyLock::new(|| rules::embedded(include_str!("../../assets/cluster-scoped.yaml")));
 
 /// None where only the object itself could tell, by having a namespace.
 pub fn known_scope(object: &Object, schemas: &Schemas) -> Option<Scope> {
@@ -16,7 +10,7 @@ pub fn known_scope(object: &Object, schemas: &Schemas) -> Option<Scope> {
         return Some(scope);
     }
     let (group, kind) = (object.group(), object.kind());
-    if CLUSTER_SCOPED.text_of(group).is_some_and(|kinds| kinds.split(' ').any(|known| known == "*" || known == kind)) {
+    if rules::lists_as_cluster_scoped(group, kind) {
         return Some(Scope::Cluster);
     }
     // Rules for all kinds of a group say nothing of this one.
