@@ -187,6 +187,7 @@ pub fn open(settings: Settings) -> Result<&'static Snapshot, Failure> {
         progress::during(|| format!("Building: {} read", count(read.files_read(), "file")), || workspace.snapshot())?;
     let snapshot = super::cluster::add_state(&mut workspace, snapshot)?;
     tell_idle_flags(&snapshot);
+    super::fetch::tell_age(&snapshot);
     Ok(Box::leak(Box::new(snapshot)))
 }
 

@@ -6,6 +6,7 @@ mod cluster;
 mod convert;
 mod explain;
 mod export;
+mod fetch;
 mod images;
 mod list;
 mod output;
@@ -32,6 +33,7 @@ Examples:
   kubeloupe k8s/                              Open a folder in the window
   kubeloupe targets .                         What is deployed, and where
   kubeloupe images .                          Each image once, for a scanner or a mirror
+  kubeloupe fetch .                           Remote bases, charts and schemas, for use offline
   kubeloupe list k8s/                         Every image and reference
   kubeloupe render k8s/ --image web=:2.0      Print the manifests with a new tag
   kubeloupe check overlays/prod               What kustomize misses and the cluster refuses
@@ -55,6 +57,7 @@ struct Cli {
 enum Command {
     Targets(targets::Arguments),
     Images(images::Arguments),
+    Fetch(fetch::Arguments),
     List(list::Arguments),
     Render(render::Arguments),
     Check(check::Arguments),
@@ -74,6 +77,7 @@ impl Command {
         match self {
             Self::Targets(arguments) => targets::run(arguments),
             Self::Images(arguments) => images::run(arguments),
+            Self::Fetch(arguments) => fetch::run(arguments),
             Self::List(arguments) => list::run(arguments),
             Self::Render(arguments) => render::run(arguments),
             Self::Check(arguments) => check::run(arguments),

@@ -11,6 +11,7 @@ use super::output::{self, ACCENT, BAD, Format, Outcome, QUIET, STRONG, WARNING, 
 use super::report;
 use crate::model::{Built, Masker, Snapshot};
 use crate::source::{Finding, count};
+use crate::tools::FetchedCopy;
 
 /// Show the environments and their targets as a tree, with object counts and gaps
 #[derive(clap::Args)]
@@ -39,7 +40,12 @@ pub fn run(arguments: Arguments) -> Outcome {
             let targets: Vec<_> = snapshot.built.iter().map(|built| json_of(snapshot, &masker, built)).collect();
             let gaps: Vec<_> =
                 snapshot.gaps().filter(|(built, _)| built.is_none()).map(|(_, gap)| masker.text(&gap.reason)).collect();
-            output::print_json(&json!({"targets": targets, "gaps": gaps}))?;
+            let copy_of = |copy: &Arc<FetchedCopy>| {
+                let source = masker.text(&copy.remote.to_string()).into_owned();
+                json!({"source": source, "version": copy.version, "moving": copy.is_moving, "ageSeconds": copy.age().as_secs()})
+            };
+            let fetched: Vec<_> = snapshot.fetched_sources().iter().map(copy_of).collect();
+            output::print_json(&json!({"targets": targets, "gaps": gaps, "fetched": fetched}))?;
         }
     }
     Ok(status)
@@ -87,6 +93,13 @@ fn text(snapshot: &Snapshot) -> String {
             "{} {}\n",
             paint(WARNING, "gap:"),
             paint(QUIET, format!("{} ({})", gap.reason, snapshot.place(gap.span)))
+        );
+    }
+    for copy in snapshot.fetched_sources().iter().filter(|copy| copy.is_moving) {
+        text += &format!(
+            "{} {}\n",
+            paint(ACCENT, "may move:"),
+            paint(QUIET, format!("{} ({})", copy.remote, copy.summary()))
         );
     }
     let objects = snapshot.built.iter().map(|built| built.build.objects.len()).sum();

@@ -53,6 +53,8 @@ pub enum SourceRule {
     Remote,
     Bootstrap,
     PathExists,
+    /// It is another repository or revision, of which there is a copy.
+    Fetched,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -73,6 +75,7 @@ impl fmt::Display for SourceRule {
             Self::Remote => "its address is that of a git remote",
             Self::Bootstrap => "it is Flux's bootstrap source",
             Self::PathExists => "no git remote is known, and its paths exist here",
+            Self::Fetched => "`kubeloupe fetch` has made a copy of it",
         })
     }
 }

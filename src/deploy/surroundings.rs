@@ -8,10 +8,13 @@ use smol_str::SmolStr;
 use super::summary::{Answered, Summaries, Summary};
 use super::{Environment, Layout, Repository, Stage, Target, TargetId, TargetKey};
 use crate::manifest::{GroupKind, Object};
+use crate::tools::Programs;
 use crate::yaml::Documents;
 
 pub struct Surroundings<'a> {
     pub documents: &'a dyn Documents,
+    /// For what has been fetched. A change to that outdates every declaration, so these lookups are not recorded.
+    pub programs: &'a dyn Programs,
     pub repository: &'a Repository,
     pub layout: &'a Layout,
     /// The folder that holds the opened paths, from which the ids of found targets start.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::fetch::Copies;
 use super::files::{read_bounded, read_error};
 use super::programs::{InstalledPrograms, Outputs};
 use super::{Files, Progress};
 use crate::deploy::FileChanges;
 use crate::model::{FileStore, Inputs, Lifetime, OpenError, Settings, Snapshot};
-use crate::source::{FileId, SourceText};
+use crate::source::{FileId, SourceText, Sources};
 
 /// The opened paths, with what has been read of them.
 pub struct Workspace {
@@ -15,6 +16,8 @@ pub struct Workspace {
     pub(super) files: Arc<Files>,
     lifetime: Lifetime,
     program_outputs: Arc<Outputs>,
+    runs_kustomize: bool,
+    pub(super) copies: Arc<Copies>,
     pub(super) last: Option<Snapshot>,
     /// None while the last snapshot holds.
     pub(super) changes: Option<FileChanges>,
@@ -44,6 +47,8 @@ impl Workspace {
             files: Arc::new(files),
             lifetime: Lifetime::Updated,
             program_outputs: Arc::default(),
+            runs_kustomize: true,
+            copies: Arc::new(Copies::of_user()),
             last: None,
             changes: Some(FileChanges::Any),
             has_new_paths: true,
@@ -55,11 +60,26 @@ impl Workspace {
         Self { lifetime: Lifetime::Single, ..self }
     }
 
+    /// The installed kustomize would download by itself what a fetch is to find missing.
+    pub(super) fn without_kustomize(self) -> Self {
+        Self { runs_kustomize: false, ..self }
+    }
+
+    /// Any build may have looked into the fetch cache, so a change there outdates them all.
+    pub(super) fn notice_fetched(&mut self) {
+        if self.copies.is_outdated() {
+            self.copies = Arc::new(Copies::of_user());
+            self.forget_builds();
+        }
+    }
+
     pub fn snapshot(&mut self) -> Result<Snapshot, OpenError> {
         let (settings, files) = (self.settings.clone(), self.files.clone());
         let programs = Arc::new(InstalledPrograms {
             is_allowed: settings.allow_exec,
             is_fresh: settings.tools.helm.is_fresh,
+            runs_kustomize: self.runs_kustomize,
+            copies: self.copies.clone(),
             files: files.clone(),
             outputs: self.program_outputs.clone(),
         });
@@ -67,6 +87,10 @@ impl Workspace {
         let (former, known_paths) = (self.last.take(), files.path_count());
         let inputs = Inputs { settings, files, programs, changes, lifetime: self.lifetime };
         let snapshot = Snapshot::load(inputs, former.as_ref());
+        // Asking for a folder's entries is what gets it watched.
+        if let Some(cache) = self.copies.folder_to_watch().filter(|cache| !self.files.is_listed(cache)) {
+            self.files.entries(cache);
+        }
         self.has_new_paths |= changes == FileChanges::Any || self.files.path_count() != known_paths;
         Ok(self.last.insert(snapshot?).clone())
     }

@@ -9,10 +9,11 @@ use std::time::{Duration, Instant, SystemTime};
 use rustc_hash::FxHashMap;
 
 use super::Files;
+use super::fetch::Copies;
 use super::helm::Helm;
 use super::render_cache::Outcome;
 use crate::source::{EntryKind, FileId, ReadError, SourceText, Sources, limits, printable};
-use crate::tools::{Invocation, Program, ProgramError, Programs, TemplateJob};
+use crate::tools::{FetchedCopy, Invocation, Program, ProgramError, Programs, Remote, TemplateJob};
 
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(120);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -33,13 +34,15 @@ pub(super) struct InstalledPrograms {
     pub is_allowed: bool,
     /// Whether Helm runs even if the disk holds its output.
     pub is_fresh: bool,
+    pub runs_kustomize: bool,
+    pub copies: Arc<Copies>,
     pub files: Arc<Files>,
     pub outputs: Arc<Outputs>,
 }
 
 impl Programs for InstalledPrograms {
     fn run(&self, invocation: &Invocation) -> Result<Arc<SourceText>, ProgramError> {
-        if !self.is_allowed {
+        if !self.is_allowed || !self.runs_kustomize {
             return Err(ProgramError::NotAllowed);
         }
         let outputs = || self.outputs.invocations.lock().unwrap_or_else(PoisonError::into_inner);
@@ -64,6 +67,22 @@ impl Programs for InstalledPrograms {
             self.provide(output.clone());
         }
         Ok(output)
+    }
+
+    fn fetched(&self, remote: &Remote) -> Option<PathBuf> {
+        self.copies.get(remote).map(|copy| copy.path.clone())
+    }
+
+    fn has_fetched(&self) -> bool {
+        !self.copies.is_empty()
+    }
+
+    fn fetched_copies(&self) -> Vec<Arc<FetchedCopy>> {
+        self.copies.found()
+    }
+
+    fn copy_holding(&self, path: &Path) -> Option<Arc<FetchedCopy>> {
+        self.copies.holding(path)
     }
 
     fn provide(&self, text: Arc<SourceText>) {
@@ -105,9 +124,16 @@ pub(super) fn capture(command: &mut Command, time_limit: Duration) -> Result<Vec
 }
 
 /// The outer error says that the program did not come to an end of its own.
-///
-/// Output goes to nameless files: unlike pipes, they cannot fill up or be held open by a grandchild.
 pub(super) fn finish(command: &mut Command, time_limit: Duration) -> Result<Outcome, ProgramError> {
+    finish_unless(command, time_limit, || false)
+}
+
+/// Output goes to nameless files: unlike pipes, they cannot fill up or be held open by a grandchild.
+pub(super) fn finish_unless(
+    command: &mut Command,
+    time_limit: Duration,
+    must_stop: impl Fn() -> bool,
+) -> Result<Outcome, ProgramError> {
     let failed = |error: io::Error| ProgramError::Failed(error.to_string());
     let (stdout, stderr) = (tempfile::tempfile().map_err(failed)?, tempfile::tempfile().map_err(failed)?);
     command
@@ -120,7 +146,7 @@ pub(super) fn finish(command: &mut Command, time_limit: Duration) -> Result<Outc
     })?;
     let is_too_large =
         || [&stdout, &stderr].iter().any(|file| file.metadata().is_ok_and(|facts| facts.len() > limits::FILE_BYTES));
-    let status = wait(&mut child, time_limit, is_too_large).map_err(failed)?;
+    let status = wait(&mut child, time_limit, || is_too_large() || must_stop()).map_err(failed)?;
     match status {
         _ if is_too_large() => Err(unreadable(ReadError::TooLarge)),
         None => Err(ProgramError::Failed(format!("it was stopped at the time limit of {} s", time_limit.as_secs()))),

@@ -77,6 +77,9 @@ fn require_unchanged(update: &FileUpdate) -> io::Result<()> {
     if !path.is_absolute() || path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other("it is not a file on disk"));
     }
+    if super::is_fetched(path) {
+        return Err(io::Error::other("it is in a fetched copy, which is never changed"));
+    }
     match (fs::read(path), &update.before) {
         (Ok(bytes), Some(before)) if bytes == before.encode() => Ok(()),
         (Ok(_), Some(_)) => Err(io::Error::other("it changed on disk after it was read")),

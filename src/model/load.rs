@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::built::{Contents, Lifetime};
 use super::cluster_kinds::{Rebuilt, offer_crds};
+use super::fetched::FetchedSchemas;
 use super::peers::{Group, PeerView};
 use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
@@ -156,8 +157,10 @@ impl Snapshot {
             carried.unlisted_crds.get(skipped.path.clone(), &*files, |documents| crds_in(&skipped.path, documents))
         });
         let unlisted: Vec<_> = unlisted.collect();
-        let crds = unlisted.iter().chain(nodes.iter().flat_map(|node| crds_of(&node.stage)));
-        let schema_set = SchemaSet::new(&carried.given.discovery, crds, former.map(|former| &former.schema_set));
+        let crds = || unlisted.iter().chain(nodes.iter().flat_map(|node| crds_of(&node.stage)));
+        let fetched = FetchedSchemas::read(&nodes, crds(), &carried.given.discovery.schemas, &*files, &*programs);
+        let schema_set =
+            SchemaSet::new(&carried.given.discovery, crds(), fetched, former.map(|former| &former.schema_set));
         if former.is_some() {
             schema_set.drop_unused();
         }

@@ -20,6 +20,7 @@ mod cluster_kinds;
 mod config;
 mod edited;
 mod environments;
+mod fetched;
 mod file_store;
 mod findings;
 mod fixes;

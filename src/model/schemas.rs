@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fetched::FetchedSchemas;
 use super::survey::Listing;
 use super::{Config, FileStore, Settings};
 use crate::analysis::Validated;
@@ -74,6 +75,7 @@ pub struct SchemaSet {
     crds: Vec<Arc<Object>>,
     /// The kinds whose CRDs differ, with their positions.
     variants: IndexMap<GroupKind, Vec<usize>>,
+    fetched: FetchedSchemas,
     pub usual: Arc<SchemaView>,
     views: Mutex<FxHashMap<Choice, Arc<SchemaView>>>,
 }
@@ -83,12 +85,14 @@ impl SchemaSet {
     pub fn new<'a>(
         given: &Arc<Discovery>,
         crds: impl Iterator<Item = &'a Arc<Object>>,
+        fetched: FetchedSchemas,
         former: Option<&Arc<Self>>,
     ) -> Arc<Self> {
         let by_place: IndexMap<_, _> = crds.map(|crd| ((crd.span(), crd.name()), crd.clone())).collect();
-        let crds: Vec<_> = by_place.into_values().collect();
+        let crds: Vec<_> = by_place.into_values().chain(fetched.of_charts.iter().map(|(crd, _)| crd.clone())).collect();
         let is_same = |former: &&Arc<Self>| {
             Arc::ptr_eq(&former.given, given)
+                && former.fetched.is_same_as(&fetched)
                 && former.crds.len() == crds.len()
                 && former.crds.iter().zip(&crds).all(|(a, b)| a.root().is_identical(b.root()))
         };
@@ -99,19 +103,22 @@ impl SchemaSet {
         for (position, crd) in crds.iter().enumerate() {
             variants.entry(defined_kind(crd)).or_default().push(position);
         }
-        let discovery = if crds.is_empty() {
+        let discovery = if crds.is_empty() && fetched.published.is_empty() {
             given.clone()
         } else {
             let mut schemas = Schemas::clone(&given.schemas);
             for crd in &crds {
                 schemas.add_crd(crd);
             }
+            for (gvk, schema) in &fetched.published {
+                schemas.add_published(gvk, schema);
+            }
             Arc::new(given.with_schemas(schemas))
         };
         let spec = |position: usize| crds[position].root().get("spec");
         variants.retain(|_, positions| positions[1..].iter().any(|&other| spec(other) != spec(positions[0])));
         let usual = Arc::new(SchemaView { discovery, validated: Validated::default() });
-        Arc::new(Self { given: given.clone(), crds, variants, usual, views: Mutex::default() })
+        Arc::new(Self { given: given.clone(), crds, variants, fetched, usual, views: Mutex::default() })
     }
 
     /// Of a kind's variants, a target gets its own, else its environment's, else the one in the nearest folder.
@@ -120,7 +127,7 @@ impl SchemaSet {
         let used = self.variants.iter().filter(|(id, _)| stage.objects_of_kind(&id.group, &id.kind).next().is_some());
         let places = OnceCell::new();
         let chosen = used.filter_map(|(_, positions)| {
-            let [own, together] = places.get_or_init(|| crd_places(stage, nodes));
+            let [own, together] = places.get_or_init(|| crd_places(stage, nodes, &self.fetched));
             let among = |places: &FxHashSet<Span>| {
                 let found = positions.iter().filter(|&&position| places.contains(&self.crds[position].span()));
                 found.max_by_key(|&&position| shared_folders(&self.crds[position], stage))
@@ -155,17 +162,20 @@ impl SchemaSet {
     }
 }
 
-fn defined_kind(crd: &Object) -> GroupKind {
+pub(super) fn defined_kind(crd: &Object) -> GroupKind {
     let text = |keys: &[&str]| crd.root().dig(keys).and_then(|node| node.text()).unwrap_or_default();
     GroupKind::new(text(&["spec", "group"]), text(&["spec", "names", "kind"]))
 }
 
 /// Where the CRDs of a target are written, and those of its whole environment.
-fn crd_places(stage: &Stage, nodes: &[TreeNode]) -> [FxHashSet<Span>; 2] {
+fn crd_places(stage: &Stage, nodes: &[TreeNode], fetched: &FetchedSchemas) -> [FxHashSet<Span>; 2] {
     let environment = &stage.target.environment;
     let together = nodes.iter().filter(|node| environment.is_some() && node.target.environment == *environment);
-    let of_environment = together.flat_map(|node| crds_of(&node.stage));
-    [crds_of(stage).map(|crd| crd.span()).collect(), of_environment.map(|crd| crd.span()).collect()]
+    let places = |stage: &Stage| -> Vec<Span> {
+        let of_charts = fetched.of_charts.iter().filter(|(_, archive)| stage.uses(*archive)).map(|(crd, _)| crd);
+        crds_of(stage).chain(of_charts).map(|crd| crd.span()).collect()
+    };
+    [places(stage).into_iter().collect(), together.flat_map(|node| places(&node.stage)).collect()]
 }
 
 fn shared_folders(crd: &Object, stage: &Stage) -> usize {

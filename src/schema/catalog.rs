@@ -11,7 +11,7 @@ use super::lazy::LazyKind;
 use super::{KindSchema, Provenance, Schema, Scope, crd, lifetimes, openapi};
 use crate::manifest::{GroupKind, Gvk, Object};
 use crate::source::{Code, Finding, Span};
-use crate::yaml::ParsedFile;
+use crate::yaml::{Node, ParsedFile};
 
 /// A Kubernetes release, `1.minor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -62,11 +62,13 @@ impl fmt::Display for KubeVersion {
 pub struct Schemas {
     pub kube_version: KubeVersion,
     added: FxHashMap<GroupKind, Arc<LazyKind>>,
+    /// From the public catalogue. It may be out of date and tells no scope, so these are not among the known kinds.
+    published: FxHashMap<Gvk, Arc<KindSchema>>,
 }
 
 impl Schemas {
     pub fn new(kube_version: KubeVersion) -> Self {
-        Self { kube_version, added: FxHashMap::default() }
+        Self { kube_version, ..Self::default() }
     }
 
     /// Does nothing for an object that is no usable CRD.
@@ -96,6 +98,20 @@ impl Schemas {
             self.added.insert(kind.outline.id.clone(), Arc::new(kind));
         }
         Ok(())
+    }
+
+    /// `schema` is the JSON Schema of a whole object.
+    pub fn add_published(&mut self, gvk: &Gvk, schema: &Node) {
+        self.published.insert(gvk.clone(), Arc::new(crd::from_json_schema(gvk, schema)));
+    }
+
+    /// With that one version. None if the kind is known in any other way.
+    pub fn published(&self, gvk: &Gvk) -> Option<&Arc<KindSchema>> {
+        self.published.get(gvk).filter(|_| !self.has_kind(&gvk.group_kind()))
+    }
+
+    pub fn has_kind(&self, id: &GroupKind) -> bool {
+        self.lazy(id).is_some()
     }
 
     pub fn kind(&self, id: &GroupKind) -> Option<&Arc<KindSchema>> {
@@ -132,7 +148,7 @@ impl Schemas {
     }
 
     pub fn schema(&self, gvk: &Gvk) -> Option<&Arc<Schema>> {
-        Some(&self.kind(&gvk.group_kind())?.version(&gvk.version)?.schema)
+        Some(&self.kind(&gvk.group_kind()).or_else(|| self.published(gvk))?.version(&gvk.version)?.schema)
     }
 
     /// Also for a kind in a group that it has since left.

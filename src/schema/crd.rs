@@ -2,7 +2,7 @@
 
 use super::lazy::{LazyKind, LazyVersion, Source};
 use super::{Conversion, KindSchema, Provenance, Scope, VersionSchema};
-use crate::manifest::{GroupKind, Object};
+use crate::manifest::{GroupKind, Gvk, Object};
 use crate::yaml::Node;
 
 pub(super) fn read_crd(crd: &Object) -> Option<LazyKind> {
@@ -28,6 +28,28 @@ pub(super) fn read_crd(crd: &Object) -> Option<LazyKind> {
         kind.add_version(version);
     }
     (!kind.versions.is_empty()).then_some(kind)
+}
+
+/// As much of a kind as the schema of one of its versions tells.
+pub(super) fn from_json_schema(gvk: &Gvk, schema: &Node) -> KindSchema {
+    let version = VersionSchema {
+        name: gvk.version.clone(),
+        served: true,
+        storage: true,
+        deprecated: false,
+        has_status_subresource: schema.dig(&["properties", "status"]).is_some(),
+        schema: super::read_resource(schema),
+    };
+    KindSchema {
+        id: gvk.group_kind(),
+        plural: Default::default(),
+        singular: gvk.kind.to_lowercase().into(),
+        short_names: Vec::new(),
+        scope: Scope::Namespaced,
+        conversion: Conversion::None,
+        provenance: Provenance::Crd(schema.span),
+        versions: vec![version],
+    }
 }
 
 fn read_version(version: &Node, spec: &Node, prunes: bool) -> Option<LazyVersion> {

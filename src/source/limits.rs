@@ -34,6 +34,11 @@ pub const CHART_FILES: usize = 20_000;
 pub const CHART_BYTES: u64 = 100 << 20;
 /// Dependencies of dependencies.
 pub const CHART_DEPTH: usize = 16;
+/// One fetched repository, packed or checked out.
+pub const FETCHED_BYTES: u64 = 1 << 30;
+/// What one `fetch` may bring, and how often what it has brought may name more.
+pub const FETCHED_SOURCES: usize = 5_000;
+pub const FETCH_ROUNDS: usize = 32;
 /// Applications that one ApplicationSet may make.
 pub const APPLICATIONS: usize = 10_000;
 /// What the generators and templates of one ApplicationSet may read, compute and write.

@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::Remote;
 use crate::source::{Code, Finding, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,17 +27,6 @@ pub enum GapCause {
     UnknownValue,
     NeedsServer,
     Unsupported,
-}
-
-/// What `fetch` would have to bring.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Remote {
-    /// An entry of a kustomization, as written: a file's address, or a git address with a folder and a `ref`.
-    Base(String),
-    /// Without a revision, the default branch.
-    Git { url: String, revision: Option<String> },
-    /// `repository` is an `https://` or `oci://` address; with an empty `name`, it is the chart's own.
-    Chart { repository: String, name: String, version: Option<String> },
 }
 
 /// What may be in a gap, and so must not be reported as missing.

@@ -9,8 +9,10 @@ mod gap;
 pub mod helm;
 pub mod kustomize;
 mod programs;
+mod remote;
 pub mod skaffold;
 
-pub use gap::{Gap, GapCause, Hides, Remote};
+pub use gap::{Gap, GapCause, Hides};
 pub use programs::{Invocation, Program, ProgramError, Programs, TemplateJob};
+pub use remote::{FetchedCopy, GitFolder, Remote, is_web_address, without_login};
 pub use skaffold::{PLACEHOLDER_TAG, skaffold_inputs};

@@ -1,12 +1,12 @@
 //! The installed tools, whose output comes in as data.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::Remote;
+use super::{FetchedCopy, Remote};
 use crate::source::{FileId, SourceText};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +60,21 @@ pub trait Programs: Sync {
 
     /// Where `fetch` has put it: a chart's folder or archive, or the top of a git repository.
     fn fetched(&self, _remote: &Remote) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether the fetch cache holds anything, for this workspace or another.
+    fn has_fetched(&self) -> bool {
+        false
+    }
+
+    /// The copies that [`Programs::fetched`] has found so far, in order.
+    fn fetched_copies(&self) -> Vec<Arc<FetchedCopy>> {
+        Vec::new()
+    }
+
+    /// The one of those copies that `path` is in.
+    fn copy_holding(&self, _path: &Path) -> Option<Arc<FetchedCopy>> {
         None
     }
 

@@ -112,7 +112,9 @@ fn unknown_kind(object: &Object, schemas: &Schemas) -> Finding {
     if group.contains('.') && !in_group().any(|kind| kind.conversion == Conversion::BuiltIn) {
         let message = format!("no CRD for {} is at hand, so its fields were not checked", object.group_kind());
         let slip = nearest(name, in_group().map(|kind| kind.id.kind.as_str()));
-        let help = slip.map_or("pass one with `--crd PATH`".into(), |meant| format!("did you mean `{meant}`?"));
+        let help = slip.map_or("run `kubeloupe fetch`, or pass one with `--crd PATH`".into(), |meant| {
+            format!("did you mean `{meant}`?")
+        });
         return at(object, "kind", Code::NoSchema, message).with_help(help);
     }
     let message = format!("Kubernetes has no kind `{name}` at `{}`", object.api_version());

@@ -13,6 +13,7 @@ mod formats;
 mod hosted_pods;
 mod memo;
 mod pattern;
+mod published;
 mod report;
 mod rules;
 #[cfg(test)]
@@ -70,6 +71,9 @@ pub fn validate_create(object: &Object, schemas: &Schemas) -> Vec<Finding> {
         }
         _ => report::finding(object, fault),
     }));
+    if let Some(kind) = resolved.is_none().then(|| schemas.published(&object.gvk())).flatten() {
+        published::check(object, kind, &mut findings);
+    }
     findings
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::location::Location;
-use crate::deploy::{Build, BuildRequest, Spec, helm};
+use crate::deploy::{Build, BuildRequest, SourceRule, Spec, helm};
 use crate::manifest::{GroupKind, Object};
 use crate::schema::Scope;
 use crate::source::{Code, EntryKind, Finding, Severity, Span, nearest, normalize_path, relative_path};
@@ -129,7 +129,10 @@ impl ApplicationSpec {
         let siblings = folder.parent().map(|parent| request.documents.entries(parent)).unwrap_or_default();
         let siblings: Vec<_> = siblings.iter().map(|entry| relative_path(entry, &location.root)).collect();
         let near = nearest(&relative_path(&folder, &location.root), siblings.iter().map(String::as_str));
-        let rule = format!("the source is taken for this repository because {}", location.rule);
+        let rule = match location.rule {
+            SourceRule::Fetched => "the source is a fetched copy, which `kubeloupe fetch` renews".to_owned(),
+            rule => format!("the source is taken for this repository because {rule}"),
+        };
         let help = near.map_or(rule.clone(), |near| format!("did you mean `{near}`? ({rule})"));
         let mut finding = Finding::new(Code::BuildFailed, span, message).with_help(help);
         if self.is_generated {

@@ -8,7 +8,8 @@ use smol_str::{SmolStr, format_smolstr};
 use super::installation::Installation;
 use crate::deploy::{ClusterConfig, Environment, Surroundings, Target, TargetKey, TargetKind};
 use crate::manifest::Object;
-use crate::tools::argocd::{Cluster, Destination, LOCAL_NAME, LOCAL_SERVER, without_login};
+use crate::tools::argocd::{Cluster, Destination, LOCAL_NAME, LOCAL_SERVER};
+use crate::tools::without_login;
 use crate::yaml::Node;
 
 /// What is applied together with an Application: its target or, among loose files, its folder.

@@ -7,8 +7,8 @@ use smol_str::SmolStr;
 use super::installation::Installation;
 use crate::deploy::{OtherSource, SourceClaim, SourceRevision, SourceRule, Surroundings};
 use crate::source::Span;
-use crate::tools::argocd::{Application, Source, searched_paths, without_login};
-use crate::tools::{Gap, GapCause, Remote};
+use crate::tools::argocd::{Application, Source, searched_paths};
+use crate::tools::{Gap, GapCause, Remote, without_login};
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
@@ -45,14 +45,17 @@ fn recognize(
         let paths: Vec<_> = all.iter().map(SmolStr::as_str).collect();
         outcome = around.repository.recognize(SourceClaim { paths: &paths, ..claim }, around.documents);
     }
-    outcome.map(|rule| Location { root: around.repository.root.clone(), rule }).map_err(|why| {
-        let reason = format!("the source {} is not the repository that is open: {why}", without_login(url));
+    outcome.map(|rule| Location { root: around.repository.root.clone(), rule }).or_else(|why| {
         let revision = (!matches!(revision, "" | "HEAD")).then(|| revision.to_owned());
-        let cause = GapCause::NotFetched(Remote::Git { url: url.to_owned(), revision });
+        let remote = Remote::Git { url: url.to_owned(), revision };
+        if let Some(root) = around.programs.fetched(&remote) {
+            return Ok(Location { root, rule: SourceRule::Fetched });
+        }
+        let reason = format!("the source {} is not the repository that is open: {why}", without_login(url));
         let help = match why {
             OtherSource::Pinned(_) => "check that revision out, or run `kubeloupe fetch`",
             _ => "run `kubeloupe fetch`; or, if it is this repository, add its address as a git remote",
         };
-        Gap::new(cause, span, reason, help)
+        Err(Gap::new(GapCause::NotFetched(remote), span, reason, help))
     })
 }

@@ -70,10 +70,13 @@ impl Declarer<'_> {
         let id = format!("argocd:{}", application.name);
         let environment = self.environments.of(&application.destination);
         let is_set = self.object.kind() == APPLICATION_SET.1;
+        let locations: Vec<_> = application.sources.iter().map(|it| locate(it, &application, self.around)).collect();
+        let copy = locations.iter().flatten().next().and_then(|first| self.around.programs.copy_holding(&first.root));
+        let commit = copy.as_ref().map(|copy| &copy.version).or(self.around.repository.git.head.as_ref());
         let spec = ApplicationSpec {
-            locations: application.sources.iter().map(|source| locate(source, &application, self.around)).collect(),
+            locations,
             settings: self.around.ask(|installation: &Installation| installation.settings.clone()),
-            commit: self.around.repository.git.head.as_deref().unwrap_or_default().into(),
+            commit: commit.map(SmolStr::from).unwrap_or_default(),
             declared_by: self.object.span(),
             is_generated: is_set,
             is_uncertain: is_set && self.environments.is_guess(&application.destination),

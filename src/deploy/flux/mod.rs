@@ -16,9 +16,10 @@ use std::sync::Arc;
 
 pub(super) use review::Applied;
 use source::Recognized;
+pub(super) use source::git_revision;
 
 use super::declare::DeployTool;
-use super::{Build, BuildRequest, Declared, Environment, Spec, Surroundings, Target, TargetKind};
+use super::{Build, BuildRequest, Declared, Environment, SourceRule, Spec, Surroundings, Target, TargetKind};
 use crate::manifest::Object;
 use crate::source::{Code, Finding, Span, normalize_path};
 use crate::tools::flux::{self, BOOTSTRAP, Inputs, KUSTOMIZE_GROUP, Kustomization, Variables};
@@ -112,9 +113,11 @@ impl Spec for FluxSpec {
             build.gaps.push(gap.clone());
         }
         for finding in build.findings.iter_mut().filter(|finding| finding.span == self.kustomization.path_span()) {
-            *finding = finding
-                .clone()
-                .with_related(recognized.span, format!("this source is the repository: {}", recognized.rule));
+            let label = match recognized.rule {
+                SourceRule::Fetched => recognized.rule.to_string(),
+                rule => format!("this source is the repository: {rule}"),
+            };
+            *finding = finding.clone().with_related(recognized.span, label);
         }
         // Before the first bootstrap, the controllers that its patches are for are not in the files.
         if self.kustomization.name == BOOTSTRAP

@@ -84,12 +84,17 @@ impl Search<'_> {
         let url = spec.and_then(|spec| spec.text_of("url"));
         let pin = spec.and_then(|spec| spec.get("ref")).filter(|_| is_git && environment.is_some());
         let claim = SourceClaim { url, is_bootstrap, revision: revision(pin), paths: &[] };
-        let rule = match self.decide(claim, reference, path) {
-            Ok(rule) => rule,
+        let (rule, root) = match self.decide(claim, reference, path) {
+            Ok(rule) if is_git => (rule, around.repository.root.clone()),
+            Ok(rule) => (rule, self.uploaded_folder(reference, path)?),
             Err(_) if object.is_none() => return Err(self.absent(reference)),
-            Err(why) => return Err(other_source(reference, url, pin, &why)),
+            Err(why) => {
+                let remote =
+                    url.filter(|_| is_git).map(|url| Remote::Git { url: url.into(), revision: git_revision(pin) });
+                let copy = remote.as_ref().filter(|_| environment.is_some()).and_then(|it| around.programs.fetched(it));
+                (SourceRule::Fetched, copy.ok_or_else(|| other_source(reference, remote, &why))?)
+            }
         };
-        let root = if is_git { around.repository.root.clone() } else { self.uploaded_folder(reference, path)? };
         if object.is_none() && is_named_bootstrap && is_git {
             self.check_implied_bootstrap(reference, path)?;
         }
@@ -238,15 +243,21 @@ fn revision(pin: Option<&Node>) -> SourceRevision<'_> {
     }
 }
 
-fn other_source(reference: &Reference, url: Option<&str>, pin: Option<&Node>, why: &OtherSource) -> Gap {
-    let revision = ["commit", "name", "tag", "branch"].into_iter().find_map(|key| pin?.text_of(key)).map(str::to_owned);
-    let cause = match url.filter(|_| reference.kind == "GitRepository") {
-        Some(url) => GapCause::NotFetched(Remote::Git { url: url.to_owned(), revision }),
-        None => GapCause::Unsupported,
+/// What a GitRepository's `ref` asks git for.
+pub fn git_revision(pin: Option<&Node>) -> Option<String> {
+    let (key, text) =
+        ["commit", "name", "semver", "tag", "branch"].into_iter().find_map(|key| Some((key, pin?.text_of(key)?)))?;
+    // A range that is a bare version would pass for a tag's name.
+    let is_bare = key == "semver" && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c));
+    Some(if is_bare { format!("={text}") } else { text.to_owned() })
+}
+
+fn other_source(reference: &Reference, remote: Option<Remote>, why: &OtherSource) -> Gap {
+    let help = match (&remote, why) {
+        (None, _) => "open the files that it is made from too",
+        (Some(_), OtherSource::Pinned(_)) => "check that revision out, or run `kubeloupe fetch`",
+        (Some(_), _) => "run `kubeloupe fetch`; or, if it is this repository, add its address as a git remote",
     };
-    let help = match why {
-        OtherSource::Pinned(_) => "check out that revision to see what it deploys",
-        _ => "open that source too; if it is this repository, add its address as a git remote",
-    };
+    let cause = remote.map_or(GapCause::Unsupported, GapCause::NotFetched);
     Gap::new(cause, reference.span, format!("{reference} is not taken for this repository: {why}"), help)
 }

@@ -47,6 +47,7 @@ impl Case {
         let stage = Stage::uncached(&parent, Build { objects, ..Build::default() });
         let around = Surroundings {
             documents,
+            programs: &self.helm,
             repository: &Repository { root: "/".into(), ..Repository::default() },
             layout: &self.layout,
             opened: Path::new("/"),

@@ -136,7 +136,8 @@ impl<'a> Worker<'a> {
         let declaration = known.cloned().unwrap_or_else(|| {
             let lookups = Mutex::default();
             let (declared, reads) = Reads::of(template.documents, |documents| {
-                declare(&Surroundings { documents, repository, layout, opened, deployed, lookups: &lookups })
+                let programs = template.programs;
+                declare(&Surroundings { documents, programs, repository, layout, opened, deployed, lookups: &lookups })
             });
             let lookups = lookups.into_inner().unwrap_or_else(PoisonError::into_inner);
             Arc::new(Declaration { declared, subject, reads, lookups })

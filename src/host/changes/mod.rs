@@ -39,6 +39,7 @@ impl Workspace {
         for (_, freshness) in Arc::make_mut(&mut self.files).refresh_all(compare) {
             self.note(freshness);
         }
+        self.notice_fetched();
         if suspicion.needs_search
             && self.changes != Some(FileChanges::Any)
             && self.last.as_ref().is_some_and(|last| !last.has_current_listing(&*self.files))

@@ -31,6 +31,9 @@ pub(super) struct Http {
     proxies: Proxies,
     tls: Tls,
     pub cancelled: Arc<AtomicBool>,
+    /// The `Accept` header.
+    pub accepted: &'static str,
+    pub body_bytes: u64,
 }
 
 pub(super) struct Reply {
@@ -109,7 +112,16 @@ impl Http {
         };
         let proxies = Proxies::new(|name| std::env::var(name).ok());
         let [direct, proxied_http, proxied_https] = [None, proxies.http.clone(), proxies.https.clone()].map(agent);
-        Ok(Self { direct, proxied_http, proxied_https, proxies, tls, cancelled: Arc::default() })
+        Ok(Self {
+            direct,
+            proxied_http,
+            proxied_https,
+            proxies,
+            tls,
+            cancelled: Arc::default(),
+            accepted: super::manifest::ACCEPTED,
+            body_bytes: BODY_BYTES,
+        })
     }
 
     pub fn allows_plain(&self, url: &Url) -> bool {
@@ -157,7 +169,7 @@ impl Http {
         form: Option<&str>,
     ) -> Result<Reply, ureq::Error> {
         let mut request = ureq::http::Request::builder().method(method).uri(url.as_str());
-        request = request.header(header::ACCEPT, super::manifest::ACCEPTED);
+        request = request.header(header::ACCEPT, self.accepted);
         if let Some(authorization) = authorization {
             request = request.header(header::AUTHORIZATION, authorization);
         }
@@ -173,7 +185,7 @@ impl Http {
             None => agent.run(request.body(())?),
         };
         let (head, mut body) = response?.into_parts();
-        let body = body.with_config().limit(BODY_BYTES).read_to_vec()?;
+        let body = body.with_config().limit(self.body_bytes).read_to_vec()?;
         Ok(Reply { url: url.clone(), status: head.status, headers: head.headers, body })
     }
 }
@@ -217,7 +229,7 @@ fn classify(error: &ureq::Error, url: &Url) -> Outcome {
             (None, ErrorKind::TimedOut) => Outcome::TimedOut,
             (None, _) => Outcome::Unanswered(error.to_string()),
         },
-        ureq::Error::BodyExceedsLimit(_) => Outcome::Unanswered(format!("its reply is over {} MiB", BODY_BYTES >> 20)),
+        ureq::Error::BodyExceedsLimit(limit) => Outcome::Unanswered(format!("its reply is over {} MiB", limit >> 20)),
         ureq::Error::ConnectProxyFailed(_) => Outcome::Unanswered("the proxy would not connect to it".into()),
         // The other errors can quote a URL or a header, which may hold a token.
         _ => Outcome::Unanswered("its reply is not valid HTTP".into()),

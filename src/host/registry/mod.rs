@@ -2,6 +2,7 @@
 
 mod challenge;
 mod docker_login;
+mod download;
 mod http;
 mod manifest;
 mod proxy;
@@ -22,6 +23,7 @@ use indexmap::IndexSet;
 
 use crate::analysis::pull::{Answer, Diagnosis, Login, Outcome, OwnLogin, Platform, Request};
 use docker_login::DockerLogins;
+pub(super) use download::{DownloadError, download};
 use http::Http;
 use session::{Credential, Session};
 

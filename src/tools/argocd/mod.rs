@@ -75,13 +75,6 @@ pub fn refusal(span: Span, message: impl Into<String>) -> Fault {
     Finding::new(Code::BuildFailed, span, message).into()
 }
 
-/// An address that is fit to be shown.
-pub fn without_login(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let host_start = rest[..rest.find('/').unwrap_or(rest.len())].rfind('@').map_or(0, |at| at + 1);
-    format!("{scheme}://{}", &rest[host_start..])
-}
-
 fn unsupported(span: Span, reason: impl Into<String>, help: &str) -> Fault {
     Gap::new(GapCause::Unsupported, span, reason, help).into()
 }

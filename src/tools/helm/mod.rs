@@ -6,6 +6,7 @@
 //!
 //! What is not at hand is a gap and never an error. No message quotes a value that came from a Secret.
 
+mod archive;
 mod artifact;
 mod chart;
 mod charts;
@@ -28,6 +29,7 @@ mod trace;
 mod values;
 mod values_schema;
 
+pub use archive::summarize_archive;
 pub use charts::Charts;
 pub use field_origin::FieldOrigin;
 pub use parameter::{Parameter, ParameterKind};

@@ -106,7 +106,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
         let message = format!("there is no chart at `{name}`: it holds no Chart.yaml");
         return Err(Box::new(Finding::new(Code::BuildFailed, release.span, message)));
     }
-    let is_own = matches!(release.chart, ChartSource::Local(_));
+    let is_own = matches!(release.chart, ChartSource::Local(_)) && programs.copy_holding(&location).is_none();
     let Charts { all: mut charts, mut missing, .. } = Charts::load(&location, is_own, documents, programs)?;
     if charts[0].is_library() {
         return Ok(Rendering::default());

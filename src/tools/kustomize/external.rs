@@ -10,7 +10,7 @@ use super::resource::Resource;
 use super::{Input, Outcome, Result, refusal};
 use crate::manifest::Object;
 use crate::source::{EntryKind, Span, limits};
-use crate::tools::{Gap, GapCause, Invocation, Program, ProgramError, Programs, Remote};
+use crate::tools::{Gap, GapCause, GitFolder, Invocation, Program, ProgramError, Programs, Remote};
 use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse};
 
 /// An entry that needs the network or another program.
@@ -23,15 +23,13 @@ pub struct Foreign {
 }
 
 impl Foreign {
-    pub fn remote(entry: &str, span: Span) -> Self {
-        // An address may carry a token before its host.
-        let shown =
-            entry.split_once("://").and_then(|(scheme, rest)| Some(format!("{scheme}://{}", rest.split_once('@')?.1)));
-        Self {
-            span,
-            what: format!("`{}` must be fetched from the network", shown.as_deref().unwrap_or(entry)),
-            cause: GapCause::NotFetched(Remote::Base(entry.to_owned())),
-        }
+    pub fn remote(remote: Remote, span: Span) -> Self {
+        Self { span, what: format!("`{remote}` must be fetched from the network"), cause: GapCause::NotFetched(remote) }
+    }
+
+    pub fn submodule(named: &GitFolder, span: Span) -> Self {
+        let what = format!("`{}` is in a git submodule of {}", named.folder.display(), named.repository());
+        Self { span, what, cause: GapCause::Unsupported }
     }
 
     pub fn chart(entry: &Node) -> Self {

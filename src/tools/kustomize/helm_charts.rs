@@ -22,13 +22,13 @@ pub struct ChartEntry<'a> {
 }
 
 impl ChartEntry<'_> {
-    /// None if it takes the installed kustomize: a template makes the release's name, or the values are remote.
+    /// None if it takes the installed kustomize: a template makes the release's name.
     pub fn release(&self, folder: &Folder<'_>) -> Result<Option<Release>> {
         let entry = &self.entry;
         let given = |key| entry.text(key).map(|text| Some(text).filter(|text| !text.is_empty()));
         let chart_name = given("name")?.ok_or_else(|| refusal(entry.node.span, "this chart has no `name`"))?;
         let name = given("releaseName")?.or(given("nameTemplate")?);
-        if name.as_ref().is_some_and(|name| name.contains("{{")) || entry.text("valuesFile")?.contains("://") {
+        if name.as_ref().is_some_and(|name| name.contains("{{")) {
             return Ok(None);
         }
         let namespace = given("namespace")?.or(self.namespace.clone());
@@ -82,7 +82,9 @@ impl ChartEntry<'_> {
         let is_replaced = policy == "replace" && inline.is_some();
         let mut file = None;
         if !path.is_empty() && !is_replaced {
-            own = OwnValues::file(&folder.resolve(&path));
+            if !crate::tools::is_web_address(&path) {
+                own = OwnValues::file(&folder.resolve(&path));
+            }
             file = Some(read(&path, span)?);
         }
         let mut values = match (policy.as_str(), file, inline) {

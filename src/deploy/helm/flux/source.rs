@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::Declaration;
+use crate::deploy::flux::git_revision;
 use crate::deploy::{SourceClaim, SourceRevision};
 use crate::manifest::Object;
 use crate::source::Span;
@@ -144,7 +145,7 @@ impl Declaration<'_> {
         if repository.recognize(claim, self.around.documents).is_ok() {
             return Ok(ChartSource::Local(repository.resolve(path)));
         }
-        let revision = ["commit", "name", "tag", "branch"].into_iter().find_map(pin).unwrap_or_default().into();
+        let revision = git_revision(spec.and_then(|spec| spec.get("ref"))).unwrap_or_default().into();
         Ok(ChartSource::Remote(RemoteChart::Git { url: text(reference.spec()?, "url"), revision, path: path.into() }))
     }
 }

@@ -21,7 +21,8 @@ pub type Entry = (SmolStr, Span);
 
 /// The objects of the file that `entry` names; None if it names no file.
 fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileId, FileObjects)>> {
-    (folder.kind_of(entry) == Some(EntryKind::File)).then(|| folder.cache.file(folder, entry, *span))
+    let is_file = folder.fetched_file(entry).is_some() || folder.kind_of(entry) == Some(EntryKind::File);
+    is_file.then(|| folder.cache.file(folder, entry, *span))
 }
 
 impl Builder {
@@ -105,18 +106,24 @@ impl Builder {
         Ok(())
     }
 
-    /// The kustomization that `entry` names, which must be of `kind`. None if it is remote.
+    /// The kustomization that `entry` names, which must be of `kind`. None if it is remote and not at hand.
     fn open<'a>(
         &mut self,
         level: &Level<'a>,
         (entry, span): (&str, Span),
         kind: Kind,
     ) -> Result<Option<(Folder<'a>, Kustomization)>> {
-        if is_remote(entry) && level.folder.kind_of(entry).is_none() {
-            self.foreign.push(Foreign::remote(entry, span));
-            return Ok(None);
-        }
-        let folder = level.folder.enter(entry, span)?;
+        let folder = if is_remote(entry) && level.folder.kind_of(entry).is_none() {
+            match level.folder.enter_remote(entry, span)? {
+                Ok(folder) => folder,
+                Err(foreign) => {
+                    self.foreign.push(foreign);
+                    return Ok(None);
+                }
+            }
+        } else {
+            level.folder.enter(entry, span)?
+        };
         if self.chain.iter().any(|above| above.starts_with(&folder.path)) {
             self.is_cut_short = true;
             return Err(refusal(

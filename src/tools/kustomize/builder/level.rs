@@ -7,6 +7,7 @@ use super::gather::Entry;
 use super::{Accumulator, Builder};
 use crate::discover::TransformerConfig;
 use crate::rewrite::RecipeOverlay;
+use crate::tools::Remote;
 use crate::tools::kustomize::config::{default_config, merged, sorted};
 use crate::tools::kustomize::cost::Cost;
 use crate::tools::kustomize::crds::config_of_definitions;
@@ -58,6 +59,11 @@ impl Builder {
             Builder::vars,
         ];
         let Some(fields) = self.note(level.kustomization.fields()) else { return };
+        for (address, span) in level.kustomization.remote_files() {
+            if level.folder.fetched_file(&address).is_none() {
+                self.foreign.push(Foreign::remote(Remote::File(address), span));
+            }
+        }
         self.chain.push(level.folder.path.clone());
         self.visited.insert(level.folder.path.clone());
         let inherited = self.chart_namespace.clone();

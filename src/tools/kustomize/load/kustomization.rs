@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::{Folder, first_root, is_remote, unreadable};
 use crate::source::{EntryKind, FileId, Span, normalize_path};
+use crate::tools::is_web_address;
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{Dialect, Documents, FieldPath, Node, Record, Strictness};
 
@@ -136,6 +138,28 @@ impl Kustomization {
 
     pub fn span(&self) -> Span {
         self.root.locate(&FieldPath::ROOT)
+    }
+
+    /// The web addresses that stand where only a file can.
+    pub fn remote_files(&self) -> Vec<(String, Span)> {
+        const MAY_BE_FOLDERS: [&str; 6] =
+            ["resources", "bases", "components", "generators", "transformers", "validators"];
+        static PATTERNS: LazyLock<Vec<FieldPath>> = LazyLock::new(|| {
+            let fields =
+                PATH_FIELDS.split_whitespace().filter(|it| !MAY_BE_FOLDERS.iter().any(|key| it.starts_with(key)));
+            fields.filter_map(|field| field.parse().ok()).collect()
+        });
+        let mut addresses = Vec::new();
+        for pattern in PATTERNS.iter() {
+            for (_, value) in self.root.select(pattern) {
+                let text = value.text().unwrap_or_default();
+                let after_key =
+                    text.split_once('=').filter(|_| pattern.last_key() == Some("files")).map(|(_, path)| path);
+                let address = after_key.into_iter().chain([text]).find(|text| is_web_address(text));
+                addresses.extend(address.map(|address| (address.to_owned(), value.span)));
+            }
+        }
+        addresses
     }
 
     pub fn fields(&self) -> Result<Record<'_>> {

@@ -5,6 +5,7 @@
 mod documents;
 mod inline;
 mod kustomization;
+mod remote;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -85,6 +86,12 @@ impl Folder<'_> {
     }
 
     fn check_in_source(&self, real_path: &Path, entry: &str, span: Span) -> Result<()> {
+        if let Some(copy) = self.programs.copy_holding(&self.path) {
+            return match real_path.starts_with(&copy.path) {
+                true => Ok(()),
+                false => Err(refusal(span, format!("`{entry}` is outside {}, so it cannot be loaded", copy.remote))),
+            };
+        }
         match self.restriction {
             LoadRestriction::Within(root) if !real_path.starts_with(self.documents.real_path(root)) => {
                 Err(refusal(span, format!("`{entry}` is outside the source that is deployed, so it cannot be loaded")))
@@ -95,6 +102,9 @@ impl Folder<'_> {
 
     /// The path of a file that the load restriction allows.
     pub fn permitted(&self, entry: &str, span: Span) -> Result<PathBuf> {
+        if let Some(path) = self.fetched_file(entry) {
+            return Ok(path);
+        }
         let path = self.resolve(entry);
         let real_path = self.documents.real_path(&path);
         if real_path.starts_with(&self.path) || self.documents.kind(&path).is_none() {
