@@ -1,7 +1,7 @@
 //! `kubeloupe fetch`
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -82,7 +82,7 @@ impl Row {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let settings = arguments.workspace.settings(&arguments.paths, &RecipeFlags::default());
-    let mut fetch = Fetch::new(settings, arguments.options, Arc::default())?;
+    let mut fetch = Fetch::new(settings, arguments.options)?;
     let survey_of = |fetch: &mut Fetch| progress::during(|| "Looking for what is remote".to_owned(), || fetch.survey());
     let mut survey = survey_of(&mut fetch)?;
     if arguments.dry_run {

@@ -27,7 +27,7 @@ mod watch;
 pub use baseline::{Baseline, LoadedBaseline, TargetPlan};
 pub use engine::{Engine, Report, Request, Serial, Watching};
 pub use external_editor::open_in_editor;
-pub use fetch::{Brought, Fetch, FetchError, FetchOptions, Survey, Wanted, is_fetched};
+pub use fetch::{Approval, Brought, Fetch, FetchError, FetchEvent, FetchJob, FetchOptions, Survey, Wanted, is_fetched};
 pub use files::Files;
 pub use git::commit_of;
 pub use home::Home;

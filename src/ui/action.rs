@@ -18,6 +18,7 @@ pub enum Action {
     SaveAs,
     OpenInEditor,
     Reload,
+    Fetch,
     TogglePolling,
     Quit,
     Edit(editor::Action),
@@ -98,6 +99,7 @@ pub const MENUS: [Menu; 5] = [
             ],
             &[
                 (Action::Reload, "Reload from disk", bare(Key::F5)),
+                (Action::Fetch, "Fetch remote bases, charts and schemas…", None),
                 (Action::TogglePolling, "Poll for changes, for a network folder", None),
             ],
             &[(Action::Quit, "Quit", command(Key::Q))],

@@ -11,6 +11,8 @@ mod create;
 mod desktop;
 mod explain;
 mod export;
+#[cfg(unix)]
+mod fetch;
 mod flux;
 mod helm;
 mod kustomize;

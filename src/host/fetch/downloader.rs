@@ -96,11 +96,11 @@ pub struct Downloader {
 }
 
 impl Downloader {
-    pub fn new(cache: FetchCache, catalog: String, is_stopped: Arc<AtomicBool>) -> Self {
+    pub fn new(cache: FetchCache, catalog: String) -> Self {
         Self {
             cache,
             catalog,
-            is_stopped,
+            is_stopped: Arc::default(),
             outcomes: OncePerKey::new(),
             named_repositories: OnceLock::new(),
             updated_repositories: OncePerKey::new(),

@@ -14,11 +14,12 @@ mod chart;
 mod copies;
 mod downloader;
 mod git;
+mod job;
 mod range;
 mod web;
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
 use self::cache::FetchCache;
@@ -26,6 +27,7 @@ pub(super) use self::copies::Copies;
 pub use self::copies::is_fetched;
 use self::downloader::Downloader;
 pub use self::downloader::{Brought, FetchError};
+pub use self::job::{Approval, FetchEvent, FetchJob};
 use super::Workspace;
 use crate::model::{OpenError, Settings, Snapshot};
 use crate::source::limits;
@@ -104,11 +106,10 @@ pub struct Fetch {
 }
 
 impl Fetch {
-    /// Setting `is_stopped` ends what is under way.
-    pub fn new(settings: Settings, options: FetchOptions, is_stopped: Arc<AtomicBool>) -> Result<Self, SurveyError> {
+    pub fn new(settings: Settings, options: FetchOptions) -> Result<Self, SurveyError> {
         let from_environment = || std::env::var(CATALOG_VARIABLE).ok().filter(|address| !address.is_empty());
         let catalog = options.schema_catalog.clone().or_else(from_environment).unwrap_or_else(|| PUBLIC_CATALOG.into());
-        let downloader = Downloader::new(FetchCache::of_user().ok_or(SurveyError::NoCache)?, catalog, is_stopped);
+        let downloader = Downloader::new(FetchCache::of_user().ok_or(SurveyError::NoCache)?, catalog);
         let workspace = Workspace::new(settings).for_one_snapshot().without_kustomize();
         Ok(Self { workspace, options, downloader, extra: BTreeSet::new(), snapshot: None, rounds: 0, brought: 0 })
     }
@@ -176,9 +177,5 @@ impl Fetch {
                 report(wanted, outcome);
             }
         });
-    }
-
-    pub fn is_stopped(&self) -> bool {
-        self.downloader.must_stop()
     }
 }

@@ -1,6 +1,5 @@
 //! A kustomization's fields as the transforms that they stand for, in kustomize's fixed order.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
@@ -10,7 +9,7 @@ use super::config::add_specs;
 use super::cost::Cost;
 use super::load::Folder;
 use super::patch::{PATCH_KEYS, Patch, read_json_entry, read_merge_entries, read_patch_entry};
-use super::provenance::Author;
+use super::provenance::{Author, NamedFile};
 use super::transform::{
     Affix, End, Entries, IMAGE_KEYS, Images, Namespace, REPLACEMENT_KEYS, Replacement, Replicas, Transform,
 };
@@ -28,7 +27,7 @@ pub struct Plan<'a> {
     /// The recipe that the fields were made from, whose rules are then the causes.
     pub overlay: Option<&'a RecipeOverlay>,
     /// When transformers are to be credited on objects: the kustomization's path from the top, and why.
-    pub credits: Option<(PathBuf, Arc<Cause>)>,
+    pub credits: Option<(NamedFile, Arc<Cause>)>,
     pub transforms: Vec<Box<dyn Transform>>,
     /// Of the whole build so far.
     pub cost: Cost,

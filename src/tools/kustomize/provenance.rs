@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::Result;
 use super::api::Api;
+use super::load::Folder;
 use super::resource::Resource;
 use super::transform::Transform;
 use crate::manifest::Cause;
 use crate::source::{Span, normalize_path};
+use crate::tools::Remote;
 use crate::yaml::{FieldPath, Node, Record, quoted_if_needed};
 
 pub const ORIGIN: &str = "config.kubernetes.io/origin";
@@ -61,8 +63,36 @@ fn path_text(path: &Path) -> String {
     quoted_if_needed(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
-pub fn file_origin(path: &Path) -> Node {
-    Node::string(format!("path: {}\n", path_text(path)))
+/// A file as the annotations name it.
+pub struct NamedFile {
+    path: PathBuf,
+    /// The lines that name its repository, if it is remote.
+    repository: String,
+}
+
+impl NamedFile {
+    /// `way` leads from the top kustomization to `folder`. In a remote base, paths start at its repository instead.
+    pub fn new(folder: &Folder<'_>, way: &Path, entry: &str) -> Self {
+        if let Some(copy) = folder.programs.copy_holding(&folder.path)
+            && let Remote::Git { url, revision } = &copy.remote
+            && let Ok(inside) = folder.path.strip_prefix(&copy.path)
+            && way.iter().any(|step| is_remote_step(&step.to_string_lossy()))
+        {
+            let revision = revision.as_ref().map(|revision| format!("ref: {}\n", quoted_if_needed(revision)));
+            let repository = format!("repo: {}\n{}", quoted_if_needed(url), revision.unwrap_or_default());
+            return Self { path: path_from_top(inside, entry), repository };
+        }
+        Self { path: path_from_top(way, entry), repository: String::new() }
+    }
+
+    pub fn origin(&self) -> Node {
+        Node::string(format!("path: {}\n{}", path_text(&self.path), self.repository))
+    }
+}
+
+/// Whether a way went through an address. The source of a Flux Kustomization is no remote base, fetched or not.
+fn is_remote_step(step: &str) -> bool {
+    step.contains([':', '@']) || step == "github.com"
 }
 
 /// The generator or transformer that made or changed an object.
@@ -70,14 +100,19 @@ pub struct Author(String);
 
 impl Author {
     /// One that a field of the kustomization `file` stands for.
-    pub fn of_field(file: &Path, kind: &str) -> Self {
-        Self(format!("configuredIn: {}\nconfiguredBy:\n  apiVersion: builtin\n  kind: {kind}\n", path_text(file)))
+    pub fn of_field(file: &NamedFile, kind: &str) -> Self {
+        Self(format!(
+            "{}configuredIn: {}\nconfiguredBy:\n  apiVersion: builtin\n  kind: {kind}\n",
+            file.repository,
+            path_text(&file.path)
+        ))
     }
 
     /// One that is configured by an object, whose own origin says where.
     pub fn of_plugin(plugin: &Resource) -> Self {
         let origin = plugin.root().at(&annotation(ORIGIN)).and_then(Node::text).unwrap_or_default();
-        let file = origin.strip_prefix("path: ").map(|file| format!("configuredIn: {file}")).unwrap_or_default();
+        let named = origin.strip_prefix("path: ").and_then(|lines| lines.split_once('\n'));
+        let file = named.map(|(file, repository)| format!("{repository}configuredIn: {file}\n")).unwrap_or_default();
         let mut text = format!("{file}configuredBy:\n  apiVersion: builtin\n  kind: {}\n", plugin.id.gvk.kind);
         for (key, value) in [("name", Some(plugin.object.name())), ("namespace", plugin.object.namespace())] {
             text.extend(value.map(|value| format!("  {key}: {}\n", quoted_if_needed(value))));

@@ -87,6 +87,10 @@ impl App {
                 self.session()?.send(Request::Refresh(paths));
                 self.panels.tabs.plan.reload();
             }
+            Action::Fetch => {
+                let dialog = dialogs::FetchDialog::new(&self.model()?.snapshot, self.outbox.clone(), ctx.clone())?;
+                self.dialog = Some(Dialog::Fetch(Box::new(dialog)));
+            }
             Action::TogglePolling => {
                 let session = self.session()?;
                 session.send(Request::Poll(!matches!(session.watching, Watching::Polling(_))));

@@ -1,6 +1,7 @@
 //! The dialogs. One is open at a time, and each answers by sending a command.
 
 mod choice;
+mod fetch;
 mod focus;
 mod native;
 mod palette;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use egui::{Align, Context, Frame, Id, Key, Layout, Modal, RichText, Ui, UiBuilder, Vec2};
 
 pub use self::choice::{Choice, Evidence};
+pub use self::fetch::FetchDialog;
 pub use self::focus::FocusKeeper;
 pub use self::native::{Pick, pick_destination, pick_paths};
 use self::palette::Palette;
@@ -39,6 +41,7 @@ pub enum Dialog {
         comparison: Box<Comparison>,
     },
     Settings(Box<SettingsForm>),
+    Fetch(Box<FetchDialog>),
     Unsaved {
         files: Vec<FileId>,
         then: Command,
@@ -116,6 +119,7 @@ impl Dialog {
             Self::Question { purpose, answer } => ask(ui, purpose, answer),
             Self::Choice(choice) => choice.show(ui),
             Self::Review(review) => review.show(ui, model),
+            Self::Fetch(dialog) => dialog.show(ui),
             Self::Settings(form) => form.show(ui),
             Self::Compare { title, comparison } => {
                 heading(ui, title);

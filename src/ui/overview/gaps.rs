@@ -97,4 +97,8 @@ fn remedies(ui: &mut Ui, scene: &mut Scene<'_>) {
     if needs_helm && ui.button("Allow running helm").clicked() {
         scene.send(Action::AllowPrograms);
     }
+    let needs_fetch = snapshot.gaps().any(|(_, gap)| matches!(gap.cause, GapCause::NotFetched(_)));
+    if needs_fetch && ui.button("Fetch…").clicked() {
+        scene.send(Action::Fetch);
+    }
 }

@@ -152,7 +152,7 @@ impl Session {
         let Some(model) = self.model.clone().filter(|_| !self.documents.bring_forward(file)) else { return Ok(()) };
         let text = model.snapshot.files.on_disk(file.path());
         let text = text.map_err(|cause| format!("Cannot open {}: {cause}", model.snapshot.label(file.path())))?;
-        self.documents.add(text, model.snapshot.files.is_provided(file.path()));
+        self.documents.add(text, model.snapshot.files.is_provided(file.path()) || crate::host::is_fetched(file.path()));
         self.send(Request::Buffer(file, None));
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::cost::{Cost, past_limit};
 use crate::tools::kustomize::external::Foreign;
 use crate::tools::kustomize::load::{Folder, Kind, Kustomization, is_remote, parse_inline, patch_roots};
-use crate::tools::kustomize::provenance::{ORIGIN, annotation, file_origin, path_from_top};
+use crate::tools::kustomize::provenance::{NamedFile, ORIGIN, annotation, path_from_top};
 use crate::tools::kustomize::resource::{Resource, Source};
 use crate::tools::kustomize::{Result, plugin, refusal};
 use crate::yaml::Dialect;
@@ -59,7 +59,7 @@ impl Builder {
             if self.metadata.is_tracking {
                 resource.object.set(
                     &annotation(ORIGIN),
-                    file_origin(&path_from_top(level.way, entry)),
+                    NamedFile::new(level.folder, level.way, entry).origin(),
                     &self.metadata.cause(),
                 );
             }

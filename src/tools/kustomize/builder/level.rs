@@ -1,6 +1,6 @@
 //! One kustomization: resources, configurations, generators, components, transformers and vars, in that order.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::gather::Entry;
@@ -15,7 +15,7 @@ use crate::tools::kustomize::external::Foreign;
 use crate::tools::kustomize::generate::{DataKind, Generated, Generator, OPTION_KEYS};
 use crate::tools::kustomize::load::{Folder, Kustomization};
 use crate::tools::kustomize::plan::Plan;
-use crate::tools::kustomize::provenance::{Author, ORIGIN, annotation, path_from_top};
+use crate::tools::kustomize::provenance::{Author, NamedFile, ORIGIN, annotation};
 use crate::tools::kustomize::transform::Var;
 use crate::tools::kustomize::{Result, plugin, refusal};
 use crate::yaml::{FieldPath, Node, Record, Size};
@@ -29,8 +29,8 @@ pub struct Level<'a> {
 }
 
 impl Level<'_> {
-    pub fn file(&self) -> PathBuf {
-        path_from_top(self.way, self.kustomization.file_name)
+    pub fn file(&self) -> NamedFile {
+        NamedFile::new(self.folder, self.way, self.kustomization.file_name)
     }
 }
 
