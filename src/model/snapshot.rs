@@ -194,6 +194,9 @@ impl Snapshot {
 
     /// A path as the window shows it: relative to the workspace.
     pub fn label(&self, path: &Path) -> String {
+        if let Some(copy) = self.programs.copy_holding(path) {
+            return format!("fetched:{}", super::relative(path, copy.path.parent().unwrap_or(&copy.path)));
+        }
         match path == self.root {
             true => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
             false => super::relative(path, &self.root),

@@ -220,7 +220,13 @@ impl ApplicationSpec {
         };
         let version = kube_version(request);
         let variables = &self.variables(source, &version);
-        let inputs = ReleaseInputs { variables, folders, referenced: &referenced, documents: request.documents };
+        let inputs = ReleaseInputs {
+            variables,
+            folders,
+            referenced: &referenced,
+            documents: request.documents,
+            programs: request.programs,
+        };
         let mut release = argocd::release(chart, &inputs)?;
         release.label = match position {
             0 => format_smolstr!("{}", request.target.key()),

@@ -248,7 +248,7 @@ pub fn git_revision(pin: Option<&Node>) -> Option<String> {
     let (key, text) =
         ["commit", "name", "semver", "tag", "branch"].into_iter().find_map(|key| Some((key, pin?.text_of(key)?)))?;
     // A range that is a bare version would pass for a tag's name.
-    let is_bare = key == "semver" && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c));
+    let is_bare = key == "semver" && !text.contains(['*', '^', '~', '<', '>', '=', '|', ' ', 'x', 'X']);
     Some(if is_bare { format!("={text}") } else { text.to_owned() })
 }
 

@@ -8,6 +8,7 @@ use super::directory::{files_in, glob};
 use super::{Result, Tool, Variables, flag, given, items, refusal, text, unsupported};
 use crate::source::{EntryKind, Span, normalize_path, relative_path};
 use crate::tools::helm::{ChartSource, Flags, OwnValues, Parameter, ParameterKind, Release, Values};
+use crate::tools::{Gap, GapCause, Programs, Remote, is_web_address};
 use crate::yaml::{Documents, FieldPath, Node};
 
 pub struct ReleaseInputs<'a> {
@@ -17,6 +18,7 @@ pub struct ReleaseInputs<'a> {
     /// The root of the source that has this `ref`; None if no source has it.
     pub referenced: &'a dyn Fn(&str) -> Option<Result<PathBuf>>,
     pub documents: &'a dyn Documents,
+    pub programs: &'a dyn Programs,
 }
 
 enum File {
@@ -48,9 +50,10 @@ pub fn release(chart: ChartSource, inputs: &ReleaseInputs<'_>) -> Result<Release
         release.values.extend(inputs.value_files(file, flag(options, "ignoreMissingValueFiles"))?);
     }
     let last_file = release.values.iter().rev().find_map(|values| match values {
-        Values::File { path, .. } if inputs.documents.kind(path).is_some() => Some(OwnValues::file(path)),
+        Values::File { path, .. } if inputs.documents.kind(path).is_some() => Some(path),
         _ => None,
     });
+    let last_file = last_file.filter(|path| inputs.programs.copy_holding(path).is_none()).map(|it| OwnValues::file(it));
     let mut inline_key = "valuesObject";
     if let Some(tree) = options.get("valuesObject").filter(|tree| !tree.is_null()) {
         release.values.push(Values::Tree(tree.clone()));
@@ -79,8 +82,18 @@ pub fn release(chart: ChartSource, inputs: &ReleaseInputs<'_>) -> Result<Release
 impl ReleaseInputs<'_> {
     fn locate(&self, written: &Node) -> Result<File> {
         let text = written.text().unwrap_or_default();
+        if is_web_address(text) {
+            let remote = Remote::File(self.variables.expand(text));
+            let reason = format!("the values at {remote} are not fetched, so the chart was not rendered");
+            return match self.programs.fetched(&remote) {
+                Some(path) => Ok(File::InRepository { root: path.clone(), path }),
+                None => {
+                    Err(Gap::new(GapCause::NotFetched(remote), written.span, reason, "run `kubeloupe fetch`").into())
+                }
+            };
+        }
         if text.contains("://") {
-            let reason = "these values come from an address or through a Helm plugin, so the chart was not rendered";
+            let reason = "these values come through a Helm plugin, so the chart was not rendered";
             return Err(unsupported(written.span, reason, "keep the file in the repository"));
         }
         let reference = text.strip_prefix('$').and_then(|rest| rest.split_once('/'));
