@@ -44,8 +44,8 @@ pub struct Record {
 
 impl FetchCache {
     pub fn of_user() -> Option<Self> {
-        // What a developer has fetched must not decide a test.
-        let base = dirs::cache_dir().filter(|_| !cfg!(test))?;
+        // What a developer has fetched must not decide a test, so one sees only a cache that is named for it.
+        let base = dirs::cache_dir().filter(|_| !cfg!(test) || std::env::var_os("XDG_CACHE_HOME").is_some())?;
         Some(Self::at(&base.join(FOLDER)))
     }
 
