@@ -19,10 +19,12 @@ impl Snapshot {
             true => words.push(format!("--{name}={value}")),
             false => words.extend([format!("--{name}"), value]),
         };
-        if self.targets().len() > 1 {
+        let is_single = self.built.len() == 1;
+        if is_single && self.targets().len() > 1 {
             flag("target", path_of(&built.target.selector()));
         }
-        if let Some(environment) = &built.target.environment {
+        let environment = if is_single { &built.target.environment } else { &settings.environment };
+        if let Some(environment) = environment {
             flag("environment", environment.to_string());
         }
         if let Some(mode) = built.mode.to_possible_value().filter(|_| built.mode != built.target.kind.default_mode()) {
@@ -42,6 +44,8 @@ impl Snapshot {
         tools.helm.api_versions.iter().for_each(|version| flag("api-versions", version.to_string()));
         tools.skaffold.profiles.iter().for_each(|profile| flag("profile", profile.clone()));
         tools.skaffold.default_repo.iter().for_each(|repository| flag("default-repo", repository.clone()));
+        // Targets of different clusters make no one output, but their changes can be shown.
+        words.extend((!is_single && environment.is_none()).then(|| "--diff".to_owned()));
         words.extend(settings.allow_exec.then(|| "--allow-exec".to_owned()));
         words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
     }
@@ -62,6 +66,20 @@ mod tests {
     use crate::host::Workspace;
     use crate::model::Settings;
     use crate::rewrite::{Recipe, RuleKind};
+
+    #[test]
+    fn several_targets_give_a_diff_of_them_all() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["a", "b"] {
+            std::fs::create_dir(folder.path().join(name)).unwrap();
+            let text = "configMapGenerator: [{name: a}]";
+            std::fs::write(folder.path().join(name).join("kustomization.yaml"), text).unwrap();
+        }
+        let (paths, recipe) = (vec![folder.path().into()], Recipe::of_flags("--name-prefix x-"));
+        let snapshot = Workspace::new(Settings { paths, recipe, ..Settings::default() }).snapshot().unwrap();
+        let words = shlex::split(&snapshot.command_line(&snapshot.built[0])).unwrap();
+        assert_eq!(words[3..], ["--name-prefix", "x-", "--diff"]);
+    }
 
     #[test]
     fn values_reach_the_command_unchanged_and_as_values() {

@@ -57,7 +57,7 @@ pub fn row(line: &Line, children: impl Fn() -> usize, model: &Model, grouping: G
             .with(Piece::strong(&environment.0, colors.text_strong)),
         Content::Folder { name, targets } => row
             .with(Piece::icon(Icon::Folder, colors.text_quiet, ""))
-            .with(Piece::text(name, colors.text).cut(Cut::Segments))
+            .with(Piece::text(name, colors.text).cut(Cut::Middle))
             .trailing(quiet(count(*targets, "target"))),
         Content::Target { position, name } => target_row(row, &model.snapshot.built[*position], name, colors),
         Content::Object(copies) => {
@@ -120,9 +120,10 @@ fn target_row(row: Row, built: &Built, name: &str, colors: &Colors) -> Row {
             let (namespace, name) = id.split_once('/').unwrap_or(("", id));
             (Piece::text(name, colors.text_strong), Some(quiet(namespace)))
         }
-        None => (Piece::text(name, colors.text_strong).cut(Cut::Segments), None),
+        None => (Piece::text(name, colors.text_strong).cut(Cut::Middle), None),
     };
-    row.with(name)
+    row.with(Piece::icon(Icon::Target, colors.text_quiet, ""))
+        .with(name)
         .with(namespace)
         .trailing(built.gaps().next().map(|_| Piece::icon(Icon::EyeOff, colors.text_quiet, "not all seen")))
         .trailing((built.target.kind != TargetKind::Files).then(|| quiet(built.target.kind.title())))
