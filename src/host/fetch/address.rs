@@ -45,9 +45,15 @@ pub fn settle(remote: Remote) -> Remote {
     let has_extension = [".yaml", ".yml", ".json"].iter().any(|extension| path.ends_with(extension));
     match GitFolder::parse(&entry) {
         _ if is_web_address(&entry) && has_extension => Remote::File(entry),
-        Some(named) if named.is_marked || !is_web_address(&entry) => named.repository(),
+        Some(named) if named.is_marked || !is_web_address(&entry) || is_github_folder(&named) => named.repository(),
         _ => Remote::Base(entry),
     }
+}
+
+/// GitHub serves plain files only below these, and asking it for hundreds of pages would meet its rate limit.
+fn is_github_folder(named: &GitFolder) -> bool {
+    let is_file = ["raw", "blob", "releases"].iter().any(|folder| named.folder.starts_with(folder));
+    named.url.starts_with("https://github.com/") && !is_file
 }
 
 fn is_name(text: &str) -> bool {
@@ -162,6 +168,8 @@ mod tests {
         let settled = |entry: &str| settle(Remote::Base(entry.into()));
         assert!(matches!(settled("https://a.test/a/b/c.yaml?x=1"), Remote::File(_)));
         assert!(matches!(settled("https://a.test/a/b//c"), Remote::Git { .. }));
+        assert!(matches!(settled("https://github.com/a/b/c?ref=v1"), Remote::Git { .. }));
+        assert!(matches!(settled("https://github.com/a/b/releases/download/v1/c"), Remote::Base(_)));
         assert!(matches!(settled("git@a.test:a/b/c"), Remote::Git { .. }));
         assert!(matches!(settled("https://a.test/a/b/c?ref=v1"), Remote::Base(_)));
     }
