@@ -167,6 +167,7 @@ impl WorkspaceFlags {
                 },
                 configurations: all_absolute(&self.config),
                 reveals_secrets: false,
+                moves_charts: false,
             },
             crds: all_absolute(&self.crd),
             openapi: all_absolute(&self.openapi),

@@ -1,12 +1,12 @@
 //! `kubeloupe render`
 
 use super::arguments::{Input, open, single_target};
-use super::output::{self, BAD, Outcome, QUIET, Status, paint};
+use super::output::{self, BAD, Failure, Outcome, QUIET, Status, paint};
 use super::{report, updates};
-use crate::deploy::{TargetKind, write_recipe};
-use crate::model::{Built, Snapshot};
+use crate::deploy::TargetKind;
+use crate::model::{Built, EffectKind, Settings, Snapshot};
 use crate::source::count;
-use crate::tools::Gap;
+use crate::tools::{Gap, GapCause, Hides, Remote, kustomize};
 use crate::yaml::Node;
 
 /// Print the manifests as they will be deployed, after a recipe's rewrites
@@ -15,17 +15,21 @@ use crate::yaml::Node;
 Examples:
   kubeloupe render k8s/ --image gcr.io/games/server=:v2 | kubectl apply -f -
   kubeloupe render k8s/ --name-prefix dev- --diff
-  kubeloupe render overlays/prod --image web=:2.0 --write     Edits its kustomization")]
+  kubeloupe render overlays/prod --image web=:2.0 --write     Edits its kustomization
+  kubeloupe render . --registry quay.io=mirror.example.com --write     Edits each image where it is set")]
 pub struct Arguments {
     /// Print what --write would change
     #[arg(long, conflicts_with_all = ["write", "output"])]
     diff: bool,
-    /// Write the recipe into the files, or into the target's kustomization
+    /// Write each value where it is set, or into the one target's kustomization
     #[arg(long, conflicts_with = "output")]
     write: bool,
-    /// Print what is known, with the gaps on standard error
+    /// Print or write what is known, with the gaps on standard error
     #[arg(long)]
     allow_gaps: bool,
+    /// Let --registry move the addresses of charts too
+    #[arg(long)]
+    charts: bool,
     /// YAML text, or one JSON List
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -49,13 +53,16 @@ struct List<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let edits_files = arguments.diff || arguments.write;
-    let mut settings = arguments.input.settings().for_one_target();
+    let mut settings = arguments.input.settings();
+    settings.tools.moves_charts = arguments.charts;
+    if arguments.diff || arguments.write {
+        return edit_files(&arguments, settings);
+    }
     // A chart may make random passwords, which must not be handed out twice.
-    settings.tools.helm.is_fresh = !edits_files;
-    settings.tools.reveals_secrets = !edits_files;
-    let snapshot = open(settings)?;
-    if edits_files || snapshot.settings.environment.is_none() {
+    settings.tools.helm.is_fresh = true;
+    settings.tools.reveals_secrets = true;
+    let snapshot = open(settings.for_one_target())?;
+    if snapshot.settings.environment.is_none() {
         single_target(snapshot)?;
     }
     if report::reading(snapshot) == Status::Faulty {
@@ -64,23 +71,10 @@ pub fn run(arguments: Arguments) -> Outcome {
     let is_partial = snapshot.gaps().any(|(built, gap)| !built.is_some_and(|built| is_of_skaffold_release(built, gap)))
         || matches!(&snapshot.built[..], [only] if snapshot.is_unrendered_chart(only));
     if is_partial && !arguments.allow_gaps {
-        let advice = "this is not all that gets deployed; --allow-gaps prints what is known";
-        output::tell(&format!("{}: {advice}\n", paint(BAD.bold(), "error")));
-        return Ok(Status::Faulty);
+        return Ok(fail("this is not all that gets deployed; --allow-gaps prints what is known"));
     }
     if let [built] = &snapshot.built[..] {
         tell_about_recipe(snapshot, built);
-    }
-    if edits_files {
-        let built = single_target(snapshot)?;
-        if snapshot.recipe.is_empty() {
-            output::tell("There is no recipe, so no file changes. Add a rewrite, such as --image OLD=NEW.\n");
-            return Ok(Status::Done);
-        }
-        let changes = write_recipe(&snapshot.request_of(built), &built.build)?;
-        updates::tell_caveats(&changes.caveats);
-        if arguments.write { updates::write(&changes.updates) } else { updates::print_diff(&changes.updates) }?;
-        return Ok(Status::Done);
     }
     match arguments.output {
         Format::Json => {
@@ -94,6 +88,70 @@ pub fn run(arguments: Arguments) -> Outcome {
         },
     }
     Ok(Status::Done)
+}
+
+fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
+    let snapshot = open_to_write(settings)?;
+    let (reading, only) = (report::reading(&snapshot), snapshot.only_target_to_write());
+    let has_gaps = !arguments.allow_gaps && snapshot.gaps().any(|(built, gap)| hides_manifests(built.map(|it| &**it), gap));
+    if let Some(built) = only {
+        if built.build.findings.iter().any(|finding| finding.is_error()) || reading == Status::Faulty && snapshot.all.len() == 1 {
+            return Ok(Status::Faulty);
+        }
+        let is_partial = built.build.gaps.iter().any(|gap| !is_of_skaffold_release(built, gap));
+        if (is_partial || snapshot.is_unrendered_chart(built)) && !arguments.allow_gaps {
+            return Ok(fail("this is not all that gets deployed; --allow-gaps writes what is known"));
+        }
+        tell_about_recipe(&snapshot, built);
+    }
+    if snapshot.recipe.is_empty() {
+        output::tell("There is no recipe, so no file changes. Add a rewrite, such as --image OLD=NEW.\n");
+        return Ok(Status::Done);
+    }
+    let write = snapshot.write_recipe()?;
+    let missed = write.effects.objects.iter().filter(|effect| effect.kind == EffectKind::Missed && only.is_none());
+    updates::tell_caveats(&missed.map(|miss| format!("{} ({})", miss.subject, miss.place)).collect::<Vec<_>>());
+    updates::tell_caveats(&write.caveats);
+    if arguments.write { updates::write(&write.updates) } else { updates::print_diff(&write.updates) }?;
+    if !write.updates.is_empty() && only.is_none() {
+        output::tell(&format!("{}.\n", write.effects.summary()));
+    }
+    for sentence in &write.left {
+        fail(sentence);
+    }
+    if has_gaps && only.is_none() {
+        return Ok(fail("what is in the gaps above is left as it is; close them, or pass --allow-gaps"));
+    }
+    Ok(Status::faulty_if(!write.left.is_empty()))
+}
+
+/// A folder that `--target` names is written by itself. So is a kustomization that is the PATH, unless it is the top of
+/// other targets.
+fn open_to_write(settings: Settings) -> Result<Snapshot, Failure> {
+    if settings.target.is_some() {
+        return Ok(open(settings.for_one_target())?.clone());
+    }
+    let snapshot = open(settings)?;
+    let is_kustomization = matches!(&snapshot.settings.paths[..], [path]
+        if kustomize::is_kustomization_file(path) || kustomize::file_in(path, &*snapshot.files).is_some());
+    let is_below = |path: &std::path::Path| path != snapshot.root && path.starts_with(&snapshot.root);
+    let holds_others = snapshot.targets().any(|target| target.spec.is_some() && is_below(&target.path));
+    if !is_kustomization || holds_others || snapshot.only_target_to_write().is_some() {
+        return Ok(snapshot.clone());
+    }
+    Ok(snapshot.derive((*snapshot.settings).clone().for_one_target(), &[])?)
+}
+
+/// The values of a chart are written without the chart, and a variable hides no object.
+fn hides_manifests(built: Option<&Built>, gap: &Gap) -> bool {
+    let is_of_chart = matches!(gap.cause, GapCause::HelmNotAllowed | GapCause::NotFetched(Remote::Chart { .. }))
+        || built.is_some_and(|built| built.target.kind == TargetKind::Helm);
+    !is_of_chart && gap.hides != Hides::Values
+}
+
+fn fail(message: &str) -> Status {
+    output::tell(&format!("{}: {}\n", paint(BAD.bold(), "error"), output::passage(message)));
+    Status::Faulty
 }
 
 /// A Skaffold config is printed without the releases that could not be rendered, with a warning.

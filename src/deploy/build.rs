@@ -7,7 +7,7 @@ use super::rebuild::Redo;
 use super::{Mode, Reach, Review, Target, TargetKind, helm};
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::{Object, RuleId};
-use crate::rewrite::{Completion, ImagePass, ImageRule, Recipe, RecipeOverlay, Rewritten, RuleKind};
+use crate::rewrite::{Completion, ImagePass, ImageRule, ImageRules, Recipe, RecipeOverlay, Rewritten, RuleKind, chart_moves};
 use crate::schema::KubeVersion;
 use crate::source::{Finding, Span};
 use crate::tools::files::Loaded;
@@ -15,7 +15,7 @@ use crate::tools::helm::Charts;
 use crate::tools::kustomize::{self, Input};
 use crate::tools::skaffold::{self, Manifests, Project, Rewriter};
 use crate::tools::{Gap, Programs};
-use crate::yaml::Documents;
+use crate::yaml::{Documents, Node};
 
 /// Settings that the user would pass to the tool itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +27,8 @@ pub struct ToolOptions {
     pub configurations: Vec<PathBuf>,
     /// Whether Flux's variables take the values of Secrets, which only manifests for a cluster may hold.
     pub reveals_secrets: bool,
+    /// Whether `--registry` moves the addresses of charts too.
+    pub moves_charts: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +118,9 @@ pub fn build(request: &BuildRequest<'_>) -> Build {
         }
     };
     build.hits.resize(request.recipe.rules.len(), 0);
+    if request.options.moves_charts && request.recipe.has(RuleKind::Registry) {
+        build.move_charts(request.recipe);
+    }
     build.trace.recipe = Some((request.recipe.clone(), request.mode));
     build
 }
@@ -253,6 +258,19 @@ impl Build {
         self.trace.complete_images = completion.image_rules().to_vec();
         self.redo = if matches!(self.redo, Redo::Reread) { Redo::Complete(inventory) } else { Redo::Never };
         self
+    }
+
+    fn move_charts(&mut self, recipe: &Recipe) {
+        let (rules, objects) = (ImageRules::new(recipe.iter()), self.objects.clone());
+        for (slot, object) in self.objects.iter_mut().zip(&objects) {
+            for moved in chart_moves(object, &objects, &rules) {
+                Arc::make_mut(slot).set(&moved.path, Node::string(moved.new), moved.cause);
+                if let Some(RuleId(rule)) = moved.cause.rule {
+                    self.hits[rule] += 1;
+                }
+            }
+        }
+        self.redo = Redo::Never;
     }
 
     /// Writes what the tool missed, which leaves what its configuration meant.

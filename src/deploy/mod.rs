@@ -37,7 +37,4 @@ pub use stage::{FileChanges, Stage};
 pub use surroundings::Surroundings;
 pub use target::*;
 pub use tree::{Tree, TreeNode, TreeRequest};
-pub use write::{
-    Writes, configure_tool, kustomizations_to_configure, recipe_as_kustomization, resource_selector, spare_encrypted,
-    transformer_configuration, write_recipe,
-};
+pub use write::*;

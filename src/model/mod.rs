@@ -38,6 +38,7 @@ mod settings;
 mod siblings;
 mod snapshot;
 pub mod survey;
+mod write;
 
 pub use built::{Built, Lifetime};
 pub use charts::ChartUse;
@@ -53,3 +54,4 @@ pub use rendering::as_one_stream;
 pub use settings::{Coverage, Settings, absolute, relative};
 pub use snapshot::Snapshot;
 pub use survey::{SkipReason, Skipped};
+pub use write::{Effect, EffectKind, Effects, RecipeWrite};

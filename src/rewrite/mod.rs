@@ -1,6 +1,7 @@
 //! Image, name, label and other transforms. Each write records its cause.
 
 mod argument;
+mod charts;
 mod complete;
 mod image;
 mod image_parts;
@@ -9,6 +10,7 @@ mod recipe;
 mod variables;
 mod write;
 
+pub use charts::chart_moves;
 pub use complete::{Completion, Draft, Rewritten, makes, namespace_field, rewrite_parts};
 pub use image::{ImageEdit, ImageEntries, ImagePass, ImageRule};
 pub use image_parts::{ImageRules, PartsEdit, Unwritable, rewrite_values, set_image, set_object_image};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::origins::{FieldEdit, Origins, field_edits};
-use super::updated::{Updated, build_after, gives};
+use super::own_lines::{FieldEdit, OwnLines, field_edits};
+use super::overrides::patch_entry;
+use super::updated::{Updated, build_after, follow_with, gives};
 use super::{Refusal, edited, fields, list_in, read};
 use crate::deploy::build::overlay_for;
 use crate::deploy::{Build, BuildRequest, Mode, Review, TargetKind};
@@ -33,15 +34,17 @@ pub(super) fn into_kustomization(
     let file = kustomize::file_in(&request.target.path, request.documents).ok_or("the kustomization is gone")?;
     let mut new_fields = overlay(request)?.fields;
     drop_idle_image_entries(&mut new_fields, request, meant);
-    let mut origins = Origins::default();
+    let mut own_lines = OwnLines::default();
     for object in meant.iter().filter(|object| !is_built_in(object.group(), object.kind())) {
         let mut edits = edits_to_parts(object, request);
-        edits.retain(|edit| !origins.add(edit, &request.target.path, request.documents));
+        edits.retain(|edit| !own_lines.add(edit, &request.target.path, request.documents));
         if !edits.is_empty() {
-            list_in(&mut new_fields, "patches").ok_or("`patches` is not a list")?.push(patch(object, &edits));
+            // These lines are in a base, which other overlays may share.
+            let patch = patch_entry(object, edits.iter().map(|edit| (edit.path, edit.new)));
+            list_in(&mut new_fields, "patches").ok_or("`patches` is not a list")?.push(patch);
         }
     }
-    let in_place = origins.updates(request.documents)?;
+    let in_place = own_lines.updates(request.documents)?;
     let kustomization = read(&file, Dialect::Kubectl, &Updated { documents: request.documents, updates: &in_place })?;
     for entries in [ImageEntries::Amend, ImageEntries::Append] {
         let mut updates = in_place.clone();
@@ -68,14 +71,6 @@ pub(super) fn into_kustomization(
          put them in an overlay of their own",
         file.display()
     ))
-}
-
-/// Adds an update that was worked out from the result of the others.
-fn follow_with(updates: &mut Vec<FileUpdate>, next: FileUpdate) {
-    match updates.iter_mut().find(|known| known.file() == next.file()) {
-        Some(known) => known.after = next.after,
-        None => updates.push(next),
-    }
 }
 
 /// What makes kustomize reach the fields that it misses in `result`.
@@ -129,24 +124,6 @@ fn edits_to_parts<'a>(object: &'a Object, request: &BuildRequest<'_>) -> Vec<Fie
     }
     let parts = fields_of_parts(object, request);
     field_edits(object, |change| is_of_images(change, request) && parts.contains(&change.path))
-}
-
-/// For fields whose lines are in a base, which other overlays may share.
-fn patch(object: &Object, edits: &[FieldEdit<'_>]) -> Node {
-    let operation = |edit: &FieldEdit<'_>| {
-        Node::map([
-            ("op", Node::string("add")),
-            ("path", Node::string(edit.path.pointer())),
-            ("value", edit.new.clone()),
-        ])
-    };
-    // A target also matches the name that an object had first, and its fields are regular expressions.
-    let first_name = object.metadata_changes("name").find_map(Change::old_text).unwrap_or(object.name());
-    let first_namespace = object.as_written().and_then(|root| root.dig(&["metadata", "namespace"])?.text());
-    let target = [("kind", Some(object.kind())), ("name", Some(first_name)), ("namespace", first_namespace)];
-    let target = target.into_iter().filter_map(|(key, text)| Some((key, Node::string(text?.replace('.', "\\.")))));
-    let operations = to_yaml(&Node::list(edits.iter().map(operation)));
-    Node::map([("target", Node::map(target)), ("patch", Node::string(operations))])
 }
 
 /// Looks entries up by the name that they result in, since `--registry` makes one for every image.

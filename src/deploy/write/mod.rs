@@ -3,10 +3,15 @@
 //! After a write the real tool deploys what the preview showed. Where a tool stands between the files and the objects,
 //! that is proved by building the new texts. Whatever a write leaves out is named in its caveats.
 
+mod at_origin;
+mod edit;
 mod fields;
 mod flux_component;
+mod history;
 mod kustomization;
-mod origins;
+mod locator;
+mod overrides;
+mod own_lines;
 mod recipe;
 mod selector;
 #[cfg(test)]
@@ -16,14 +21,20 @@ mod updated;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::at_origin::{FieldChange, OriginEdits, Origins, Renaming, halves};
+pub use self::edit::{Edit, EditFault, Operation, apply_all, changed_lines, common_ends};
+pub use self::history::{History, ImageHalf};
+pub use self::locator::Locator;
+pub use self::overrides::Overrides;
+pub use self::updated::{follow_with, gives};
 pub use self::fields::{kustomizations_to_configure, transformer_configuration};
 pub use self::kustomization::recipe_as_kustomization;
-pub use self::recipe::{Writes, write_recipe};
+pub use self::recipe::{Writes, identity_caveats, kept_artifact, require_selected_pods, write_recipe};
 pub use self::selector::resource_selector;
 use super::{Build, BuildRequest, Miss};
 use crate::manifest::is_encrypted;
 use crate::source::FileUpdate;
-use crate::yaml::{Dialect, Documents, Node, ParsedFile, splice};
+use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, splice};
 
 /// Why files cannot be changed, as a sentence for the user.
 pub type Refusal = String;
@@ -80,7 +91,11 @@ fn edited(file: &ParsedFile, edit: impl FnOnce(&mut Node)) -> Result<FileUpdate,
 
 /// The list under `key`, made if there is none.
 fn list_in<'a>(map: &'a mut Node, key: &str) -> Option<&'a mut Vec<Node>> {
-    let slot = map.make(&crate::yaml::FieldPath::of_keys(&[key]))?;
+    list_at(map, &FieldPath::of_keys(&[key]))
+}
+
+fn list_at<'a>(root: &'a mut Node, path: &FieldPath) -> Option<&'a mut Vec<Node>> {
+    let slot = root.make(path)?;
     if slot.is_null() {
         *slot = Node::list([]);
     }

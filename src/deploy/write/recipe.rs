@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::kustomization::into_kustomization;
 use super::{Refusal, read, spliced};
 use crate::deploy::{Build, BuildRequest, Mode, Review, TargetKind, broken_seal, guessed_scope};
-use crate::discover::{Inventory, SelectorRole};
+use crate::discover::{Discovery, Inventory, SelectorRole};
 use crate::manifest::{Change, Object, is_encrypted};
 use crate::rewrite::{Completion, RuleKind};
 use crate::source::{Code, FileId, FileUpdate, count};
@@ -27,7 +27,7 @@ pub fn write_recipe(request: &BuildRequest<'_>, preview: &Build) -> Result<Write
     if preview.findings.iter().any(|finding| finding.is_error()) {
         return Err("nothing is written while the target does not build".into());
     }
-    require_selected_pods(request, preview)?;
+    require_selected_pods(request, &preview.objects).map_err(|why| format!("nothing is written: {why}"))?;
     let mut caveats = BTreeSet::new();
     let updates = match (request.target.kind, request.mode) {
         (TargetKind::Helm, _) => return crate::deploy::helm::write_recipe_to_values(request, preview),
@@ -49,19 +49,30 @@ pub fn write_recipe(request: &BuildRequest<'_>, preview: &Build) -> Result<Write
             updates
         }
     };
-    for object in &preview.objects {
-        let by_recipe = |key| object.metadata_changes(key).any(|change| change.cause.rule.is_some());
-        let seal = broken_seal(object).filter(|_| by_recipe("name") || by_recipe("namespace"));
-        let findings = seal.into_iter().chain(guessed_scope(object, &request.discovery.schemas));
-        caveats.extend(findings.map(|finding| format!("{}; {}.", finding.message, finding.help.unwrap_or_default())));
-    }
+    caveats.extend(identity_caveats(preview, request.discovery));
     Ok(Writes { updates, caveats: caveats.into_iter().collect() })
 }
 
+/// Sentences on the seals that the recipe breaks, and on the namespaces that it gives by a guess.
+pub fn identity_caveats(preview: &Build, discovery: &Discovery) -> Vec<String> {
+    let mut caveats = Vec::new();
+    for object in &preview.objects {
+        let by_recipe = |key| object.metadata_changes(key).any(|change| change.cause.rule.is_some());
+        let seal = broken_seal(object).filter(|_| by_recipe("name") || by_recipe("namespace"));
+        let findings = seal.into_iter().chain(guessed_scope(object, &discovery.schemas));
+        caveats.extend(findings.map(|finding| format!("{}; {}.", finding.message, finding.help.unwrap_or_default())));
+    }
+    caveats
+}
+
+pub fn kept_artifact(name: &str) -> String {
+    format!("`{name}` keeps its name: it is an artifact of Skaffold, which `--default-repo` moves.")
+}
+
 /// `--label` may replace a label by which a selector finds its pods, and no cluster takes or serves the result.
-fn require_selected_pods(request: &BuildRequest<'_>, preview: &Build) -> Result<(), Refusal> {
+pub fn require_selected_pods(request: &BuildRequest<'_>, preview: &[Arc<Object>]) -> Result<(), Refusal> {
     let mut replaced = BTreeMap::new();
-    for change in preview.objects.iter().flat_map(|object| object.changes()) {
+    for change in preview.iter().flat_map(|object| object.changes()) {
         let is_label = change.cause.rule.is_some_and(|rule| request.recipe.rules[rule.0].kind() == RuleKind::Label);
         // An object's own labels are `metadata.labels.KEY`, and those of its pods lie deeper.
         if let Some(pair) =
@@ -70,14 +81,14 @@ fn require_selected_pods(request: &BuildRequest<'_>, preview: &Build) -> Result<
             replaced.insert(pair, &change.cause);
         }
     }
-    for object in preview.objects.iter().filter(|_| !replaced.is_empty()) {
+    for object in preview.iter().filter(|_| !replaced.is_empty()) {
         let sites = request.discovery.scan(object);
         let near = sites.selectors.iter().filter(|site| site.role != SelectorRole::PodsElsewhere);
         for selector in near.filter_map(|site| site.read(object.root())) {
             for (key, value) in selector.required_pairs() {
                 if let Some(cause) = replaced.get(&(key.as_str(), value.as_str())) {
                     return Err(format!(
-                        "nothing is written: {} finds its pods by `{key}={value}`, which `{}` replaces; \
+                        "{} finds its pods by `{key}={value}`, which `{}` replaces; \
                          use another key, or --selector-label",
                         object.id(),
                         cause.label
@@ -127,9 +138,7 @@ fn with_artifacts_kept(
             artifacts.entry(folder.to_owned()).or_insert_with(|| artifacts_above(folder, request.documents));
         let artifact = |change: &Change| change.old_text().map(bare_name).filter(|name| artifacts.contains(name));
         for name in object.changes().iter().filter(|change| is_move(change)).filter_map(artifact) {
-            caveats.insert(format!(
-                "`{name}` keeps its name: it is an artifact of Skaffold, which `--default-repo` moves."
-            ));
+            caveats.insert(kept_artifact(&name));
         }
         Arc::make_mut(object).undo(|change| is_move(change) && artifact(change).is_some());
     }

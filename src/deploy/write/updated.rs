@@ -23,7 +23,16 @@ pub(super) fn build_after(request: &BuildRequest<'_>, updates: &[FileUpdate]) ->
     build(&BuildRequest { recipe: &Recipe::default(), documents, mode, ..*request })
 }
 
-pub(super) fn gives(build: &Build, objects: &[Arc<Object>]) -> bool {
+/// Adds an update that was worked out from the result of the others.
+pub fn follow_with(updates: &mut Vec<FileUpdate>, next: FileUpdate) {
+    match updates.iter_mut().find(|known| known.file() == next.file()) {
+        Some(known) => known.after = next.after,
+        None => updates.push(next),
+    }
+}
+
+/// Whether the build has no error and just these objects.
+pub fn gives(build: &Build, objects: &[Arc<Object>]) -> bool {
     !build.findings.iter().any(|finding| finding.is_error()) && by_identity(&build.objects) == by_identity(objects)
 }
 

@@ -1,4 +1,4 @@
-//! A changed field, written on the line that gave it its value.
+//! A changed field, written on its own line if that is in the kustomization's folder.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -32,9 +32,9 @@ pub(super) fn field_edits(object: &Object, is_chosen: impl Fn(&Change) -> bool) 
 
 /// Edits to make in place, by file and by the place of the value that each replaces.
 #[derive(Default)]
-pub(super) struct Origins(BTreeMap<FileId, BTreeMap<Span, (Node, Node)>>);
+pub(super) struct OwnLines(BTreeMap<FileId, BTreeMap<Span, (Node, Node)>>);
 
-impl Origins {
+impl OwnLines {
     /// False if the field's value is not written as it is in a file below `folder`.
     pub fn add(&mut self, edit: &FieldEdit<'_>, folder: &Path, documents: &dyn Documents) -> bool {
         let is_own =

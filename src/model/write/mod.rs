@@ -1,0 +1,192 @@
+//! A recipe written down for all the targets that are shown.
+//!
+//! The recipe becomes goals, such as one image's new value in one target. Each goal is tried on the line that sets the
+//! value, and else as an entry or a patch for its target alone. No edit is trusted: every target is built again from the
+//! edited texts, and the edits are kept only if they reach their goals and change nothing else.
+
+mod attempt;
+mod effects;
+mod goals;
+mod obstacle;
+mod proof;
+mod scope;
+mod search;
+
+use indexmap::{IndexMap, IndexSet};
+
+pub use self::effects::{Effect, EffectKind, Effects};
+use self::goals::{Goal, Goals, Wanted, object_at};
+use self::obstacle::Obstacle;
+use self::proof::Proof;
+use self::scope::{WriteScope, is_broken};
+use self::search::Search;
+use super::{Built, Settings, Snapshot};
+use crate::deploy::{Miss, Mode, TargetKind, Writes, follow_with, identity_caveats, spare_encrypted, write_recipe};
+use crate::rewrite::{Recipe, RuleKind};
+use crate::source::{Code, FileUpdate, map_in_turn};
+
+/// How many images or objects a sentence names.
+const SUBJECTS_NAMED: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct RecipeWrite {
+    pub updates: Vec<FileUpdate>,
+    /// Sentences on what the recipe asks for and the updates do not give, each with its reason and the way round.
+    pub left: Vec<String>,
+    /// What else the user should know.
+    pub caveats: Vec<String>,
+    pub effects: Effects,
+}
+
+/// The rules that are written together. Each speaks of names as they were, so those that change names come last.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Images,
+    ChartAddresses,
+    Replicas,
+    Rest,
+}
+
+impl Pass {
+    fn of(kind: RuleKind) -> Self {
+        match kind {
+            RuleKind::Image | RuleKind::Registry => Self::Images,
+            RuleKind::Replicas => Self::Replicas,
+            _ => Self::Rest,
+        }
+    }
+}
+
+impl Snapshot {
+    /// The files that make the shown targets deploy what the recipe previews. The error is a sentence for the user.
+    pub fn write_recipe(&self) -> Result<RecipeWrite, String> {
+        let plain = Settings { recipe: Recipe::default(), saved_recipes: Vec::new(), mode: None, ..(*self.settings).clone() };
+        let before = self.derive(plain, &[]).map_err(|error| error.to_string())?;
+        let mut write = match self.only_target_to_write() {
+            Some(built) => self.write_one(built, &before)?,
+            None => self.write_all(&before)?,
+        };
+        let masker = self.masker();
+        for sentence in write.left.iter_mut().chain(&mut write.caveats) {
+            *sentence = masker.text(sentence).into_owned();
+        }
+        Ok(write)
+    }
+
+    /// The target that takes the recipe in its own files, because it is the only one or was chosen.
+    ///
+    /// The targets that it declares do not count if they show nothing, nor do the releases of a kustomization.
+    pub fn only_target_to_write(&self) -> Option<&Built> {
+        let mut found = self.built.iter().filter(|built| built.target.spec.is_none());
+        let only = found.next().filter(|_| found.next().is_none() && self.settings.environment.is_none())?;
+        let counts = |other: &Built| {
+            let is_release = only.target.kind == TargetKind::Kustomize && other.target.kind == TargetKind::Helm;
+            other.target.spec.is_some() && !is_release && goals::objects_of(other).next().is_some()
+        };
+        let is_alone = !self.built.iter().any(|other| counts(other)) && !self.settings.tools.moves_charts;
+        is_alone.then_some(only)
+    }
+
+    fn write_one(&self, built: &Built, before: &Self) -> Result<RecipeWrite, String> {
+        let Writes { mut updates, mut caveats } = write_recipe(&self.request_of(built), &built.build)?;
+        updates.retain(FileUpdate::changes_something);
+        let mut left = spare_encrypted(&mut updates, |path| self.label(path));
+        if built.target.kind == TargetKind::Helm {
+            left.append(&mut caveats);
+        }
+        let after = WriteScope::new(before).after(&updates)?;
+        Ok(RecipeWrite { updates, left, caveats, effects: Effects::between(before, &after, self.missed(|_| true)) })
+    }
+
+    fn write_all(&self, before: &Self) -> Result<RecipeWrite, String> {
+        if self.settings.mode == Some(Mode::Skaffold) {
+            return Err("Skaffold rewrites as it deploys, so there is nothing to write; leave out `--as skaffold`".into());
+        }
+        if self.workspace_findings.iter().any(|it| it.is_error() && it.span.file.path() == self.config_path) {
+            return Err("nothing is written while the configuration has a fault".into());
+        }
+        let (mut write, mut caveats, mut used_rules) = (RecipeWrite::default(), IndexSet::new(), Vec::new());
+        let has_pass = |pass| match pass {
+            Pass::ChartAddresses => self.settings.tools.moves_charts,
+            pass => self.recipe.rules.iter().any(|rule| Pass::of(rule.kind()) == pass),
+        };
+        let mut current = before.clone();
+        for pass in [Pass::Images, Pass::ChartAddresses, Pass::Replicas, Pass::Rest].into_iter().filter(|&it| has_pass(it)) {
+            let scope = WriteScope::new(&current);
+            let found = match pass {
+                Pass::Images => Goals::of_images(&scope, &self.recipe, self.settings.mode),
+                Pass::ChartAddresses => Goals::of_chart_addresses(&scope, &self.recipe),
+                pass => Goals::of_rules(&scope, &self.recipe, self.settings.mode, |kind| Pass::of(kind) == pass),
+            };
+            let proof = Proof::new(&scope, &found.goals);
+            let proof = if pass == Pass::ChartAddresses { proof.without_remote_charts() } else { proof };
+            let outcome = Search::new(&scope, &found.goals).run(&proof)?;
+            write.left.extend(left_sentences(&scope, &found.goals, outcome.left));
+            caveats.extend(found.caveats);
+            used_rules.extend(found.used_rules);
+            for update in outcome.updates {
+                follow_with(&mut write.updates, update);
+            }
+            if pass == Pass::Rest {
+                caveats.extend(self.built.iter().flat_map(|it| identity_caveats(&it.build, it.discovery())));
+                caveats.extend(effects::lost_references(&current, &outcome.after));
+            }
+            current = outcome.after;
+        }
+        for built in before.built.iter().filter(|built| built.build.findings.iter().any(|it| it.is_error())) {
+            let what = if is_broken(built) { "is left as it is: it does not build" } else { "has files that cannot be read" };
+            write.left.push(format!("{} {what}; mend that first.", built.target.key()));
+        }
+        let can_match_nothing =
+            [RuleKind::Image, RuleKind::Registry, RuleKind::Rename, RuleKind::Replicas, RuleKind::Var];
+        let unused = self.recipe.iter().filter(|(id, rule)| can_match_nothing.contains(&rule.kind()) && !used_rules.contains(id));
+        caveats.extend(unused.map(|(_, rule)| format!("`{rule}` matches nothing that was seen.")));
+        // A sure image that only kustomize's own rule would pass over is written on its line.
+        let is_written = |miss: &Miss| miss.is_sure && miss.finding.code == Code::MissedImage && self.settings.mode.is_none();
+        write.effects = Effects::between(before, &current, self.missed(|miss| !is_written(miss)));
+        write.caveats = caveats.into_iter().collect();
+        Ok(write)
+    }
+
+    /// The fields that the recipe's preview does not reach, each line once.
+    fn missed(&self, counts: impl Fn(&Miss) -> bool) -> Vec<Effect> {
+        map_in_turn(&self.built, |built| _ = built.misses());
+        let misses = self.built.iter().flat_map(|built| built.misses());
+        let findings: IndexMap<_, _> = (misses.filter(|miss| miss.cause.rule.is_some() && counts(miss)))
+            .map(|miss| ((miss.finding.span, &miss.expected), miss.finding.clone()))
+            .collect();
+        let masked = self.masker().findings(findings.into_values().collect());
+        let effect = |finding: &crate::source::Finding| Effect {
+            kind: EffectKind::Missed,
+            subject: finding.message.clone(),
+            place: self.place(finding.span),
+        };
+        masked.iter().map(|finding| effect(finding)).collect()
+    }
+}
+
+/// One sentence for each obstacle.
+fn left_sentences(scope: &WriteScope<'_>, goals: &[Goal], left: Vec<(usize, Obstacle)>) -> Vec<String> {
+    let mut by_obstacle = IndexMap::<_, IndexSet<_>>::new();
+    for (goal, obstacle) in left {
+        let built = scope.built(goals[goal].target);
+        let subject = match &goals[goal].wanted {
+            Wanted::Fields { image: Some(image), .. } => format!("`{}` in {}", image.old, built.target.key()),
+            Wanted::Fields { object, .. } => {
+                let object = object_at(built, *object);
+                format!("{} {} in {}", object.kind(), object.display_name(), built.target.key())
+            }
+            Wanted::Objects { .. } => built.target.key().to_string(),
+        };
+        by_obstacle.entry(obstacle).or_default().insert(subject);
+    }
+    let sentence = |(obstacle, subjects): (Obstacle, IndexSet<String>)| {
+        let mut named = subjects.iter().take(SUBJECTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
+        if subjects.len() > SUBJECTS_NAMED {
+            named += &format!(" and {} more", subjects.len() - SUBJECTS_NAMED);
+        }
+        let verb = if subjects.len() == 1 { "is left as it is" } else { "are left as they are" };
+        format!("{named} {verb}: {}.", obstacle.explanation(scope.snapshot))
+    };
+    by_obstacle.into_iter().map(sentence).collect()
+}

@@ -1,0 +1,58 @@
+//! `--charts`: the addresses of charts in a registry, moved by `--registry`.
+
+use std::sync::Arc;
+
+use smol_str::{SmolStr, format_smolstr};
+
+use super::ImageRules;
+use crate::manifest::{Cause, Object};
+use crate::yaml::{FieldPath, Node};
+
+const SCHEME: &str = "oci://";
+
+pub struct ChartMove<'a> {
+    pub path: FieldPath,
+    pub new: SmolStr,
+    pub cause: &'a Arc<Cause>,
+}
+
+/// The fields of `object` that name a chart's registry which the rules move. `others` are deployed with it.
+pub fn chart_moves<'a>(object: &Object, others: &[Arc<Object>], rules: &'a ImageRules) -> Vec<ChartMove<'a>> {
+    let moved = |path: FieldPath| {
+        let url = object.root().at(&path)?.text()?;
+        let (scheme, address) = url.strip_prefix(SCHEME).map_or(("", url), |address| (SCHEME, address));
+        if address.contains("://") {
+            return None;
+        }
+        // The address may be a bare host, which with a step behind it reads as an image does.
+        let (image, cause) = rules.moved(&format!("{}/chart", address.trim_end_matches('/')))?;
+        let ending = if address.ends_with('/') { "/" } else { "" };
+        Some(ChartMove { new: format_smolstr!("{scheme}{}{ending}", image.strip_suffix("/chart")?), path, cause })
+    };
+    address_fields(object, others).into_iter().filter_map(moved).collect()
+}
+
+fn address_fields(object: &Object, others: &[Arc<Object>]) -> Vec<FieldPath> {
+    let spec = match (object.group(), object.kind()) {
+        ("source.toolkit.fluxcd.io", "OCIRepository") if holds_manifests(object, others) => return Vec::new(),
+        ("source.toolkit.fluxcd.io", "OCIRepository" | "HelmRepository") => {
+            return vec![FieldPath::of_keys(&["spec", "url"])];
+        }
+        ("argoproj.io", "Application") => FieldPath::of_keys(&["spec"]),
+        ("argoproj.io", "ApplicationSet") => FieldPath::of_keys(&["spec", "template", "spec"]),
+        _ => return Vec::new(),
+    };
+    let listed = object.root().at(&spec.child("sources")).map_or(0, |sources| sources.items().len());
+    let sources = (0..listed).map(|index| spec.child("sources").child(index)).chain([spec.child("source")]);
+    let is_chart = |source: &FieldPath| object.root().at(source).and_then(|source| source.get("chart")).is_some();
+    sources.filter(is_chart).map(|source| source.child("repoURL")).collect()
+}
+
+/// Whether the artifact is the source of a Flux Kustomization, and so no chart.
+fn holds_manifests(artifact: &Object, others: &[Arc<Object>]) -> bool {
+    let names_it = |source: &Node| {
+        source.text_of("kind") == Some(artifact.kind()) && source.text_of("name") == Some(artifact.name())
+    };
+    let mut kustomizations = others.iter().filter(|other| other.is("kustomize.toolkit.fluxcd.io", "Kustomization"));
+    kustomizations.any(|other| other.root().dig(&["spec", "sourceRef"]).is_some_and(names_it))
+}
