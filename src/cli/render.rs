@@ -93,9 +93,12 @@ pub fn run(arguments: Arguments) -> Outcome {
 fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
     let snapshot = open_to_write(settings)?;
     let (reading, only) = (report::reading(&snapshot), snapshot.only_target_to_write());
-    let has_gaps = !arguments.allow_gaps && snapshot.gaps().any(|(built, gap)| hides_manifests(built.map(|it| &**it), gap));
+    let has_gaps =
+        !arguments.allow_gaps && snapshot.gaps().any(|(built, gap)| hides_manifests(built.map(|it| &**it), gap));
     if let Some(built) = only {
-        if built.build.findings.iter().any(|finding| finding.is_error()) || reading == Status::Faulty && snapshot.all.len() == 1 {
+        if built.build.findings.iter().any(|finding| finding.is_error())
+            || reading == Status::Faulty && snapshot.all.len() == 1
+        {
             return Ok(Status::Faulty);
         }
         let is_partial = built.build.gaps.iter().any(|gap| !is_of_skaffold_release(built, gap));

@@ -7,7 +7,9 @@ use super::rebuild::Redo;
 use super::{Mode, Reach, Review, Target, TargetKind, helm};
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::{Object, RuleId};
-use crate::rewrite::{Completion, ImagePass, ImageRule, ImageRules, Recipe, RecipeOverlay, Rewritten, RuleKind, chart_moves};
+use crate::rewrite::{
+    Completion, ImagePass, ImageRule, ImageRules, Recipe, RecipeOverlay, Rewritten, RuleKind, chart_moves,
+};
 use crate::schema::KubeVersion;
 use crate::source::{Finding, Span};
 use crate::tools::files::Loaded;

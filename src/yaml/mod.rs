@@ -32,9 +32,7 @@ mod splice;
 mod write;
 
 pub use by_tree::ByTree;
-#[cfg(test)]
-pub use diff::Difference;
-pub use diff::differences;
+pub use diff::{Difference, differences};
 pub use documents::Documents;
 pub use emit::{emit, fits_block, is_mistakable, quoted_if_needed, rfc3339};
 pub use memo::Memo;

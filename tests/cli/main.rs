@@ -21,3 +21,5 @@ mod secrets;
 mod text;
 mod untidy;
 mod validation;
+mod writing;
+mod writing_at_random;

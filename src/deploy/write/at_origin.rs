@@ -249,7 +249,8 @@ pub(super) fn set_version(entry: &FieldPlace, image: ImageRef<'_>, source: Span)
 fn differing_parts<'a>(old: &'a str, new: &'a str) -> Vec<(&'a str, &'a str)> {
     let mut pairs = vec![(old, new)];
     for from_end in [true, false] {
-        let cut = |name: &'a str| if from_end { name.rsplit_once('/') } else { name.split_once('/').map(|(a, b)| (b, a)) };
+        let cut =
+            |name: &'a str| if from_end { name.rsplit_once('/') } else { name.split_once('/').map(|(a, b)| (b, a)) };
         let mut rest = (old, new);
         while let Some(((old, _), (new, _))) = cut(rest.0).zip(cut(rest.1)).filter(|(old, new)| old.1 == new.1) {
             rest = (old, new);

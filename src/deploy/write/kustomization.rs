@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::own_lines::{FieldEdit, OwnLines, field_edits};
 use super::overrides::patch_entry;
+use super::own_lines::{FieldEdit, OwnLines, field_edits};
 use super::updated::{Updated, build_after, follow_with, gives};
 use super::{Refusal, edited, fields, list_in, read};
 use crate::deploy::build::overlay_for;

@@ -65,7 +65,9 @@ impl Overrides {
             if let Some(entry) = entry_mapping(last, locator).filter(is_own) {
                 let name = Edit::new(source, Operation::Set(entry.child("newName"), Some(Node::string(new_name))));
                 let version = (old_version != new_version).then(|| set_version(&entry, ImageRef::split(new), source));
-                return Some((old_name != new_name).then_some(name).into_iter().chain(version.into_iter().flatten()).collect());
+                return Some(
+                    (old_name != new_name).then_some(name).into_iter().chain(version.into_iter().flatten()).collect(),
+                );
             }
             if let Some(entry) = locator.place(source).filter(is_own) {
                 let text = Node::string(format!("{}={new}", last.old));
@@ -107,7 +109,8 @@ impl Overrides {
 pub(super) fn patch_entry<'a>(object: &Object, fields: impl Iterator<Item = (&'a FieldPath, &'a Node)>) -> Node {
     let operation = |(path, value): (&FieldPath, &Node)| {
         // `add` sets a key, but in a list it inserts.
-        let is_item = path.steps().last().is_some_and(|step| step.as_key().is_none()) && object.root().at(path).is_some();
+        let is_item =
+            path.steps().last().is_some_and(|step| step.as_key().is_none()) && object.root().at(path).is_some();
         Node::map([
             ("op", Node::string(if is_item { "replace" } else { "add" })),
             ("path", Node::string(path.pointer())),

@@ -7,8 +7,8 @@ use super::goals::{Goal, NewImage, Wanted, object_at, sites_of};
 use super::obstacle::Obstacle;
 use super::scope::{Role, WriteScope, has_unseen_objects};
 use crate::deploy::{
-    ApplicationSpec, Edit, FieldChange, History, ImageHalf, Locator, Mode, OriginEdits, Origins, Overrides, Renaming, Target,
-    TargetKind, halves, write_recipe,
+    ApplicationSpec, Edit, FieldChange, History, ImageHalf, Locator, Mode, OriginEdits, Origins, Overrides, Renaming,
+    Target, TargetKind, halves, write_recipe,
 };
 use crate::manifest::Object;
 use crate::model::Built;
@@ -163,7 +163,8 @@ impl<'a> Attempts<'a> {
                 _ => {}
             }
             let is_text = approach == Approach::TextAtOrigin && change.new.as_str().is_some();
-            let Some(history) = history.as_ref().filter(|_| is_text && change.old_text().is_some_and(|it| !it.is_empty()))
+            let Some(history) =
+                history.as_ref().filter(|_| is_text && change.old_text().is_some_and(|it| !it.is_empty()))
             else {
                 found.edits.push(origins.set_field(change, history.as_ref(), object).ok_or(Obstacle::NotFound)?);
                 continue;
@@ -186,7 +187,8 @@ impl<'a> Attempts<'a> {
     /// As if the target alone were chosen. For Flux and Argo CD, that is the kustomization which they build.
     fn as_one_target(&self, built: &Built, recipe: &Recipe, preview: &Built) -> Result<Attempt, Obstacle> {
         let snapshot = self.scope.snapshot;
-        let write = |preview: &Built| write_recipe(&snapshot.request(&preview.target, preview.mode, recipe), &preview.build);
+        let write =
+            |preview: &Built| write_recipe(&snapshot.request(&preview.target, preview.mode, recipe), &preview.build);
         let writes = match built.target.kind {
             TargetKind::Helm => return Err(Obstacle::Printed),
             TargetKind::Flux | TargetKind::ArgoCd => {
@@ -214,7 +216,9 @@ fn templates_of(target: &Target, locator: &Locator<'_>) -> Vec<Span> {
     let Some(set) = set.filter(|set| set.text_of("kind") == Some("ApplicationSet")) else { return Vec::new() };
     let element = locator.place(target.declared_at).and_then(|place| locator.node(&place));
     let mut spans = Vec::new();
-    for (tree, is_element) in element.iter().filter(|element| element.span != set.span).map(|it| (it, true)).chain([(&set, false)]) {
+    for (tree, is_element) in
+        element.iter().filter(|element| element.span != set.span).map(|it| (it, true)).chain([(&set, false)])
+    {
         tree.walk(&mut |_, node| {
             if node.text().is_some_and(|text| is_element || text.contains("{{")) {
                 spans.push(node.span);

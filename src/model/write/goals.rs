@@ -116,7 +116,10 @@ impl Goals {
                     let is_artifact = [object.file().path(), &built.target.path].into_iter().any(|path| {
                         let folder = if path.extension().is_some() { path.parent().unwrap_or(path) } else { path };
                         let files = &*scope.snapshot.files;
-                        artifacts.entry(folder.to_owned()).or_insert_with(|| artifacts_above(folder, files)).contains(&name)
+                        artifacts
+                            .entry(folder.to_owned())
+                            .or_insert_with(|| artifacts_above(folder, files))
+                            .contains(&name)
                     });
                     if is_artifact && (is_move || built.target.kind == TargetKind::Skaffold) {
                         all.caveats.insert(crate::deploy::kept_artifact(&name));
@@ -177,7 +180,12 @@ impl Goals {
     }
 
     /// Any other rules. `rules` are numbered as in the whole recipe.
-    pub fn of_rules(scope: &WriteScope<'_>, whole: &Recipe, mode: Option<Mode>, is_wanted: impl Fn(RuleKind) -> bool) -> Self {
+    pub fn of_rules(
+        scope: &WriteScope<'_>,
+        whole: &Recipe,
+        mode: Option<Mode>,
+        is_wanted: impl Fn(RuleKind) -> bool,
+    ) -> Self {
         let rules = || whole.iter().filter(|(_, rule)| is_wanted(rule.kind()));
         let recipe = Recipe { rules: rules().map(|(_, rule)| rule.clone()).collect() };
         let is_made_of = |kinds: &[RuleKind]| recipe.rules.iter().all(|rule| kinds.contains(&rule.kind()));
@@ -241,7 +249,8 @@ fn image_changes(object: &Object, site: &Site, image: &SmolStr) -> Option<Vec<Fi
     for field in differences(object.root(), &changed) {
         let change = field_change(object, field.path, field.new?.clone());
         changes.extend(lines_of(&change, parts).unwrap_or_else(|| {
-            let is_image = parts.repository.as_ref().is_some_and(|part| part.place == Place::Field(change.path.clone()));
+            let is_image =
+                parts.repository.as_ref().is_some_and(|part| part.place == Place::Field(change.path.clone()));
             vec![FieldChange { is_image, ..change }]
         }));
     }

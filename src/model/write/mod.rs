@@ -60,7 +60,8 @@ impl Pass {
 impl Snapshot {
     /// The files that make the shown targets deploy what the recipe previews. The error is a sentence for the user.
     pub fn write_recipe(&self) -> Result<RecipeWrite, String> {
-        let plain = Settings { recipe: Recipe::default(), saved_recipes: Vec::new(), mode: None, ..(*self.settings).clone() };
+        let plain =
+            Settings { recipe: Recipe::default(), saved_recipes: Vec::new(), mode: None, ..(*self.settings).clone() };
         let before = self.derive(plain, &[]).map_err(|error| error.to_string())?;
         let mut write = match self.only_target_to_write() {
             Some(built) => self.write_one(built, &before)?,
@@ -100,7 +101,9 @@ impl Snapshot {
 
     fn write_all(&self, before: &Self) -> Result<RecipeWrite, String> {
         if self.settings.mode == Some(Mode::Skaffold) {
-            return Err("Skaffold rewrites as it deploys, so there is nothing to write; leave out `--as skaffold`".into());
+            return Err(
+                "Skaffold rewrites as it deploys, so there is nothing to write; leave out `--as skaffold`".into()
+            );
         }
         if self.workspace_findings.iter().any(|it| it.is_error() && it.span.file.path() == self.config_path) {
             return Err("nothing is written while the configuration has a fault".into());
@@ -111,7 +114,9 @@ impl Snapshot {
             pass => self.recipe.rules.iter().any(|rule| Pass::of(rule.kind()) == pass),
         };
         let mut current = before.clone();
-        for pass in [Pass::Images, Pass::ChartAddresses, Pass::Replicas, Pass::Rest].into_iter().filter(|&it| has_pass(it)) {
+        for pass in
+            [Pass::Images, Pass::ChartAddresses, Pass::Replicas, Pass::Rest].into_iter().filter(|&it| has_pass(it))
+        {
             let scope = WriteScope::new(&current);
             let found = match pass {
                 Pass::Images => Goals::of_images(&scope, &self.recipe, self.settings.mode),
@@ -134,15 +139,20 @@ impl Snapshot {
             current = outcome.after;
         }
         for built in before.built.iter().filter(|built| built.build.findings.iter().any(|it| it.is_error())) {
-            let what = if is_broken(built) { "is left as it is: it does not build" } else { "has files that cannot be read" };
+            let what =
+                if is_broken(built) { "is left as it is: it does not build" } else { "has files that cannot be read" };
             write.left.push(format!("{} {what}; mend that first.", built.target.key()));
         }
         let can_match_nothing =
             [RuleKind::Image, RuleKind::Registry, RuleKind::Rename, RuleKind::Replicas, RuleKind::Var];
-        let unused = self.recipe.iter().filter(|(id, rule)| can_match_nothing.contains(&rule.kind()) && !used_rules.contains(id));
+        let unused = self
+            .recipe
+            .iter()
+            .filter(|(id, rule)| can_match_nothing.contains(&rule.kind()) && !used_rules.contains(id));
         caveats.extend(unused.map(|(_, rule)| format!("`{rule}` matches nothing that was seen.")));
         // A sure image that only kustomize's own rule would pass over is written on its line.
-        let is_written = |miss: &Miss| miss.is_sure && miss.finding.code == Code::MissedImage && self.settings.mode.is_none();
+        let is_written =
+            |miss: &Miss| miss.is_sure && miss.finding.code == Code::MissedImage && self.settings.mode.is_none();
         write.effects = Effects::between(before, &current, self.missed(|miss| !is_written(miss)));
         write.caveats = caveats.into_iter().collect();
         Ok(write)

@@ -55,20 +55,26 @@ impl Obstacle {
                 name(file)
             ),
             Self::ReadByBroken(file, other) => {
-                format!("{other} reads {} and does not build, so the change cannot be proved; mend that first", name(file))
+                format!(
+                    "{other} reads {} and does not build, so the change cannot be proved; mend that first",
+                    name(file)
+                )
             }
             Self::Unseen(other) => {
                 format!("an `images` entry of {other} may match images that were not seen; close its gaps first")
             }
             Self::SharedDeclaration => {
-                "it is set for other targets too, whose charts were not rendered; fetch them and pass --allow-exec".into()
+                "it is set for other targets too, whose charts were not rendered; fetch them and pass --allow-exec"
+                    .into()
             }
             Self::Chart(reason) => format!("{reason}; set it with a post-renderer or an `images` entry"),
             Self::Printed => "a chart prints it, and only images are traced to values; set the chart's value".into(),
             Self::Refused(reason) => reason.clone(),
             Self::NotFound => "no line holds it as it is deployed; change what makes it by hand".into(),
             Self::Conflict => "the same line would have to take two values; give each use a line of its own".into(),
-            Self::Layout(file) => format!("the layout of {} cannot take the change safely; make it by hand", name(file)),
+            Self::Layout(file) => {
+                format!("the layout of {} cannot take the change safely; make it by hand", name(file))
+            }
             Self::NoEffect => "with its line changed it is still deployed otherwise; change it by hand".into(),
             Self::SideEffect(what) => format!("with its line changed, {what}; change it by hand"),
         }

@@ -103,12 +103,15 @@ impl<'a> Proof<'a> {
             } else if Arc::ptr_eq(&old.build, &new.build) {
                 verdict.unreached.extend(&self.by_target[target]);
             } else if !self.is_exempt[target] {
-                let has_new_values = self.by_target[target].iter().any(|&goal| {
-                    matches!(self.goals[goal].wanted, Wanted::Fields { image: Some(_), .. })
-                });
+                let has_new_values = self.by_target[target]
+                    .iter()
+                    .any(|&goal| matches!(self.goals[goal].wanted, Wanted::Fields { image: Some(_), .. }));
                 let rehashed = FxHashMap::default();
-                Comparison { proof: self, target, is_tried, settings, locator, rehashed, has_new_values }
-                    .run(old, new, &mut verdict);
+                Comparison { proof: self, target, is_tried, settings, locator, rehashed, has_new_values }.run(
+                    old,
+                    new,
+                    &mut verdict,
+                );
             }
         }
         if let Some(key) = now.into_keys().min() {
@@ -128,7 +131,9 @@ impl<'a> Comparison<'a, '_> {
         let mut by_object = FxHashMap::<_, Vec<_>>::default();
         for &goal in &self.proof.by_target[self.target] {
             match &self.proof.goals[goal].wanted {
-                Wanted::Fields { object, changes, .. } => by_object.entry(*object).or_default().push((goal, &changes[..])),
+                Wanted::Fields { object, changes, .. } => {
+                    by_object.entry(*object).or_default().push((goal, &changes[..]))
+                }
                 Wanted::Objects { preview, .. } if gives(&new.build, &preview.build.objects) => return,
                 Wanted::Objects { .. } => {
                     verdict.unreached.push(goal);
@@ -142,7 +147,8 @@ impl<'a> Comparison<'a, '_> {
         for object in objects_of(new) {
             unpaired.entry(lasting_id(object)).or_default().push_back(object);
         }
-        let pair = |object: &'a Arc<Object>| (object, unpaired.get_mut(&lasting_id(object)).and_then(VecDeque::pop_front));
+        let pair =
+            |object: &'a Arc<Object>| (object, unpaired.get_mut(&lasting_id(object)).and_then(VecDeque::pop_front));
         let pairs: Vec<_> = objects_of(old).map(pair).collect();
         let names = pairs.iter().filter_map(|&(old, new)| Some((old.name(), new?.name())));
         self.rehashed = names.filter(|(old, new)| old != new).collect();
@@ -203,7 +209,8 @@ impl<'a> Comparison<'a, '_> {
             unasked.retain(|field| is_image(&field.path) && !made.iter().any(|change| change.path == field.path));
         }
         unasked.retain(|field| !self.is_new_hash(field) && !self.is_edited_setting(old, field));
-        let effect = |field: &Difference<'_>| self.effect(old, &field.path, old.root().at(&field.path), "would change too");
+        let effect =
+            |field: &Difference<'_>| self.effect(old, &field.path, old.root().at(&field.path), "would change too");
         verdict.side_effects.extend(unasked.iter().map(effect));
     }
 
@@ -227,14 +234,17 @@ impl<'a> Comparison<'a, '_> {
         let span = object.root().at(&field.path).map(|node| node.span).filter(|_| is_holder && is_in_scope);
         let Some((source, range)) = span.and_then(|span| self.locator.text_behind(span)) else { return false };
         self.settings.iter().any(|edit| match &edit.operation {
-            Operation::Replace(at, _) => at.file == source.id && at.range().start <= range.end && range.start <= at.range().end,
+            Operation::Replace(at, _) => {
+                at.file == source.id && at.range().start <= range.end && range.start <= at.range().end
+            }
             _ => edit.file() == source.id && range.len() == source.text.len() || Some(edit.source) == span,
         })
     }
 
     fn effect(&self, object: &Object, path: &FieldPath, old: Option<&Node>, verb: &str) -> SideEffect {
         let changes = object.changes_at(path).filter(|_| !path.is_root());
-        let earlier = changes.flat_map(|change| [change.cause.span, change.old.as_ref().map_or(Span::NONE, |old| old.span)]);
+        let earlier =
+            changes.flat_map(|change| [change.cause.span, change.old.as_ref().map_or(Span::NONE, |old| old.span)]);
         let field = if path.is_root() { String::new() } else { format!("`{path}` of ") };
         let key = self.proof.scope.built(self.target).target.key();
         SideEffect {

@@ -197,14 +197,16 @@ impl<'a> Search<'a> {
         let mut batches = Vec::new();
         for (job, goals) in jobs.iter().zip(goals) {
             let (edits, left) = &self.chart_edits[job];
-            failures.extend(goals.iter().filter_map(|(goal, old)| Some((*goal, Obstacle::Chart(left.get(old)?.clone())))));
+            failures
+                .extend(goals.iter().filter_map(|(goal, old)| Some((*goal, Obstacle::Chart(left.get(old)?.clone())))));
             batches.push(Batch { goals: goals.into_iter().map(|(goal, _)| goal).collect(), edits: edits.clone() });
         }
         batches
     }
 
     fn updates(&self, batches: &[Batch]) -> Result<Vec<FileUpdate>, Failures> {
-        let numbered = batches.iter().enumerate().flat_map(|(at, batch)| batch.edits.iter().map(move |edit| (at, edit)));
+        let numbered =
+            batches.iter().enumerate().flat_map(|(at, batch)| batch.edits.iter().map(move |edit| (at, edit)));
         let first_names: FxHashMap<_, _> =
             self.file_obstacles.keys().map(|&file| (file, self.scope.names_of(file)[0])).collect();
         apply_all(numbered, &|file| first_names[&file], &*self.scope.snapshot.files).map_err(|faults| {
@@ -240,7 +242,8 @@ impl<'a> Search<'a> {
         let mut blamed = IndexMap::new();
         let mut unexplained = IndexMap::new();
         for effect in effects {
-            let mut suspects: Vec<_> = effect.sources.iter().filter_map(|it| by_source.get(it)).flatten().copied().collect();
+            let mut suspects: Vec<_> =
+                effect.sources.iter().filter_map(|it| by_source.get(it)).flatten().copied().collect();
             if let Some(of_image) = by_image.get(halves(&effect.old_text).0).filter(|_| suspects.is_empty()) {
                 let is_near = |&number: &usize| self.scope.may_read(effect.target, batches[number].edits[0].file());
                 suspects.extend(of_image.iter().copied().filter(is_near));
