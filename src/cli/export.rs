@@ -5,7 +5,7 @@ use super::output::{self, Outcome, QUIET, Status, paint};
 use super::report;
 use crate::deploy::{self, Mode, Remedy};
 use crate::model::{Built, Settings, Snapshot};
-use crate::source::{Finding, count, printable};
+use crate::source::{Finding, Fix, count, printable};
 use crate::yaml::to_yaml;
 
 /// Print the configuration that makes kustomize or Skaffold reach what it misses
@@ -49,6 +49,7 @@ pub fn run(Arguments { tool, input }: Arguments) -> Outcome {
     };
     output::print_bytes(text.as_deref().unwrap_or_default().as_bytes())?;
     tell_what_is_left(snapshot, built, tool);
+    tell_fixes_in_text(snapshot, built);
     Ok(Status::Done)
 }
 
@@ -63,6 +64,18 @@ fn kustomize_text(snapshot: &Snapshot, built: &Built) -> Option<String> {
         )
     };
     Some(homes.map(hint).collect::<String>() + &to_yaml(&configuration))
+}
+
+/// They go into the kustomization itself, so they stay out of the configuration on standard output.
+fn tell_fixes_in_text(snapshot: &Snapshot, built: &Built) {
+    let (request, masker) = (snapshot.request_of(built), snapshot.masker());
+    for miss in built.misses().iter().filter(|miss| miss.finding.fix == Some(Fix::SetInText)) {
+        let is_secret = built.build.objects[miss.object.0].may_be_secret();
+        if let Some(fix) = deploy::fix_in_text(&request, &built.build, miss).ok().filter(|_| !is_secret) {
+            let advice = format!("For `{}`, add this to {}:", miss.path, shown(fix.update.file().path()));
+            output::tell(&format!("{}\n{}\n", paint(QUIET, advice), printable(&masker.text(&to_yaml(&fix.fields)))));
+        }
+    }
 }
 
 fn tell_what_is_left(snapshot: &Snapshot, built: &Built, tool: Tool) {

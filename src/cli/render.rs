@@ -1,5 +1,9 @@
 //! `kubeloupe render`
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::arguments::{Input, open, single_target};
 use super::output::{self, BAD, Failure, Outcome, QUIET, Status, paint};
 use super::{report, updates};
@@ -91,21 +95,18 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
-    let snapshot = open_to_write(settings)?;
-    let (reading, only) = (report::reading(&snapshot), snapshot.only_target_to_write());
-    let has_gaps =
-        !arguments.allow_gaps && snapshot.gaps().any(|(built, gap)| hides_manifests(built.map(|it| &**it), gap));
+    let snapshot = &open_to_write(settings)?;
+    let only = snapshot.only_target_to_write();
+    let has_errors = tell_about_reading(snapshot, only) == Status::Faulty;
     if let Some(built) = only {
-        if built.build.findings.iter().any(|finding| finding.is_error())
-            || reading == Status::Faulty && snapshot.all.len() == 1
-        {
+        if has_errors {
             return Ok(Status::Faulty);
         }
         let is_partial = built.build.gaps.iter().any(|gap| !is_of_skaffold_release(built, gap));
         if (is_partial || snapshot.is_unrendered_chart(built)) && !arguments.allow_gaps {
             return Ok(fail("this is not all that gets deployed; --allow-gaps writes what is known"));
         }
-        tell_about_recipe(&snapshot, built);
+        tell_about_recipe(snapshot, built);
     }
     if snapshot.recipe.is_empty() {
         output::tell("There is no recipe, so no file changes. Add a rewrite, such as --image OLD=NEW.\n");
@@ -122,10 +123,36 @@ fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
     for sentence in &write.left {
         fail(sentence);
     }
-    if has_gaps && only.is_none() {
+    let hides_manifests =
+        |(built, gap): (Option<&Arc<Built>>, &Gap)| !is_of_chart(built, gap) && gap.hides != Hides::Values;
+    if only.is_none() && !arguments.allow_gaps && snapshot.gaps().any(hides_manifests) {
         return Ok(fail("what is in the gaps above is left as it is; close them, or pass --allow-gaps"));
     }
     Ok(Status::faulty_if(!write.left.is_empty()))
+}
+
+/// The values of a chart are written without the chart, so the charts that were not rendered are only counted.
+///
+/// With one target to write, the targets that it declares have no say.
+fn tell_about_reading(snapshot: &Snapshot, only: Option<&Built>) -> Status {
+    let is_only = |built: &Arc<Built>| only.is_some_and(|only| std::ptr::eq(only, &**built));
+    let of_charts = snapshot.gaps().filter(|&(built, gap)| is_of_chart(built, gap) && !built.is_some_and(is_only));
+    let of_charts: FxHashSet<_> = of_charts.map(|(_, gap)| (gap.span, &gap.reason)).collect();
+    let mut findings = snapshot.reading_findings();
+    findings.retain(|finding| !of_charts.contains(&(finding.span, &finding.message)));
+    if only.is_some() {
+        let others = snapshot.built.iter().filter(|built| !is_only(built)).flat_map(|built| &built.build.findings);
+        findings.retain(|finding| !others.clone().any(|other| *other == **finding));
+    }
+    let status = report::findings(snapshot, &findings.iter().map(|finding| &**finding).collect::<Vec<_>>());
+    if !of_charts.is_empty() {
+        updates::tell_caveats(&[format!(
+            "{} not rendered: images in the values are written, and the defaults are not seen. \
+             `kubeloupe targets` says why.",
+            count(of_charts.len(), "chart") + if of_charts.len() == 1 { " was" } else { " were" }
+        )]);
+    }
+    status
 }
 
 /// A folder that `--target` names is written by itself. So is a kustomization that is the PATH, unless it is the top of
@@ -145,11 +172,9 @@ fn open_to_write(settings: Settings) -> Result<Snapshot, Failure> {
     Ok(snapshot.derive((*snapshot.settings).clone().for_one_target(), &[])?)
 }
 
-/// The values of a chart are written without the chart, and a variable hides no object.
-fn hides_manifests(built: Option<&Built>, gap: &Gap) -> bool {
-    let is_of_chart = matches!(gap.cause, GapCause::HelmNotAllowed | GapCause::NotFetched(Remote::Chart { .. }))
-        || built.is_some_and(|built| built.target.kind == TargetKind::Helm);
-    !is_of_chart && gap.hides != Hides::Values
+fn is_of_chart(built: Option<&Arc<Built>>, gap: &Gap) -> bool {
+    matches!(gap.cause, GapCause::HelmNotAllowed | GapCause::NotFetched(Remote::Chart { .. }))
+        || built.is_some_and(|built| built.target.kind == TargetKind::Helm) && gap.hides != Hides::Values
 }
 
 fn fail(message: &str) -> Status {

@@ -38,4 +38,4 @@ pub use recovery::{Journal, Rescue, UnsavedEdit, kept_rules};
 #[cfg(all(test, feature = "window"))]
 pub use registry::stub;
 pub use registry::{RegistryCheck, RegistryOptions};
-pub use save::{Readers, SaveError, save, write_atomically};
+pub use save::{Readers, SaveError, is_as_written, save, write_atomically};

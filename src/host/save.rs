@@ -59,6 +59,11 @@ pub fn save(updates: &[FileUpdate]) -> Result<(), SaveError> {
         .try_for_each(|(index, staged)| staged.commit().map_err(|cause| fail(index, index, cause)))
 }
 
+/// Whether the file still holds what `update` wrote.
+pub fn is_as_written(update: &FileUpdate) -> bool {
+    fs::read(update.file().path()).is_ok_and(|bytes| bytes == update.after.encode())
+}
+
 /// Who may read a file that did not exist before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Readers {

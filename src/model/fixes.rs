@@ -1,8 +1,10 @@
 //! A finding's quick fix, as the files that it would change.
 
+use std::sync::Arc;
+
 use super::{Built, Config, Snapshot};
 use crate::analysis::convert::fixed_text;
-use crate::deploy::configure_tool;
+use crate::deploy::{Miss, configure_tool, fix_in_text};
 use crate::source::{FileUpdate, Finding, Fix, TextEdit, apply_edits};
 use crate::yaml::{Dialect, Documents};
 
@@ -34,6 +36,13 @@ impl Snapshot {
             Fix::MarkExternal(object) => {
                 let update =
                     Config::with_external(&self.config_path, &*self.files, object).map_err(|fault| fault.message)?;
+                Ok(Remedy { updates: vec![update], caveats: Vec::new() })
+            }
+            Fix::SetInText => {
+                let is_it =
+                    |miss: &&Arc<Miss>| (miss.finding.span, &miss.finding.path) == (finding.span, &finding.path);
+                let miss = built.misses().iter().find(is_it).ok_or("the text is no longer missed")?;
+                let update = fix_in_text(&self.request_of(built), &built.build, miss)?.update;
                 Ok(Remedy { updates: vec![update], caveats: Vec::new() })
             }
             Fix::ConfigureTool(_) => self.remedy_for_misses(built),

@@ -48,6 +48,8 @@ pub enum Fix {
     },
     /// Teach the target's deploy tool, which has this name, the paths that it misses.
     ConfigureTool(&'static str),
+    /// Set a name or an image inside a longer text, with a replacement or a patch.
+    SetInText,
     /// Record that this `Kind/name` exists elsewhere.
     MarkExternal(String),
 }
@@ -62,6 +64,7 @@ impl Fix {
             }
             Self::Convert { to } => format!("Convert to {to}"),
             Self::MarkExternal(_) => "It exists elsewhere".to_owned(),
+            Self::SetInText => "Set it with a replacement or a patch".into(),
             Self::ConfigureTool(tool) => format!("Teach {tool} this path"),
         }
     }

@@ -32,6 +32,7 @@ pub enum Action {
     AddImageRule,
     AddRule(RuleKind),
     ApplyRewrites,
+    UndoApply,
     ClearRewrites,
     SaveRecipe,
     CopyCommandLine,
@@ -172,6 +173,7 @@ pub const MENUS: [Menu; 5] = [
             ],
             &[
                 (Action::ApplyRewrites, "Apply rewrites to files…", command(Key::Enter)),
+                (Action::UndoApply, "Undo Apply", None),
                 (Action::ClearRewrites, "Clear rewrites", None),
             ],
             &[

@@ -61,6 +61,8 @@ pub enum Command {
     Notify(Severity, String),
     /// A change to the flags that the workspace is opened with.
     Configure(Box<Settings>),
+    /// Shows what Apply would write.
+    ReviewRewrites(Box<crate::model::RecipeWrite>),
     /// Writes files that the user has reviewed.
     Write {
         updates: Vec<FileUpdate>,

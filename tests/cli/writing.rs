@@ -247,13 +247,13 @@ fn a_base_that_is_not_fetched_fails_the_write_unless_gaps_are_allowed() {
 }
 
 #[test]
-fn an_entry_that_may_match_unseen_images_keeps_its_name() {
+fn an_entry_that_may_match_unseen_images_is_kept_beside_a_renamed_copy() {
     let partial = "#- vendor/kustomization.yaml\nresources: [../base, 'https://git.test/a//b?ref=v1']\n\
                    images: [{name: quay.io/shop/web, newTag: v2}]\n";
     let project = Project::new(&(overlays("", "") + partial));
     write(&project, &format!(". {MOVE}"));
-    assert!(project.read("base/web.yaml").contains("quay.io/shop/web:1"));
-    assert!(project.read("vendor/kustomization.yaml").contains("{name: quay.io/shop/web, newTag: v2"));
+    let entries = "[{name: quay.io/shop/web, newTag: v2}, {name: m.test/shop/web, newTag: v2}]";
+    assert!(project.read("vendor/kustomization.yaml").ends_with(&format!("images: {entries}\n")));
 }
 
 #[cfg(unix)]

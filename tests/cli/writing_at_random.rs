@@ -122,7 +122,7 @@ fn pods(project: &Project, site: &str, recipe: &str) -> Vec<Value> {
 #[test]
 fn a_write_gives_its_preview_and_touches_no_other_environment() {
     let seeds = std::env::var("KUBELOUPE_SEEDS").map_or(45, |number| number.parse().unwrap());
-    let mut with_changes = 0;
+    let (mut with_changes, mut with_images_left) = (0, 0);
     for seed in 0..seeds {
         let rng = &mut Rng::with_seed(seed);
         let tool = pick(rng, &[Tool::Kustomize, Tool::Flux, Tool::ArgoCd]);
@@ -131,11 +131,22 @@ fn a_write_gives_its_preview_and_touches_no_other_environment() {
         let chosen = rng.bool().then(|| pick(rng, &SITES));
         let previews =
             SITES.map(|site| pods(&project, site, if chosen.is_none_or(|it| it == site) { &recipe } else { "" }));
+        let before = SITES.map(|site| pods(&project, site, ""));
         let scope = chosen.map(|site| format!("--environment {site}")).unwrap_or_default();
         let run = project.run(&format!("render . {scope} {recipe} --write"));
         let story = format!("seed {seed}: {scope} {recipe}\n{}\n{text}", run.stderr);
-        assert_eq!(run.status, 0, "{story}");
-        assert_eq!(SITES.map(|site| pods(&project, site, "")), previews, "{story}");
+        let after = SITES.map(|site| pods(&project, site, ""));
+        if run.status == 0 {
+            assert_eq!(after, previews, "{story}");
+        } else {
+            with_images_left += 1;
+            let [before, previews, after] = [before, previews, after].map(|sites| sites.concat());
+            for ((old, preview), new) in before.iter().zip(&previews).zip(&after) {
+                let image = old["spec"]["containers"][0]["image"].as_str().unwrap();
+                let is_left = new["spec"] == old["spec"] && run.stderr.contains(&format!("`{image}`"));
+                assert!(new == preview || is_left, "{story}");
+            }
+        }
         if let Some(other) = SITES.into_iter().find(|&site| chosen.is_some_and(|chosen| chosen != site)) {
             let is_of_others =
                 |line: &&str| [other, "base", "shared"].iter().any(|name| line.contains(&format!("/{name}")));
@@ -148,4 +159,5 @@ fn a_write_gives_its_preview_and_touches_no_other_environment() {
         with_changes += u64::from(!run.stderr.contains("Wrote 0 files"));
     }
     assert!(with_changes * 2 > seeds, "only {with_changes} recipes changed anything");
+    assert!(with_images_left * 10 < seeds, "{with_images_left} recipes were not written in full");
 }

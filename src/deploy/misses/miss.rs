@@ -120,9 +120,13 @@ impl Gap<'_> {
         // Teaching the tool a path that may hold something else could break more than it mends.
         let help = if is_sure || reason.remedy.is_none() { reason.help } else { UNSURE_HELP.to_owned() };
         let remedy = reason.remedy.filter(|_| is_sure);
+        let is_in_text = part.is_some() && cause.rule.is_none() && build.trace.skaffold.is_none();
         let finding = Finding {
             severity: if is_sure { Severity::Error } else { Severity::Warning },
-            fix: remedy.as_ref().map(|remedy| Fix::ConfigureTool(remedy.tool())),
+            fix: remedy
+                .as_ref()
+                .map(|remedy| Fix::ConfigureTool(remedy.tool()))
+                .or(is_in_text.then_some(Fix::SetInText)),
             ..object
                 .finding(code, path, format!("{what}: {}", reason.why))
                 .with_help(help)

@@ -130,7 +130,8 @@ impl<'a> Stale<'a> {
             return Reason::only_possible(self.site);
         }
         if self.site.part.is_some() {
-            return Reason::new("it rewrites whole fields, and this name is part of a longer text", BY_HAND);
+            let help = "set it with `replacements` or a patch; `kubeloupe export kustomize` prints one";
+            return Reason::new("it rewrites whole fields, and this name is part of a longer text", help);
         }
         if let Some(why) = self.namespace_barrier() {
             return Reason::new(why, "give both the same namespace, or set `namespace` in the kustomization");

@@ -71,6 +71,19 @@ impl FieldChange {
     }
 }
 
+impl Renaming {
+    /// Those of an image whose written value is replaced whole.
+    pub fn all_of(change: &FieldChange, history: &History<'_>) -> Vec<Self> {
+        let images = change.old_text().zip(change.new.text()).filter(|_| change.is_image);
+        let Some((old, new)) = images.map(|(old, new)| (halves(old), halves(new))) else { return Vec::new() };
+        let both = [(ImageHalf::Name, old.0, new.0), (ImageHalf::Version, old.1, new.1)];
+        let renaming = |(half, old, new): (_, &str, &str)| {
+            (old != new).then(|| Self { setter: history.written.span, half, old: old.into(), new: new.into() })
+        };
+        both.into_iter().filter_map(renaming).collect()
+    }
+}
+
 pub fn halves(image: &str) -> (&str, &str) {
     image.split_at(ImageRef::split(image).name.len())
 }
@@ -204,6 +217,14 @@ impl Origins<'_, '_> {
             ImageHalf::Version => vec![(renaming.old.as_str(), renaming.new.as_str())],
         };
         Some(self.in_value(entry.cause.span, &words, Occurrence::Nth(0))?.0)
+    }
+
+    /// A copy of `entry` that matches after `renaming`, for an entry that other images may still need.
+    pub fn matching_copy(self, entry: &ImageRule, renaming: &Renaming) -> Option<Edit> {
+        let mapping = entry_mapping(entry, self.locator)?;
+        let mut copy = self.locator.node(&mapping)?;
+        *copy.get_mut("name")? = Node::string(entry.old.replacen(renaming.old.as_str(), &renaming.new, 1));
+        Some(Edit::new(entry.cause.span, Operation::Append(mapping.parent()?, copy)))
     }
 
     /// Sets the whole field where it is written, or adds it to the object's own document.

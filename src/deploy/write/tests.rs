@@ -210,3 +210,19 @@ fn a_label_that_would_part_pods_from_their_selector_is_not_written() {
         assert_eq!(files(&write(&Fixture::new(text, flags)).unwrap()), ["/a.yaml"]);
     }
 }
+
+#[test]
+fn a_name_inside_a_text_gets_a_replacement_or_else_a_patch() {
+    for (address, key, expected) in
+        [("db:5432", "replacements", "x-db:5432"), ("http://db:80", "patches", "http://x-db:80")]
+    {
+        let manifests = format!(
+            "{{apiVersion: v1, kind: Service, metadata: {{name: db}}}}\n---\n{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, \
+             spec: {{containers: [{{name: a, image: a, env: [{{name: DB_HOST, value: '{address}'}}]}}]}}}}\n"
+        );
+        let fixture = overlay("namePrefix: x-\n", &manifests, "");
+        let fix = fix_in_text(&fixture.request(), &fixture.build(), &fixture.misses()[0]).unwrap();
+        assert!(fix.fields.get(key).is_some());
+        assert_eq!(fixture.after(&[fix.update]).values("spec.containers[0].env[0].value"), [expected]);
+    }
+}

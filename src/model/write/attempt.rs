@@ -1,6 +1,6 @@
 //! The ways to reach a goal, and the edits of each.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::goals::{Goal, NewImage, Wanted, object_at, sites_of};
@@ -63,10 +63,12 @@ pub(super) struct Attempts<'a> {
     templates: Vec<Vec<Span>>,
     /// The `images` entries, each with a target that runs it, by the place that set what they match.
     entries: FxHashMap<(Span, ImageHalf), Vec<(usize, &'a ImageRule)>>,
+    /// The names that images of each target get, which a new entry must not match.
+    new_names: FxHashSet<(usize, &'a str)>,
 }
 
 impl<'a> Attempts<'a> {
-    pub fn new(scope: &'a WriteScope<'a>) -> Self {
+    pub fn new(scope: &'a WriteScope<'a>, goals: &'a [Goal]) -> Self {
         let locator = Locator::new(&*scope.snapshot.files);
         let templates = scope.snapshot.targets().map(|target| templates_of(target, &locator)).collect();
         let mut entries = FxHashMap::<_, Vec<_>>::default();
@@ -82,7 +84,13 @@ impl<'a> Attempts<'a> {
                 }
             }
         }
-        Self { scope, locator, templates, entries }
+        let new_name = |goal: &'a Goal| match &goal.wanted {
+            Wanted::Fields { image: Some(NewImage { old, new, .. }), .. } if halves(old).0 != halves(new).0 => {
+                Some((goal.target, halves(new).0))
+            }
+            _ => None,
+        };
+        Self { scope, locator, templates, entries, new_names: goals.iter().filter_map(new_name).collect() }
     }
 
     fn origins(&self, target: usize) -> Origins<'_, 'a> {
@@ -96,9 +104,11 @@ impl<'a> Attempts<'a> {
             let Some(edit) = self.origins(target).keep_matching(entry, renaming) else { continue };
             let built = self.scope.built(target);
             if has_unseen_objects(built) {
-                return Err(Obstacle::Unseen(built.target.key()));
+                let copy = self.origins(target).matching_copy(entry, renaming);
+                edits.push(copy.ok_or_else(|| Obstacle::Unseen(built.target.key()))?);
+            } else {
+                edits.push(edit);
             }
-            edits.push(edit);
         }
         Ok(edits)
     }
@@ -129,6 +139,7 @@ impl<'a> Attempts<'a> {
             (Approach::PatchInKustomization | Approach::PatchInDeclaration, ..) => {
                 Some(vec![overrides.patch(object, changes)?])
             }
+            (.., Some(image)) if self.new_names.contains(&(goal.target, halves(&image.old).0)) => None,
             (_, [change], Some(image)) if is_in_reach_of_entries(built, object, change) => {
                 let history = History::of(&built.build, position, object, &change.path)?;
                 overrides.image_entry(change, &history, image.is_for_one_version, &self.locator)
@@ -167,6 +178,7 @@ impl<'a> Attempts<'a> {
                 history.as_ref().filter(|_| is_text && change.old_text().is_some_and(|it| !it.is_empty()))
             else {
                 found.edits.push(origins.set_field(change, history.as_ref(), object).ok_or(Obstacle::NotFound)?);
+                found.renamings.extend(history.iter().flat_map(|history| Renaming::all_of(change, history)));
                 continue;
             };
             origins.replace_text(change, history, chart.is_some(), &mut found).ok_or(Obstacle::NotFound)?;

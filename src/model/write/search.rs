@@ -61,7 +61,8 @@ impl<'a> Search<'a> {
     pub fn new(scope: &'a WriteScope<'a>, goals: &'a [Goal]) -> Self {
         let progress = goals.iter().map(|goal| Progress { current: None, obstacle: goal.obstacle.clone() }).collect();
         let (file_obstacles, chart_edits) = Default::default();
-        let mut search = Self { scope, goals, attempts: Attempts::new(scope), progress, file_obstacles, chart_edits };
+        let mut search =
+            Self { scope, goals, attempts: Attempts::new(scope, goals), progress, file_obstacles, chart_edits };
         for goal in (0..goals.len()).filter(|&goal| goals[goal].obstacle.is_none()) {
             search.start(goal, Some(Approach::TextAtOrigin));
         }

@@ -4,9 +4,7 @@ use egui::{Context, ViewportCommand};
 
 use super::commands::Outcome;
 use super::{App, Panels};
-use crate::deploy::{Writes, write_recipe};
 use crate::host::{Request, Watching, open_in_editor};
-use crate::model::Remedy;
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Pick};
@@ -113,11 +111,8 @@ impl App {
             Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput if is_busy => {
                 self.postponed = Some(action);
             }
-            Action::ApplyRewrites => {
-                let Model { snapshot, built, .. } = &*self.model()?;
-                let Writes { updates, caveats } = write_recipe(&snapshot.request_of(built), &built.build)?;
-                self.propose("Apply rewrites to files".into(), Remedy { updates, caveats }, true)?;
-            }
+            Action::ApplyRewrites => self.start_apply()?,
+            Action::UndoApply => self.undo_apply()?,
             Action::SaveRecipe => self.dialog = Some(Dialog::save_recipe()),
             Action::CopyCommandLine => {
                 let Model { snapshot, built, .. } = &*self.model()?;
@@ -144,7 +139,7 @@ impl App {
                 let Model { snapshot, built, .. } = &*self.model()?;
                 let built =
                     std::iter::once(built).chain(&snapshot.built).find(|it| !it.misses().is_empty()).unwrap_or(built);
-                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?, false)?;
+                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?)?;
             }
             Action::ToolSettings => {
                 let root = self.model()?.snapshot.root.clone();

@@ -13,7 +13,7 @@ use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
 use crate::source::{FileId, FileUpdate, Finding, Severity, count};
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
-use crate::ui::dialogs::{self, Dialog, Review};
+use crate::ui::dialogs::{self, Dialog, WriteReview};
 use crate::ui::documents::Conflict;
 use crate::ui::scene::Model;
 use crate::ui::session::Session;
@@ -128,14 +128,15 @@ impl App {
                 let model = self.model()?;
                 let built =
                     &model.snapshot.built[model.target_with(|other| *other == *finding).unwrap_or(model.position)];
-                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(built, &finding)?, false)?
+                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(built, &finding)?)?
             }
             Command::Write { updates, clears_recipe } => {
                 self.write(&updates)?;
                 if clears_recipe {
-                    self.panels.rewrites.set_recipe(&Default::default());
+                    self.finish_apply(updates);
                 }
             }
+            Command::ReviewRewrites(write) => self.review_rewrites(*write)?,
             Command::SetPathRule(verdict, rule) => self
                 .write_config(|snapshot| Config::with_rule(&snapshot.config_path, &*snapshot.files, verdict, &rule))?,
             Command::SaveRecipe(name) => self.write_config(|snapshot| {
@@ -187,7 +188,7 @@ impl App {
         root.ancestors().find(|folder| folder.is_dir()).unwrap_or(&root).to_owned()
     }
 
-    pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, clears_recipe: bool) -> Outcome {
+    pub(super) fn propose(&mut self, title: String, mut remedy: Remedy) -> Outcome {
         remedy.updates.retain(FileUpdate::changes_something);
         let shown = |path: &Path| crate::model::relative(path, &self.folder());
         remedy.caveats.extend(crate::deploy::spare_encrypted(&mut remedy.updates, shown));
@@ -195,11 +196,8 @@ impl App {
             remedy.caveats.insert(0, "No file would change.".into());
             return Err(remedy.caveats.join(" "));
         }
-        let unsaved = self.unsaved_files();
-        if remedy.updates.iter().any(|update| unsaved.contains(&update.file())) {
-            remedy.caveats.push("Your unsaved edits to these files are saved along with this.".into());
-        }
-        self.dialog = Some(Dialog::Review(Box::new(Review::new(title, remedy, clears_recipe))));
+        remedy.caveats.extend(self.unsaved_edits_caveat(&remedy.updates));
+        self.dialog = Some(Dialog::Review(Box::new(WriteReview::of_fix(title, remedy.updates, remedy.caveats))));
         Ok(())
     }
 

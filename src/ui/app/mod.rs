@@ -1,6 +1,7 @@
 //! The whole window: its state, and one frame of it.
 
 mod actions;
+mod apply;
 mod bars;
 mod centre;
 mod commands;

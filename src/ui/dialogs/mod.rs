@@ -5,6 +5,7 @@ mod fetch;
 mod focus;
 mod native;
 mod palette;
+mod proving;
 mod review;
 mod settings;
 
@@ -17,7 +18,8 @@ pub use self::fetch::FetchDialog;
 pub use self::focus::FocusKeeper;
 pub use self::native::{Pick, pick_destination, pick_paths};
 use self::palette::Palette;
-pub use self::review::Review;
+pub use self::proving::Proving;
+pub use self::review::WriteReview;
 pub use self::settings::SettingsForm;
 use super::command::{Command, Export};
 use super::editor::{Comparison, Language};
@@ -35,7 +37,8 @@ pub enum Dialog {
         answer: String,
     },
     Choice(Choice),
-    Review(Box<Review>),
+    Proving(Box<Proving>),
+    Review(Box<WriteReview>),
     Compare {
         title: String,
         comparison: Box<Comparison>,
@@ -118,6 +121,7 @@ impl Dialog {
             Self::Palette(palette) => palette.show(ui, model),
             Self::Question { purpose, answer } => ask(ui, purpose, answer),
             Self::Choice(choice) => choice.show(ui),
+            Self::Proving(proving) => proving.show(ui),
             Self::Review(review) => review.show(ui, model),
             Self::Fetch(dialog) => dialog.show(ui),
             Self::Settings(form) => form.show(ui),

@@ -18,10 +18,19 @@ use super::widgets::{
 use crate::analysis::plan::selectors_hit;
 use crate::manifest::{ImageRef, RuleId};
 use crate::rewrite::{Recipe, Rule, RuleKind};
-use crate::source::count;
+use crate::source::{FileUpdate, count};
+
+/// What an Apply wrote, and for which rules.
+#[derive(Clone)]
+pub struct Applied {
+    pub updates: Vec<FileUpdate>,
+    pub recipe: Recipe,
+}
 
 #[derive(Default)]
 pub struct Rewrites {
+    /// The last Apply, until it is undone.
+    pub applied: Option<Applied>,
     drafts: Vec<Draft>,
     next_id: usize,
     /// The draft, and which of its fields, that gets the keyboard next.
@@ -76,8 +85,20 @@ impl Rewrites {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         self.find_recreated_objects(scene.model);
         toolbar(ui, |ui| self.show_header(ui, scene));
-        if !self.is_empty() {
-            Panel::bottom("apply").frame(Frame::new().inner_margin(space::LARGE)).resizable(false).show(ui, |ui| {
+        let footer = |name| Panel::bottom(name).frame(Frame::new().inner_margin(space::LARGE)).resizable(false);
+        if let Some(applied) = self.applied.as_ref().filter(|_| self.is_empty()) {
+            footer("undo apply").show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    ui.weak(format!("Wrote {}", count(applied.updates.len(), "file")));
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                        if ui.button(Action::UndoApply.label()).clicked() {
+                            scene.send(Action::UndoApply);
+                        }
+                    });
+                });
+            });
+        } else if !self.is_empty() {
+            footer("apply").show(ui, |ui| {
                 ui.add_enabled_ui(!scene.model.snapshot.recipe.is_empty(), |ui| {
                     if ui.vertical_centered_justified(|ui| primary_button(ui, "Apply to files…")).inner.clicked() {
                         scene.send(Action::ApplyRewrites);
@@ -102,8 +123,8 @@ impl Rewrites {
     fn find_recreated_objects(&mut self, model: &Model) {
         if self.recreated.0 != model.revision {
             let names = |(id, rule): (RuleId, &Rule)| match rule.kind() {
-                RuleKind::Label | RuleKind::SelectorLabel => selectors_hit(&model.built.build.objects, id)
-                    .iter()
+                RuleKind::Label | RuleKind::SelectorLabel => (model.snapshot.built.iter())
+                    .flat_map(|built| selectors_hit(&built.build.objects, id))
                     .map(|object| format!("{} {}", object.kind(), object.name()))
                     .collect(),
                 _ => Vec::new(),
@@ -213,13 +234,9 @@ impl Rewrites {
                 ui.label(RichText::new(form(self.drafts[position].kind).title).font(font::small_strong()));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     is_kept = !icon_button(ui, Icon::X, "Remove this rule").clicked();
-                    match id.and_then(|id| model.built.build.hits.get(id)) {
-                        Some(0) => ui.label(RichText::new("no hits").font(font::small()).color(colors.warning)),
-                        Some(&hits) => {
-                            ui.label(RichText::new(count(hits, "hit")).font(font::small()).color(colors.success))
-                        }
-                        None => ui.response(),
-                    };
+                    if let Some(id) = id {
+                        show_hits(ui, model, RuleId(id));
+                    }
                 });
             });
             self.show_fields(ui, position, model);
@@ -256,6 +273,18 @@ impl Rewrites {
             }
         }
     }
+}
+
+fn show_hits(ui: &mut Ui, model: &Model, RuleId(rule): RuleId) {
+    let colors = theme::colors(ui.ctx());
+    let by_target =
+        model.snapshot.built.iter().filter_map(|built| built.build.hits.get(rule)).filter(|&&hits| hits > 0);
+    let (text, color) = match (by_target.clone().sum(), by_target.count()) {
+        (0, _) => ("no hits".to_owned(), colors.warning),
+        (hits, 1) => (count(hits, "hit"), colors.success),
+        (hits, targets) => (format!("{} in {targets} targets", count(hits, "hit")), colors.success),
+    };
+    ui.label(RichText::new(text).font(font::small()).color(color));
 }
 
 fn offer_tag(ui: &mut Ui, draft: &mut Draft) {

@@ -63,18 +63,22 @@ impl Suggester {
 }
 
 fn candidates(kind: RuleKind, model: &Model) -> Vec<String> {
-    let inventory = model.inventory();
-    let images = || {
-        inventory.indexes().flat_map(|index| inventory.sites(index).images()).map(|site| ImageRef::split(&site.value))
-    };
-    let workloads = || inventory.indexes().filter(|&index| !inventory.sites(index).replicas.is_empty());
+    let inventories = model.snapshot.built.iter().flat_map(|built| [built.inventory(), built.unrendered_values()]);
+    let all: Vec<_> =
+        inventories.flat_map(|it| it.indexes().map(move |index| (it.object(index), it.sites(index)))).collect();
+    let images = all.iter().flat_map(|(_, sites)| sites.images()).map(|site| ImageRef::split(&site.value));
     let found: BTreeSet<String> = match kind {
-        RuleKind::Image => images().map(|image| image.name.to_owned()).collect(),
-        RuleKind::Registry => images().map(|image| image.registry().to_owned()).collect(),
+        RuleKind::Image => images.map(|image| image.name.to_owned()).collect(),
+        RuleKind::Registry => images.map(|image| image.registry().to_owned()).collect(),
         RuleKind::Rename => {
-            inventory.objects().iter().map(|object| format!("{}/{}", object.kind(), object.name())).collect()
+            let objects = model.snapshot.built.iter().flat_map(|built| &built.build.objects);
+            objects.map(|object| format!("{}/{}", object.kind(), object.name())).collect()
         }
-        RuleKind::Replicas => workloads().map(|index| inventory.object(index).name().to_owned()).collect(),
+        RuleKind::Replicas => all
+            .iter()
+            .filter(|(_, sites)| !sites.replicas.is_empty())
+            .map(|(object, _)| object.name().to_owned())
+            .collect(),
         _ => BTreeSet::new(),
     };
     found.into_iter().collect()
