@@ -8,8 +8,8 @@ use super::arguments::{Input, open, single_target};
 use super::output::{self, BAD, Failure, Outcome, QUIET, Status, paint};
 use super::{report, updates};
 use crate::deploy::TargetKind;
-use crate::model::{Built, EffectKind, Settings, Snapshot};
-use crate::source::count;
+use crate::model::{Built, EffectKind, Effects, Settings, Snapshot};
+use crate::source::{Code, count};
 use crate::tools::{Gap, GapCause, Hides, Remote, kustomize};
 use crate::yaml::Node;
 
@@ -100,7 +100,7 @@ fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
     let has_errors = tell_about_reading(snapshot, only) == Status::Faulty;
     if let Some(built) = only {
         if has_errors {
-            return Ok(Status::Faulty);
+            return Ok(fail("nothing is written while there are errors; mend them, or `ignore` their files"));
         }
         let is_partial = built.build.gaps.iter().any(|gap| !is_of_skaffold_release(built, gap));
         if (is_partial || snapshot.is_unrendered_chart(built)) && !arguments.allow_gaps {
@@ -113,8 +113,9 @@ fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
         return Ok(Status::Done);
     }
     let write = snapshot.write_recipe()?;
-    let missed = write.effects.objects.iter().filter(|effect| effect.kind == EffectKind::Missed && only.is_none());
-    updates::tell_caveats(&missed.map(|miss| format!("{} ({})", miss.subject, miss.place)).collect::<Vec<_>>());
+    if only.is_none() {
+        tell_missed(&write.effects);
+    }
     updates::tell_caveats(&write.caveats);
     if arguments.write { updates::write(&write.updates) } else { updates::print_diff(&write.updates) }?;
     if !write.updates.is_empty() && only.is_none() {
@@ -140,6 +141,8 @@ fn tell_about_reading(snapshot: &Snapshot, only: Option<&Built>) -> Status {
     let of_charts: FxHashSet<_> = of_charts.map(|(_, gap)| (gap.span, &gap.reason)).collect();
     let mut findings = snapshot.reading_findings();
     findings.retain(|finding| !of_charts.contains(&(finding.span, &finding.message)));
+    // With many targets, the write itself says which rules match nothing.
+    findings.retain(|finding| only.is_some() || finding.code != Code::UnusedRule);
     if only.is_some() {
         let others = snapshot.built.iter().filter(|built| !is_only(built)).flat_map(|built| &built.build.findings);
         findings.retain(|finding| !others.clone().any(|other| *other == **finding));
@@ -153,6 +156,17 @@ fn tell_about_reading(snapshot: &Snapshot, only: Option<&Built>) -> Status {
         )]);
     }
     status
+}
+
+fn tell_missed(effects: &Effects) {
+    const MOST_NAMED: usize = 10;
+    let missed: Vec<_> = effects.objects.iter().filter(|effect| effect.kind == EffectKind::Missed).collect();
+    let mut lines: Vec<_> = missed.iter().take(MOST_NAMED).map(|it| format!("{} ({})", it.subject, it.place)).collect();
+    if missed.len() > MOST_NAMED {
+        let more = missed.len() - MOST_NAMED;
+        lines.push(format!("and {more} more like these; `kubeloupe check` with the same recipe lists each"));
+    }
+    updates::tell_caveats(&lines);
 }
 
 /// A folder that `--target` names is written by itself. So is a kustomization that is the PATH, unless it is the top of

@@ -235,7 +235,7 @@ fn what_cannot_be_written_is_listed_and_the_rest_is_written() {
     let (status, lines, said) = write(&Project::new(&(overlays("", "") + &more)), &format!(". {MOVE}"));
     assert_eq!((status, lines), (1, vec!["base/web.yaml: image: m.test/shop/web:1 # kept".into()]));
     assert!(said.contains("`quay.io/shop/mail:1` in mail is left as it is: sops encrypted mail/mail.yaml"), "{said}");
-    assert!(said.contains("broken is left as it is: it does not build"), "{said}");
+    assert!(said.contains("broken is left as it is: a target must build"), "{said}");
 }
 
 #[test]

@@ -23,14 +23,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::at_origin::{FieldChange, OriginEdits, Origins, Renaming, halves};
-pub use self::edit::{Edit, EditFault, Operation, apply_all, changed_lines, common_ends};
+pub use self::edit::{Edit, EditFault, FieldPlace, Operation, apply_all, changed_lines, common_ends};
 pub use self::fields::{kustomizations_to_configure, transformer_configuration};
 pub use self::history::{History, ImageHalf};
 pub use self::in_text::fix_in_text;
 pub use self::kustomization::recipe_as_kustomization;
 pub use self::locator::Locator;
 pub use self::overrides::Overrides;
-pub use self::recipe::{Writes, identity_caveats, kept_artifact, require_selected_pods, write_recipe};
+pub use self::recipe::{Writes, identity_caveats, require_selected_pods, write_recipe};
 pub use self::selector::resource_selector;
 pub use self::updated::{follow_with, gives};
 use super::{Build, BuildRequest, Miss};

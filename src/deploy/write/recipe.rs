@@ -65,10 +65,6 @@ pub fn identity_caveats(preview: &Build, discovery: &Discovery) -> Vec<String> {
     caveats
 }
 
-pub fn kept_artifact(name: &str) -> String {
-    format!("`{name}` keeps its name: it is an artifact of Skaffold, which `--default-repo` moves.")
-}
-
 /// `--label` may replace a label by which a selector finds its pods, and no cluster takes or serves the result.
 pub fn require_selected_pods(request: &BuildRequest<'_>, preview: &[Arc<Object>]) -> Result<(), Refusal> {
     let mut replaced = BTreeMap::new();
@@ -138,7 +134,9 @@ fn with_artifacts_kept(
             artifacts.entry(folder.to_owned()).or_insert_with(|| artifacts_above(folder, request.documents));
         let artifact = |change: &Change| change.old_text().map(bare_name).filter(|name| artifacts.contains(name));
         for name in object.changes().iter().filter(|change| is_move(change)).filter_map(artifact) {
-            caveats.insert(kept_artifact(&name));
+            caveats.insert(format!(
+                "`{name}` keeps its name: it is an artifact of Skaffold, which `--default-repo` moves."
+            ));
         }
         Arc::make_mut(object).undo(|change| is_move(change) && artifact(change).is_some());
     }

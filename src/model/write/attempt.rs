@@ -1,19 +1,23 @@
 //! The ways to reach a goal, and the edits of each.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::goals::{Goal, NewImage, Wanted, object_at, sites_of};
 use super::obstacle::Obstacle;
-use super::scope::{Role, WriteScope, has_unseen_objects};
+use super::scope::{Role, WriteScope, has_unseen_objects, is_broken};
 use crate::deploy::{
-    ApplicationSpec, Edit, FieldChange, History, ImageHalf, Locator, Mode, OriginEdits, Origins, Overrides, Renaming,
-    Target, TargetKind, halves, write_recipe,
+    ApplicationSpec, Edit, FieldChange, FieldPlace, History, ImageHalf, Locator, Mode, OriginEdits, Origins, Overrides,
+    Renaming, Target, TargetKind, halves, write_recipe,
 };
 use crate::manifest::Object;
 use crate::model::Built;
 use crate::rewrite::{ImageRule, Recipe};
-use crate::source::Span;
+use crate::source::{FileId, Span};
+use crate::tools::kustomize::is_kustomization_file;
+use crate::yaml::FieldPath;
 
 /// In the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +69,8 @@ pub(super) struct Attempts<'a> {
     entries: FxHashMap<(Span, ImageHalf), Vec<(usize, &'a ImageRule)>>,
     /// The names that images of each target get, which a new entry must not match.
     new_names: FxHashSet<(usize, &'a str)>,
+    /// For the files of entries, as far as they were asked about.
+    has_gap_below: RefCell<FxHashMap<FileId, bool>>,
 }
 
 impl<'a> Attempts<'a> {
@@ -90,7 +96,8 @@ impl<'a> Attempts<'a> {
             }
             _ => None,
         };
-        Self { scope, locator, templates, entries, new_names: goals.iter().filter_map(new_name).collect() }
+        let new_names = goals.iter().filter_map(new_name).collect();
+        Self { scope, locator, templates, entries, new_names, has_gap_below: RefCell::default() }
     }
 
     fn origins(&self, target: usize) -> Origins<'_, 'a> {
@@ -103,7 +110,7 @@ impl<'a> Attempts<'a> {
         for &(target, entry) in self.entries.get(&(renaming.setter, renaming.half)).into_iter().flatten() {
             let Some(edit) = self.origins(target).keep_matching(entry, renaming) else { continue };
             let built = self.scope.built(target);
-            if has_unseen_objects(built) {
+            if self.may_match_unseen(built, entry) {
                 let copy = self.origins(target).matching_copy(entry, renaming);
                 edits.push(copy.ok_or_else(|| Obstacle::Unseen(built.target.key()))?);
             } else {
@@ -111,6 +118,23 @@ impl<'a> Attempts<'a> {
             }
         }
         Ok(edits)
+    }
+
+    /// Whether the entry runs over something that is in one of the target's gaps.
+    fn may_match_unseen(&self, built: &Built, entry: &ImageRule) -> bool {
+        let (snapshot, file) = (self.scope.snapshot, entry.cause.span.file);
+        let has_gap_below = || {
+            // A component, like Flux and Argo CD, runs over what others list.
+            let root = self.locator.node(&FieldPlace { file, document: 0, path: FieldPath::ROOT });
+            let is_component = root.is_none_or(|root| root.text_of("kind") == Some("Component"));
+            let folder = file.path().parent().filter(|_| !is_component && is_kustomization_file(file.path()));
+            folder.is_none_or(|folder| {
+                let base = Target::found(TargetKind::Kustomize, folder, &snapshot.root);
+                let alone = snapshot.build(&base, Mode::Kustomize, &Recipe::default());
+                has_unseen_objects(&alone) || is_broken(&alone)
+            })
+        };
+        has_unseen_objects(built) && *self.has_gap_below.borrow_mut().entry(file).or_insert_with(has_gap_below)
     }
 
     pub fn of(&self, goal: &Goal, approach: Approach) -> Result<Attempt, Obstacle> {

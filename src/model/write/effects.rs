@@ -84,7 +84,10 @@ impl Effects {
 fn of_target(old: &Built, new: &Built) -> Option<Vec<Effect>> {
     let (old_objects, new_objects) = (differing(&old.build.objects, new), differing(&new.build.objects, old));
     if old_objects.is_empty() && new_objects.is_empty() {
-        return None;
+        let values = |built: &Built| -> Vec<_> {
+            built.build.charts.unrendered_values.iter().map(|values| values.root().clone()).collect()
+        };
+        return (values(old) != values(new)).then(Vec::new);
     }
     let was_refused: FxHashSet<_> = plan(&[], &old_objects, &old.discovery().schemas)
         .into_iter()

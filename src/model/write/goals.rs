@@ -48,7 +48,8 @@ pub(super) struct NewImage {
 pub(super) struct Goals {
     pub goals: Vec<Goal>,
     pub used_rules: FxHashSet<RuleId>,
-    pub caveats: IndexSet<String>,
+    /// The images that are left because Skaffold finds them by their names.
+    pub artifacts: IndexSet<String>,
 }
 
 /// Its objects, and then the stand-ins for the values of its charts that were not rendered.
@@ -122,7 +123,7 @@ impl Goals {
                             .contains(&name)
                     });
                     if is_artifact && (is_move || built.target.kind == TargetKind::Skaffold) {
-                        all.caveats.insert(crate::deploy::kept_artifact(&name));
+                        all.artifacts.insert(format!("`{name}`"));
                         continue;
                     }
                     let Some(changes) = image_changes(object, site, &image.new) else { continue };

@@ -20,7 +20,7 @@ use self::obstacle::Obstacle;
 use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
 use self::search::Search;
-use super::{Built, Settings, Snapshot};
+use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{Miss, Mode, TargetKind, Writes, follow_with, identity_caveats, spare_encrypted, write_recipe};
 use crate::rewrite::{Recipe, RuleKind};
 use crate::source::{Code, FileUpdate, map_in_turn};
@@ -127,7 +127,10 @@ impl Snapshot {
             let proof = if pass == Pass::ChartAddresses { proof.without_remote_charts() } else { proof };
             let outcome = Search::new(&scope, &found.goals).run(&proof)?;
             write.left.extend(left_sentences(&scope, &found.goals, outcome.left));
-            caveats.extend(found.caveats);
+            if !found.artifacts.is_empty() {
+                let why = "Skaffold finds its artifacts by their names, and `--default-repo` moves them";
+                caveats.insert(left_sentence(&found.artifacts, why));
+            }
             used_rules.extend(found.used_rules);
             for update in outcome.updates {
                 follow_with(&mut write.updates, update);
@@ -138,11 +141,7 @@ impl Snapshot {
             }
             current = outcome.after;
         }
-        for built in before.built.iter().filter(|built| built.build.findings.iter().any(|it| it.is_error())) {
-            let what =
-                if is_broken(built) { "is left as it is: it does not build" } else { "has files that cannot be read" };
-            write.left.push(format!("{} {what}; mend that first.", built.target.key()));
-        }
+        write.left.extend(unbuilt_sentences(before));
         let can_match_nothing =
             [RuleKind::Image, RuleKind::Registry, RuleKind::Rename, RuleKind::Replicas, RuleKind::Var];
         let unused = self
@@ -190,13 +189,33 @@ fn left_sentences(scope: &WriteScope<'_>, goals: &[Goal], left: Vec<(usize, Obst
         };
         by_obstacle.entry(obstacle).or_default().insert(subject);
     }
-    let sentence = |(obstacle, subjects): (Obstacle, IndexSet<String>)| {
-        let mut named = subjects.iter().take(SUBJECTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
-        if subjects.len() > SUBJECTS_NAMED {
-            named += &format!(" and {} more", subjects.len() - SUBJECTS_NAMED);
+    by_obstacle
+        .iter()
+        .map(|(obstacle, subjects)| left_sentence(subjects, &obstacle.explanation(scope.snapshot)))
+        .collect()
+}
+
+fn unbuilt_sentences(snapshot: &Snapshot) -> Vec<String> {
+    let (mut targets, mut files) = (IndexSet::new(), IndexSet::new());
+    for built in &snapshot.built {
+        if is_broken(built) {
+            targets.insert(built.target.key().to_string());
+        } else {
+            let errors = built.build.findings.iter().filter(|finding| finding.is_error());
+            files.extend(errors.map(|error| snapshot.label(error.span.file.path())));
         }
-        let verb = if subjects.len() == 1 { "is left as it is" } else { "are left as they are" };
-        format!("{named} {verb}: {}.", obstacle.explanation(scope.snapshot))
-    };
-    by_obstacle.into_iter().map(sentence).collect()
+    }
+    let groups = [(targets, "a target must build first"), (files, "a file must have no error")];
+    let filled = groups.iter().filter(|(subjects, _)| !subjects.is_empty());
+    filled
+        .map(|(subjects, why)| left_sentence(subjects, &format!("{why}; mend it, or `ignore` it in {CONFIG_FILE}")))
+        .collect()
+}
+
+fn left_sentence(subjects: &IndexSet<String>, why: &str) -> String {
+    let mut named = subjects.iter().take(SUBJECTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
+    if subjects.len() > SUBJECTS_NAMED {
+        named += &format!(" and {} more", subjects.len() - SUBJECTS_NAMED);
+    }
+    format!("{named} {}: {why}.", if subjects.len() == 1 { "is left as it is" } else { "are left as they are" })
 }

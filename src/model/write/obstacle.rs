@@ -9,6 +9,7 @@ pub(super) enum Obstacle {
     Encrypted(FileId),
     Fetched(FileId),
     Outside(FileId),
+    Faulty(FileId),
     Shared(FileId, TargetKey),
     ReadByBroken(FileId, TargetKey),
     /// An entry of this target would have to change, and may match images that were not seen.
@@ -50,6 +51,7 @@ impl Obstacle {
                 file.path().file_name().unwrap_or_default().display()
             ),
             Self::Outside(file) => format!("{} is outside the opened path; open a folder that holds it", name(file)),
+            Self::Faulty(file) => format!("{} has an error; mend that first", name(file)),
             Self::Shared(file, other) => format!(
                 "{other} reads {} too, and there is no place for this target alone; give it a kustomization or values of its own",
                 name(file)

@@ -146,6 +146,11 @@ impl<'a> WriteScope<'a> {
         if let Some(other) = (0..self.roles.len()).find(|&target| is_other(target) && reads_it(target)) {
             return Some(Obstacle::Shared(file, self.built(other).target.key()));
         }
+        let has_error =
+            |built: &Arc<Built>| built.build.findings.iter().any(|it| it.is_error() && it.span.file == file);
+        if self.snapshot.all.iter().filter(|built| built.target.kind == TargetKind::Files).any(has_error) {
+            return Some(Obstacle::Faulty(file));
+        }
         let broken = self.broken.iter().find(|&&target| reads_it(target))?;
         Some(Obstacle::ReadByBroken(file, self.built(*broken).target.key()))
     }
