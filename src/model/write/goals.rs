@@ -235,7 +235,7 @@ pub(super) fn sites_of(built: &Built) -> impl Iterator<Item = (usize, &Arc<Objec
     all.map(|(position, (inventory, index))| (position, inventory.object(index), inventory.sites(index).images()))
 }
 
-fn field_change(object: &Object, path: FieldPath, new: Node) -> FieldChange {
+pub(super) fn field_change(object: &Object, path: FieldPath, new: Node) -> FieldChange {
     FieldChange { old: object.root().at(&path).cloned(), path, part: None, new, is_image: false }
 }
 

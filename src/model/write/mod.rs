@@ -5,6 +5,7 @@
 //! edited texts, and the edits are kept only if they reach their goals and change nothing else.
 
 mod attempt;
+mod chart_values;
 mod effects;
 mod goals;
 mod obstacle;
@@ -21,9 +22,11 @@ use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
 use self::search::Search;
 use super::{Built, CONFIG_FILE, Settings, Snapshot};
-use crate::deploy::{Miss, Mode, TargetKind, Writes, follow_with, identity_caveats, spare_encrypted, write_recipe};
+use crate::deploy::{
+    Miss, Mode, TargetKind, Writes, follow_with, halves, identity_caveats, spare_encrypted, write_recipe,
+};
 use crate::rewrite::{Recipe, RuleKind};
-use crate::source::{Code, FileUpdate, map_in_turn};
+use crate::source::{FileUpdate, map_in_turn};
 
 /// How many images or objects a sentence names.
 const SUBJECTS_NAMED: usize = 3;
@@ -96,7 +99,7 @@ impl Snapshot {
             left.append(&mut caveats);
         }
         let after = WriteScope::new(before).after(&updates)?;
-        Ok(RecipeWrite { updates, left, caveats, effects: Effects::between(before, &after, self.missed(|_| true)) })
+        Ok(RecipeWrite { updates, left, caveats, effects: Effects::between(before, &after, self.missed(|_, _| true)) })
     }
 
     fn write_all(&self, before: &Self) -> Result<RecipeWrite, String> {
@@ -149,21 +152,20 @@ impl Snapshot {
             .iter()
             .filter(|(id, rule)| can_match_nothing.contains(&rule.kind()) && !used_rules.contains(id));
         caveats.extend(unused.map(|(_, rule)| format!("`{rule}` matches nothing that was seen.")));
-        // A sure image that only kustomize's own rule would pass over is written on its line.
-        let is_written =
-            |miss: &Miss| miss.is_sure && miss.finding.code == Code::MissedImage && self.settings.mode.is_none();
-        write.effects = Effects::between(before, &current, self.missed(|miss| !is_written(miss)));
+        write.effects = Effects::between(before, &current, self.missed(|built, miss| stays(built, miss, &current)));
         write.caveats = caveats.into_iter().collect();
         Ok(write)
     }
 
     /// The fields that the recipe's preview does not reach, each line once.
-    fn missed(&self, counts: impl Fn(&Miss) -> bool) -> Vec<Effect> {
+    fn missed(&self, counts: impl Fn(&Built, &Miss) -> bool) -> Vec<Effect> {
         map_in_turn(&self.built, |built| _ = built.misses());
-        let misses = self.built.iter().flat_map(|built| built.misses());
-        let findings: IndexMap<_, _> = (misses.filter(|miss| miss.cause.rule.is_some() && counts(miss)))
-            .map(|miss| ((miss.finding.span, &miss.expected), miss.finding.clone()))
-            .collect();
+        let misses = self.built.iter().flat_map(|built| {
+            let counts = &counts;
+            built.misses().iter().filter(move |miss| miss.cause.rule.is_some() && counts(built, miss))
+        });
+        let findings: IndexMap<_, _> =
+            misses.map(|miss| ((miss.finding.span, &miss.expected), miss.finding.clone())).collect();
         let masked = self.masker().findings(findings.into_values().collect());
         let effect = |finding: &crate::source::Finding| Effect {
             kind: EffectKind::Missed,
@@ -172,6 +174,15 @@ impl Snapshot {
         };
         masked.iter().map(|finding| effect(finding)).collect()
     }
+}
+
+/// Whether a field that the preview misses is still unchanged `after` the write, which reaches more than an overlay does.
+fn stays(preview: &Built, miss: &Miss, after: &Snapshot) -> bool {
+    let object = &preview.build.objects[miss.object.0];
+    let written = after.find(&preview.target.key()).and_then(|built| built.build.objects.get(miss.object.0));
+    let text = written.filter(|it| it.id() == object.id()).and_then(|it| it.root().at(&miss.path)?.text());
+    let previewed = object.root().at(&miss.path).and_then(|node| node.text());
+    text.is_none_or(|text| Some(text) == previewed || !text.contains(halves(&miss.expected).0))
 }
 
 /// One sentence for each obstacle.

@@ -77,8 +77,8 @@ impl Obstacle {
             Self::Layout(file) => {
                 format!("the layout of {} cannot take the change safely; make it by hand", name(file))
             }
-            Self::NoEffect => "with its line changed it is still deployed otherwise; change it by hand".into(),
-            Self::SideEffect(what) => format!("with its line changed, {what}; change it by hand"),
+            Self::NoEffect => "a later rule would undo the edit; change it by hand".into(),
+            Self::SideEffect(what) => format!("if it were written, {what}; change it by hand"),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Tries the goals' edits together, and moves each goal that fails on to its next approach, until the rest is proved.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use super::attempt::{Approach, Attempt, Attempts};
+use super::chart_values::{ChartEdits, ChartJob, edit_values};
 use super::goals::{Goal, Wanted};
 use super::obstacle::Obstacle;
 use super::proof::{Proof, SideEffect, Verdict};
@@ -15,7 +14,6 @@ use super::scope::WriteScope;
 use crate::deploy::{Edit, EditFault, apply_all, halves};
 use crate::model::Snapshot;
 use crate::source::{FileId, FileUpdate, Span, map_in_turn};
-use crate::tools::helm::WriteRequest;
 
 /// Each build moves at least one goal on, and most often all that fail.
 const MOST_BUILDS: usize = 32;
@@ -41,12 +39,6 @@ struct Batch {
 }
 
 type Failures = Vec<(usize, Obstacle)>;
-
-/// A target, one of its charts, and what some of the chart's images are to become.
-type ChartJob = (usize, usize, BTreeMap<SmolStr, SmolStr>);
-
-/// The edits, and for each image that they do not change, the reason.
-type ChartEdits = (Vec<Edit>, FxHashMap<SmolStr, String>);
 
 pub(super) struct Search<'a> {
     scope: &'a WriteScope<'a>,
@@ -117,7 +109,8 @@ impl<'a> Search<'a> {
 
     fn may_try(&self, goal: usize, approach: Approach) -> bool {
         let obstacle = self.progress[goal].obstacle.as_ref();
-        approach <= Approach::FieldAtOrigin || obstacle.is_none_or(|it| it.allows_override(self.scope.is_narrowed))
+        approach <= Approach::FieldAtOrigin
+            || !self.goals[goal].is_optional && obstacle.is_none_or(|it| it.allows_override(self.scope.is_narrowed))
     }
 
     fn note(&mut self, goal: usize, approach: Approach, obstacle: Obstacle) {
@@ -287,17 +280,4 @@ impl<'a> Search<'a> {
             blamed.entry(number).or_insert(&effect.what);
         }
     }
-}
-
-fn edit_values(scope: &WriteScope<'_>, (target, chart, wanted): &ChartJob) -> ChartEdits {
-    let built = scope.built(*target);
-    let writes = built.build.charts.rendered[*chart].write_images(&WriteRequest {
-        new_image: &|old: &str| wanted.get(old).cloned(),
-        may_write: &|path: &Path| scope.obstacle_to(path).is_none(),
-        discovery: built.discovery(),
-        documents: &*scope.snapshot.files,
-        programs: &*scope.snapshot.programs,
-    });
-    let edits = writes.updates.iter().flat_map(Edit::all_of).map(Edit::of_setting).collect();
-    (edits, writes.left.into_iter().map(|left| (left.image, left.reason)).collect())
 }
