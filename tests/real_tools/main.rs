@@ -26,6 +26,7 @@ mod schema_table;
 mod update;
 #[cfg(feature = "window")]
 mod window;
+mod writing;
 
 use std::process::Command;
 
