@@ -3,7 +3,7 @@
 use super::arguments::{Input, open, shown, single_target};
 use super::output::{self, Outcome, QUIET, Status, paint};
 use super::report;
-use crate::deploy::{self, Mode, Remedy};
+use crate::deploy::{self, MissFix, Mode};
 use crate::model::{Built, Settings, Snapshot};
 use crate::source::{Finding, Fix, count, printable};
 use crate::yaml::to_yaml;
@@ -79,8 +79,8 @@ fn tell_fixes_in_text(snapshot: &Snapshot, built: &Built) {
 }
 
 fn tell_what_is_left(snapshot: &Snapshot, built: &Built, tool: Tool) {
-    let is_mended = |remedy: &Remedy| (*remedy == Remedy::SkaffoldImage) == (tool == Tool::Skaffold);
-    let left = built.misses().iter().filter(|miss| !miss.remedy.as_ref().is_some_and(is_mended));
+    let is_mended = |fix: &MissFix| (*fix == MissFix::SkaffoldImage) == (tool == Tool::Skaffold);
+    let left = built.misses().iter().filter(|miss| !miss.fix.as_ref().is_some_and(is_mended));
     let left: Vec<&Finding> = left.map(|miss| &*miss.finding).collect();
     if built.misses().is_empty() {
         let advice = "Nothing is missed, so nothing needs configuring. To try a rewrite, add one such as --image or --name-prefix.";

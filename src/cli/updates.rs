@@ -6,7 +6,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::arguments::shown;
 use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, WARNING, paint};
-use crate::deploy::spare_encrypted;
+use crate::deploy::drop_encrypted;
 use crate::host::save;
 use crate::manifest::masked_text;
 use crate::source::{FileUpdate, count};
@@ -24,7 +24,7 @@ pub fn tell_caveats(caveats: &[String]) {
 
 fn writable(updates: &[FileUpdate]) -> Vec<FileUpdate> {
     let mut updates: Vec<_> = updates.iter().filter(|update| update.changes_something()).cloned().collect();
-    tell_caveats(&spare_encrypted(&mut updates, shown));
+    tell_caveats(&drop_encrypted(&mut updates, shown));
     updates
 }
 

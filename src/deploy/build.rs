@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::rebuild::Redo;
-use super::{Mode, Reach, Review, Target, TargetKind, helm};
+use super::{MissFinder, Mode, Reach, Target, TargetKind, helm};
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::{Object, RuleId};
 use crate::rewrite::{
@@ -75,7 +75,7 @@ pub struct Build {
     pub(super) redo: Redo,
 }
 
-/// What ran over the objects, from which a [`Review`] works out what was missed.
+/// What ran over the objects, from which a [`MissFinder`] works out what was missed.
 #[derive(Clone, Debug, Default)]
 pub(super) struct BuildTrace {
     /// The recipe, and whose behaviour it followed.
@@ -279,7 +279,7 @@ impl Build {
     fn repair(&mut self, discovery: &Discovery) {
         let inventory = Inventory::new(self.objects.clone(), discovery);
         // Backwards, so that no edit moves a part of a text that is still to come.
-        for miss in Review::new(&inventory).all_misses(self, &inventory).iter().rev().filter(|miss| miss.is_sure) {
+        for miss in MissFinder::new(&inventory).all_misses(self, &inventory).iter().rev().filter(|miss| miss.is_sure) {
             miss.repair(Arc::make_mut(&mut self.objects[miss.object.0]));
         }
     }

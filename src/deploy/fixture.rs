@@ -95,14 +95,14 @@ impl Fixture {
     pub fn misses(&self) -> Vec<Arc<Miss>> {
         let build = self.build();
         let inventory = Inventory::new(build.objects.clone(), &self.discovery);
-        Review::new(&inventory).all_misses(&build, &inventory)
+        MissFinder::new(&inventory).all_misses(&build, &inventory)
     }
 
     /// Every finding, as `severity code: message (help)`.
     pub fn report(&self) -> Vec<String> {
         let build = self.build();
         let inventory = Inventory::new(build.objects.clone(), &self.discovery);
-        let remarks = Review::new(&inventory).remarks(&build, &super::Usage::new(&build, &inventory));
+        let remarks = MissFinder::new(&inventory).remarks(&build, &super::Usage::new(&build, &inventory));
         let findings = build
             .findings
             .into_iter()

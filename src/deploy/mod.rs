@@ -28,7 +28,7 @@ pub use declare::Declared;
 pub use flux::FluxSpec;
 pub use helm::{HelmOptions, write_chart_images};
 pub use layout::*;
-pub use misses::{Miss, Remedy, Review, Usage, broken_seal, drop_symptoms, guessed_scope};
+pub use misses::{Miss, MissFinder, MissFix, Usage, broken_seal, drop_symptoms, guessed_scope};
 pub use reach::Reach;
 pub use rebuild::looks_the_same_to_others;
 use rebuild::rebuild;

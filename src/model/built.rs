@@ -10,7 +10,9 @@ use super::schemas::SchemaView;
 use super::{Config, Snapshot};
 use crate::analysis::Context;
 use crate::cluster::ClusterState;
-use crate::deploy::{Build, Miss, Mode, Review, Stage, Target, TargetKind, TreeNode, Usage, looks_the_same_to_others};
+use crate::deploy::{
+    Build, Miss, MissFinder, Mode, Stage, Target, TargetKind, TreeNode, Usage, looks_the_same_to_others,
+};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::Object;
 use crate::source::{FileId, Finding};
@@ -233,15 +235,15 @@ impl Built {
     pub fn misses(&self) -> &[Arc<Miss>] {
         match self.results.get() {
             Some(results) => &results.misses,
-            None => {
-                once::<Vec<_>>(&self.misses, || Review::new(self.inventory()).all_misses(&self.build, self.inventory()))
-            }
+            None => once::<Vec<_>>(&self.misses, || {
+                MissFinder::new(self.inventory()).all_misses(&self.build, self.inventory())
+            }),
         }
     }
 
     /// Rules that reach nothing, or more than they seem to.
     pub fn remarks(&self) -> Vec<Finding> {
-        Review::new(self.inventory()).remarks(&self.build, &Usage::new(&self.build, self.inventory()))
+        MissFinder::new(self.inventory()).remarks(&self.build, &Usage::new(&self.build, self.inventory()))
     }
 
     /// Misses, remarks and what the checks find, apart from the build's own findings and gaps.

@@ -10,13 +10,13 @@ use super::peers::{PeerChange, PeerUse, RecordingPeers};
 use super::siblings::SharedChecks;
 use crate::analysis::Context;
 use crate::analysis::checks::check_object;
-use crate::deploy::{self, Miss, Review, Usage};
+use crate::deploy::{self, Miss, MissFinder, Usage};
 use crate::discover::{ObjectIndex, ObjectReads};
 use crate::source::Finding;
 
 pub(super) struct CheckResults {
     contents: Arc<Contents>,
-    review: Arc<Review>,
+    finder: Arc<MissFinder>,
     usage: Usage,
     objects: Vec<Arc<ObjectResults>>,
     pub misses: Vec<Arc<Miss>>,
@@ -42,14 +42,14 @@ impl CheckResults {
         let _span = tracing::info_span!("check", target = %built.target.key()).entered();
         let (context, inventory) = (built.context(), built.inventory());
         let shared = if earlier.is_none() { built.peers.shared_checks(&context) } else { None };
-        let check_all = |review: &Review, indexes: &[ObjectIndex]| -> Vec<_> {
+        let check_all = |finder: &MissFinder, indexes: &[ObjectIndex]| -> Vec<_> {
             let each = indexes.par_iter().with_min_len(16);
-            each.map(|&index| Arc::new(ObjectResults::new(built, &context, review, shared, index))).collect()
+            each.map(|&index| Arc::new(ObjectResults::new(built, &context, finder, shared, index))).collect()
         };
         let Some(FormerResults { results: former, peers }) = earlier else {
-            let review = Arc::new(Review::new(inventory));
-            let objects = check_all(&review, &inventory.indexes().collect::<Vec<_>>());
-            return Self::assemble(built, review, Usage::new(&built.build, inventory), objects);
+            let finder = Arc::new(MissFinder::new(inventory));
+            let objects = check_all(&finder, &inventory.indexes().collect::<Vec<_>>());
+            return Self::assemble(built, finder, Usage::new(&built.build, inventory), objects);
         };
         let edited = former.contents.edited_in(&built.build);
         let is_stale = |index: &ObjectIndex| {
@@ -62,16 +62,21 @@ impl CheckResults {
             return former;
         }
         let mut objects = former.objects.clone();
-        for (index, fresh) in stale.iter().zip(check_all(&former.review, &stale)) {
+        for (index, fresh) in stale.iter().zip(check_all(&former.finder, &stale)) {
             objects[index.0] = fresh;
         }
-        Self::assemble(built, former.review.clone(), former.usage.amended(&built.build, inventory, &edited), objects)
+        Self::assemble(built, former.finder.clone(), former.usage.amended(&built.build, inventory, &edited), objects)
     }
 
-    fn assemble(built: &Built, review: Arc<Review>, usage: Usage, mut objects: Vec<Arc<ObjectResults>>) -> Arc<Self> {
+    fn assemble(
+        built: &Built,
+        finder: Arc<MissFinder>,
+        usage: Usage,
+        mut objects: Vec<Arc<ObjectResults>>,
+    ) -> Arc<Self> {
         let misses: Vec<_> = objects.iter().flat_map(|object| &object.misses).cloned().collect();
         let mut findings = objects.iter().flat_map(|object| &object.findings).cloned().collect();
-        let remarks = review.remarks(&built.build, &usage);
+        let remarks = finder.remarks(&built.build, &usage);
         deploy::drop_symptoms(&mut findings, misses.iter().filter(|miss| miss.shows_in_other_objects()), &remarks);
         findings.extend(misses.iter().map(|miss| miss.finding.clone()));
         findings.extend(remarks.into_iter().chain(built.declaration_findings.iter().cloned()).map(Arc::new));
@@ -79,7 +84,7 @@ impl CheckResults {
         if built.lifetime == Lifetime::Single {
             objects = Vec::new();
         }
-        Arc::new(Self { contents: built.contents.clone(), review, usage, objects, misses, findings })
+        Arc::new(Self { contents: built.contents.clone(), finder, usage, objects, misses, findings })
     }
 }
 
@@ -87,12 +92,12 @@ impl ObjectResults {
     fn new(
         built: &Built,
         context: &Context<'_>,
-        review: &Review,
+        finder: &MissFinder,
         shared: Option<&SharedChecks>,
         index: ObjectIndex,
     ) -> Self {
         let check_one = |context: &Context<'_>| {
-            let misses = review.misses(&built.build, context.inventory, index);
+            let misses = finder.misses(&built.build, context.inventory, index);
             let check = || check_object(context, index).into_iter().map(Arc::new).collect();
             let mut findings: Vec<_> =
                 shared.and_then(|shared| shared.findings_in(context, index)).unwrap_or_else(check);

@@ -54,7 +54,7 @@ impl Snapshot {
             return Err("nothing is missed in this target".into());
         }
         let updates = configure_tool(&self.request_of(built), &built.build, built.misses())?;
-        let beyond = built.misses().iter().filter(|miss| miss.remedy.is_none());
+        let beyond = built.misses().iter().filter(|miss| miss.fix.is_none());
         let caveats = beyond.map(|miss| format!("No configuration reaches `{}` of a {}.", miss.path, miss.kind.kind));
         Ok(Remedy { updates, caveats: caveats.collect::<indexmap::IndexSet<_>>().into_iter().collect() })
     }

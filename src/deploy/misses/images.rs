@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, SKAFFOLD};
+use super::miss::{KUSTOMIZE, Miss, MissFix, MissedField, RECIPE, Reason, SKAFFOLD};
 use crate::deploy::{Build, Mode};
 use crate::discover::{ImageParts, ObjectIndex, Site, Sites};
 use crate::manifest::{ImageRef, Object};
@@ -13,7 +13,7 @@ use crate::source::Code;
 use crate::tools::skaffold::{bare_name, spell};
 
 /// A rule that passed a site by, the image that it would have left there, and why it did not.
-type Oversight<'a> = (&'a ImageRule, SmolStr, Reason);
+type MissedRule<'a> = (&'a ImageRule, SmolStr, Reason);
 
 pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Miss> {
     let object = &build.objects[index.0];
@@ -22,10 +22,10 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
     {
         return Some(miss);
     }
-    let oversight = (Some(KUSTOMIZE).zip(by_kustomize(object, build.trace.passes_over(index.0), site)))
+    let missed = (Some(KUSTOMIZE).zip(by_kustomize(object, build.trace.passes_over(index.0), site)))
         .or_else(|| Some(SKAFFOLD).zip(by_skaffold(build, index, site)))
         .or_else(|| Some(RECIPE).zip(by_complete(build, site)));
-    let Some((tool, (rule, expected, reason))) = oversight else { return by_registry(build, index, site) };
+    let Some((tool, (rule, expected, reason))) = missed else { return by_registry(build, index, site) };
     let is_in_parts = site.parts.is_some() && tool != RECIPE;
     let reason = if is_in_parts {
         Reason::new("its name and tag are in separate fields", "set those fields with a patch or `replacements`")
@@ -35,8 +35,9 @@ pub(super) fn miss(build: &Build, index: ObjectIndex, site: &Site) -> Option<Mis
     let what = format!("{tool} misses `{}`, which should become `{expected}`", site.value);
     let (path, part) = (&site.path, site.part.clone());
     let is_sure = site.allowed && !is_in_parts;
-    let gap = Gap { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure };
-    Some(gap.explained(build, &what, reason))
+    let field =
+        MissedField { code: Code::MissedImage, object: index, path, part, expected, cause: &rule.cause, is_sure };
+    Some(field.explained(build, &what, reason))
 }
 
 /// The recipe, if it moves a registry.
@@ -52,8 +53,8 @@ fn by_registry(build: &Build, index: ObjectIndex, site: &Site) -> Option<Miss> {
     let (expected, cause) = rules.moved(&site.value).filter(|_| site.value.contains([':', '/']))?;
     let what = format!("{RECIPE} misses `{}`, which should become `{expected}`", site.value);
     let (code, path, part) = (Code::MissedImage, &site.path, site.part.clone());
-    let gap = Gap { code, object: index, path, part, expected, cause, is_sure: false };
-    Some(gap.explained(build, &what, Reason::only_possible(site)))
+    let field = MissedField { code, object: index, path, part, expected, cause, is_sure: false };
+    Some(field.explained(build, &what, Reason::only_possible(site)))
 }
 
 /// Arguments and environment values that name a moved registry, though no whole image: `--repo=quay.io/shop`.
@@ -72,9 +73,10 @@ pub(super) fn registries_in_text(build: &Build, index: ObjectIndex, sites: &Site
                     return;
                 }
                 let (code, cause, expected) = (Code::MissedImage, &rule.cause(id), new.clone());
-                let gap = Gap { code, object: index, path, part: Some(part), expected, cause, is_sure: false };
+                let field =
+                    MissedField { code, object: index, path, part: Some(part), expected, cause, is_sure: false };
                 let reason = Reason::new("it is no whole image", "if images are pulled from there, change it by hand");
-                return misses.push(gap.explained(build, &format!("{RECIPE} leaves `{old}` in this text"), reason));
+                return misses.push(field.explained(build, &format!("{RECIPE} leaves `{old}` in this text"), reason));
             }
         });
     }
@@ -97,8 +99,8 @@ fn by_recipe(build: &Build, index: ObjectIndex, site: &Site, parts: &ImageParts)
         edits.into_iter().find_map(|edit| Some((edit.result.err()?, edit)))?;
     let what = format!("`{}` leaves `{}`", cause.label, site.value);
     let (code, path) = (Code::MissedImage, &site.path);
-    let gap = Gap { code, object: index, path, part: None, expected: image, cause: &cause, is_sure: false };
-    Some(gap.explained(build, &what, Reason::new(fault.to_string(), fault.help())))
+    let field = MissedField { code, object: index, path, part: None, expected: image, cause: &cause, is_sure: false };
+    Some(field.explained(build, &what, Reason::new(fault.to_string(), fault.help())))
 }
 
 /// The rules that are meant for `image` when each runs on the result of the one before, with those results.
@@ -140,7 +142,7 @@ fn outcome<'a>(
     Some((first, steps.last().map_or(result, |(_, result)| result))).filter(|(_, result)| result != image)
 }
 
-fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Option<Oversight<'a>> {
+fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Option<MissedRule<'a>> {
     // Only the passes since the field was last written have seen this value.
     let last_write = object.changes().iter().rposition(|change| change.path.covers(&site.path));
     let since = &passes[passes.partition_point(|pass| last_write.is_some_and(|last| last >= pass.changes_before))..];
@@ -171,12 +173,12 @@ fn by_kustomize<'a>(object: &Object, passes: &'a [ImagePass], site: &Site) -> Op
             site.path.pattern(),
             object.kind()
         );
-        Reason::off_kustomize_list(why, Remedy::KustomizeImage, &rule.cause)
+        Reason::off_kustomize_list(why, MissFix::KustomizeImage, &rule.cause)
     };
     Some((rule, expected, reason))
 }
 
-fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<Oversight<'a>> {
+fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<MissedRule<'a>> {
     let (object, name) = (&build.objects[index.0], bare_name(&site.value));
     let rule = build.trace.skaffold.as_ref()?.rules_meant_for(&site.value).min_by_key(|rule| rule.old != name)?;
     let expected = rule.edit.apply(&site.value);
@@ -209,17 +211,17 @@ fn by_skaffold<'a>(build: &'a Build, index: ObjectIndex, site: &Site) -> Option<
             "give the image a field of its own",
         ),
         None if selector.filter(&kind).is_none() => {
-            Reason::curable(format!("{kind} is not on its allow-list"), Remedy::SkaffoldImage)
+            Reason::fixable(format!("{kind} is not on its allow-list"), MissFix::SkaffoldImage)
         }
-        None => Reason::curable(
+        None => Reason::fixable(
             format!("its allow-list for {kind} does not reach `{}`", spell(&site.path)),
-            Remedy::SkaffoldImage,
+            MissFix::SkaffoldImage,
         ),
     };
     Some((rule, expected, reason))
 }
 
-fn by_complete<'a>(build: &'a Build, site: &Site) -> Option<Oversight<'a>> {
+fn by_complete<'a>(build: &'a Build, site: &Site) -> Option<MissedRule<'a>> {
     let (rule, expected) =
         outcome(chain(build.trace.complete_images.iter().filter(|_| !site.allowed), &site.value), &site.value)?;
     Some((rule, expected, Reason::only_possible(site)))

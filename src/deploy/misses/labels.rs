@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::miss::{Gap, Miss, Reason, Remedy};
+use super::miss::{Miss, MissFix, MissedField, Reason};
 use crate::deploy::{Build, Mode};
 use crate::discover::{Inventory, ObjectIndex, SelectorRole, SelectorSite};
 use crate::manifest::{Cause, Object, Selector};
@@ -96,7 +96,7 @@ impl LostLabels {
                     object.kind(),
                     labels.pattern()
                 );
-                Reason::off_kustomize_list(why, Remedy::KustomizeLabels { path: labels.clone() }, &gain.cause)
+                Reason::off_kustomize_list(why, MissFix::KustomizeLabels { path: labels.clone() }, &gain.cause)
             } else {
                 Reason::new(
                     "the rule that adds it does not cover them",
@@ -104,7 +104,7 @@ impl LostLabels {
                 )
             };
             let (path, expected) = (&labels.child(gain.key.clone()), gain.value.clone());
-            let gap = Gap {
+            let field = MissedField {
                 code: Code::MissedLabel,
                 object: index,
                 path,
@@ -113,7 +113,7 @@ impl LostLabels {
                 cause: &gain.cause,
                 is_sure: true,
             };
-            let mut miss = gap.explained(build, &what, reason);
+            let mut miss = field.explained(build, &what, reason);
             let finding = Finding { span: object.locate(labels), ..Arc::unwrap_or_clone(miss.finding) };
             miss.finding = Arc::new(finding.with_related(written_place(selecting, gain), "the selector"));
             let symptom = |gain: &Gain| (build.objects[gain.owner.0].subject(), gain.selector.to_string());

@@ -27,7 +27,7 @@ pub struct Miss {
     /// False where the field is only possibly what it seems; the finding is then a warning.
     pub is_sure: bool,
     /// None when no configuration makes the tool reach it.
-    pub remedy: Option<Remedy>,
+    pub fix: Option<MissFix>,
     pub finding: Arc<Finding>,
     /// The references and selectors that find nothing because of it.
     pub(super) symptoms: Vec<(Subject, String)>,
@@ -35,7 +35,7 @@ pub struct Miss {
 
 /// What to add to the tool's configuration, for the kind of the missed object.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Remedy {
+pub enum MissFix {
     KustomizeImage,
     /// `path` leads to the name, or to the map that holds it and its namespace.
     KustomizeReference {
@@ -48,7 +48,7 @@ pub enum Remedy {
     SkaffoldImage,
 }
 
-impl Remedy {
+impl MissFix {
     fn tool(&self) -> &'static str {
         if *self == Self::SkaffoldImage { SKAFFOLD } else { KUSTOMIZE }
     }
@@ -63,30 +63,30 @@ pub(super) const RECIPE: &str = "the recipe";
 pub(super) struct Reason {
     why: String,
     help: String,
-    remedy: Option<Remedy>,
-    /// The remedy if the rule is not a transformer's own, but one that Flux or Argo CD writes into the kustomization.
-    if_supplied: Option<Remedy>,
+    fix: Option<MissFix>,
+    /// The fix if the rule is not a transformer's own, but one that Flux or Argo CD writes into the kustomization.
+    if_supplied: Option<MissFix>,
 }
 
 impl Reason {
     pub fn new(why: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { why: why.into(), help: help.into(), remedy: None, if_supplied: None }
+        Self { why: why.into(), help: help.into(), fix: None, if_supplied: None }
     }
 
-    pub fn curable(why: impl Into<String>, remedy: Remedy) -> Self {
-        let help = match remedy {
-            Remedy::SkaffoldImage => "`kubeloupe export skaffold` prints the resourceSelector that reaches it",
+    pub fn fixable(why: impl Into<String>, fix: MissFix) -> Self {
+        let help = match fix {
+            MissFix::SkaffoldImage => "`kubeloupe export skaffold` prints the resourceSelector that reaches it",
             _ => "`kubeloupe export kustomize` prints the configuration that reaches it",
         };
-        Self { remedy: Some(remedy), ..Self::new(why, help) }
+        Self { fix: Some(fix), ..Self::new(why, help) }
     }
 
     /// A transformer that is given as a file has field specs of its own, and reads no `configurations`.
-    pub fn off_kustomize_list(why: String, remedy: Remedy, cause: &Cause) -> Self {
+    pub fn off_kustomize_list(why: String, fix: MissFix, cause: &Cause) -> Self {
         if cause.span.is_none() || kustomize::is_kustomization_file(cause.span.file.path()) {
-            Self::curable(why, remedy)
+            Self::fixable(why, fix)
         } else {
-            Self { if_supplied: Some(remedy), ..Self::new(why, "add the path to that transformer's `fieldSpecs`") }
+            Self { if_supplied: Some(fix), ..Self::new(why, "add the path to that transformer's `fieldSpecs`") }
         }
     }
 
@@ -97,7 +97,7 @@ impl Reason {
 }
 
 /// The facts of a miss, before its reason.
-pub(super) struct Gap<'a> {
+pub(super) struct MissedField<'a> {
     pub code: Code,
     pub object: ObjectIndex,
     pub path: &'a FieldPath,
@@ -107,33 +107,30 @@ pub(super) struct Gap<'a> {
     pub is_sure: bool,
 }
 
-impl Gap<'_> {
+impl MissedField<'_> {
     pub fn explained(self, build: &Build, what: &str, reason: Reason) -> Miss {
         let Self { code, object: index, path, part, expected, cause, is_sure } = self;
         let object = &build.objects[index.0];
         let is_supplied = build.trace.flux.as_ref().is_some_and(|flux| flux.has_rule_at(cause.span))
             || build.trace.argocd_rules.contains(&cause.span);
         let reason = match reason.if_supplied {
-            Some(remedy) if is_supplied => Reason::curable(reason.why, remedy),
+            Some(fix) if is_supplied => Reason::fixable(reason.why, fix),
             _ => reason,
         };
         // Teaching the tool a path that may hold something else could break more than it mends.
-        let help = if is_sure || reason.remedy.is_none() { reason.help } else { UNSURE_HELP.to_owned() };
-        let remedy = reason.remedy.filter(|_| is_sure);
+        let help = if is_sure || reason.fix.is_none() { reason.help } else { UNSURE_HELP.to_owned() };
+        let fix = reason.fix.filter(|_| is_sure);
         let is_in_text = part.is_some() && cause.rule.is_none() && build.trace.skaffold.is_none();
         let finding = Finding {
             severity: if is_sure { Severity::Error } else { Severity::Warning },
-            fix: remedy
-                .as_ref()
-                .map(|remedy| Fix::ConfigureTool(remedy.tool()))
-                .or(is_in_text.then_some(Fix::SetInText)),
+            fix: fix.as_ref().map(|fix| Fix::ConfigureTool(fix.tool())).or(is_in_text.then_some(Fix::SetInText)),
             ..object
                 .finding(code, path, format!("{what}: {}", reason.why))
                 .with_help(help)
                 .with_related(cause.span, &cause.label)
         };
         let (kind, path, cause, finding) = (object.group_kind(), path.clone(), cause.clone(), Arc::new(finding));
-        Miss { object: index, kind, path, part, expected, cause, is_sure, remedy, finding, symptoms: Vec::new() }
+        Miss { object: index, kind, path, part, expected, cause, is_sure, fix, finding, symptoms: Vec::new() }
     }
 }
 

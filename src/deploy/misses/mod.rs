@@ -1,4 +1,4 @@
-//! The gap between what a deploy tool does and what its configuration meant.
+//! The fields that a deploy tool's configuration is meant to change, and that the tool does not reach.
 
 mod identity;
 mod images;
@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::identity::{broken_seal, guessed_scope};
 use self::labels::LostLabels;
-pub use self::miss::{Miss, Remedy};
+pub use self::miss::{Miss, MissFix};
 pub use self::usage::Usage;
 use super::Build;
 use crate::discover::{Inventory, ObjectIndex, Role};
@@ -26,11 +26,11 @@ use crate::source::{Code, Finding};
 
 /// Made from the inventory of a build's objects. It stays valid across a [`rebuild`](super::rebuild).
 #[derive(Debug, Default)]
-pub struct Review {
+pub struct MissFinder {
     lost_labels: LostLabels,
 }
 
-impl Review {
+impl MissFinder {
     pub fn new(inventory: &Inventory) -> Self {
         Self { lost_labels: LostLabels::new(inventory) }
     }

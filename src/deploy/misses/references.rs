@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::miss::{Gap, KUSTOMIZE, Miss, RECIPE, Reason, Remedy, ran_as_complete};
+use super::miss::{KUSTOMIZE, Miss, MissFix, MissedField, RECIPE, Reason, ran_as_complete};
 use crate::deploy::Build;
 use crate::discover::{Inventory, ObjectIndex, Referent, Site};
 use crate::manifest::{Cause, Change, Object};
@@ -12,7 +12,7 @@ use crate::source::Code;
 use crate::yaml::{FieldPath, Node};
 
 /// A reference, and the object that it named before the rewrites.
-struct Stale<'a> {
+struct StaleReference<'a> {
     build: &'a Build,
     inventory: &'a Inventory,
     from: ObjectIndex,
@@ -32,7 +32,7 @@ pub(super) fn misses(
         return Vec::new();
     }
     let (referrer, resolved) = (inventory.object(from), inventory.resolve(from, site));
-    let kinship = |other: ObjectIndex| shared_renames(referrer, inventory.object(other));
+    let in_common = |other: ObjectIndex| shared_renames(referrer, inventory.object(other));
     let was_written = || referrer.changes().iter().any(|change| change.path.covers(&site.path));
     if resolved.is_some_and(|_| was_written()) {
         return Vec::new();
@@ -48,11 +48,11 @@ pub(super) fn misses(
     let stale = candidates
         .iter()
         .filter(|&&target| inventory.fits(from, referent, target) || is_former_maker(target))
-        .map(|&target| Stale { build, inventory, from, site, referent, target })
+        .map(|&target| StaleReference { build, inventory, from, site, referent, target })
         .filter(|stale| stale.is_in_reach() || stale.left_namespace().is_some())
-        .max_by_key(|stale| kinship(stale.target));
+        .max_by_key(|stale| in_common(stale.target));
     // A name that still resolves is wrong only if it has come to mean an object of another overlay.
-    let stale = stale.filter(|stale| resolved.is_none_or(|found| kinship(found) < kinship(stale.target)));
+    let stale = stale.filter(|stale| resolved.is_none_or(|found| in_common(found) < in_common(stale.target)));
     let misses = stale.into_iter().flat_map(|stale| [stale.namespace_miss(), stale.name_miss()]).flatten();
     misses.map(|miss| Miss { symptoms: vec![(referrer.subject(), site.path.to_string())], ..miss }).collect()
 }
@@ -63,7 +63,7 @@ fn shared_renames(a: &Object, b: &Object) -> usize {
     a.metadata_changes("name").filter(is_shared).count()
 }
 
-impl<'a> Stale<'a> {
+impl<'a> StaleReference<'a> {
     fn namespaces(&self) -> (Option<&str>, Option<&str>) {
         (self.inventory.namespace_sought(self.from, self.referent), self.inventory.namespace(self.target))
     }
@@ -88,8 +88,8 @@ impl<'a> Stale<'a> {
         let rename = target.metadata_changes("name").find(|change| change.old_text() == Some(&self.site.value))?;
         let (tool, kind) = (self.tool(&rename.cause), target.kind());
         let what = format!("{tool} misses this use of {kind} `{}`, now named `{}`", self.site.value, target.name());
-        let gap = self.gap(&self.site.path, self.site.part.clone(), target.name(), &rename.cause);
-        (target.name() != self.site.value).then(|| gap.explained(self.build, &what, self.reason(&rename.cause)))
+        let field = self.field(&self.site.path, self.site.part.clone(), target.name(), &rename.cause);
+        (target.name() != self.site.value).then(|| field.explained(self.build, &what, self.reason(&rename.cause)))
     }
 
     fn namespace_miss(&self) -> Option<Miss> {
@@ -102,26 +102,26 @@ impl<'a> Stale<'a> {
             target.kind(),
             target.name()
         );
-        let gap = self.gap(field.path, field.part, actual, &change.cause);
-        Some(gap.explained(self.build, &what, self.reason(&change.cause)))
+        let field = self.field(field.path, field.part, actual, &change.cause);
+        Some(field.explained(self.build, &what, self.reason(&change.cause)))
     }
 
     fn tool(&self, cause: &Cause) -> &'static str {
         if ran_as_complete(self.build, cause) { RECIPE } else { KUSTOMIZE }
     }
 
-    fn gap<'b>(
+    fn field<'b>(
         &self,
         path: &'b FieldPath,
         part: Option<std::ops::Range<usize>>,
         expected: &str,
         cause: &'b Arc<Cause>,
-    ) -> Gap<'b> {
+    ) -> MissedField<'b> {
         // A target that had no namespace may only share its name with the object that is meant.
         let is_guess =
             self.left_namespace().is_some_and(|change| change.old.is_none()) && self.namespaces().0 != Some("default");
         let (object, expected, is_sure) = (self.from, expected.into(), self.site.allowed && !is_guess);
-        Gap { code: Code::MissedReference, object, path, part, expected, cause, is_sure }
+        MissedField { code: Code::MissedReference, object, path, part, expected, cause, is_sure }
     }
 
     fn reason(&self, cause: &Cause) -> Reason {
@@ -145,7 +145,7 @@ impl<'a> Stale<'a> {
             false => format!("it does not look for one at `{}` in kind {}", path.pattern(), referrer.kind()),
         };
         match self.path_to_configure().filter(|configured| !is_listed || configured != path) {
-            Some(path) => Reason::curable(why, Remedy::KustomizeReference { target: target.group_kind(), path }),
+            Some(path) => Reason::fixable(why, MissFix::KustomizeReference { target: target.group_kind(), path }),
             None => Reason::new(why, BY_HAND),
         }
     }

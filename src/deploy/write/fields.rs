@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Refusal, add_once, edited, flux_component, read};
 use crate::deploy::flux::FluxSpec;
-use crate::deploy::{BuildRequest, Miss, Remedy, TargetKind};
+use crate::deploy::{BuildRequest, Miss, MissFix, TargetKind};
 use crate::discover::FieldSpec;
 use crate::manifest::GroupKind;
 use crate::source::{FileId, FileUpdate};
@@ -19,18 +19,18 @@ const HEADER: &str = "# Fields of custom kinds that kustomize would otherwise pa
 /// A kind and a path in it, as kustomize spells it.
 type Specs = BTreeSet<(GroupKind, String)>;
 
-/// One spec per kind and path. None if no miss has such a remedy.
+/// One spec per kind and path. None if no miss has such a fix.
 pub fn transformer_configuration<'a>(misses: impl IntoIterator<Item = &'a Miss>) -> Option<Node> {
     let (mut images, mut labels, mut references) = (Specs::new(), Specs::new(), BTreeMap::<_, Specs>::new());
     for miss in misses {
         let spec = |path: &FieldPath| (miss.kind.clone(), FieldSpec::spell(path));
-        match &miss.remedy {
-            Some(Remedy::KustomizeImage) => images.insert(spec(&miss.path)),
-            Some(Remedy::KustomizeLabels { path }) => labels.insert(spec(path)),
-            Some(Remedy::KustomizeReference { target, path }) => {
+        match &miss.fix {
+            Some(MissFix::KustomizeImage) => images.insert(spec(&miss.path)),
+            Some(MissFix::KustomizeLabels { path }) => labels.insert(spec(path)),
+            Some(MissFix::KustomizeReference { target, path }) => {
                 references.entry(target).or_default().insert(spec(path))
             }
-            Some(Remedy::SkaffoldImage) | None => continue,
+            Some(MissFix::SkaffoldImage) | None => continue,
         };
     }
     let references = references.into_iter().map(|(target, specs)| entry(target, [("fieldSpecs", spec_list(specs))]));
@@ -67,10 +67,10 @@ pub fn kustomizations_to_configure<'a>(
         let of_rule = Some(miss.cause.span.file.path())
             .filter(|file| kustomize::is_kustomization_file(file) && *file != flux_file)
             .map(Path::to_owned);
-        let home = match miss.remedy {
-            Some(Remedy::KustomizeReference { .. }) => top.clone().or(of_rule),
-            Some(Remedy::KustomizeImage | Remedy::KustomizeLabels { .. }) => of_rule.or_else(|| top.clone()),
-            Some(Remedy::SkaffoldImage) | None => continue,
+        let home = match miss.fix {
+            Some(MissFix::KustomizeReference { .. }) => top.clone().or(of_rule),
+            Some(MissFix::KustomizeImage | MissFix::KustomizeLabels { .. }) => of_rule.or_else(|| top.clone()),
+            Some(MissFix::SkaffoldImage) | None => continue,
         };
         homes.entry(home).or_default().push(&**miss);
     }

@@ -10,7 +10,7 @@ use super::own_lines::{FieldEdit, OwnLines, field_edits};
 use super::updated::{Updated, build_after, follow_with, gives};
 use super::{Refusal, edited, fields, list_in, read};
 use crate::deploy::build::overlay_for;
-use crate::deploy::{Build, BuildRequest, Mode, Review, TargetKind};
+use crate::deploy::{Build, BuildRequest, MissFinder, Mode, TargetKind};
 use crate::discover::{Inventory, Part, is_built_in};
 use crate::manifest::{Change, ImageRef, Object};
 use crate::rewrite::{RecipeOverlay, RuleKind};
@@ -80,7 +80,7 @@ fn configuration(
     updates: &[FileUpdate],
 ) -> Result<Vec<FileUpdate>, Refusal> {
     let inventory = Inventory::new(result.objects.clone(), request.discovery);
-    let mut misses = Review::new(&inventory).all_misses(result, &inventory);
+    let mut misses = MissFinder::new(&inventory).all_misses(result, &inventory);
     misses.retain(|miss| miss.cause.span.file.path().parent() == Some(&request.target.path));
     fields::updates(
         &BuildRequest { documents: &Updated { documents: request.documents, updates }, ..*request },

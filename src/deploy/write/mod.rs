@@ -42,7 +42,7 @@ use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, splice};
 pub type Refusal = String;
 
 /// Takes the encrypted files out of `updates`, and says for each why. All that is not typed by hand passes through here.
-pub fn spare_encrypted(updates: &mut Vec<FileUpdate>, shown: impl Fn(&Path) -> String) -> Vec<String> {
+pub fn drop_encrypted(updates: &mut Vec<FileUpdate>, shown: impl Fn(&Path) -> String) -> Vec<String> {
     let spared = updates.extract_if(.., |update| update.changes_something() && is_encrypted(update.old_text()));
     let why = "sops encrypted it, and would not decrypt it after any change; use `sops edit`";
     spared.map(|update| format!("{} is left as it is: {why}.", shown(update.file().path()))).collect()

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::kustomization::into_kustomization;
 use super::{Refusal, read, spliced};
-use crate::deploy::{Build, BuildRequest, Mode, Review, TargetKind, broken_seal, guessed_scope};
+use crate::deploy::{Build, BuildRequest, MissFinder, Mode, TargetKind, broken_seal, guessed_scope};
 use crate::discover::{Discovery, Inventory, SelectorRole};
 use crate::manifest::{Change, Object, is_encrypted};
 use crate::rewrite::{Completion, RuleKind};
@@ -102,10 +102,10 @@ fn unreached_images(request: &BuildRequest<'_>, preview: &Build) -> Option<Strin
         return None;
     }
     let inventory = Inventory::new(preview.objects.clone(), request.discovery);
-    let mut misses = Review::new(&inventory).all_misses(preview, &inventory);
+    let mut misses = MissFinder::new(&inventory).all_misses(preview, &inventory);
     misses.retain(|miss| miss.finding.code == Code::MissedImage && miss.cause.rule.is_some() && miss.is_sure);
     let first = misses.first()?;
-    let help = match misses.iter().all(|miss| miss.remedy.is_some()) {
+    let help = match misses.iter().all(|miss| miss.fix.is_some()) {
         true => "with `--as complete`, the configuration that reaches them is written too",
         false => "`kubeloupe check` says why",
     };

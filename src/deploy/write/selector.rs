@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 use smol_str::SmolStr;
 
 use super::{Refusal, list_in, read, spliced};
-use crate::deploy::{Build, BuildRequest, Miss, Remedy, TargetKind};
+use crate::deploy::{Build, BuildRequest, Miss, MissFix, TargetKind};
 use crate::manifest::GroupKind;
 use crate::source::FileUpdate;
 use crate::tools::skaffold::{Filter, ResourceSelector, is_config, spell};
 use crate::yaml::{Dialect, FieldPath, Node};
 
-/// The whole `resourceSelector`, with the entries that the config already has. None if no miss has such a remedy.
+/// The whole `resourceSelector`, with the entries that the config already has. None if no miss has such a fix.
 pub fn resource_selector(build: &Build, misses: &[Arc<Miss>]) -> Option<Node> {
     let selector = &build.reach.skaffold;
     let widened = widened_filters(selector, misses);
@@ -30,7 +30,7 @@ pub fn resource_selector(build: &Build, misses: &[Arc<Miss>]) -> Option<Node> {
 /// An entry replaces what Skaffold knew of the kind, so each repeats that.
 fn widened_filters(selector: &ResourceSelector, misses: &[Arc<Miss>]) -> IndexMap<GroupKind, Filter> {
     let mut filters = IndexMap::new();
-    for miss in misses.iter().filter(|miss| miss.remedy == Some(Remedy::SkaffoldImage)) {
+    for miss in misses.iter().filter(|miss| miss.fix == Some(MissFix::SkaffoldImage)) {
         let filter = filters.entry(miss.kind.clone()).or_insert_with(|| restated(selector.filter(&miss.kind)));
         if !filter.reaches_image(&miss.path) {
             filter.image.push(spell(&miss.path).into());

@@ -130,7 +130,7 @@ fn an_encrypted_file_is_left_and_so_are_the_references_to_it() {
     let text = "#- /a.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {imagePullSecrets: [{name: s}]}}\n\
                 #- /s.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\nsops:\n  mac: ENC[x]\n";
     let mut updates = write(&Fixture::new(text, "--name-prefix x-")).unwrap();
-    let told = spare_encrypted(&mut updates, |path| path.display().to_string());
+    let told = drop_encrypted(&mut updates, |path| path.display().to_string());
     assert!(told[0].starts_with("/s.yaml is left as it is: sops"));
     assert_eq!(files(&updates), ["/a.yaml"]);
     assert!(updates[0].after.text.contains("{name: x-a}, spec: {imagePullSecrets: [{name: s}]}"));

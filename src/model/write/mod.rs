@@ -23,7 +23,7 @@ use self::scope::{WriteScope, is_broken};
 use self::search::Search;
 use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{
-    Miss, Mode, TargetKind, Writes, follow_with, halves, identity_caveats, spare_encrypted, write_recipe,
+    Miss, Mode, TargetKind, Writes, drop_encrypted, follow_with, halves, identity_caveats, write_recipe,
 };
 use crate::rewrite::{Recipe, RuleKind};
 use crate::source::{FileUpdate, map_in_turn};
@@ -94,7 +94,7 @@ impl Snapshot {
     fn write_one(&self, built: &Built, before: &Self) -> Result<RecipeWrite, String> {
         let Writes { mut updates, mut caveats } = write_recipe(&self.request_of(built), &built.build)?;
         updates.retain(FileUpdate::changes_something);
-        let mut left = spare_encrypted(&mut updates, |path| self.label(path));
+        let mut left = drop_encrypted(&mut updates, |path| self.label(path));
         if built.target.kind == TargetKind::Helm {
             left.append(&mut caveats);
         }

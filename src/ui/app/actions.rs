@@ -139,7 +139,7 @@ impl App {
                 let Model { snapshot, built, .. } = &*self.model()?;
                 let built =
                     std::iter::once(built).chain(&snapshot.built).find(|it| !it.misses().is_empty()).unwrap_or(built);
-                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?)?;
+                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?, false)?;
             }
             Action::ToolSettings => {
                 let root = self.model()?.snapshot.root.clone();

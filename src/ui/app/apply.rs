@@ -10,7 +10,11 @@ use crate::ui::rewrites::Applied;
 
 impl App {
     pub(super) fn start_apply(&mut self) -> Outcome {
-        self.dialog = Some(Dialog::Proving(Box::new(Proving::new(self.model()?))));
+        let mut proving = Proving::new(self.model()?);
+        match proving.poll(&self.outbox.ctx) {
+            Some(write) => self.review_rewrites(write?)?,
+            None => self.dialog = Some(Dialog::Proving(Box::new(proving))),
+        }
         Ok(())
     }
 

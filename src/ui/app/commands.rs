@@ -128,7 +128,7 @@ impl App {
                 let model = self.model()?;
                 let built =
                     &model.snapshot.built[model.target_with(|other| *other == *finding).unwrap_or(model.position)];
-                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(built, &finding)?)?
+                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(built, &finding)?, false)?
             }
             Command::Write { updates, clears_recipe } => {
                 self.write(&updates)?;
@@ -188,10 +188,10 @@ impl App {
         root.ancestors().find(|folder| folder.is_dir()).unwrap_or(&root).to_owned()
     }
 
-    pub(super) fn propose(&mut self, title: String, mut remedy: Remedy) -> Outcome {
+    pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, _clears_recipe: bool) -> Outcome {
         remedy.updates.retain(FileUpdate::changes_something);
         let shown = |path: &Path| crate::model::relative(path, &self.folder());
-        remedy.caveats.extend(crate::deploy::spare_encrypted(&mut remedy.updates, shown));
+        remedy.caveats.extend(crate::deploy::drop_encrypted(&mut remedy.updates, shown));
         if remedy.updates.is_empty() {
             remedy.caveats.insert(0, "No file would change.".into());
             return Err(remedy.caveats.join(" "));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::Ui;
+use egui::{Context, Ui};
 
 use super::{Answer, buttons, cancel, heading};
 use crate::model::RecipeWrite;
@@ -28,8 +28,13 @@ impl Proving {
         Self(work)
     }
 
+    /// For a small workspace, the first call already has the answer.
+    pub fn poll(&mut self, ctx: &Context) -> Option<Result<RecipeWrite, String>> {
+        self.0.poll(ctx).map(|outcome| outcome.and_then(|write| write))
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui) -> Answer {
-        match self.0.poll(ui.ctx()).map(|outcome| outcome.and_then(|write| write)) {
+        match self.poll(ui.ctx()) {
             Some(Ok(write)) => return Answer::Send(Command::ReviewRewrites(Box::new(write))),
             Some(Err(cause)) => return Answer::Send(Command::Notify(Severity::Error, cause)),
             None => {}
