@@ -60,6 +60,21 @@ fn a_default_is_written_once_and_a_template_is_left() {
 
 #[test]
 #[ignore = "needs helm"]
+fn a_variable_that_sets_another_value_too_is_not_changed() {
+    let project = repository();
+    let values = "  values: {image: {repository: '${HUB}/shop/web', pullPolicy: '${HUB}'}}\n";
+    project.write("apps/base/web.yaml", project.read("apps/base/web.yaml") + values);
+    let declaration = project.read("clusters/prod/apps.yaml");
+    project.write(
+        "clusters/prod/apps.yaml",
+        declaration.replace("shop}", "shop, postBuild: {substitute: {HUB: quay.io}}}"),
+    );
+    project.run("render . --allow-exec --environment prod --registry quay.io=m.test --write");
+    assert!(rendered(&project, "prod").contains("imagePullPolicy: quay.io"));
+}
+
+#[test]
+#[ignore = "needs helm"]
 fn one_environment_gets_a_patch_for_a_release_that_it_shares() {
     let project = repository();
     let [dev, prod] = ["dev", "prod"].map(|environment| rendered(&project, environment));

@@ -200,7 +200,10 @@ impl<'a> Comparison<'a, '_> {
             }
         }
         let mut unasked = differences(&expected, new.root());
-        if unasked.is_empty() || self.declares_what_is_compared(old) {
+        if !unasked.is_empty() && self.declares_what_is_compared(old) {
+            unasked.retain(|field| is_borrowed_value(old, &field.path));
+        }
+        if unasked.is_empty() {
             return;
         }
         if follows_values {
@@ -254,6 +257,16 @@ impl<'a> Comparison<'a, '_> {
             what: format!("{field}{} {} in {key} {verb}", object.kind(), object.display_name()),
         }
     }
+}
+
+/// Whether a chart's value comes from a variable or an anchor, and so changes by accident when an image shares that.
+/// Only a chart's images are compared, so such a change would not show there.
+fn is_borrowed_value(declaration: &Object, path: &FieldPath) -> bool {
+    let is_value =
+        path.steps().iter().any(|step| matches!(step.as_key(), Some("values" | "valuesObject" | "parameters")));
+    let has_variable =
+        declaration.changes_at(path).any(|change| change.old_text().is_some_and(|old| old.contains("${")));
+    is_value && (has_variable || declaration.root().at(path).is_some_and(|node| node.is_alias))
 }
 
 /// The id without the hash that kustomize gives to what it generates.
