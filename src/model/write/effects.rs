@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::plan::{Action, PodEffect, plan};
@@ -28,7 +28,7 @@ pub struct Effect {
 }
 
 /// Ordered from the most to the least alarming.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum EffectKind {
     Refused,
     Replaced,
@@ -64,7 +64,23 @@ impl Effects {
         Self { changed_targets, all_targets: after.all.len(), objects }
     }
 
-    pub fn by_kind(&self) -> impl Iterator<Item = &[Effect]> {
+    /// What happens alike in several places, told once.
+    pub fn merged(&self) -> Vec<Effect> {
+        let mut places = IndexMap::<_, Vec<&str>>::new();
+        for effect in &self.objects {
+            places.entry((effect.kind, &effect.subject)).or_default().push(&effect.place);
+        }
+        let merge = |((kind, subject), places): ((EffectKind, &String), Vec<&str>)| {
+            let place = match places[..] {
+                [first, _, _, ..] => format!("{first} and {} more", places.len() - 1),
+                _ => places.join(", "),
+            };
+            Effect { kind, subject: subject.clone(), place }
+        };
+        places.into_iter().map(merge).collect()
+    }
+
+    fn by_kind(&self) -> impl Iterator<Item = &[Effect]> {
         self.objects.chunk_by(|a, b| a.kind == b.kind)
     }
 

@@ -28,8 +28,16 @@ impl App {
                 .collect::<Vec<_>>()
                 .join("\n\n"));
         }
+        let model = self.model()?;
+        if model.gap_count > 0 {
+            let gaps = count(model.gap_count, "gap");
+            caveats.push(format!("{gaps}: what was not seen, such as the defaults of a chart, stays as it is."));
+        }
         caveats.extend(self.unsaved_edits_caveat(&updates));
-        self.dialog = Some(Dialog::Review(Box::new(WriteReview::of_rewrites(updates, left, caveats, effects))));
+        let rules: Vec<_> = model.snapshot.recipe.rules.iter().map(|rule| format!("`{rule}`")).collect();
+        let summary = format!("{}   {}", rules.join(" "), effects.summary());
+        self.dialog =
+            Some(Dialog::Review(Box::new(WriteReview::of_rewrites(summary, updates, left, caveats, effects.merged()))));
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use egui::{Response, Ui};
 
 use super::{Answer, buttons, cancel, heading, large_area};
-use crate::model::{EffectKind, Effects};
+use crate::model::{Effect, EffectKind};
 use crate::source::{FileUpdate, Severity, count};
 use crate::ui::command::Command;
 use crate::ui::editor::{Comparison, Language};
@@ -24,8 +24,9 @@ pub struct WriteReview {
     updates: Vec<FileUpdate>,
     /// What is left as it is, and then the caveats.
     remarks: Vec<(Severity, String)>,
-    /// Known for rewrites, and not for a quick fix.
-    effects: Option<Effects>,
+    /// For rewrites, and not for a quick fix.
+    summary: Option<String>,
+    effects: Vec<Effect>,
     current: usize,
     /// Of the current file.
     comparison: Option<Comparison>,
@@ -34,21 +35,27 @@ pub struct WriteReview {
 impl WriteReview {
     pub fn of_fix(title: String, updates: Vec<FileUpdate>, caveats: Vec<String>) -> Self {
         let remarks = caveats.into_iter().map(|caveat| (Severity::Warning, caveat)).collect();
-        Self { title, updates, remarks, effects: None, current: 0, comparison: None }
+        Self { title, updates, remarks, summary: None, effects: Vec::new(), current: 0, comparison: None }
     }
 
-    pub fn of_rewrites(updates: Vec<FileUpdate>, left: Vec<String>, caveats: Vec<String>, effects: Effects) -> Self {
+    pub fn of_rewrites(
+        summary: String,
+        updates: Vec<FileUpdate>,
+        left: Vec<String>,
+        caveats: Vec<String>,
+        effects: Vec<Effect>,
+    ) -> Self {
         let mut review = Self::of_fix("Apply rewrites to files".into(), updates, caveats);
         review.remarks.splice(..0, left.into_iter().map(|sentence| (Severity::Error, sentence)));
-        Self { effects: Some(effects), ..review }
+        Self { summary: Some(summary), effects, ..review }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, model: Option<&Model>) -> Answer {
         let name =
             |update: &FileUpdate| model.map(|model| model.snapshot.label(update.file().path())).unwrap_or_default();
         heading(ui, &self.title);
-        if let Some(effects) = &self.effects {
-            prose(ui, &effects.summary(), theme::colors(ui.ctx()).text);
+        if let Some(summary) = &self.summary {
+            prose(ui, summary, theme::colors(ui.ctx()).text);
         }
         for (severity, remark) in self.remarks.iter().take(MOST_BANNERS) {
             banner(ui, *severity, remark, |_| {});
@@ -70,7 +77,7 @@ impl WriteReview {
             if ui.memory(|memory| memory.focused().is_none()) {
                 write.request_focus();
             }
-            let command = || Command::Write { updates: self.updates.clone(), clears_recipe: self.effects.is_some() };
+            let command = || Command::Write { updates: self.updates.clone(), clears_recipe: self.summary.is_some() };
             cancel(ui).or(write.clicked().then(|| Answer::Send(command())))
         })
     }
@@ -93,7 +100,7 @@ impl WriteReview {
 
     fn show_consequences(&self, ui: &mut Ui) {
         let remarks = self.remarks.get(MOST_BANNERS..).unwrap_or_default();
-        let effects = self.effects.as_ref().map_or(&[][..], |effects| &effects.objects);
+        let effects = &self.effects;
         if remarks.is_empty() && effects.is_empty() {
             return;
         }
