@@ -150,11 +150,7 @@ fn a_write_gives_its_preview_and_touches_no_other_environment() {
         if let Some(other) = SITES.into_iter().find(|&site| chosen.is_some_and(|chosen| chosen != site)) {
             let is_of_others =
                 |line: &&str| [other, "base", "shared"].iter().any(|name| line.contains(&format!("/{name}")));
-            assert_eq!(
-                run.stderr.lines().skip_while(|line| !line.starts_with("Wrote")).find(is_of_others),
-                None,
-                "{story}"
-            );
+            assert_eq!(run.stderr.lines().filter(|line| line.starts_with("  ")).find(is_of_others), None, "{story}");
         }
         with_changes += u64::from(!run.stderr.contains("Wrote 0 files"));
     }

@@ -53,7 +53,7 @@ impl Obstacle {
             Self::Outside(file) => format!("{} is outside the opened path; open a folder that holds it", name(file)),
             Self::Faulty(file) => format!("{} has an error; mend that first", name(file)),
             Self::Shared(file, other) => format!(
-                "{other} reads {} too, and there is no place for this target alone; give it a kustomization or values of its own",
+                "{other} reads {} too, and no entry or patch sets it for this target alone; give the target a copy of its own",
                 name(file)
             ),
             Self::ReadByBroken(file, other) => {
