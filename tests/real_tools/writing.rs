@@ -30,7 +30,7 @@ resources: [../base]
 resources: [../base]
 patches:
 - target: {kind: HelmRelease}
-  patch: '[{op: add, path: /spec/values, value: {image: {pullPolicy: Never}}}]'
+  patch: '- {op: add, path: /spec/values, value: {image: {pullPolicy: Never}}}'
 "#;
 
 fn repository() -> Project {

@@ -130,7 +130,7 @@ impl<'a> WriteScope<'a> {
 
     pub fn obstacle_to(&self, path: &Path) -> Option<Obstacle> {
         let (files, file) = (&*self.snapshot.files, FileId::of(path));
-        if files.is_provided(path) {
+        if files.is_provided(path) || self.snapshot.programs.copy_holding(path).is_some() {
             return Some(Obstacle::Fetched(file));
         }
         if files.text(path).is_ok_and(|source| is_encrypted(&source.text)) {
