@@ -21,6 +21,8 @@ pub enum FileChanges {
 
 /// What a target spends on indexing and checking an object, even one that it shares.
 const BYTES_PER_OBJECT: usize = 512;
+/// The first write to an object copies the maps on the way to it.
+const BYTES_PER_COPY: usize = 2048;
 
 type Positions = FxHashMap<SmolStr, Vec<usize>>;
 
@@ -67,7 +69,7 @@ impl Stage {
         if let Some(former) = former {
             keep_trees(&mut build.objects, &former.build.objects);
         }
-        let added_bytes = build.objects.iter().map(|object| BYTES_PER_OBJECT + object.added_bytes()).sum();
+        let added_bytes = build.objects.iter().map(|object| added_bytes(object)).sum();
         Self { target: request.target.clone(), build: Arc::new(build), reads, added_bytes, by_kind: Arc::default() }
     }
 
@@ -112,6 +114,10 @@ impl Stage {
     pub fn uses(&self, file: FileId) -> bool {
         self.reads.has_content_of(file)
     }
+}
+
+fn added_bytes(object: &Object) -> usize {
+    BYTES_PER_OBJECT + if object.changes().is_empty() { 0 } else { BYTES_PER_COPY } + object.added_bytes()
 }
 
 /// Gives each object that came out as before its former tree, so that its scan and its validation are not redone.

@@ -87,10 +87,8 @@ fn all_targets_together_have_a_limit() {
     for number in 0..100 {
         fixture += &(THING.replace("name: a", &format!("name: a{number}")) + "---\n");
     }
-    // More than can be under way at once on any machine.
-    for number in 0..500 {
+    for number in 0..20 {
         fixture += &format!("#- overlay{number}/kustomization.yaml\nresources: [../base]\n");
     }
-    let run = Project::new(&fixture).run("targets .");
-    assert!(run.stderr.contains("the targets together are past the limit of 1024 MiB"), "{}", run.stderr);
+    assert!(refusal(&fixture).contains("the targets together are past the limit of 1024 MiB"));
 }

@@ -80,6 +80,10 @@ impl<'a> Worker<'a> {
         Cache { repository, ..self.used.into_inner().unwrap_or_else(PoisonError::into_inner) }
     }
 
+    pub fn is_past_limit(&self) -> bool {
+        self.added_bytes.load(Ordering::Relaxed) > limits::WORKSPACE_BYTES
+    }
+
     fn used(&self) -> MutexGuard<'_, Cache> {
         self.used.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -92,7 +96,7 @@ impl<'a> Worker<'a> {
         }
         let kube_version = (self.request.kube_version)(target.environment.as_ref());
         let request = BuildRequest { target, mode: target.kind.default_mode(), kube_version, ..self.request.template };
-        let stage = if self.added_bytes.load(Ordering::Relaxed) > limits::WORKSPACE_BYTES {
+        let stage = if self.is_past_limit() {
             past_limit(target)
         } else {
             Stage::of(&request, self.former.and_then(among).as_ref(), self.request.changes)
@@ -148,7 +152,7 @@ impl<'a> Worker<'a> {
 }
 
 /// Every target is built through [`Worker::stage`], so this one limit holds for all tools together.
-fn past_limit(target: &Target) -> Arc<Stage> {
+pub(super) fn past_limit(target: &Target) -> Arc<Stage> {
     let limit = limits::WORKSPACE_BYTES >> 20;
     let message = format!("the targets together are past the limit of {limit} MiB of objects and changes");
     let finding = Finding::new(Code::LimitExceeded, Span::NONE, message).with_help("open a part of the repository");

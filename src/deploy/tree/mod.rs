@@ -11,7 +11,7 @@ mod round;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::cache::{Cache, Worker};
+use self::cache::{Cache, Worker, past_limit};
 use self::coverage::Coverage;
 use self::round::Round;
 use super::declare::TOOLS;
@@ -76,6 +76,9 @@ impl Tree {
         let mut round = Round::of_found(&found);
         for number in 1..=MOST_ROUNDS {
             let next = round.next(&found, &worker, &repository);
+            if worker.is_past_limit() {
+                return Self::refused(request);
+            }
             let is_last = next.is_past_limit || next.ends_like(&round);
             round = next;
             tracing::debug!(number, targets = round.stages().count(), "walked the tree of targets");
@@ -92,7 +95,15 @@ impl Tree {
     pub fn without_declared(request: &TreeRequest<'_>, former: Option<&Self>) -> Self {
         let worker = Worker::new(request, former.map(|former| &former.cache));
         let nodes = map_in_turn(request.found, |target| TreeNode::of(worker.stage(target)));
+        if worker.is_past_limit() {
+            return Self::refused(request);
+        }
         Self { nodes, cache: worker.into_cache(Repository::default()), ..Self::default() }
+    }
+
+    /// Keeps nothing of what was built: checking that much would be slow, and which targets came first is chance.
+    fn refused(request: &TreeRequest<'_>) -> Self {
+        Self { nodes: request.found.iter().map(|target| TreeNode::of(past_limit(target))).collect(), ..Self::default() }
     }
 
     /// Whether a declared target deploys this file.
