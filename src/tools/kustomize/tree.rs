@@ -1,7 +1,5 @@
 //! What happens to trees as kustomize passes them between its YAML and JSON libraries.
 
-use std::fmt::Write;
-
 use smol_str::{SmolStr, ToSmolStr};
 
 use crate::yaml::{Dialect, Entry, Key, Map, Node, ScalarKind, Style, Value, rfc3339};
@@ -132,11 +130,6 @@ pub fn go_json(node: &Node, pretty: bool) -> String {
     let mut json = node.to_json();
     json.sort_all_objects();
     let text = if pretty { format!("{json:#}") } else { json.to_string() };
-    text.chars().fold(String::with_capacity(text.len()), |mut out, character| {
-        let _ = match character {
-            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => write!(out, "\\u{:04x}", u32::from(character)),
-            _ => out.write_char(character),
-        };
-        out
-    })
+    let escape = |text: String, character: char| text.replace(character, &format!("\\u{:04x}", u32::from(character)));
+    ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(text, escape)
 }
