@@ -4,69 +4,28 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::builder::{self, Attempt, Job};
+use super::builder::{self, Job, NativeBuild};
+use super::external_entry::ExternalEntry;
 use super::load::object_roots;
-use super::resource::Resource;
 use super::{Input, Outcome, Result, refusal};
 use crate::manifest::Object;
-use crate::source::{EntryKind, Span, limits};
-use crate::tools::{Gap, GapCause, GitFolder, Invocation, Program, ProgramError, Programs, Remote};
-use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse};
-
-/// An entry that needs the network or another program.
-#[derive(Clone)]
-pub struct Foreign {
-    span: Span,
-    /// What the entry is, as the start of a sentence.
-    what: String,
-    cause: GapCause,
-}
-
-impl Foreign {
-    pub fn remote(remote: Remote, span: Span) -> Self {
-        Self { span, what: format!("`{remote}` must be fetched from the network"), cause: GapCause::NotFetched(remote) }
-    }
-
-    pub fn submodule(named: &GitFolder, span: Span) -> Self {
-        let what = format!("`{}` is in a git submodule of {}", named.folder.display(), named.repository());
-        Self { span, what, cause: GapCause::Unsupported }
-    }
-
-    pub fn chart(entry: &Node) -> Self {
-        let name = entry.get("name").or(entry.get("chartName")).unwrap_or(entry);
-        Self {
-            span: name.span,
-            what: format!("the chart `{}` needs the installed kustomize", name.text().unwrap_or_default()),
-            cause: GapCause::Unsupported,
-        }
-    }
-
-    pub fn unfetched_chart(gap: Gap) -> Self {
-        Self { span: gap.span, what: gap.reason, cause: gap.cause }
-    }
-
-    pub fn plugin(plugin: &Resource) -> Self {
-        let is_plugin = plugin.object.api_version() != "builtin";
-        let cause = if is_plugin { GapCause::NeedsProgram } else { GapCause::Unsupported };
-        let what =
-            format!("{} {}", plugin.id, if is_plugin { "is a plugin, which runs a program" } else { "needs Helm" });
-        Self { span: plugin.object.locate(&FieldPath::of_keys(&["kind"])), what, cause }
-    }
-}
+use crate::source::{EntryKind, limits};
+use crate::tools::{Gap, GapCause, Invocation, Program, ProgramError, Programs};
+use crate::yaml::{Dialect, Documents, ParsedFile, parse};
 
 pub fn build_or_delegate(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -> Outcome {
-    let attempt = builder::build(job, documents, programs);
+    let native = builder::build(job, documents, programs);
     let printed = match job.input {
-        _ if attempt.foreign.is_empty() => return attempt.outcome,
-        Input::Folder(folder) => Some(programs.run(&invocation(folder, &attempt))),
+        _ if native.external.is_empty() => return native.outcome,
+        Input::Folder(folder) => Some(programs.run(&invocation(folder, &native))),
         _ => None,
     };
     if printed.as_ref().is_some_and(|printed| printed.as_ref().err() != Some(&ProgramError::NotAllowed)) {
-        for folder in attempt.folders.iter().filter(|folder| folder.is_absolute()) {
+        for folder in native.folders.iter().filter(|folder| folder.is_absolute()) {
             depend_on_all_below(folder, documents, limits::NESTING);
         }
     }
-    let Attempt { mut outcome, foreign, .. } = attempt;
+    let NativeBuild { mut outcome, external, .. } = native;
     let mut failure = None;
     let program_help = match printed {
         Some(Ok(text)) => match read_output(&parse(text, Dialect::Kustomize)) {
@@ -100,8 +59,8 @@ pub fn build_or_delegate(job: Job<'_>, documents: &dyn Documents, programs: &dyn
     };
     let is_remote = |cause: &GapCause| matches!(cause, GapCause::NotFetched(_));
     // With a remote entry, the failure may be the network's.
-    let is_users_fault = !foreign.iter().any(|foreign| is_remote(&foreign.cause));
-    for Foreign { span, what, cause } in foreign {
+    let is_users_fault = !external.iter().any(|external| is_remote(&external.cause));
+    for ExternalEntry { span, what, cause } in external {
         let help = match (is_remote(&cause), program_help) {
             (true, _) => "run `kubeloupe fetch` once; after that it is built offline",
             (false, help) => help.unwrap_or("build it with its own tool, and pipe the output into kubeloupe"),
@@ -125,13 +84,13 @@ fn depend_on_all_below(folder: &Path, documents: &dyn Documents, depth_left: usi
     }
 }
 
-fn invocation(folder: &Path, attempt: &Attempt) -> Invocation {
+fn invocation(folder: &Path, native: &NativeBuild) -> Invocation {
     let mut arguments = vec!["build", "--enable-helm"];
-    if attempt.foreign.iter().any(|foreign| foreign.cause == GapCause::NeedsProgram) {
+    if native.external.iter().any(|external| external.cause == GapCause::NeedsProgram) {
         arguments.extend(["--enable-alpha-plugins", "--enable-exec"]);
     }
     let arguments = arguments.into_iter().chain(["--"]).map(OsString::from).chain([folder.into()]).collect();
-    let inputs = attempt.folders.iter().filter(|folder| folder.is_absolute()).cloned().collect();
+    let inputs = native.folders.iter().filter(|folder| folder.is_absolute()).cloned().collect();
     Invocation { program: Program::Kustomize, arguments, inputs }
 }
 

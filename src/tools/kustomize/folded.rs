@@ -1,8 +1,7 @@
 //! Folded text (`>`), whose value kustomize can change: it prints each object as YAML and reads it again, and its
 //! printer gets the line breaks of this style wrong.
 
-use super::resource::Resource;
-use crate::source::{Code, Finding, Span};
+use crate::source::Span;
 use crate::yaml::{FieldPath, Node, Style, fits_block};
 
 fn is_indented(line: &str) -> bool {
@@ -64,18 +63,6 @@ fn find_altered(node: &Node, here: &mut FieldPath, found: &mut Vec<(FieldPath, S
         find_altered(child, here, found);
         here.pop();
     }
-}
-
-/// For the altered texts that no later patch has replaced.
-pub fn warnings(resource: &Resource) -> impl Iterator<Item = Finding> {
-    let is_kept = |(path, span): &&(FieldPath, Span)| resource.root().at(path).is_some_and(|text| text.span == *span);
-    resource.altered_texts.iter().filter(is_kept).map(|(path, _)| {
-        let message =
-            "kustomize changes the line breaks of this folded text, so the deployed value is not the written one";
-        let finding = resource.object.finding(Code::AlteredText, path, message);
-        Finding { span: resource.root().locate_key(path).or(finding.span), ..finding }
-            .with_help("write it as a literal block (`|`), with each line break where it is meant")
-    })
 }
 
 #[cfg(test)]

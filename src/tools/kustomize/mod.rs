@@ -1,8 +1,8 @@
 //! Builds a kustomization exactly as kustomize 5.8.1 does, and refuses what it refuses.
 //!
-//! `load` reads files, `builder` walks the bases and components, and `plan` turns each kustomization into a list of
-//! transforms, which run over a set of resources. A resource is an object with what kustomize remembers about it, such
-//! as its former names. Name hashes, references, vars and the order follow once, at the top.
+//! `load` reads files, `builder` walks the bases and components, and `transform_list` turns each kustomization
+//! into transforms, which run over a set of resources. A resource is an object with what kustomize remembers about it,
+//! such as its former names. Name hashes, references, vars and the order follow once, at the top.
 //!
 //! Invariants:
 //! - A transform changes one object at a time. That lets it run in parallel, and be replayed after an edit.
@@ -17,6 +17,7 @@ mod config;
 mod cost;
 mod crds;
 mod external;
+mod external_entry;
 mod folded;
 mod generate;
 mod helm_charts;
@@ -24,7 +25,6 @@ mod load;
 mod order;
 mod patch;
 mod pattern;
-mod plan;
 mod plugin;
 mod provenance;
 mod replay;
@@ -35,6 +35,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 mod transform;
+mod transform_list;
 mod tree;
 
 use std::path::{Path, PathBuf};

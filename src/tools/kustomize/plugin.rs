@@ -3,10 +3,10 @@
 use super::generate::{DataKind, Generated, Generator};
 use super::load::Folder;
 use super::patch::{read_json_entry, read_merge_entries, read_patch_entry};
-use super::plan::Plan;
-use super::provenance::Author;
+use super::provenance::Producer;
 use super::resource::Resource;
 use super::transform::{Affix, End, HashSuffix, Images, Namespace, Replicas, Subjects, ValueAdd};
+use super::transform_list::TransformList;
 use super::{Result, refusal};
 use crate::discover::FieldSpec;
 use crate::manifest::Cause;
@@ -56,7 +56,7 @@ fn workload_identity_account(settings: &Record<'_>) -> Result<Generated> {
     Ok(Generated::plain(root, Cause::written("IAMPolicyGenerator", settings.span("kind"))))
 }
 
-impl Plan<'_> {
+impl TransformList<'_> {
     pub fn add_plugin(&mut self, plugin: &Resource) -> Result<()> {
         let settings = &Record::new(plugin.root(), "", Strictness::Lenient)?;
         let specs = FieldSpec::read_all(settings, "fieldSpecs")?;
@@ -91,7 +91,7 @@ impl Plan<'_> {
             "ValueAddTransformer" => self.add(value_adds(settings, self.folder)?),
             _ => return Err(unknown_kind(plugin, "transformer")),
         }
-        let stamp = self.credits.as_ref().map(|(_, cause)| Author::of_plugin(plugin).stamp(cause.clone()));
+        let stamp = self.credits.as_ref().map(|(_, cause)| Producer::of_plugin(plugin).stamp(cause.clone()));
         self.add(stamp);
         Ok(())
     }

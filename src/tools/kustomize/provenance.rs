@@ -8,10 +8,11 @@ use super::api::Api;
 use super::load::Folder;
 use super::resource::Resource;
 use super::transform::Transform;
+use super::tree::annotation;
 use crate::manifest::Cause;
 use crate::source::{Span, normalize_path};
 use crate::tools::Remote;
-use crate::yaml::{FieldPath, Node, Record, quoted_if_needed};
+use crate::yaml::{Node, Record, quoted_if_needed};
 
 pub const ORIGIN: &str = "config.kubernetes.io/origin";
 pub const TRANSFORMATIONS: &str = "alpha.config.kubernetes.io/transformations";
@@ -50,13 +51,9 @@ impl BuildMetadata {
     }
 }
 
-pub fn annotation(key: &str) -> FieldPath {
-    FieldPath::of_keys(&["metadata", "annotations", key])
-}
-
-/// The path of `entry` from the top kustomization, given the path `way` from there to the folder that lists it.
-pub fn path_from_top(way: &Path, entry: &str) -> PathBuf {
-    normalize_path(&way.join(entry))
+/// The path of `entry` from the top kustomization, given the path `from_top` from there to the folder that lists it.
+pub fn path_from_top(from_top: &Path, entry: &str) -> PathBuf {
+    normalize_path(&from_top.join(entry))
 }
 
 fn path_text(path: &Path) -> String {
@@ -71,18 +68,18 @@ pub struct NamedFile {
 }
 
 impl NamedFile {
-    /// `way` leads from the top kustomization to `folder`. In a remote base, paths start at its repository instead.
-    pub fn new(folder: &Folder<'_>, way: &Path, entry: &str) -> Self {
+    /// `from_top` leads from the top kustomization to `folder`. In a remote base, paths start at its repository instead.
+    pub fn new(folder: &Folder<'_>, from_top: &Path, entry: &str) -> Self {
         if let Some(copy) = folder.programs.copy_holding(&folder.path)
             && let Remote::Git { url, revision } = &copy.remote
             && let Ok(inside) = folder.path.strip_prefix(&copy.path)
-            && way.iter().any(|step| is_remote_step(&step.to_string_lossy()))
+            && from_top.iter().any(|step| is_remote_step(&step.to_string_lossy()))
         {
             let revision = revision.as_ref().map(|revision| format!("ref: {}\n", quoted_if_needed(revision)));
             let repository = format!("repo: {}\n{}", quoted_if_needed(url), revision.unwrap_or_default());
             return Self { path: path_from_top(inside, entry), repository };
         }
-        Self { path: path_from_top(way, entry), repository: String::new() }
+        Self { path: path_from_top(from_top, entry), repository: String::new() }
     }
 
     pub fn origin(&self) -> Node {
@@ -90,15 +87,15 @@ impl NamedFile {
     }
 }
 
-/// Whether a way went through an address. The source of a Flux Kustomization is no remote base, fetched or not.
+/// Whether the path from the top went through an address. The source of a Flux Kustomization is no remote base, fetched or not.
 fn is_remote_step(step: &str) -> bool {
     step.contains([':', '@']) || step == "github.com"
 }
 
 /// The generator or transformer that made or changed an object.
-pub struct Author(String);
+pub struct Producer(String);
 
-impl Author {
+impl Producer {
     /// One that a field of the kustomization `file` stands for.
     pub fn of_field(file: &NamedFile, kind: &str) -> Self {
         Self(format!(

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::builder::FileUse;
 use super::load::object_roots;
 use super::resource::{Resource, Source};
 use super::transform::{Layers, apply};
@@ -20,6 +19,19 @@ pub struct Replay {
     /// The files that are read as resources and as nothing else.
     files: FxHashMap<FileId, FileUse>,
     recordings: Vec<Recording>,
+}
+
+/// How many objects a file of resources holds, and how many resources were made from them.
+#[derive(Clone, Copy, Default)]
+pub struct FileUse {
+    pub objects: usize,
+    pub resources: usize,
+}
+
+impl FileUse {
+    pub fn add(&mut self, other: Self) {
+        (self.objects, self.resources) = (other.objects, self.resources + other.resources);
+    }
 }
 
 /// What ran over one object of the outcome.

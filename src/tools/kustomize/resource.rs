@@ -10,10 +10,9 @@ use smol_str::SmolStr;
 use super::Result;
 use super::aliased_fields::AliasedFields;
 use super::api::Api;
-use super::provenance::annotation;
 use super::shared::SharedObject;
 use super::transform::Layers;
-use super::tree::stringify_annotations;
+use super::tree::{annotation, stringify_annotations};
 use crate::discover::FieldSpec;
 use crate::manifest::{Cause, Gvk};
 use crate::rewrite::ImagePass;
@@ -213,6 +212,18 @@ impl Resource {
             Some(node) if node.as_scalar().is_none() => Err(self.mistyped(path, "a scalar", cause)),
             node => Ok(node.map_or("", super::tree::raw_text)),
         }
+    }
+
+    /// For the altered texts that no later patch has replaced.
+    pub fn altered_text_warnings(&self) -> impl Iterator<Item = Finding> {
+        let is_kept = |(path, span): &&(FieldPath, Span)| self.root().at(path).is_some_and(|text| text.span == *span);
+        self.altered_texts.iter().filter(is_kept).map(|(path, _)| {
+            let message =
+                "kustomize changes the line breaks of this folded text, so the deployed value is not the written one";
+            let finding = self.object.finding(Code::AlteredText, path, message);
+            Finding { span: self.root().locate_key(path).or(finding.span), ..finding }
+                .with_help("write it as a literal block (`|`), with each line break where it is meant")
+        })
     }
 
     pub fn mistyped(&self, path: &FieldPath, expected: &str, cause: &Cause) -> Box<Finding> {

@@ -2,11 +2,24 @@
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use crate::yaml::{Dialect, Entry, Key, Map, Node, ScalarKind, Style, Value, rfc3339};
+use crate::yaml::{Dialect, Entry, FieldPath, Key, Map, Node, ScalarKind, Style, Value, is_mistakable, rfc3339};
 
 /// A scalar's text, `null` included; nothing for a collection.
 pub fn raw_text(node: &Node) -> &str {
     node.as_scalar().map_or("", |scalar| &scalar.text)
+}
+
+pub fn annotation(key: &str) -> FieldPath {
+    FieldPath::of_keys(&["metadata", "annotations", key])
+}
+
+/// Whether kustomize holds the scalar in quotes, which then make a string of any value that replaces it.
+pub fn is_quoted(node: &Node) -> bool {
+    node.as_str().is_some_and(|text| match node.style {
+        Style::Plain => false,
+        Style::Made => text.contains('\n') || is_mistakable(text),
+        _ => true,
+    })
 }
 
 /// A string that stands where `place` was written.

@@ -36,7 +36,7 @@ struct BaseKey {
     source_root: Option<PathBuf>,
     schema: SchemaKey,
     /// The path from the top kustomization, when `buildMetadata` has it written into annotations.
-    way: Option<PathBuf>,
+    from_top: Option<PathBuf>,
 }
 
 struct Base {
@@ -88,8 +88,8 @@ impl FileObjects {
 
 impl Builder {
     /// What the base in `folder` hands on. The builder is left as if it had built the base itself.
-    pub(super) fn base(&mut self, folder: &Folder<'_>, kustomization: &Kustomization, way: &Path) -> Accumulator {
-        let level = Level { folder, kustomization, way, overlay: None };
+    pub(super) fn base(&mut self, folder: &Folder<'_>, kustomization: &Kustomization, from_top: &Path) -> Accumulator {
+        let level = Level { folder, kustomization, from_top, overlay: None };
         // Whether the built-in schema is loaded matters only to a base that brings a schema of its own.
         let unloaded = if self.schema == SchemaState::Loaded { SchemaState::Unloaded } else { self.schema };
         let mut base = self.cached_base(&level, unloaded);
@@ -109,7 +109,7 @@ impl Builder {
                 LoadRestriction::Within(root) => Some(root.to_path_buf()),
             },
             schema: SchemaKey::new(schema, &self.api),
-            way: self.metadata.is_tracking.then(|| level.way.to_owned()),
+            from_top: self.metadata.is_tracking.then(|| level.from_top.to_owned()),
         };
         let mut own = None;
         let cached = cache
@@ -148,7 +148,7 @@ impl Builder {
         let mut above = self.chain.iter().flat_map(|folder| folder.ancestors());
         !base.builder.is_cut_short
             && !base.builder.cost.is_past_limit()
-            && base.builder.foreign.is_empty()
+            && base.builder.external.is_empty()
             // A chart inherits a namespace from above.
             && base.builder.inflated.first_entry.is_none()
             && self.chain.len() + base.depth <= limits::OVERLAY_DEPTH
@@ -161,7 +161,7 @@ impl Builder {
         for finding in other.findings.iter().chain(&other.remarks) {
             self.note::<()>(Err(Box::new(finding.clone())));
         }
-        self.foreign.extend(other.foreign.iter().cloned());
+        self.external.extend(other.external.iter().cloned());
         self.inflated.append(&other.inflated);
         self.visited.extend(other.visited.iter().cloned());
         self.files.reserve(other.files.len());

@@ -10,11 +10,12 @@ use crate::tools::Gap;
 use crate::tools::helm::{self, ChartSource, Charts, Release, Rendering};
 use crate::tools::kustomize::Result;
 use crate::tools::kustomize::cost::Cost;
-use crate::tools::kustomize::external::Foreign;
+use crate::tools::kustomize::external_entry::ExternalEntry;
 use crate::tools::kustomize::helm_charts::{CHART_KEYS, ChartEntry};
 use crate::tools::kustomize::load::object_roots;
-use crate::tools::kustomize::provenance::{Author, ORIGIN, annotation};
+use crate::tools::kustomize::provenance::{ORIGIN, Producer};
 use crate::tools::kustomize::resource::Resource;
+use crate::tools::kustomize::tree::annotation;
 use crate::yaml::{Dialect, Record, parse};
 
 /// What the `helmCharts` of a build have given, besides objects.
@@ -47,7 +48,7 @@ impl Builder {
             let chart = ChartEntry { entry, position, globals, namespace: self.chart_namespace.clone() };
             match chart.release(level.folder)? {
                 Some(release) => releases.push(release),
-                None => self.foreign.push(Foreign::chart(entry.node)),
+                None => self.external.push(ExternalEntry::chart(entry.node)),
             }
         }
         let render = |release| helm::render(release, level.folder.documents, level.folder.programs);
@@ -71,7 +72,7 @@ impl Builder {
         for gap in rendering.gaps {
             // The installed kustomize can download the chart, but none of its dependencies.
             match matches!(release.chart, ChartSource::Remote(_)) && gap.span == release.span {
-                true => self.foreign.push(Foreign::unfetched_chart(gap)),
+                true => self.external.push(ExternalEntry::unfetched_chart(gap)),
                 false => self.inflated.gaps.push(gap),
             }
         }
@@ -79,7 +80,7 @@ impl Builder {
             self.findings.extend(rendering.findings);
             return Ok(());
         };
-        let author = Author::of_field(&level.file(), "HelmChartInflationGenerator");
+        let producer = Producer::of_field(&level.file(), "HelmChartInflationGenerator");
         let roots = object_roots(&parse(chart.text().clone(), Dialect::Kustomize))?;
         self.spend(Cost { objects: roots.len(), bytes: chart.text().text.len(), ..Cost::default() }, release.span)?;
         for root in roots {
@@ -87,7 +88,7 @@ impl Builder {
             resource.history.is_from_chart = true;
             resource.rewrite_annotations();
             if self.metadata.is_tracking {
-                resource.object.set(&annotation(ORIGIN), author.origin(), &self.metadata.cause());
+                resource.object.set(&annotation(ORIGIN), producer.origin(), &self.metadata.cause());
             }
             self.note(accumulator.set.push(resource));
         }

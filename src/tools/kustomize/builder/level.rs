@@ -3,34 +3,40 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::gather::Entry;
+use smol_str::SmolStr;
+
 use super::{Accumulator, Builder};
 use crate::discover::TransformerConfig;
 use crate::rewrite::RecipeOverlay;
+use crate::source::Span;
 use crate::tools::Remote;
 use crate::tools::kustomize::config::{default_config, merged, sorted};
 use crate::tools::kustomize::cost::Cost;
 use crate::tools::kustomize::crds::config_of_definitions;
-use crate::tools::kustomize::external::Foreign;
+use crate::tools::kustomize::external_entry::ExternalEntry;
 use crate::tools::kustomize::generate::{DataKind, Generated, Generator, OPTION_KEYS};
 use crate::tools::kustomize::load::{Folder, Kustomization};
-use crate::tools::kustomize::plan::Plan;
-use crate::tools::kustomize::provenance::{Author, NamedFile, ORIGIN, annotation};
+use crate::tools::kustomize::provenance::{NamedFile, ORIGIN, Producer};
 use crate::tools::kustomize::transform::Var;
+use crate::tools::kustomize::transform_list::TransformList;
+use crate::tools::kustomize::tree::annotation;
 use crate::tools::kustomize::{Result, plugin, refusal};
 use crate::yaml::{FieldPath, Node, Record, Size};
+
+/// A path or an inline text in a list such as `resources`, with its place.
+pub type Entry = (SmolStr, Span);
 
 pub struct Level<'a> {
     pub folder: &'a Folder<'a>,
     pub kustomization: &'a Kustomization,
-    /// The way from the top kustomization's folder to this one, as it was written.
-    pub way: &'a Path,
+    /// The path from the top kustomization's folder to this one, as it was written.
+    pub from_top: &'a Path,
     pub overlay: Option<&'a RecipeOverlay>,
 }
 
 impl Level<'_> {
     pub fn file(&self) -> NamedFile {
-        NamedFile::new(self.folder, self.way, self.kustomization.file_name)
+        NamedFile::new(self.folder, self.from_top, self.kustomization.file_name)
     }
 }
 
@@ -61,7 +67,7 @@ impl Builder {
         let Some(fields) = self.note(level.kustomization.fields()) else { return };
         for (address, span) in level.kustomization.remote_files() {
             if level.folder.fetched_file(&address).is_none() {
-                self.foreign.push(Foreign::remote(Remote::File(address), span));
+                self.external.push(ExternalEntry::remote(Remote::File(address), span));
             }
         }
         self.chain.push(level.folder.path.clone());
@@ -77,7 +83,7 @@ impl Builder {
     }
 
     fn resources(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
-        self.gather(level, &[fields.texts("resources")?, fields.texts("bases")?].concat(), accumulator);
+        self.add_entries(level, &[fields.texts("resources")?, fields.texts("bases")?].concat(), accumulator);
         Ok(())
     }
 
@@ -106,25 +112,25 @@ impl Builder {
                 let generated = Generator { kind, entry, shared_options, metadata: None }.generate(level.folder);
                 self.add_generated(
                     generated,
-                    &Author::of_field(&level.file(), &format!("{}Generator", kind.name())),
+                    &Producer::of_field(&level.file(), &format!("{}Generator", kind.name())),
                     accumulator,
                 );
             }
         }
         self.inflate_charts(level, fields, accumulator)?;
-        self.foreign.extend(fields.list("helmChartInflationGenerator")?.iter().map(Foreign::chart));
+        self.external.extend(fields.list("helmChartInflationGenerator")?.iter().map(ExternalEntry::chart));
         for plugin in self.plugins(level, &fields.texts("generators")?) {
-            self.add_generated(plugin::generate(&plugin, level.folder), &Author::of_plugin(&plugin), accumulator);
+            self.add_generated(plugin::generate(&plugin, level.folder), &Producer::of_plugin(&plugin), accumulator);
         }
         Ok(())
     }
 
-    fn add_generated(&mut self, generated: Result<Generated>, author: &Author, accumulator: &mut Accumulator) {
+    fn add_generated(&mut self, generated: Result<Generated>, producer: &Producer, accumulator: &mut Accumulator) {
         let outcome = generated.and_then(|mut generated| {
             if self.metadata.is_tracking
                 && let Some(origin) = generated.root.make(&annotation(ORIGIN))
             {
-                *origin = author.origin();
+                *origin = producer.origin();
             }
             self.spend(
                 Cost { objects: 1, bytes: Size::of(&generated.root).in_memory(), ..Cost::default() },
@@ -162,7 +168,7 @@ impl Builder {
         let plugins = self.plugins(level, plugins);
         let (api, config) = (self.api.clone(), accumulator.config.get().clone());
         let credits = (self.metadata.is_tracking && fields.is_some()).then(|| (level.file(), self.metadata.cause()));
-        let mut plan = Plan {
+        let mut list = TransformList {
             folder: level.folder,
             api: &api,
             config: &config,
@@ -171,14 +177,14 @@ impl Builder {
             transforms: Vec::new(),
             cost: self.cost,
         };
-        for fault in fields.map(|fields| plan.add_fields(fields)).unwrap_or_default() {
+        for fault in fields.map(|fields| list.add_fields(fields)).unwrap_or_default() {
             self.note::<()>(Err(Box::new(fault)));
         }
         for plugin in &plugins {
-            self.note(plan.add_plugin(plugin));
+            self.note(list.add_plugin(plugin));
         }
-        self.cost = plan.cost;
-        self.run(plan.transforms, &mut accumulator.set, level.kustomization.span());
+        self.cost = list.cost;
+        self.run(list.transforms, &mut accumulator.set, level.kustomization.span());
     }
 
     /// A validator is a transformer that must change nothing.

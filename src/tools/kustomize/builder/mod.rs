@@ -5,7 +5,7 @@
 
 mod cache;
 mod charts;
-mod gather;
+mod entries;
 mod level;
 mod schema;
 
@@ -22,15 +22,15 @@ use schema::SchemaState;
 use super::api::Api;
 use super::config::AccumulatedConfig;
 use super::cost::Cost;
-use super::external::Foreign;
+use super::external_entry::ExternalEntry;
 use super::load::{AuxiliaryFiles, Folder, Kustomization, LoadRestriction};
 use super::order::{DefaultOrder, Order};
 use super::provenance::BuildMetadata;
-use super::replay::Replay;
+use super::replay::{FileUse, Replay};
 use super::resource::Resource;
 use super::set::ResourceSet;
 use super::transform::{Finish, HashSuffix, Layer, NameReferences, Transform, Var, Vars};
-use super::{Input, Outcome, Result, folded, refusal};
+use super::{Input, Outcome, Result, refusal};
 use crate::manifest::Object;
 use crate::rewrite::RecipeOverlay;
 use crate::source::{Code, FileId, Finding, Span};
@@ -65,19 +65,6 @@ impl Accumulator {
     }
 }
 
-/// How many objects a file of resources holds, and how many resources were made from them.
-#[derive(Clone, Copy, Default)]
-pub struct FileUse {
-    pub objects: usize,
-    pub resources: usize,
-}
-
-impl FileUse {
-    fn add(&mut self, other: Self) {
-        (self.objects, self.resources) = (other.objects, self.resources + other.resources);
-    }
-}
-
 /// Each base has a builder of its own, which its parent's then absorbs.
 struct Builder {
     api: Arc<Api>,
@@ -96,20 +83,20 @@ struct Builder {
     cost: Cost,
     findings: Vec<Finding>,
     remarks: Vec<Finding>,
-    foreign: Vec<Foreign>,
+    external: Vec<ExternalEntry>,
     /// The `namespace` of the nearest kustomization in `chain` that has one, which charts inherit.
     chart_namespace: Option<smol_str::SmolStr>,
     inflated: Inflated,
 }
 
 /// A native build, with what the installed kustomize would be needed for.
-pub struct Attempt {
+pub struct NativeBuild {
     pub outcome: Outcome,
-    pub foreign: Vec<Foreign>,
+    pub external: Vec<ExternalEntry>,
     pub folders: Vec<PathBuf>,
 }
 
-pub fn build(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -> Attempt {
+pub fn build(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -> NativeBuild {
     let (auxiliary, cache) = (AuxiliaryFiles::default(), job.cache);
     let folder = |path: &Path, restriction| Folder {
         path: documents.real_path(path),
@@ -155,7 +142,7 @@ pub fn build(job: Job<'_>, documents: &dyn Documents, programs: &dyn Programs) -
         let level = Level {
             folder: &anywhere,
             kustomization: &Kustomization::in_memory(fields),
-            way: Path::new(""),
+            from_top: Path::new(""),
             overlay: job.overlay,
         };
         builder.build_level(&level, &mut accumulator);
@@ -178,7 +165,7 @@ impl Default for Builder {
             cost: Cost::default(),
             findings: Vec::new(),
             remarks: Vec::new(),
-            foreign: Vec::new(),
+            external: Vec::new(),
             chart_namespace: None,
             inflated: Inflated::default(),
         }
@@ -187,7 +174,7 @@ impl Default for Builder {
 
 impl Builder {
     fn is_complete(&self) -> bool {
-        self.findings.is_empty() && self.foreign.is_empty() && self.inflated.gaps.is_empty()
+        self.findings.is_empty() && self.external.is_empty() && self.inflated.gaps.is_empty()
     }
 
     fn spend(&mut self, cost: Cost, span: Span) -> Result<()> {
@@ -233,7 +220,7 @@ impl Builder {
         let fields = kustomization.fields()?;
         self.metadata = BuildMetadata::read(&fields)?;
         self.order = self.note(Order::read(&fields, order)).unwrap_or_default();
-        self.build_level(&Level { folder, kustomization, way: Path::new(""), overlay: None }, accumulator);
+        self.build_level(&Level { folder, kustomization, from_top: Path::new(""), overlay: None }, accumulator);
         Ok(())
     }
 
@@ -255,7 +242,7 @@ impl Builder {
         set.add_layer(&Arc::new(Layer { transforms, api }));
     }
 
-    fn finish(mut self, Accumulator { mut set, config, vars }: Accumulator, auxiliary: &AuxiliaryFiles) -> Attempt {
+    fn finish(mut self, Accumulator { mut set, config, vars }: Accumulator, auxiliary: &AuxiliaryFiles) -> NativeBuild {
         let config = config.get().clone();
         let last_steps: Vec<Box<dyn Transform>> = vec![
             Box::new(HashSuffix),
@@ -275,7 +262,7 @@ impl Builder {
         let replay = (is_complete && !self.metadata.is_tracking && self.inflated.first_entry.is_none())
             .then(|| Arc::new(Replay::new(&resources, self.files, &auxiliary.to_set())));
         let mut remarks = if is_complete { self.remarks } else { Vec::new() };
-        remarks.extend(resources.iter().flat_map(folded::warnings));
+        remarks.extend(resources.iter().flat_map(Resource::altered_text_warnings));
         let (objects, image_passes) =
             resources.into_iter().map(|resource| (resource.object.into_arc(), resource.image_passes)).unzip();
         let Inflated { charts, gaps, first_entry: first_chart } = self.inflated;
@@ -290,6 +277,6 @@ impl Builder {
             config,
             replay,
         };
-        Attempt { outcome, foreign: self.foreign, folders: self.visited.into_iter().collect() }
+        NativeBuild { outcome, external: self.external, folders: self.visited.into_iter().collect() }
     }
 }

@@ -1,9 +1,9 @@
 //! Strategic merge, as kustomize does it. The walk covers the whole object, so it also tidies what the patch leaves alone.
 
 use crate::tools::kustomize::api::{Api, Field, Type};
-use crate::tools::kustomize::tree::{raw_text, string_at, unfolded};
+use crate::tools::kustomize::tree::{is_quoted, raw_text, string_at, unfolded};
 use crate::tools::kustomize::{Result, refusal};
-use crate::yaml::{Entry, Lookup, Node, Style, Value, is_mistakable};
+use crate::yaml::{Entry, Lookup, Node, Value};
 
 pub const DIRECTIVE: &str = "$patch";
 
@@ -21,15 +21,6 @@ pub fn merge(object: &Node, patch: &Node, api: &Api) -> Result<Option<Node>> {
         return Ok(Some(object.clone()));
     }
     Merger { api }.value(Some(object), Some(patch), None)
-}
-
-/// Whether kustomize holds the scalar in quotes, which then make a string of any value that replaces it.
-pub fn is_quoted(node: &Node) -> bool {
-    node.as_str().is_some_and(|text| match node.style {
-        Style::Plain => false,
-        Style::Made => text.contains('\n') || is_mistakable(text),
-        _ => true,
-    })
 }
 
 pub fn is_unchanged(old: &Node, new: &Node) -> bool {

@@ -11,7 +11,6 @@ mod read;
 use std::sync::Arc;
 
 pub use json::JsonPatch;
-pub use merge::is_quoted;
 pub use read::{PATCH_KEYS, read_json_entry, read_merge_entries, read_patch_entry};
 
 use super::api::Api;

@@ -9,9 +9,9 @@ use crate::discover::FieldSpec;
 use crate::manifest::Cause;
 use crate::rewrite::{Existing, Missing, add_affixes, add_entry, set_replicas};
 use crate::tools::kustomize::api::Api;
-use crate::tools::kustomize::patch::is_quoted;
 use crate::tools::kustomize::resource::Resource;
 use crate::tools::kustomize::set::ResourceSet;
+use crate::tools::kustomize::tree::is_quoted;
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{Dialect, FieldPath, Node, Record, ScalarKind};
 

@@ -1,23 +1,22 @@
 //! The entries that name files of objects or other kustomizations.
 
 use rayon::prelude::*;
-use smol_str::SmolStr;
 
 use super::cache::FileObjects;
-use super::level::Level;
+use super::level::{Entry, Level};
 use super::schema::SchemaState;
-use super::{Accumulator, Builder, FileUse};
+use super::{Accumulator, Builder};
 use crate::source::{EntryKind, FileId, Span, limits};
 use crate::tools::kustomize::api::Api;
 use crate::tools::kustomize::cost::{Cost, past_limit};
-use crate::tools::kustomize::external::Foreign;
+use crate::tools::kustomize::external_entry::ExternalEntry;
 use crate::tools::kustomize::load::{Folder, Kind, Kustomization, is_remote, parse_inline, patch_roots};
-use crate::tools::kustomize::provenance::{NamedFile, ORIGIN, annotation, path_from_top};
+use crate::tools::kustomize::provenance::{NamedFile, ORIGIN, path_from_top};
+use crate::tools::kustomize::replay::FileUse;
 use crate::tools::kustomize::resource::{Resource, Source};
+use crate::tools::kustomize::tree::annotation;
 use crate::tools::kustomize::{Result, plugin, refusal};
 use crate::yaml::Dialect;
-
-pub type Entry = (SmolStr, Span);
 
 /// The objects of the file that `entry` names; None if it names no file.
 fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileId, FileObjects)>> {
@@ -26,7 +25,7 @@ fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileI
 }
 
 impl Builder {
-    pub(super) fn gather(&mut self, level: &Level<'_>, entries: &[Entry], accumulator: &mut Accumulator) {
+    pub(super) fn add_entries(&mut self, level: &Level<'_>, entries: &[Entry], accumulator: &mut Accumulator) {
         let files: Vec<_> = entries.par_iter().with_min_len(8).map(|entry| read_file(level.folder, entry)).collect();
         for ((entry, span), file) in entries.iter().zip(files) {
             let outcome = match file {
@@ -59,7 +58,7 @@ impl Builder {
             if self.metadata.is_tracking {
                 resource.object.set(
                     &annotation(ORIGIN),
-                    NamedFile::new(level.folder, level.way, entry).origin(),
+                    NamedFile::new(level.folder, level.from_top, entry).origin(),
                     &self.metadata.cause(),
                 );
             }
@@ -77,7 +76,7 @@ impl Builder {
         let Some((folder, kustomization)) = self.open(level, (entry, span), Kind::Kustomization)? else {
             return Ok(());
         };
-        let base = self.base(&folder, &kustomization, &path_from_top(level.way, entry));
+        let base = self.base(&folder, &kustomization, &path_from_top(level.from_top, entry));
         self.spend(Cost { objects: base.set.len(), ..Cost::default() }, span)?;
         if accumulator.set.len() == 0 {
             accumulator.set = base.set;
@@ -97,9 +96,9 @@ impl Builder {
         accumulator: &mut Accumulator,
     ) -> Result<()> {
         if let Some((folder, kustomization)) = self.open(level, entry, Kind::Component)? {
-            let way = path_from_top(level.way, entry.0);
+            let from_top = path_from_top(level.from_top, entry.0);
             self.build_level(
-                &Level { folder: &folder, kustomization: &kustomization, way: &way, overlay: None },
+                &Level { folder: &folder, kustomization: &kustomization, from_top: &from_top, overlay: None },
                 accumulator,
             );
         }
@@ -116,8 +115,8 @@ impl Builder {
         let folder = if is_remote(entry) && level.folder.kind_of(entry).is_none() {
             match level.folder.enter_remote(entry, span)? {
                 Ok(folder) => folder,
-                Err(foreign) => {
-                    self.foreign.push(foreign);
+                Err(external) => {
+                    self.external.push(external);
                     return Ok(None);
                 }
             }
@@ -170,9 +169,9 @@ impl Builder {
             });
             self.note(outcome);
         }
-        self.gather(level, &named, &mut accumulator);
+        self.add_entries(level, &named, &mut accumulator);
         let (built_in, others): (Vec<_>, Vec<_>) = accumulator.set.into_resources().partition(plugin::is_built_in);
-        self.foreign.extend(others.iter().map(Foreign::plugin));
+        self.external.extend(others.iter().map(ExternalEntry::plugin));
         built_in
     }
 }

@@ -9,7 +9,7 @@ use super::config::add_specs;
 use super::cost::Cost;
 use super::load::Folder;
 use super::patch::{PATCH_KEYS, Patch, read_json_entry, read_merge_entries, read_patch_entry};
-use super::provenance::{Author, NamedFile};
+use super::provenance::{NamedFile, Producer};
 use super::transform::{
     Affix, End, Entries, IMAGE_KEYS, Images, Namespace, REPLACEMENT_KEYS, Replacement, Replicas, Transform,
 };
@@ -20,7 +20,7 @@ use crate::rewrite::RecipeOverlay;
 use crate::source::{Finding, Span};
 use crate::yaml::{FieldPath, Record, Strictness};
 
-pub struct Plan<'a> {
+pub struct TransformList<'a> {
     pub folder: &'a Folder<'a>,
     pub api: &'a Api,
     pub config: &'a TransformerConfig,
@@ -33,7 +33,7 @@ pub struct Plan<'a> {
     pub cost: Cost,
 }
 
-impl Plan<'_> {
+impl TransformList<'_> {
     /// A faulty field is left out, so that the rest can still be previewed.
     pub fn add_fields(&mut self, fields: &Record<'_>) -> Vec<Finding> {
         let outcomes = [
@@ -65,7 +65,7 @@ impl Plan<'_> {
     /// Adds what kustomize runs as one transformer of `kind`.
     fn add_as<T: Transform + 'static>(&mut self, kind: &str, transforms: impl IntoIterator<Item = T>) {
         self.add(transforms);
-        let stamp = self.credits.as_ref().map(|(file, cause)| Author::of_field(file, kind).stamp(cause.clone()));
+        let stamp = self.credits.as_ref().map(|(file, cause)| Producer::of_field(file, kind).stamp(cause.clone()));
         self.add(stamp);
     }
 
