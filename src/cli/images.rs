@@ -2,16 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anstyle::Style;
+use indexmap::IndexMap;
 use serde_json::json;
 
 use super::arguments::{Input, shown};
-use super::output::{self, Format, Outcome, Status, WARNING, paint};
+use super::output::{self, Format, Outcome, QUIET, Status, WARNING, paint};
 use super::report;
 use crate::discover::Confidence;
 use crate::manifest::{ImageRef, Object};
 use crate::model::Snapshot;
-use crate::source::{Span, count};
+use crate::source::{Code, Finding, Span, count};
 use crate::yaml::FieldPath;
+
+const GAPS_SHOWN_IN_FULL: usize = 3;
 
 /// Print each image once, in full, one a line
 #[derive(clap::Args)]
@@ -52,7 +56,7 @@ struct Use<'a> {
 
 pub fn run(arguments: Arguments) -> Outcome {
     let snapshot = arguments.input.open()?;
-    let reading = report::reading(snapshot);
+    let reading = report_reading(snapshot);
     let images = super::progress::during(|| "Tracing images".to_owned(), || snapshot.image_uses());
     let charts = if arguments.charts { snapshot.chart_uses() } else { Vec::new() };
     let masker = snapshot.masker();
@@ -119,8 +123,38 @@ pub fn run(arguments: Arguments) -> Outcome {
     Ok(Status::faulty_if(reading == Status::Faulty || arguments.strict && is_partial))
 }
 
+/// A repository has dozens of gaps, so each gets one line, and each way to close them is told once.
+fn report_reading(snapshot: &Snapshot) -> Status {
+    let findings = snapshot.reading_findings();
+    let is_gap = |finding: &&Finding| matches!(finding.code, Code::NotBuilt | Code::TemplateSkipped);
+    let (gaps, others): (Vec<_>, Vec<_>) = findings.iter().map(|finding| &**finding).partition(is_gap);
+    if gaps.len() <= GAPS_SHOWN_IN_FULL || gaps.iter().any(|gap| gap.is_error()) {
+        return report::reading(snapshot);
+    }
+    let mut by_help = IndexMap::<_, IndexMap<_, Vec<_>>>::new();
+    for gap in gaps {
+        by_help.entry((gap.code, &gap.help)).or_default().entry(&gap.message).or_default().push(gap.span);
+    }
+    for ((code, help), reasons) in by_help {
+        let total = reasons.values().map(Vec::len).sum();
+        let mut text = format!(
+            "{}: {} may hold more images\n",
+            paint(WARNING.bold(), format!("warning[{code}]")),
+            count(total, "gap")
+        );
+        for (reason, places) in reasons {
+            let first = if places[0].is_none() { String::new() } else { snapshot.place(places[0]) };
+            let more = if places.len() > 1 { format!(" and {} more", places.len() - 1) } else { String::new() };
+            text += &format!("  {}  {}\n", paint(Style::new(), reason), paint(QUIET, first + &more));
+        }
+        text.extend(help.iter().map(|help| format!("  help: {}\n", paint(Style::new(), help))));
+        output::tell(&(text + "\n"));
+    }
+    report::findings(snapshot, &others)
+}
+
 fn warn(text: String) {
-    output::tell(&format!("{}: {}\n", paint(WARNING.bold(), "warning"), paint(anstyle::Style::new(), text)));
+    output::tell(&format!("{}: {}\n", paint(WARNING.bold(), "warning"), paint(Style::new(), text)));
 }
 
 fn surest(uses: &[Use<'_>]) -> Confidence {

@@ -77,6 +77,13 @@ impl Snapshot {
         uses
     }
 
+    /// The values key to set for an image whose tag a chart takes from its `Chart.yaml`.
+    pub fn unset_tag_key(&self, built: &Built, object: &Object, site: &Site) -> Option<FieldPath> {
+        let chart =
+            built.build.charts.holding(object.origin(&site.path)?.span).filter(|_| site.referent().is_none())?;
+        chart.unset_tag_key(object, site, built.discovery(), &*self.files, &*self.programs)
+    }
+
     /// The line that sets an image's tag: a manifest, a patch, an `images` entry, a variable or a values key.
     pub fn image_origin(&self, built: &Built, object: &Object, site: &Site) -> Span {
         if let Some(part) = site.parts.as_ref().and_then(|parts| parts.origin()) {

@@ -53,3 +53,10 @@ fn a_chart_points_at_the_line_of_its_version() {
         [&json!("mail 3.0.0 from https://charts.test"), &json!(4)]
     );
 }
+
+#[test]
+fn many_gaps_take_one_line_each() {
+    let run = Project::new(REMOTE).run("images . --strict");
+    let line = "\n  the chart `shop` 1.2.0 from oci://hub.test/charts is not fetched  release.yaml:3\n";
+    assert!(run.status == 1 && run.stderr.contains(line) && !run.stderr.contains("-->"), "{run:?}");
+}

@@ -74,7 +74,7 @@ def main(binary: str, folders: list[str]) -> int:
             written += fault is None
             if fault is not None:
                 print(f"{chart}: {image}: {fault}", flush=True)
-    print(f"{written} of {total} images in {charts} charts took a new tag")
+    print(f"charts: {charts}, images: {total}, with the new tag: {written}")
     return 0 if total and written >= LEAST_SHARE * total else 1
 
 

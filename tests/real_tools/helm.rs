@@ -105,6 +105,32 @@ fn images_are_written_through_aliases_globals_and_app_version() {
     assert_eq!(project.read("shop/values.yaml"), expected);
 }
 
+#[test]
+#[ignore = "needs helm"]
+fn a_tag_from_app_version_names_the_key_that_would_override_it() {
+    let listing = Project::new(UMBRELLA).run("list store --allow-exec --set global.registry=a.test -o json").json();
+    assert_eq!(
+        listing["objects"][0]["images"][0]["origin"],
+        serde_json::json!({"key": null, "file": "store/Chart.yaml", "line": 1, "unsetKey": "image.tag"})
+    );
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs helm, and Python with PyYAML"]
+fn every_image_of_helms_own_starter_chart_takes_a_new_tag() {
+    let project = Project::new("");
+    helm(&project, "create web");
+    let (script, binary) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/real_tools/chart_writes.py"), crate::project::binary());
+    let line = format!(
+        "env XDG_CACHE_HOME='{}/cache' /usr/bin/python3 '{script}' '{}' .",
+        project.root().display(),
+        binary.display()
+    );
+    assert_eq!(crate::run_tool(&project, &line), "charts: 1, images: 2, with the new tag: 2");
+}
+
 fn printing(data: &str) -> Project {
     let template =
         format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {{{{ {data} | quote }}}}\n");

@@ -57,6 +57,9 @@ struct SetAt {
     key: Option<FieldPath>,
     file: Option<String>,
     line: Option<usize>,
+    /// The empty key that would override `appVersion`.
+    #[serde(rename = "unsetKey", skip_serializing_if = "Option::is_none")]
+    unset_key: Option<FieldPath>,
 }
 
 #[derive(Serialize)]
@@ -94,7 +97,7 @@ fn listed<'a>(snapshot: &Snapshot, built: &'a Built, context: Context<'a>, index
             origin: snapshot.chart_origin(built, object, site).map(|origin| {
                 let span = Some(origin.span).filter(|span| !span.is_none());
                 let (file, line) = span.map(|span| (shown(span.file.path()), snapshot.position(span).line)).unzip();
-                SetAt { key: origin.key, file, line }
+                SetAt { key: origin.key, file, line, unset_key: snapshot.unset_tag_key(built, object, site) }
             }),
         }
     };

@@ -85,7 +85,10 @@ impl Row {
         let name = if site.parts.is_some() { site.value.to_string() } else { site.qualified_value() };
         let origin = snapshot.chart_origin(built, object, site);
         let span = origin.as_ref().map_or(Span::NONE, |origin| origin.span).or(place(snapshot, object, site));
-        let key = origin.and_then(|origin| origin.key).map(|key| (QUIET, key.to_string()));
+        let key = origin.and_then(|origin| match origin.key {
+            Some(key) => Some((QUIET, key.to_string())),
+            None => Some((QUIET, format!("while {} is not set", snapshot.unset_tag_key(built, object, site)?))),
+        });
         let target = context.resolve(index, site).map(|(holder, target)| holder.object(target).kind().to_owned());
         let absence = match site.referent() {
             Some(_) if is_dangling(context, index, site) => {

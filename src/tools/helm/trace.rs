@@ -90,7 +90,7 @@ pub(super) fn read_marks(marked: &str) -> (String, Vec<(usize, usize)>) {
     (plain + &marked[copied..], marks)
 }
 
-fn fields_of(object: &Object, site: &Site) -> Vec<ImageField> {
+pub(super) fn fields_of(object: &Object, site: &Site) -> Vec<ImageField> {
     let field = |path: &FieldPath, range, start_in_image| {
         Some(ImageField { path: path.clone(), span: object.origin(path)?.span, range, start_in_image })
     };

@@ -13,13 +13,13 @@ use smol_str::SmolStr;
 use self::propose::{Approach, Proposer};
 use super::edit::{Edit, file_updates};
 use super::output::TemplateName;
-use super::trace::{RenderedImage, images_of};
+use super::trace::{RenderedImage, fields_of, images_of};
 use super::{OwnValues, RenderedChart};
-use crate::discover::Discovery;
-use crate::manifest::ImageRef;
+use crate::discover::{Discovery, Site};
+use crate::manifest::{ImageRef, Object};
 use crate::source::{FileId, FileUpdate};
 use crate::tools::Programs;
-use crate::yaml::Documents;
+use crate::yaml::{Documents, FieldPath};
 
 #[derive(Clone, Copy)]
 pub struct WriteRequest<'a> {
@@ -46,6 +46,23 @@ pub struct LeftImage {
 }
 
 impl RenderedChart {
+    /// For an image whose tag comes from `Chart.yaml`, the empty key that the chart would prefer. Runs Helm once more.
+    pub fn unset_tag_key(
+        &self,
+        object: &Object,
+        site: &Site,
+        discovery: &Discovery,
+        documents: &dyn Documents,
+        programs: &dyn Programs,
+    ) -> Option<FieldPath> {
+        let fields = fields_of(object, site);
+        let offset = fields.first()?.span.range().start;
+        let (key, _) = self.output.keyed().find(|(_, printed)| printed.span().touches(offset))?;
+        let image = RenderedImage { object: key, text: site.value.clone(), is_allowed: true, fields };
+        let request = WriteRequest { new_image: &|_| None, may_write: &|_| true, discovery, documents, programs };
+        Proposer::new(self, &request, true).unset_tag_key(&image)
+    }
+
     pub fn write_images(&self, request: &WriteRequest<'_>) -> ImageWrites {
         let images = images_of(&self.output, request.discovery);
         let mut wanted = BTreeMap::new();

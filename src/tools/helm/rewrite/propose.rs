@@ -95,6 +95,16 @@ impl<'a> Proposer<'a> {
         Ok(edits)
     }
 
+    /// None unless the tag comes from `Chart.yaml`.
+    pub fn unset_tag_key(&self, image: &RenderedImage) -> Option<FieldPath> {
+        let pieces = self.chart.traced(self.request.discovery, self.request.programs).pieces(&image.fields);
+        if !pieces.iter().any(|piece| matches!(piece.leaf.source, Source::Metadata(_))) {
+            return None;
+        }
+        let spares = self.spare_keys(&[image], &[pieces], Approach::AnyEmptyKey);
+        self.tag_keys(&[image], &spares).pop().flatten().map(|found| found.spare.key)
+    }
+
     fn deciding(&self, key: &FieldPath) -> Option<&Leaf> {
         let index = || {
             let keyed = self.leaves.iter().enumerate().rev();
