@@ -2,7 +2,8 @@
 """Counts the images of charts that take a new tag through `--write`: chart_writes.py BINARY FOLDER...
 
 Needs helm on PATH. Each chart below the folders that `helm template` renders with its defaults counts. Each of its
-images is written to a fresh copy; Helm must then print the new tag, and every other image as before.
+images is written to a fresh copy; Helm must then print the new tag, and every other image as before. Images that
+share one tag cannot change alone, so those that fail are tried once more together, and counted apart.
 Exits with 1 below 95%.
 """
 
@@ -43,15 +44,15 @@ def name_of(image: str) -> str:
     return folder + slash + last.partition(":")[0]
 
 
-def fault_of_write(binary: str, chart: Path, name: str, before: set[str]) -> str | None:
+def fault_of_write(binary: str, chart: Path, names: set[str], before: set[str]) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(chart, Path(folder) / chart.name)
-        command = [binary, "render", str(copy), "--allow-exec", "--image", f"{name}=:{NEW_TAG}", "--write"]
-        run = subprocess.run(command, capture_output=True, text=True)
+        rules = [f"--image={name}=:{NEW_TAG}" for name in names]
+        run = subprocess.run([binary, "render", copy, "--allow-exec", "--write", *rules], capture_output=True, text=True)
         if run.returncode != 0:
             return run.stderr.strip()
         after = rendered_images(copy)
-    expected = {f"{name}:{NEW_TAG}" if name_of(image) == name else image for image in before}
+    expected = {f"{name_of(image)}:{NEW_TAG}" if name_of(image) in names else image for image in before}
     return None if after == expected else f"Helm prints {after}"
 
 
@@ -62,20 +63,22 @@ def charts_below(folder: Path) -> list[Path]:
 
 
 def main(binary: str, folders: list[str]) -> int:
-    charts = total = written = 0
+    charts = total = alone = together = 0
     for chart in (chart for folder in folders for chart in charts_below(Path(folder))):
         images = rendered_images(chart)
         if images is None:
             continue
         charts += 1
-        for image in sorted(images):
-            fault = fault_of_write(binary, chart, name_of(image), images)
-            total += 1
-            written += fault is None
-            if fault is not None:
-                print(f"{chart}: {image}: {fault}", flush=True)
-    print(f"charts: {charts}, images: {total}, with the new tag: {written}")
-    return 0 if total and written >= LEAST_SHARE * total else 1
+        total += len(images)
+        left = {image for image in images if fault_of_write(binary, chart, {name_of(image)}, images) is not None}
+        alone += len(images - left)
+        fault = fault_of_write(binary, chart, {name_of(image) for image in left}, images) if left else None
+        if fault is None:
+            together += len(left)
+        else:
+            print(f"{chart}: {', '.join(sorted(left))}: {fault}", flush=True)
+    print(f"charts: {charts}, images: {total}, written alone: {alone}, only together: {together}")
+    return 0 if total and alone + together >= LEAST_SHARE * total else 1
 
 
 if __name__ == "__main__":

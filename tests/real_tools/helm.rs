@@ -128,7 +128,7 @@ fn every_image_of_helms_own_starter_chart_takes_a_new_tag() {
         project.root().display(),
         binary.display()
     );
-    assert_eq!(crate::run_tool(&project, &line), "charts: 1, images: 2, with the new tag: 2");
+    assert_eq!(crate::run_tool(&project, &line), "charts: 1, images: 2, written alone: 2, only together: 0");
 }
 
 fn printing(data: &str) -> Project {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::chart::{Chart, Charts};
@@ -12,7 +13,7 @@ use super::output::Output;
 use super::trace::Trace;
 use super::{ChartSource, OwnValues, Parameter, Release, Values, gaps, lint, values};
 use crate::manifest::Object;
-use crate::source::{Code, EntryKind, FileId, Finding, ReadError, SourceText, Span};
+use crate::source::{Code, EntryKind, FileId, Finding, ReadError, Severity, SourceText, Span};
 use crate::tools::files::Loaded;
 use crate::tools::{Gap, ProgramError, Programs};
 use crate::yaml::{Dialect, Documents, Node, parse};
@@ -41,6 +42,7 @@ pub struct RenderedChart {
     pub(super) output: Output,
     pub(super) own_values: Option<OwnValues>,
     pub(super) trace: OnceLock<Trace>,
+    values_files: OnceLock<FxHashSet<FileId>>,
 }
 
 impl RenderedChart {
@@ -61,18 +63,21 @@ impl RenderedChart {
     }
 
     /// Whether the file holds values, or is a part of the chart that any template may use.
-    pub(super) fn takes_input_from(&self, file: FileId) -> bool {
+    pub fn takes_input_from(&self, file: FileId) -> bool {
         let name = file.path().file_name().unwrap_or_default().to_string_lossy();
         let is_shared = name.starts_with('_') || name == "values.yaml" || name == "Chart.yaml";
         let is_in = |chart: &Chart| {
             let inside = file.path().strip_prefix(&chart.location);
             inside.is_ok_and(|inside| chart.file(&inside.to_string_lossy().replace('\\', "/")).is_some())
         };
-        let mut holds_values = self.own_values.as_ref().is_some_and(|own| own.anchor.file == file);
-        for source in self.inputs.sources() {
-            self.inputs.tree(source).walk(&mut |_, node| holds_values |= node.span.file == file);
-        }
-        holds_values || is_shared && self.inputs.charts.iter().any(is_in)
+        let values_files = self.values_files.get_or_init(|| {
+            let mut files: FxHashSet<_> = self.own_values.iter().map(|own| own.anchor.file).collect();
+            for source in self.inputs.sources() {
+                self.inputs.tree(source).walk(&mut |_, node| _ = files.insert(node.span.file));
+            }
+            files
+        });
+        values_files.contains(&file) || is_shared && self.inputs.charts.iter().any(is_in)
     }
 
     /// Whether this place comes from a `crds/` folder, which Helm installs first and as it is.
@@ -131,7 +136,11 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
         rendering.api_groups = inputs.api_groups();
     }
     match run(&mut inputs, release.output_file(), programs) {
-        Ok((output, Loaded { objects, findings, in_lists, .. })) => {
+        Ok((output, Loaded { objects, mut findings, in_lists, .. })) => {
+            // Helm installs an object with a repeated key, and takes the last value.
+            let repeated = findings.extract_if(.., |finding| finding.code == Code::DuplicateKey);
+            let mut remarks: Vec<_> = repeated.map(|finding| finding.with_severity(Severity::Warning)).collect();
+            remarks.extend(lint::check(&inputs, &output, missing.is_empty()));
             let mut of_missing = Node::empty_map();
             for section in missing.iter().map(|dependency| dependency.section()) {
                 if let Some((values, slot)) = shown_values.at(&section).zip(of_missing.make(&section)) {
@@ -142,7 +151,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
                 objects,
                 in_lists,
                 findings,
-                remarks: lint::check(&inputs, &output, missing.is_empty()),
+                remarks,
                 gaps: rendering.gaps,
                 api_groups: rendering.api_groups,
                 unrendered_values: (!missing.is_empty()).then_some(of_missing),
@@ -151,6 +160,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
                     inputs,
                     output,
                     trace: OnceLock::new(),
+                    values_files: OnceLock::new(),
                 })),
             })
         }

@@ -249,7 +249,7 @@ fn a_shared_key_is_left_for_one_that_sets_only_this_image() {
     let images = ["a.test/web:{{ .Values.web.tag or .Values.tag }}", "a.test/db:{{ .Values.tag }}"];
     let case = Case::new(&chart("tag: v1\nweb: {tag: ''}", &images));
     assert_eq!(case.write("web", ":v2"), ["/c/values.yaml\ntag: v1\nweb: {tag: 'v2'}"]);
-    assert_eq!(case.write("db", ":v2"), ["the same value also sets `a.test/web:v1`"]);
+    assert_eq!(case.write("db", ":v2"), ["the same value also sets `a.test/web:v1`, so they can only change together"]);
     assert_eq!(case.write("a.test", ":v2"), ["/c/values.yaml\ntag: v2\nweb: {tag: ''}"]);
 }
 
@@ -338,4 +338,16 @@ fn the_keys_of_a_chart_come_from_its_schema_its_values_and_its_dependencies() {
     let port = schema.at(&path("store.port")).unwrap();
     assert_eq!((port.description.as_deref(), &port.default), (Some("Where it listens"), &Some(node("5432"))));
     assert_eq!(schema.at(&path("mode")).unwrap().allowed_values, [node("a")]);
+}
+
+#[test]
+fn a_repeated_key_in_the_output_is_a_warning_and_stops_no_write() {
+    let case = Case::new(&(chart(VALUES, &[IN_PARTS]) + "  hostname: a\n  hostname: b\n"));
+    let rendering = case.render();
+    assert_eq!(rendering.findings, []);
+    assert_eq!(
+        Vec::from_iter(rendering.remarks.iter().map(|it| (it.code, it.is_error()))),
+        [(Code::DuplicateKey, false)]
+    );
+    assert!(case.write("web", ":2")[0].contains("tag: \"2\" # tested"));
 }

@@ -149,12 +149,12 @@ impl Search<'_> {
             self.wanted.get(&image.text).is_some_and(|new| now(image).iter().any(|now| is_as_wanted(now, new)))
         };
         let is_kept = |image: &RenderedImage| now(image).contains(&image.text.as_str());
-        if let Some(other) = self
-            .images
-            .iter()
-            .find(|image| image.is_allowed && image.text != *old && !is_changed(image) && !is_kept(image))
-        {
-            return Err(format!("the same value also sets `{}`", other.text));
+        let is_disturbed =
+            |image: &&RenderedImage| image.is_allowed && image.text != *old && !is_changed(image) && !is_kept(image);
+        let disturbed: BTreeSet<_> = self.images.iter().filter(is_disturbed).map(|image| &image.text).collect();
+        if let Some(other) = disturbed.first() {
+            let more = if disturbed.len() > 1 { format!(" and {} more", disturbed.len() - 1) } else { String::new() };
+            return Err(format!("the same value also sets `{other}`{more}, so they can only change together"));
         }
         let is_result = |text: &str| self.wanted.values().any(|new| is_as_wanted(text, new));
         let is_known = |text: &str| is_result(text) || self.images.iter().any(|image| image.text == text);
