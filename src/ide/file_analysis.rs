@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::charts::{ValuesMapping, printed_from, values_in};
 use super::{Fit, Mark, Preview, Side};
 use crate::deploy::TargetKind;
 use crate::discover::ObjectIndex;
@@ -26,6 +27,8 @@ pub enum Form {
     Exact,
     /// For a file that holds no object, such as a patch: the objects that it changes or makes.
     Affected { total: usize },
+    /// For values or a template: the objects that Helm prints from it.
+    Rendered { total: usize },
 }
 
 /// A built object, and its tree in the text of one side.
@@ -51,6 +54,7 @@ pub struct FileAnalysis {
     pub obstacle: Option<String>,
     /// Whether the file is no manifest itself, but gives a generated Secret its data.
     pub feeds_a_secret: bool,
+    pub(super) values: Vec<ValuesMapping>,
 }
 
 impl FileAnalysis {
@@ -68,6 +72,7 @@ impl FileAnalysis {
             shown: [written_in(source.id, built), Vec::new()],
             obstacle: obstacle(snapshot, built, source.id),
             feeds_a_secret: snapshot.masker().is_secret_input(source.id),
+            values: values_in(&source, snapshot),
             form: Form::Spliced,
             misses: 0,
             preview: None,
@@ -103,6 +108,10 @@ impl FileAnalysis {
                 format!("Affects {total} objects, first {MOST_AFFECTED_OBJECTS} shown")
             }
             Form::Affected { total } => format!("Affects {}", count(total, "object")),
+            Form::Rendered { total } if total > MOST_AFFECTED_OBJECTS => {
+                format!("Helm renders {total} objects, first {MOST_AFFECTED_OBJECTS} shown")
+            }
+            Form::Rendered { total } => format!("Helm renders {}", count(total, "object")),
         }
     }
 
@@ -110,8 +119,14 @@ impl FileAnalysis {
     fn render(&mut self, exact: bool) -> Option<String> {
         let mut indexes: Vec<ObjectIndex> = self.shown[Side::Left].iter().map(|shown| shown.object).collect();
         if indexes.is_empty() {
-            indexes = affected_by(self.source.id, &self.built);
-            self.form = Form::Affected { total: indexes.len() };
+            let (printed, affected) =
+                (printed_from(self.source.id, &self.built), affected_by(self.source.id, &self.built));
+            let is_printed: FxHashSet<_> = printed.iter().copied().collect();
+            let is_all_printed = affected.iter().all(|index| is_printed.contains(index));
+            indexes =
+                printed.into_iter().chain(affected.into_iter().filter(|index| !is_printed.contains(index))).collect();
+            let total = indexes.len();
+            self.form = if is_all_printed && total > 0 { Form::Rendered { total } } else { Form::Affected { total } };
             indexes.truncate(MOST_AFFECTED_OBJECTS);
         } else if let Some(text) = (!exact).then(|| self.spliced()).flatten() {
             return Some(text);

@@ -46,7 +46,7 @@ impl FileAnalysis {
         }
         // Show schema help only if there is no provenance or fix.
         if hover.range.is_none() {
-            hover.help = self.describe(text, place.offset);
+            hover.help = self.describe(text, place);
             hover.range = hover.help.as_ref().map(|help| help.range.clone());
         }
         hover
@@ -60,15 +60,17 @@ impl FileAnalysis {
         // Beside a fix, the setters are shown only if the value was changed.
         let has_fix = !fixable.is_empty();
         let mut chain = setters(object, &field.path);
-        if chain.len() == 1 && (has_fix || side == Side::Left) {
-            chain.clear();
+        let mut linked = chain.first().and_then(|first| self.chart_setters(first)).unwrap_or_default();
+        if !linked.is_empty() || chain.len() == 1 && (has_fix || side == Side::Left) {
+            chain.remove(0);
         }
+        linked.extend(chain.into_iter().map(|setter| (self.link(setter.span), setter)));
         let site = self.site_at(field.object, &field.path).filter(|_| !has_fix);
         Hover {
-            range: (has_fix || site.is_some() || !chain.is_empty()).then(|| field.word.clone()),
+            range: (has_fix || site.is_some() || !linked.is_empty()).then(|| field.word.clone()),
             fixable,
             site: site.map(|site| self.site_note(field, site)),
-            setters: chain.into_iter().map(|setter| (self.link(setter.span), setter)).collect(),
+            setters: linked,
             help: None,
         }
     }

@@ -88,7 +88,10 @@ impl FileAnalysis {
             }
         }
         if place.side == Side::Right {
-            return None;
+            let field = field?;
+            let origin = self.chart_origin(self.written_at(field.object, &field.path))?;
+            let value = origin.values.iter().map(|value| value.span).rfind(|span| !span.is_none());
+            return Some(in_file(field.word, value.unwrap_or(origin.template)));
         }
         let (word, file) = super::paths::file_named_at(snapshot, source.id, place.offset)?;
         Some(in_file(word, Span::start_of(file)))

@@ -5,6 +5,7 @@
 //! which may be newer than the snapshot and need not parse.
 
 mod assist;
+mod charts;
 mod completion;
 mod file_analysis;
 mod hover;

@@ -1,6 +1,7 @@
 //! Help and completion for the field at a cursor.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
@@ -9,7 +10,7 @@ use super::tokens::{Slot, unquote};
 use crate::analysis::explain::{Fact, Field, inline};
 use crate::discover::{Discovery, Inventory, Referent};
 use crate::manifest::Object;
-use crate::schema::Type;
+use crate::schema::{Schema, Type};
 use crate::yaml::{FieldPath, Node, to_yaml};
 
 /// Enough to show a kind's structure, and few enough to read between two keystrokes.
@@ -19,6 +20,8 @@ const SAMPLE_OBJECTS: usize = 50;
 pub struct Assistant<'a> {
     pub discovery: &'a Discovery,
     pub inventory: &'a Inventory,
+    /// The mappings of the document that hold a chart's values, with that chart's keys.
+    pub values: &'a [(FieldPath, Arc<Schema>)],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,8 +61,8 @@ pub enum CompletionKind {
 impl Assistant<'_> {
     /// Nothing for a field of which there is nothing to tell.
     pub fn describe(&self, text: &str, offset: usize) -> Option<FieldHelp> {
-        let cursor = Cursor::at(text, offset).filter(|cursor| !cursor.word.is_empty())?;
-        let (field, rest) = self.root(&cursor.object).follow(cursor.path.steps());
+        let (cursor, root) = self.locate(text, offset).filter(|(cursor, _)| !cursor.word.is_empty())?;
+        let (field, rest) = root.follow(cursor.path.steps());
         let is_known = !field.path.is_root() && rest.len() <= field.levels();
         let description = field.description();
         (is_known && (!field.inferred || description.is_some())).then(|| FieldHelp {
@@ -74,8 +77,7 @@ impl Assistant<'_> {
 
     /// What starts with the typed part of the word comes first, then what contains it.
     pub fn complete(&self, text: &str, offset: usize) -> Completions {
-        let Some(cursor) = Cursor::at(text, offset) else { return Completions::default() };
-        let root = self.root(&cursor.object);
+        let Some((cursor, root)) = self.locate(text, offset) else { return Completions::default() };
         let mut items = match cursor.slot {
             Slot::Key => cursor.path.parent().map(|parent| fields(&root, &cursor, &parent, "")).unwrap_or_default(),
             Slot::Bare => [fields(&root, &cursor, &cursor.path, ": "), self.values(&root, &cursor)].concat(),
@@ -89,6 +91,20 @@ impl Assistant<'_> {
             items.iter_mut().for_each(|item| item.insert.insert(0, ' '));
         }
         Completions { range: cursor.word, items }
+    }
+
+    /// The cursor, and the field that its path starts from. Within a chart's values, that is their top.
+    fn locate(&self, text: &str, offset: usize) -> Option<(Cursor, Field)> {
+        let cursor = Cursor::at(text, offset)?;
+        let is_inside =
+            |top: &FieldPath| top.covers(&cursor.path) && (*top != cursor.path || cursor.slot == Slot::Bare);
+        let Some((top, schema)) = self.values.iter().find(|(top, _)| is_inside(top)) else {
+            let root = self.root(&cursor.object);
+            return Some((cursor, root));
+        };
+        let object = Object::written(cursor.object.root().at(top).cloned().unwrap_or_else(Node::empty_map));
+        let path = cursor.path.steps()[top.steps().len()..].iter().cloned().collect();
+        Some((Cursor { object, path, ..cursor }, Field::root(Some(schema), &[])))
     }
 
     fn root(&self, object: &Object) -> Field {
@@ -216,7 +232,7 @@ mod tests {
         let discovery = Discovery::default();
         let inventory = Inventory::new(objects(OTHERS), &discovery);
         question(
-            Assistant { discovery: &discovery, inventory: &inventory },
+            Assistant { discovery: &discovery, inventory: &inventory, values: &[] },
             &text.replace('^', ""),
             text.find('^').unwrap(),
         )

@@ -41,7 +41,8 @@ fn show_setters(ui: &mut Ui, hover: &Hover, scene: &mut Scene) {
     let colors = theme::colors(ui.ctx());
     widgets::section_title(ui, "Who set this");
     for (position, (link, setter)) in hover.setters.iter().enumerate() {
-        let color = if position + 1 == hover.setters.len() { colors.text_strong } else { colors.text_quiet };
+        let is_final = hover.setters[position + 1..].iter().all(|(_, later)| later.value.is_none());
+        let color = if is_final { colors.text_strong } else { colors.text_quiet };
         if let Some(value) = &setter.value {
             ui.add(Label::new(RichText::new(value).font(font::code()).color(color)).truncate());
         }

@@ -37,6 +37,7 @@ pub struct SourceView {
     pub glimpse: Option<Arc<Model>>,
     file: FileId,
     analyser: Background<(Inputs, FileAnalysis)>,
+    tracer: Background<()>,
     asked_for: Option<Inputs>,
     analysis: Option<FileAnalysis>,
     /// What `analysis` was made from.
@@ -60,6 +61,7 @@ impl SourceView {
             glimpse: None,
             file,
             analyser: Background::default(),
+            tracer: Background::default(),
             asked_for: None,
             analysis: None,
             analysed: None,
@@ -77,6 +79,7 @@ impl SourceView {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
         self.ask_for_analysis(&self.glimpse.clone().unwrap_or_else(|| scene.model.clone()));
         self.receive_analysis(ui.ctx());
+        self.tracer.poll(ui.ctx());
         self.references.take_if(|references| !references.show(ui, scene));
         let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
         self.show_headers(ui, &scene.model.snapshot.label(self.file.path()));
@@ -116,6 +119,18 @@ impl SourceView {
         }
     }
 
+    /// Lets a tooltip name the keys of a chart's images. That takes a run of Helm, for which no preview waits.
+    fn trace_images(&mut self, analysis: &FileAnalysis) {
+        let (built, programs) = (analysis.built.clone(), analysis.snapshot.programs.clone());
+        if !built.build.charts.rendered.is_empty() {
+            self.tracer.request(usize::MAX, move || {
+                for chart in &built.build.charts.rendered {
+                    chart.prepare_origins(built.discovery(), &*programs);
+                }
+            });
+        }
+    }
+
     fn receive_analysis(&mut self, ctx: &Context) {
         let (inputs, mut analysis) = match self.analyser.poll(ctx) {
             Some(Ok(finished)) => finished,
@@ -123,6 +138,10 @@ impl SourceView {
             None => return,
         };
         self.analysed = Some(inputs);
+        if let Some(last) = &self.analysis {
+            analysis.keep_values_of(last);
+        }
+        self.trace_images(&analysis);
         self.editor.close_tip();
         self.editor.set_marks(inputs.buffer, analysis.marks());
         self.editor.set_stale(analysis.obstacle.clone());
@@ -161,7 +180,8 @@ impl SourceView {
             let controls = self.analysis.as_ref().filter(|_| editor.has_preview()).map(|analysis| {
                 let built = &analysis.built;
                 let is_printed = [built.mode, built.target.kind.default_mode()].contains(&Mode::Kustomize);
-                let has_switch = (is_printed || self.exact) && !matches!(analysis.form, Form::Affected { .. });
+                let has_switch = (is_printed || self.exact)
+                    && !matches!(analysis.form, Form::Affected { .. } | Form::Rendered { .. });
                 header::PreviewControls { analysis, exact: has_switch.then_some(&mut self.exact) }
             });
             match (side, controls) {
