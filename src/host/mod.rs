@@ -4,6 +4,7 @@ mod baseline;
 mod changes;
 pub mod cluster;
 mod command_line;
+mod consent;
 mod engine;
 mod external_editor;
 mod fetch;
@@ -25,6 +26,7 @@ mod walk;
 mod watch;
 
 pub use baseline::{Baseline, LoadedBaseline, TargetPlan};
+pub use consent::Consent;
 pub use engine::{Engine, Report, Request, Serial, Watching};
 pub use external_editor::open_in_editor;
 pub use fetch::{Approval, Brought, Fetch, FetchError, FetchEvent, FetchJob, FetchOptions, Survey, Wanted, is_fetched};

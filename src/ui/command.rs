@@ -63,6 +63,7 @@ pub enum Command {
     Configure(Box<Settings>),
     /// Shows what Apply would write.
     ReviewRewrites(Box<crate::model::RecipeWrite>),
+    RefusePrograms,
     /// Writes files that the user has reviewed.
     Write {
         updates: Vec<FileUpdate>,

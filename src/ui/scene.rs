@@ -178,7 +178,9 @@ pub fn is_gap(finding: &Finding) -> bool {
 
 /// Whether the target can preview this file. A release's values stand in the object that declares it.
 pub fn is_user_of(file: FileId, built: &Built) -> bool {
-    built.uses(file) || built.target.kind == TargetKind::Helm && built.target.declared_at.file == file
+    built.uses(file)
+        || built.target.kind == TargetKind::Helm && built.target.declared_at.file == file
+        || built.build.charts.take_input_from(file)
 }
 
 impl<'a> Scene<'a> {

@@ -58,6 +58,11 @@ impl Charts {
         self.unrendered_values.extend(other.unrendered_values);
     }
 
+    /// Whether a rendered chart has values or shared templates in this file.
+    pub fn take_input_from(&self, file: FileId) -> bool {
+        self.rendered.iter().any(|chart| chart.takes_input_from(file))
+    }
+
     /// Tells whether an object comes from this file: from the template that it is, or a chart that takes values from it.
     pub fn printed_from(&self, file: FileId) -> impl Fn(&Object) -> bool + '_ {
         let readers: Vec<_> = self.rendered.iter().filter(|chart| chart.takes_input_from(file)).collect();

@@ -63,7 +63,7 @@ impl RenderedChart {
     }
 
     /// Whether the file holds values, or is a part of the chart that any template may use.
-    pub fn takes_input_from(&self, file: FileId) -> bool {
+    pub(super) fn takes_input_from(&self, file: FileId) -> bool {
         let name = file.path().file_name().unwrap_or_default().to_string_lossy();
         let is_shared = name.starts_with('_') || name == "values.yaml" || name == "Chart.yaml";
         let is_in = |chart: &Chart| {

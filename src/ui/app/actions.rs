@@ -4,7 +4,7 @@ use egui::{Context, ViewportCommand};
 
 use super::commands::Outcome;
 use super::{App, Panels};
-use crate::host::{Request, Watching, open_in_editor};
+use crate::host::{Consent, Request, Watching, open_in_editor};
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Pick};
@@ -146,7 +146,7 @@ impl App {
                 let form = dialogs::SettingsForm::new(&self.session()?.settings, &root);
                 self.dialog = Some(Dialog::Settings(Box::new(form)));
             }
-            Action::AllowPrograms => self.session()?.configure(|settings| settings.allow_exec = true),
+            Action::AllowPrograms => self.answer_consent(Consent::Allowed)?,
         }
         Ok(())
     }

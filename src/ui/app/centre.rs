@@ -7,10 +7,8 @@ use std::time::Duration;
 use egui::{Align, Align2, Button, Frame, Layout, ProgressBar, Ui};
 
 use super::unsaved::save_as;
-use crate::deploy::TargetKind;
 use crate::host::UnsavedEdit;
 use crate::source::{Severity, count};
-use crate::tools::{Gap, GapCause};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::documents::{Conflict, Document};
@@ -91,7 +89,13 @@ fn choose(ui: &mut Ui, severity: Severity, message: &str, choices: Vec<(&str, Co
     chosen
 }
 
-fn ask(ui: &mut Ui, severity: Severity, message: &str, choices: Vec<(&str, Command)>, scene: &mut Scene<'_>) {
+pub(super) fn ask(
+    ui: &mut Ui,
+    severity: Severity,
+    message: &str,
+    choices: Vec<(&str, Command)>,
+    scene: &mut Scene<'_>,
+) {
     scene.commands.extend(choose(ui, severity, message, choices));
 }
 
@@ -100,14 +104,7 @@ pub fn banners(ui: &mut Ui, session: &Session, scene: &mut Scene<'_>) {
         let message = format!("What you see is out of date: {failure}");
         ask(ui, Severity::Error, &message, vec![("Try again", Action::Reload.into())], scene);
     }
-    // Only the target's own gaps count: a chart that merely lies in the same repository is no part of it.
-    let built = &scene.model.built;
-    // The installed kustomize takes over whatever ours cannot build.
-    let needs_program = |gap: &Gap| gap.cause == GapCause::HelmNotAllowed || built.target.kind == TargetKind::Kustomize;
-    if !session.settings.allow_exec && !session.shows_overview && built.gaps().any(needs_program) {
-        let message = "Part of this needs the installed helm or kustomize, which may use the network.";
-        ask(ui, Severity::Note, message, vec![("Allow running them", Action::AllowPrograms.into())], scene);
-    }
+    super::consent::banner(ui, session, scene);
     for document in session.documents.dirty() {
         conflict_banner(ui, document, scene);
     }

@@ -8,7 +8,7 @@ use egui::Context;
 use super::App;
 use super::teaching::NewExample;
 use crate::deploy::{TargetKey, recipe_as_kustomization};
-use crate::host::{Readers, write_atomically};
+use crate::host::{Consent, Readers, write_atomically};
 use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
 use crate::source::{FileId, FileUpdate, Finding, Severity, count};
 use crate::ui::action::Action;
@@ -78,7 +78,8 @@ impl App {
             }),
             Command::Preview(key) => self.session()?.preview(&key),
             Command::SetMode(mode) => self.session()?.configure(|settings| settings.mode = Some(mode)),
-            Command::Configure(new) => self.session()?.configure(|settings| *settings = *new),
+            Command::Configure(new) => self.configure(*new)?,
+            Command::RefusePrograms => self.answer_consent(Consent::Refused)?,
             Command::Select(selection) => self.session()?.select(selection),
             Command::SelectIn(key, selection) => {
                 if self.model()?.position_of(&key).is_some() {

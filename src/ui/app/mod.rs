@@ -4,7 +4,10 @@ mod actions;
 mod apply;
 mod bars;
 mod centre;
+#[cfg(test)]
+mod chart_tests;
 mod commands;
+mod consent;
 mod layout;
 mod opening;
 #[cfg(test)]

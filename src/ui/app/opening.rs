@@ -30,7 +30,7 @@ impl App {
     pub(super) fn open(&mut self, ctx: &Context, settings: Settings) {
         let recent = self.preferences.recent.iter().find(|recent| recent.paths == settings.paths);
         let is_scoped = settings.target.is_some() || settings.environment.is_some();
-        let settings = match recent.filter(|_| !is_scoped).cloned() {
+        let mut settings = match recent.filter(|_| !is_scoped).cloned() {
             Some(last) => Settings { target: last.target, environment: last.environment, ..settings },
             None => settings,
         };
@@ -38,7 +38,8 @@ impl App {
         self.notice.take_if(|(severity, _)| *severity == Severity::Note);
         self.restore_rules(&settings);
         self.set_loading(true);
-        self.session = Some(Session::open(settings, self.journal.clone(), ctx));
+        let consent = self.recall_consent(&mut settings);
+        self.session.insert(Session::open(settings, self.journal.clone(), ctx)).consent = consent;
     }
 
     /// A rule from the command line takes the place of a kept one for the same thing.

@@ -93,7 +93,8 @@ pub fn strip(ui: &mut Ui, gaps: &Listing, scene: &mut Scene<'_>) {
 /// From the right.
 fn remedies(ui: &mut Ui, scene: &mut Scene<'_>) {
     let snapshot = &scene.model.snapshot;
-    let needs_helm = snapshot.gaps().any(|(_, gap)| gap.cause == GapCause::HelmNotAllowed);
+    let needs_helm =
+        !snapshot.settings.allow_exec && snapshot.gaps().any(|(_, gap)| gap.cause == GapCause::HelmNotAllowed);
     if needs_helm && ui.button("Allow running helm").clicked() {
         scene.send(Action::AllowPrograms);
     }

@@ -20,7 +20,7 @@ use super::glimpse::Glimpses;
 use super::scene::{Model, Selection};
 use super::timings;
 use crate::deploy::TargetKey;
-use crate::host::{Engine, Journal, Report, Request, Serial, Watching};
+use crate::host::{Consent, Engine, Journal, Report, Request, Serial, Watching};
 use crate::manifest::Object;
 use crate::model::{Coverage, Settings, Snapshot};
 use crate::source::FileId;
@@ -33,6 +33,8 @@ struct Update {
 
 pub struct Session {
     pub settings: Settings,
+    /// Whether helm and kustomize may run here. None until the user has said.
+    pub consent: Option<Consent>,
     pub engine: Engine,
     updates: Receiver<Update>,
     served: Option<Serial>,
@@ -72,6 +74,7 @@ impl Session {
         let busy_since = Some(Instant::now());
         Self {
             settings,
+            consent: None,
             engine,
             updates,
             served,

@@ -74,12 +74,19 @@ impl Session {
 fn user_of(file: FileId, model: &Model, preferred: usize) -> Option<usize> {
     let targets = &model.snapshot.built;
     let deploys = |built: &Built| built.build.objects.iter().any(|object| object.file() == file);
-    if is_user_of(file, &targets[preferred]) || deploys(&targets[preferred]) {
+    let renders = |built: &Built| built.build.charts.take_input_from(file);
+    // A values file says more beside its render than beside the ConfigMap that carries it.
+    let has_better = || !renders(&targets[preferred]) && targets.iter().any(|built| renders(built));
+    if deploys(&targets[preferred]) || is_user_of(file, &targets[preferred]) && !has_better() {
         return Some(preferred);
     }
     // The same environment comes first, so that going from file to file stays in one cluster.
     let mut positions: Vec<_> = (0..targets.len()).collect();
     positions.sort_by_key(|&position| targets[position].target.environment != targets[preferred].target.environment);
     let deploying = positions.iter().find(|&&position| deploys(&targets[position]));
-    deploying.or_else(|| positions.iter().find(|&&position| is_user_of(file, &targets[position]))).copied()
+    let rendering = || positions.iter().find(|&&position| renders(&targets[position]));
+    deploying
+        .or_else(rendering)
+        .or_else(|| positions.iter().find(|&&position| is_user_of(file, &targets[position])))
+        .copied()
 }
