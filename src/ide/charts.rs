@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::provenance::Setter;
-use super::{FileAnalysis, Link};
+use super::{FileAnalysis, Link, path_at};
 use crate::discover::ObjectIndex;
 use crate::model::{Built, Snapshot};
 use crate::schema::Schema;
@@ -76,6 +76,10 @@ impl FileAnalysis {
         self.built.build.charts.holding(printed)?.field_origin(printed, &*self.snapshot.programs)
     }
 
+    fn key_at(&self, span: Span) -> Option<FieldPath> {
+        Some(path_at(&self.snapshot.text(span.file)?.text, span.range().start))
+    }
+
     /// The template and the values keys in place of `first`, if Helm printed that.
     pub(super) fn chart_setters(&self, first: &Setter) -> Option<Vec<(Option<Link>, Setter)>> {
         let FieldOrigin { template, values } = self.chart_origin(first.span)?;
@@ -86,7 +90,7 @@ impl FileAnalysis {
         let mut setters =
             vec![(link.clone(), Setter { label: "template".into(), value: first.value.clone(), span: template })];
         for origin in values {
-            let key = origin.key.map_or("the chart's version".into(), |key| key.to_string());
+            let key = origin.key.or_else(|| self.key_at(origin.span)).unwrap_or_default().to_string();
             let label = if origin.span.is_none() { format!("{key}, from --set") } else { key };
             setters.push((self.link(origin.span).or(link.clone()), Setter { label, value: None, span: origin.span }));
         }

@@ -176,7 +176,11 @@ impl FileAnalysis {
             let path: FieldPath = finding.path.as_ref()?.parse().ok()?;
             Some(Mark { note: is_miss(finding).then(|| "missed".into()), ..mark(finding, shown.root.locate(&path)) })
         });
-        let fit = if self.form == Form::Spliced { Fit::Compared } else { Fit::Apart(self.new_values()) };
+        let fit = match self.form {
+            Form::Spliced => Fit::Compared,
+            Form::Rendered { .. } => Fit::Rendered,
+            Form::Exact | Form::Affected { .. } => Fit::Apart(self.new_values()),
+        };
         Preview { marks: marks.collect(), text, fit }
     }
 

@@ -16,6 +16,8 @@ pub enum Fit {
     Compared,
     /// A text of its own, in which these sorted bytes are marked as new.
     Apart(Vec<Range<usize>>),
+    /// A text that a program makes from the source. What an edit changes in it is marked, and shown beside the cursor.
+    Rendered,
 }
 
 /// An underline, an icon in the gutter and a tick on the scroll bar.

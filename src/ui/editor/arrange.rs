@@ -115,7 +115,8 @@ impl Editor {
     pub(super) fn arrange(&mut self) {
         if self.has_preview && !self.is_compared {
             let lines = Side::BOTH.map(|side| self.buffer_of(side).line_count());
-            self.layout.alignment = Alignment::around_folds(lines, self.panes.each_ref().map(|pane| pane.folds.all()));
+            let (folds, head_start) = (self.panes.each_ref().map(|pane| pane.folds.all()), self.head_start());
+            self.layout.alignment = Alignment::around_folds(lines, folds, head_start);
         }
         let alignment = &self.layout.alignment;
         let (mut folded, mut heights) = (Vec::new(), Vec::new());

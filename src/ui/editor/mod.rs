@@ -22,6 +22,7 @@ mod paint;
 mod pane;
 mod pointer;
 mod preview;
+mod rendered;
 mod scroll;
 mod state;
 mod sticky;

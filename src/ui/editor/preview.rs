@@ -10,6 +10,7 @@ pub struct Prepared {
     pub pane: Pane,
     pub difference: Difference,
     pub is_compared: bool,
+    pub is_rendered: bool,
 }
 
 impl Preview {
@@ -23,14 +24,17 @@ impl Preview {
         pane.set_marks(self.marks);
         pane.wrap(columns);
         let is_compared = matches!(self.fit, Fit::Compared);
+        let is_rendered = matches!(self.fit, Fit::Rendered);
+        let apart = |words| {
+            let alignment = Alignment::from_the_top([source.split('\n').count(), pane.buffer.line_count()]);
+            Difference { alignment, words: [Vec::new(), words] }
+        };
         let mut difference = match self.fit {
             Fit::Compared => Difference::between([source, pane.buffer.text()]),
-            Fit::Apart(words) => {
-                let alignment = Alignment::from_the_top([source.split('\n').count(), pane.buffer.line_count()]);
-                Difference { alignment, words: [Vec::new(), words] }
-            }
+            Fit::Apart(words) => apart(words),
+            Fit::Rendered => apart(Vec::new()),
         };
         pane.changed_words = std::mem::take(&mut difference.words[Side::Right]);
-        Prepared { revision, pane, difference, is_compared }
+        Prepared { revision, pane, difference, is_compared, is_rendered }
     }
 }

@@ -13,6 +13,7 @@ use super::highlight::Highlighter;
 use super::pane::Pane;
 use super::pointer::Press;
 use super::preview::Prepared;
+use super::rendered::Rendered;
 use super::scroll::{Reveal, Scroll};
 use super::text::{Alignment, Layout, Secrets, Selection};
 use super::tip::Tips;
@@ -31,6 +32,7 @@ pub struct Editor {
     pub(super) has_preview: bool,
     /// Whether the preview is the source with changes, and not a text of its own.
     pub(super) is_compared: bool,
+    pub(super) rendered: Option<Rendered>,
     pub(super) preview_wish: PreviewWish,
     pub(super) shows_preview: bool,
     /// The options that the layout was made for.
@@ -74,6 +76,7 @@ impl Editor {
             panes: [Pane::new(buffer), Pane::new(Buffer::new(String::new()).read_only())],
             has_preview: false,
             is_compared: false,
+            rendered: None,
             preview_wish: PreviewWish::WhenDifferent,
             shows_preview: false,
             options: Options::default(),
@@ -166,7 +169,7 @@ impl Editor {
 
     pub fn remove_preview(&mut self) {
         self.aligner = Background::default();
-        self.active = Side::Left;
+        (self.active, self.rendered) = (Side::Left, None);
         self.panes[Side::Left].changed_words.clear();
         self.rearrange(|editor| {
             (editor.has_preview, editor.shows_preview, editor.is_compared) = (false, false, false);
@@ -249,7 +252,7 @@ impl Editor {
     }
 
     pub(super) fn receive_preview(&mut self, ctx: &Context) {
-        let Prepared { revision, mut pane, mut difference, is_compared } = match self.aligner.poll(ctx) {
+        let Prepared { revision, mut pane, mut difference, is_compared, is_rendered } = match self.aligner.poll(ctx) {
             Some(Ok(prepared)) => prepared,
             Some(Err(panic)) => return self.stale = Some(format!("the two sides could not be aligned ({panic})")),
             None => return,
@@ -263,7 +266,8 @@ impl Editor {
         pane.buffer.select(self.buffer_of(Side::Right).selection());
         let former = &self.panes[Side::Right];
         pane.folds = former.folds.carried_over(&former.buffer, &pane.buffer);
-        self.rearrange(|editor| {
+        self.rendered = is_rendered.then(|| self.follow_render(&mut pane, revision));
+        self.rearrange_in_place(|editor| {
             editor.panes[Side::Right] = pane;
             (editor.has_preview, editor.is_compared) = (true, is_compared);
             editor.layout.alignment = difference.alignment;

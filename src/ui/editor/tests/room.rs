@@ -205,3 +205,23 @@ fn the_cause_of_a_stale_preview_shows_no_backticks() {
     user.0.run();
     assert!(user.sees("Out of date: a.yaml is gone"));
 }
+
+#[test]
+fn what_an_edit_changes_in_a_render_is_marked_and_comes_beside_the_cursor() {
+    let mut user = User::opens("a: 1\n");
+    let gets_render = |user: &mut User, ending: &str| {
+        let (editor, text) = (user.editor(), format!("{}{ending}", "same: 0\n".repeat(80)));
+        let (source, revision) = (editor.buffer().text().to_owned(), editor.buffer().revision());
+        editor.set_preview(source, revision, Preview { text, marks: Vec::new(), fit: Fit::Rendered });
+        user.0.run();
+    };
+    gets_render(&mut user, "last: old\n");
+    user.types("b");
+    gets_render(&mut user, "last: new\n  added: 1\n");
+    let editor = user.editor();
+    let pane = &editor.panes[Side::Right];
+    let marked: Vec<_> = pane.changed_words.iter().map(|word| &pane.buffer.text()[word.clone()]).collect();
+    assert_eq!(marked, ["new", "added: 1"]);
+    let rows = [editor.layout.row_of(Side::Left, 0), editor.layout.row_of(Side::Right, 80), editor.scroll.top_row()];
+    assert_eq!(rows, [80; 3]);
+}

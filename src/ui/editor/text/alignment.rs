@@ -40,11 +40,15 @@ impl Alignment {
     }
 
     /// Like [`Alignment::from_the_top`], but a folded line gets no partner, so that a fold hides its own side only.
-    pub fn around_folds(lines: [usize; 2], folds: [&[Range<usize>]; 2]) -> Self {
+    ///
+    /// `head_start` lines of one side stand above the first line of the other.
+    pub fn around_folds(lines: [usize; 2], folds: [&[Range<usize>]; 2], head_start: [usize; 2]) -> Self {
         let mut folds = folds.map(|folds| folds.iter().peekable());
         let (mut pairs, mut next) = (Vec::with_capacity(lines[0].max(lines[1])), [0, 0]);
         while next[0] < lines[0] || next[1] < lines[1] {
-            let has_line = Side::BOTH.map(|side| next[side] < lines[side]);
+            let is_ahead = Side::BOTH.map(|side| next[side] < head_start[side].min(lines[side]));
+            let has_line =
+                if is_ahead.contains(&true) { is_ahead } else { Side::BOTH.map(|side| next[side] < lines[side]) };
             pairs.push(Pair { has_line, changed: false });
             for side in Side::BOTH {
                 next[side] += usize::from(has_line[side]);
@@ -219,7 +223,7 @@ mod tests {
 
     #[test]
     fn folded_lines_of_unrelated_texts_get_no_partner() {
-        let alignment = Alignment::around_folds([5, 3], [&[1..4, 2..3], &[]]);
+        let alignment = Alignment::around_folds([5, 3], [&[1..4, 2..3], &[]], [0, 0]);
         assert_eq!(picture(&alignment), ["00", "1.", "2.", "3.", "41", ".2"]);
     }
 
