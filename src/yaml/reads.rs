@@ -12,6 +12,8 @@ use crate::source::{EntryKind, FileId, ReadError, Revision, SharedRevision, Sour
 enum Access {
     /// Whether it exists, where it leads, or what a folder holds.
     Shape,
+    /// See [`Documents::text_for_places`].
+    Places,
     Content,
 }
 
@@ -123,6 +125,10 @@ impl Sources for Recorder<'_> {
 impl Documents for Recorder<'_> {
     fn parsed(&self, path: &Path, dialect: Dialect) -> Result<Arc<ParsedFile>, ReadError> {
         self.note(path, Access::Content).parsed(path, dialect)
+    }
+
+    fn text_for_places(&self, path: &Path) -> Result<Arc<SourceText>, ReadError> {
+        self.note(path, Access::Places).text_for_places(path)
     }
 
     fn depend_on(&self, reads: &Reads) {

@@ -60,3 +60,25 @@ fn many_gaps_take_one_line_each() {
     let line = "\n  the chart `shop` 1.2.0 from oci://hub.test/charts is not fetched  release.yaml:3\n";
     assert!(run.status == 1 && run.stderr.contains(line) && !run.stderr.contains("-->"), "{run:?}");
 }
+
+#[test]
+fn a_file_stays_listed_when_its_target_takes_yaml_from_a_string_in_it() {
+    let application = "#- app.yaml
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: web}
+spec:
+  destination: {server: 'https://kubernetes.default.svc'}
+  source:
+    repoURL: hub.test/charts
+    chart: web
+    targetRevision: 2.0.0
+    helm:
+      values: |
+        image: {repository: hub.test/web, tag: v1}
+";
+    assert_eq!(
+        Project::new(application).run("images . --charts").stdout,
+        "hub.test/charts/web:2.0.0\nhub.test/web:v1\n"
+    );
+}

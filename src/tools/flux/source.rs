@@ -123,6 +123,10 @@ impl Sources for SourceFiles<'_> {
 }
 
 impl Documents for SourceFiles<'_> {
+    fn text_for_places(&self, path: &Path) -> Result<Arc<SourceText>, ReadError> {
+        self.documents.text_for_places(&self.original(path).ok_or(ReadError::NotFound)?)
+    }
+
     fn parsed(&self, path: &Path, dialect: Dialect) -> Result<Arc<ParsedFile>, ReadError> {
         let (last, earlier) = self.originals(path)?;
         if earlier.is_empty() {

@@ -6,7 +6,7 @@ use crate::yaml::{Dialect, Documents, Node, parse_str};
 
 /// Parses `text`, the value of the string at `span`.
 pub fn parse_inline(text: &str, span: Span, dialect: Dialect, documents: &dyn Documents) -> Result<Vec<Node>> {
-    let host = (!span.is_none()).then(|| documents.text(span.file.path()).ok()).flatten();
+    let host = (!span.is_none()).then(|| documents.text_for_places(span.file.path()).ok()).flatten();
     let places =
         Places::new(text, span, host.as_ref().and_then(|host| host.text.get(span.range())).unwrap_or_default());
     let mut roots = super::roots(&parse_str(text, dialect))
