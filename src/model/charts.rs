@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Snapshot;
 use crate::manifest::Object;
@@ -24,13 +24,18 @@ pub struct ChartUse {
 }
 
 impl Snapshot {
-    /// In the order of the targets.
     pub fn chart_uses(&self) -> Vec<ChartUse> {
         let mut uses = Vec::new();
         for (target, built) in self.built.iter().enumerate() {
             let releases = built.build.charts.releases.iter();
             let downloads = releases.flat_map(|release| release.downloads(&*self.files, &*self.programs));
             uses.extend(downloads.map(|(chart, origin)| ChartUse { target, chart, origin, field: None }));
+        }
+        let of_releases: FxHashSet<_> = uses.iter().map(|found| found.origin).collect();
+        for (target, built) in self.built.iter().enumerate() {
+            let artifacts = built.build.objects.iter().filter_map(|object| chart_artifact(object));
+            let unused = artifacts.filter(|(_, origin)| !of_releases.contains(origin));
+            uses.extend(unused.map(|(chart, origin)| ChartUse { target, chart, origin, field: None }));
         }
         let mut by_origin = FxHashMap::<Span, Vec<&mut ChartUse>>::default();
         for found in uses.iter_mut().filter(|found| !found.origin.is_none()) {
@@ -51,4 +56,11 @@ impl Snapshot {
         }
         uses
     }
+}
+
+/// Flux pulls an OCIRepository even if no release uses it. Only its layer's type then says that it is a chart.
+fn chart_artifact(object: &Object) -> Option<(RemoteChart, Span)> {
+    let spec = object.root().get("spec").filter(|_| object.is("source.toolkit.fluxcd.io", "OCIRepository"))?;
+    let layer = spec.get("layerSelector")?.text_of("mediaType")?;
+    layer.starts_with("application/vnd.cncf.helm.chart.").then(|| RemoteChart::of_oci_repository(spec))
 }

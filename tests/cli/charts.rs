@@ -82,3 +82,15 @@ spec:
         "hub.test/charts/web:2.0.0\nhub.test/web:v1\n"
     );
 }
+
+#[test]
+fn an_artifact_without_a_release_is_a_chart_if_its_layer_says_so() {
+    let artifact = |name, layer| {
+        format!(
+            "#- {name}.yaml\napiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {{name: {name}}}\n\
+             spec: {{url: 'oci://hub.test/{name}', ref: {{tag: v1}}, layerSelector: {{mediaType: application/{layer}}}}}\n"
+        )
+    };
+    let files = artifact("chart", "vnd.cncf.helm.chart.content.v1.tar+gzip") + &artifact("manifests", "gzip");
+    assert_eq!(Project::new(&files).run("images . --charts").stdout, "hub.test/chart:v1\n");
+}

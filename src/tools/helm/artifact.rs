@@ -1,10 +1,12 @@
 //! The charts that a release downloads.
 
+use smol_str::SmolStr;
+
 use super::chart::Charts;
 use super::{ChartSource, Release, RemoteChart};
 use crate::source::Span;
 use crate::tools::Programs;
-use crate::yaml::Documents;
+use crate::yaml::{Documents, Node};
 
 impl Release {
     /// Its chart if that is remote, or else the remote dependencies of the user's own. Each has the place of its version.
@@ -17,6 +19,16 @@ impl Release {
 }
 
 impl RemoteChart {
+    /// From the `spec` of Flux's OCIRepository, with the place of its version or else of its address.
+    pub fn of_oci_repository(spec: &Node) -> (Self, Span) {
+        let pinned = ["digest", "semver", "tag"]
+            .iter()
+            .find_map(|key| spec.get("ref")?.get(key).filter(|it| it.text().is_some()));
+        let (url, version) = (spec.text_of("url").unwrap_or_default(), pinned.and_then(Node::text).unwrap_or("latest"));
+        let chart = Self::Repository { url: url.into(), name: SmolStr::default(), version: version.into() };
+        (chart, pinned.or(spec.get("url")).unwrap_or(spec).span)
+    }
+
     /// As a registry knows it, such as `ghcr.io/acme/charts/web:1.2.0`. None for a chart that is in no registry.
     ///
     /// It has no tag if the version is a range.

@@ -15,8 +15,6 @@ use crate::yaml::{FieldPath, Node};
 
 const SOURCE_GROUP: &str = "source.toolkit.fluxcd.io";
 const BOOTSTRAP: &str = "flux-system";
-/// The keys of an OCIRepository's `ref`; the first that is set decides.
-const OCI_VERSION_KEYS: [&str; 3] = ["digest", "semver", "tag"];
 
 /// A source as a HelmRelease or a HelmChart names it.
 struct Reference<'a> {
@@ -54,13 +52,7 @@ impl Declaration<'_> {
         match reference.kind {
             "HelmChart" => self.chart_of(reference.spec()?, named.text_of("namespace").or(self.object.namespace())),
             "OCIRepository" => {
-                let spec = reference.spec()?;
-                let version = OCI_VERSION_KEYS.iter().find_map(|key| spec.get("ref")?.text_of(key));
-                let (url, version) = (text(spec, "url"), version.unwrap_or("latest").into());
-                Ok((
-                    ChartSource::Remote(RemoteChart::Repository { url, name: SmolStr::default(), version }),
-                    Vec::new(),
-                ))
+                Ok((ChartSource::Remote(RemoteChart::of_oci_repository(reference.spec()?).0), Vec::new()))
             }
             _ => Err(reference.unsupported()),
         }
@@ -72,8 +64,7 @@ impl Declaration<'_> {
         };
         let source = self.reference(named, self.object.namespace()).object?;
         let spec = source.root().get("spec")?;
-        let pinned = OCI_VERSION_KEYS.iter().find_map(|key| spec.get("ref")?.get(key));
-        Some(pinned.or(spec.get("version")).or(spec.get("url"))?.span)
+        Some(spec.get("version").map_or_else(|| RemoteChart::of_oci_repository(spec).1, |version| version.span))
     }
 
     fn reference<'a>(&self, named: &'a Node, namespace: Option<&str>) -> Reference<'a> {
