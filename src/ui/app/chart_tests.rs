@@ -2,11 +2,13 @@
 
 use egui::{Key, Modifiers};
 
+use crate::deploy::{TargetId, TargetKey};
 use crate::host::Consent;
 use crate::source::{FileId, Span};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::harness::Window;
+use crate::ui::scope::Scope;
 
 const CHART: &str = "#- web/Chart.yaml\n{name: web}\n#- web/templates/a.yaml\n# {{ .Values.replicas }}\n\
                      #- web/values.yaml\nreplicas: 1\nimage:\n  # -- When to pull\n  pullPolicy: Always\n";
@@ -20,6 +22,16 @@ fn the_question_about_helm_is_asked_once() {
     let window = window.restart();
     assert!(!window.shows(QUESTION) && !window.session().settings.allow_exec);
     assert_eq!(window.session().consent, Some(Consent::Refused));
+}
+
+#[test]
+fn a_chart_outside_the_scope_raises_no_question() {
+    let app = "#- app/kustomization.yaml\nresources: [a.yaml]\n#- app/a.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: a}}";
+    let mut window = Window::open(&format!("{CHART}{app}"));
+    assert!(window.shows(QUESTION));
+    let key = TargetKey { environment: None, id: TargetId("app".into()) };
+    window.send(Command::SetScope(Scope::Target(key)));
+    assert!(!window.shows(QUESTION));
 }
 
 #[test]

@@ -118,14 +118,6 @@ fn the_schema_s_details_grow_back_with_the_window() {
 }
 
 #[test]
-fn the_banner_about_charts_stays_off_a_kustomize_target() {
-    let chart = "#- chart/Chart.yaml\napiVersion: v2\nname: a\nversion: 1.0.0\n#- chart/templates/a.yaml\nkind: {{ .Values.kind }}\n";
-    let beside = |other: &str| Window::open(&format!("{other}{chart}")).shows("Allow running them");
-    assert!(beside(""));
-    assert!(!beside(&format!("#- app/kustomization.yaml\nresources: [pod.yaml]\n{}", POD.replace("#- ", "#- app/"))));
-}
-
-#[test]
 fn the_border_of_the_tabs_can_be_dragged_from_just_above_it() {
     let mut window = Window::open(POD);
     let before = window.app().preferences.tabs.size;

@@ -209,8 +209,8 @@ fn the_cause_of_a_stale_preview_shows_no_backticks() {
 #[test]
 fn what_an_edit_changes_in_a_render_is_marked_and_comes_beside_the_cursor() {
     let mut user = User::opens("a: 1\n");
-    let gets_render = |user: &mut User, ending: &str| {
-        let (editor, text) = (user.editor(), format!("{}{ending}", "same: 0\n".repeat(80)));
+    let gets_render = |user: &mut User, changing: &str| {
+        let (editor, text) = (user.editor(), format!("{0}{changing}{0}", "same: 0\n".repeat(80)));
         let (source, revision) = (editor.buffer().text().to_owned(), editor.buffer().revision());
         editor.set_preview(source, revision, Preview { text, marks: Vec::new(), fit: Fit::Rendered });
         user.0.run();
