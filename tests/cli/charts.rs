@@ -94,3 +94,16 @@ fn an_artifact_without_a_release_is_a_chart_if_its_layer_says_so() {
     let files = artifact("chart", "vnd.cncf.helm.chart.content.v1.tar+gzip") + &artifact("manifests", "gzip");
     assert_eq!(Project::new(&files).run("images . --charts").stdout, "hub.test/chart:v1\n");
 }
+
+#[test]
+fn a_fault_in_generated_values_is_reported_in_their_own_file() {
+    let release = REMOTE
+        .split("#- wrapper")
+        .next()
+        .unwrap()
+        .replace("  values:", "  valuesFrom: [{kind: ConfigMap, name: v}]\n  values:");
+    let others = "#- v.yaml\na: 1\nb: c: d\n#- kustomization.yaml\nnamespace: shop\nresources: [release.yaml]\n\
+                  configMapGenerator: [{name: v, files: [values.yaml=v.yaml], options: {disableNameSuffixHash: true}}]\n";
+    let report = Project::new(&(release + others)).run("check . -o json").json();
+    assert_eq!([&report["findings"][0]["file"], &report["findings"][0]["line"]], [&json!("v.yaml"), &json!(2)]);
+}

@@ -8,6 +8,9 @@ use super::pane::Pane;
 use super::text::Difference;
 use super::{Editor, Side};
 
+/// The top rows may be covered by the keys that enclose them.
+const ROWS_UNDER_PINNED_KEYS: usize = 6;
+
 #[derive(Clone, Copy, Default)]
 pub struct Rendered {
     /// Of the source that it was made from.
@@ -33,7 +36,9 @@ impl Editor {
         if revision == last.revision {
             return last;
         }
+        let highest = self.layout.line_near(Side::Left, self.scroll.top_row()) + ROWS_UNDER_PINNED_KEYS;
         let (cursor, changed) = (self.buffer().line_of(self.buffer().cursor()), new.buffer.line_of(start));
+        let cursor = cursor.max(highest.min(changed));
         Rendered { revision, head_start: [cursor.saturating_sub(changed), changed.saturating_sub(cursor)] }
     }
 

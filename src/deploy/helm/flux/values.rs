@@ -76,7 +76,11 @@ impl Declaration<'_> {
                     let message = format!("`{key}` of Secret `{name}` is not a YAML mapping");
                     findings.push(Finding::new(Code::BuildFailed, span, message));
                 }
-                Err(fault) => findings.push(*fault),
+                // Read from its own file, the fault has the right line.
+                Err(fault) => match self.generating_file(&text) {
+                    Some(path) => values.push(Values::File { path, span, is_optional: false }),
+                    None => findings.push(*fault),
+                },
             }
         }
         values.extend(self.spec.get("values").cloned().map(Values::Tree));

@@ -223,5 +223,5 @@ fn what_an_edit_changes_in_a_render_is_marked_and_comes_beside_the_cursor() {
     let marked: Vec<_> = pane.changed_words.iter().map(|word| &pane.buffer.text()[word.clone()]).collect();
     assert_eq!(marked, ["new", "added: 1"]);
     let rows = [editor.layout.row_of(Side::Left, 0), editor.layout.row_of(Side::Right, 80), editor.scroll.top_row()];
-    assert_eq!(rows, [80; 3]);
+    assert_eq!(rows, [74, 80, 74]);
 }
