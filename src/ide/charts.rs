@@ -97,3 +97,46 @@ impl FileAnalysis {
         Some(setters)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deploy::FileChanges;
+    use crate::host::Files;
+    use crate::ide::{Form, Place, Side};
+    use crate::model::{Inputs, Lifetime, Settings};
+    use crate::tools::helm::fixture::FakeHelm;
+
+    const TEMPLATE: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  mode: {{ .Values.mode }}\n";
+
+    #[test]
+    fn unsaved_values_stand_beside_their_render_and_a_field_names_its_template_and_key() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        std::fs::create_dir(root.join("templates")).unwrap();
+        for (name, text) in [("Chart.yaml", "name: c"), ("values.yaml", "mode: saved"), ("templates/a.yaml", TEMPLATE)]
+        {
+            std::fs::write(root.join(name), text).unwrap();
+        }
+        let settings = Settings { paths: vec![root.clone()], allow_exec: true, ..Settings::default() };
+        let inputs = Inputs {
+            settings: Arc::new(settings.clone()),
+            files: Arc::new(Files::default()),
+            programs: Arc::new(FakeHelm::default()),
+            changes: FileChanges::Any,
+            lifetime: Lifetime::Single,
+        };
+        let typed = Arc::new(SourceText::new(FileId::of(&root.join("values.yaml")), "\nmode: typed".to_owned()));
+        let snapshot = Snapshot::load(inputs, None).unwrap().derive(settings, std::slice::from_ref(&typed)).unwrap();
+        let analysis = FileAnalysis::new(&snapshot, &snapshot.built[0], [].iter(), typed, false);
+        assert_eq!(analysis.form, Form::Rendered { total: 1 });
+
+        let text = &analysis.preview.as_ref().unwrap().text;
+        let place = Place { side: Side::Right, offset: text.find("typed").unwrap() };
+        let setters = analysis.hover(place, text, true).setters.into_iter();
+        let setters: Vec<_> =
+            setters.map(|(link, setter)| format!("{} {}", link.unwrap().place, setter.label)).collect();
+        assert_eq!(setters, ["templates/a.yaml:6 template", "values.yaml:2 mode"]);
+        assert_eq!(snapshot.place(analysis.definition_at(place).unwrap().span), "values.yaml:2");
+    }
+}

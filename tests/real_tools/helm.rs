@@ -131,6 +131,38 @@ fn every_image_of_helms_own_starter_chart_takes_a_new_tag() {
     assert_eq!(crate::run_tool(&project, &line), "charts: 1, images: 2, written alone: 2, only together: 0");
 }
 
+#[test]
+#[ignore = "needs helm"]
+fn a_key_that_a_template_repeats_stops_no_write() {
+    let project = Project::new(&format!("{CHART}  hostname: a\n  hostname: b\n"));
+    assert_eq!(project.run("check ./-chart --allow-exec -o json").codes(), ["duplicate-key"]);
+    let run = project.run("render ./-chart --allow-exec --image hub.test/web=:2 --write");
+    assert_eq!(images(&helm(&project, "template ./-chart")), ["\"hub.test/web:2\""], "{run:?}");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_helm_release_with_an_inline_patch_is_listed_with_its_patched_objects() {
+    let release = "#- web.yaml
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: web}
+spec:
+  chart: {spec: {chart: ./-chart, sourceRef: {kind: GitRepository, name: flux-system}}}
+  postRenderers:
+    - kustomize:
+        patches:
+          - target: {kind: Pod}
+            patch: |
+              - {op: replace, path: /spec/containers/0/image, value: 'hub.test/patched:1'}
+";
+    let project = Project::new(&format!("{CHART}{release}"));
+    let listing = project.run("list . --allow-exec -o json").json();
+    let kinds: Vec<_> = listing["objects"].as_array().unwrap().iter().map(|it| it["kind"].as_str().unwrap()).collect();
+    assert_eq!(kinds, ["HelmRelease", "Pod"]);
+    assert!(project.run("images . --allow-exec").stdout.contains("hub.test/patched:1\n"));
+}
+
 fn printing(data: &str) -> Project {
     let template =
         format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: {{{{ {data} | quote }}}}\n");
