@@ -13,7 +13,7 @@ omitZero: [
 ]
 
 # By type. `fill` gives values for absent fields. Each `when` fills `then` if the fields under `if` have those values
-# (null for absent). `gated` fields are dropped, because their feature gate is off by default.
+# (null for absent).
 types:
   # Pods
   PodSpec:
@@ -24,15 +24,11 @@ types:
       securityContext: {}
       terminationGracePeriodSeconds: 30
     keepEmpty: [runtimeClassName]
-    gated: [hostnameOverride]
   Container:
     fill: {terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File}
-    gated: [restartPolicyRules]
   EphemeralContainer:
     fill: {terminationMessagePath: /dev/termination-log, terminationMessagePolicy: File}
-  Volume: {gated: [image]}
   ContainerPort: {fill: {protocol: TCP}}
-  Lifecycle: {gated: [stopSignal]}
   Probe: {fill: {timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3}}
   HTTPGetAction: {fill: {path: /, scheme: HTTP}}
   GRPCAction: {fill: {service: ""}}
@@ -77,13 +73,12 @@ types:
   StatefulSetUpdateStrategy:
     when: [{if: {type: null}, then: {type: RollingUpdate, rollingUpdate: {}}}]
   StatefulSetPersistentVolumeClaimRetentionPolicy: {fill: {whenDeleted: Retain, whenScaled: Retain}}
-  RollingUpdateStatefulSetStrategy: {fill: {partition: 0}, gated: [maxUnavailable]}
+  RollingUpdateStatefulSetStrategy: {fill: {partition: 0}}
   ReplicaSetSpec: {fill: {replicas: 1}}
   ReplicationControllerSpec: {fill: {replicas: 1}}
   CronJobSpec: {fill: {concurrencyPolicy: Allow, suspend: false, successfulJobsHistoryLimit: 3, failedJobsHistoryLimit: 1}}
   PodFailurePolicyOnPodConditionsPattern: {fill: {status: "True"}}
   HorizontalPodAutoscalerSpec: {fill: {minReplicas: 1}}
-  HPAScalingRules: {gated: [tolerance]}
 
   # Networking
   Service: {fill: {spec: {}}}

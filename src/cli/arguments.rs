@@ -51,7 +51,7 @@ pub struct WorkspaceFlags {
     /// A kustomize transformer configuration with further paths
     #[arg(long, value_name = "FILE")]
     config: Vec<PathBuf>,
-    /// The cluster's Kubernetes version [default: 1.34]
+    /// The cluster's Kubernetes version [default: any of 1.34 to 1.37]
     #[arg(long, value_name = "X.Y")]
     kube_version: Option<KubeVersion>,
     /// Activate a Skaffold profile

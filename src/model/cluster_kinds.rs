@@ -22,7 +22,7 @@ pub(super) fn offer_crds(nodes: &mut [TreeNode], request: &TreeRequest<'_>, form
         return Rebuilt::default();
     }
     let schemas = &request.template.discovery.schemas;
-    let given = schemas.served(schemas.kube_version).into_iter();
+    let given = schemas.served(schemas.oldest_release()).into_iter();
     let given: Vec<_> = given.filter(|(_, from)| matches!(from, Provenance::Crd(_))).map(|(kind, _)| kind).collect();
     let defined: Vec<Vec<_>> =
         nodes.iter().map(|node| crds_of(&node.stage).flat_map(|crd| served_by(crd)).collect()).collect();

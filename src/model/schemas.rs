@@ -34,7 +34,7 @@ impl GivenSchemas {
     pub fn read(settings: &Settings, config: &Config, files: &dyn FileStore) -> Self {
         let mut findings = Vec::new();
         let (discovery, reads) = Reads::of(files, |documents| {
-            let mut schemas = Schemas::new(settings.given_kube_version().or(config.kube_version).unwrap_or_default());
+            let mut schemas = Schemas::new(settings.given_kube_version().or(config.kube_version));
             for file in read_files(&settings.openapi, documents, &mut findings) {
                 findings.extend(schemas.add_openapi(&file).err().map(|fault| *fault));
             }
@@ -66,7 +66,7 @@ pub struct SchemaView {
 }
 
 /// The version, and the positions of the variants that take the place of the usual ones.
-type Choice = (KubeVersion, Vec<usize>);
+type Choice = (Option<KubeVersion>, Vec<usize>);
 
 #[derive(Debug)]
 pub struct SchemaSet {
@@ -136,7 +136,7 @@ impl SchemaSet {
             let best = among(own).or_else(|| among(together)).or_else(nearest);
             best.filter(|&best| Some(best) != positions.last()).copied()
         });
-        let choice = (version.unwrap_or(usual_schemas.kube_version), chosen.collect::<Vec<_>>());
+        let choice = (version.or(usual_schemas.kube_version), chosen.collect::<Vec<_>>());
         if choice.0 == usual_schemas.kube_version && choice.1.is_empty() {
             return self.usual.clone();
         }

@@ -1,4 +1,4 @@
-//! The built-in kinds, from the table in `assets/schema`.
+//! The built-in kinds, from the tables in `assets/schema`.
 
 use std::sync::{Arc, LazyLock};
 
@@ -6,19 +6,22 @@ use rustc_hash::FxHashMap;
 
 use super::lazy::{LazyKind, LazyVersion};
 use super::read::{Definition, Definitions};
-use super::{Conversion, KindSchema, Provenance, Schema, Scope};
+use super::table::rows;
+use super::{Conversion, KindSchema, Provenance, Schema, Scope, lifetime};
 use crate::manifest::{GroupKind, Gvk};
 
 static TYPES: LazyLock<Arc<Definitions>> = LazyLock::new(|| {
-    let types = rows(include_str!("../../assets/schema/types.txt"));
+    // A type that gained fields is in both tables, and the later row wins.
+    let types = rows(include_str!("../../assets/schema/types.txt"))
+        .chain(rows(include_str!("../../assets/schema/more-types.txt")));
     Arc::new(Definitions::new(types.map(|[name, json]| (name.into(), Definition::Json(json)))))
 });
 
 pub(super) static KINDS: LazyLock<FxHashMap<GroupKind, LazyKind>> = LazyLock::new(|| {
     let mut kinds = FxHashMap::default();
-    for [api_version, kind, plural, short_names, scope, status, type_name] in
-        rows(include_str!("../../assets/schema/kinds.txt"))
-    {
+    let all = rows(include_str!("../../assets/schema/kinds.txt"))
+        .chain(rows(include_str!("../../assets/schema/more-kinds.txt")));
+    for [api_version, kind, plural, short_names, scope, status, type_name] in all {
         let gvk = Gvk::new(api_version, kind);
         let outline = || KindSchema {
             id: gvk.group_kind(),
@@ -30,19 +33,12 @@ pub(super) static KINDS: LazyLock<FxHashMap<GroupKind, LazyKind>> = LazyLock::ne
             provenance: Provenance::BuiltIn,
             versions: Vec::new(),
         };
-        let version = LazyVersion::defined(&gvk.version, type_name, &TYPES, status != "-");
+        let mut version = LazyVersion::defined(&gvk.version, type_name, &TYPES, status != "-");
+        version.outline.served = !lifetime(api_version, kind).is_some_and(|life| life.is_opt_in);
         kinds.entry(gvk.group_kind()).or_insert_with(|| LazyKind::new(outline())).add_version(version);
     }
     kinds
 });
-
-/// The rows of an embedded table. The last column takes the rest of its line, and missing columns are empty.
-pub(super) fn rows<const COLUMNS: usize>(table: &str) -> impl Iterator<Item = [&str; COLUMNS]> {
-    table.lines().filter(|line| !line.starts_with('#')).map(|line| {
-        let mut columns = line.splitn(COLUMNS, ' ');
-        std::array::from_fn(|_| columns.next().unwrap_or_default())
-    })
-}
 
 /// A type by its full name, such as `io.k8s.api.core.v1.PodSpec`.
 pub fn builtin_type(name: &str) -> Option<Arc<Schema>> {

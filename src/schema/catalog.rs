@@ -1,74 +1,45 @@
 //! All the kinds that a workspace knows.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::builtin::KINDS;
-use super::lazy::LazyKind;
-use super::{KindSchema, Provenance, Schema, Scope, crd, lifetimes, openapi};
+use super::lazy::{LazyKind, LazyVersion};
+use super::{KindSchema, KubeVersion, Provenance, Schema, Scope, crd, lifetime, lifetimes, openapi};
 use crate::manifest::{GroupKind, Gvk, Object};
 use crate::source::{Code, Finding, Span};
 use crate::yaml::{Node, ParsedFile};
 
-/// A Kubernetes release, `1.minor`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct KubeVersion {
-    pub minor: u32,
-}
-
-/// The release that the built-in table was taken from.
-impl Default for KubeVersion {
-    fn default() -> Self {
-        Self { minor: 34 }
-    }
-}
-
-impl FromStr for KubeVersion {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let minor =
-            text.trim_start_matches('v').strip_prefix("1.").and_then(|rest| rest.split('.').next()?.parse().ok());
-        minor.map(|minor| Self { minor }).ok_or_else(|| format!("`{text}` is not a Kubernetes version such as 1.34"))
-    }
-}
-
-impl TryFrom<String> for KubeVersion {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<KubeVersion> for String {
-    fn from(version: KubeVersion) -> Self {
-        version.to_string()
-    }
-}
-
-impl fmt::Display for KubeVersion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "1.{}", self.minor)
-    }
-}
-
 /// The built-in kinds, overlaid with those of CRDs and of a cluster's own OpenAPI.
 #[derive(Clone, Debug, Default)]
 pub struct Schemas {
-    pub kube_version: KubeVersion,
+    /// `None` if nobody named one. The cluster may then have any of [`KubeVersion::known`].
+    pub kube_version: Option<KubeVersion>,
     added: FxHashMap<GroupKind, Arc<LazyKind>>,
     /// From the public catalogue. It may be out of date and tells no scope, so these are not among the known kinds.
     published: FxHashMap<Gvk, Arc<KindSchema>>,
 }
 
 impl Schemas {
-    pub fn new(kube_version: KubeVersion) -> Self {
+    pub fn new(kube_version: Option<KubeVersion>) -> Self {
         Self { kube_version, ..Self::default() }
+    }
+
+    /// The named release, or else the oldest known one.
+    pub fn oldest_release(&self) -> KubeVersion {
+        self.kube_version.unwrap_or(KubeVersion::OLDEST)
+    }
+
+    /// The named release, or else the newest known one.
+    pub fn newest_release(&self) -> KubeVersion {
+        self.kube_version.unwrap_or(KubeVersion::NEWEST)
+    }
+
+    /// Such as `1.35`, or `1.34 to 1.37`.
+    pub fn releases(&self) -> String {
+        let known = || format!("{} to {}", KubeVersion::OLDEST, KubeVersion::NEWEST);
+        self.kube_version.map_or_else(known, String::from)
     }
 
     /// Does nothing for an object that is no usable CRD.
@@ -94,6 +65,10 @@ impl Schemas {
             }
             let mut kind = LazyKind::new(outline);
             kind.versions = known.map(|known| known.versions.clone()).unwrap_or_default();
+            if let Some(known) = known.filter(|known| known.outline.provenance == Provenance::BuiltIn) {
+                // The document says which of the later and opt-in versions this cluster has.
+                kind.versions.retain(|version| is_everywhere(&known.outline.id, version));
+            }
             kind.add_version(version);
             self.added.insert(kind.outline.id.clone(), Arc::new(kind));
         }
@@ -123,9 +98,13 @@ impl Schemas {
         self.all().map(LazyKind::get)
     }
 
-    /// Every kind without its versions, in no order.
+    /// Every kind without its versions, in no order. Built-in kinds that are only opt-in are left out: operators
+    /// use their names, such as Workload and PodGroup, far more often.
     pub fn outlines(&self) -> impl Iterator<Item = &KindSchema> {
-        self.all().map(|kind| &kind.outline)
+        let is_listed = |kind: &&LazyKind| {
+            kind.outline.provenance != Provenance::BuiltIn || kind.versions.iter().any(|version| version.outline.served)
+        };
+        self.all().filter(is_listed).map(|kind| &kind.outline)
     }
 
     /// Each kind and version that a cluster of this release serves, in no order. No schema is read for it.
@@ -170,6 +149,12 @@ impl Schemas {
     }
 }
 
+/// Whether a cluster of any known release serves this built-in version.
+fn is_everywhere(id: &GroupKind, version: &LazyVersion) -> bool {
+    let life = lifetime(&id.at(&version.outline.name).api_version(), &id.kind);
+    life.is_none_or(|life| !life.is_opt_in && life.introduced <= KubeVersion::OLDEST)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -191,6 +176,16 @@ mod tests {
         let scopes =
             ["Namespace", "Ingress.extensions", "Pod.example.com"].map(|id| schemas.scope(&GroupKind::parse(id)));
         assert_eq!(scopes, [Some(Scope::Cluster), Some(Scope::Namespaced), None]);
+    }
+
+    #[test]
+    fn later_kinds_have_their_scopes_and_are_served_from_their_release_on() {
+        let schemas = Schemas::default();
+        let bundle = Gvk::new("certificates.k8s.io/v1", "ClusterTrustBundle");
+        assert_eq!(schemas.scope(&bundle.group_kind()), Some(Scope::Cluster));
+        let is_served = |minor| schemas.served(KubeVersion { minor }).contains(&(bundle.clone(), Provenance::BuiltIn));
+        assert_eq!([36, 37].map(is_served), [false, true]);
+        assert!(schemas.outlines().all(|kind| kind.id.kind != "Workload"));
     }
 
     #[test]

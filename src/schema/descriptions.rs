@@ -1,15 +1,17 @@
-//! Descriptions of built-in types and their fields, from the table that the build script makes.
+//! Descriptions of built-in types and their fields, from `assets/schema/descriptions.gz`.
+//!
+//! The file is a run of `type NUL field NUL description NUL`. A type's own description has an empty field.
 
 use std::io::Read;
 use std::sync::LazyLock;
 
-use flate2::read::DeflateDecoder;
+use flate2::read::GzDecoder;
 use rustc_hash::FxHashMap;
 
 static TEXT: LazyLock<String> = LazyLock::new(|| {
-    let table: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptions.deflate"));
+    let table: &[u8] = include_bytes!("../../assets/schema/descriptions.gz");
     let mut text = String::new();
-    DeflateDecoder::new(table).read_to_string(&mut text).expect("the build script deflates UTF-8");
+    GzDecoder::new(table).read_to_string(&mut text).expect("the table is gzipped UTF-8");
     text
 });
 
@@ -35,6 +37,7 @@ mod tests {
     fn types_and_their_fields_are_described() {
         assert!(describe_type("io.k8s.api.apps.v1.Deployment").unwrap().starts_with("Deployment"));
         assert!(describe_field("io.k8s.api.core.v1.Container", "image").unwrap().contains("image"));
+        assert!(describe_field("io.k8s.api.core.v1.PodSpec", "schedulingGroup").unwrap().contains("group"));
         assert_eq!(describe_field("io.k8s.api.core.v1.Container", "picture"), None);
     }
 }

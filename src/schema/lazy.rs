@@ -66,9 +66,9 @@ impl LazyKind {
     pub fn get(&self) -> &Arc<KindSchema> {
         self.read.get_or_init(|| {
             let mut versions: Vec<_> = self.versions.iter().map(LazyVersion::read).collect();
-            // Only CRDs say which version is stored. For the rest, the last one is the fullest.
+            // Only CRDs say which version is stored. For the rest, the last one that is served is the fullest.
             if !versions.iter().any(|version| version.storage)
-                && let Some(last) = versions.last_mut()
+                && let Some(last) = versions.iter_mut().max_by_key(|version| version.served)
             {
                 last.storage = true;
             }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::KubeVersion;
-use super::builtin::rows;
+use super::table::rows;
+use crate::manifest::Gvk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lifetime {
@@ -24,10 +25,14 @@ impl Lifetime {
     pub fn is_removed_in(&self, release: KubeVersion) -> bool {
         self.removed.is_some_and(|removed| removed <= release)
     }
+
+    pub fn is_beta(&self) -> bool {
+        Gvk::new(self.api_version, "").version.contains("beta")
+    }
 }
 
 static BY_KIND: LazyLock<FxHashMap<&str, Vec<Lifetime>>> = LazyLock::new(|| {
-    let release = |minor: &str| minor.parse().ok().map(|minor| KubeVersion { minor });
+    let release = KubeVersion::of_minor;
     let mut by_kind = FxHashMap::<_, Vec<_>>::default();
     for [api_version, kinds, introduced, deprecated, removed, successor, opt_in] in
         rows(include_str!("../../assets/schema/lifetimes.txt"))
@@ -40,7 +45,9 @@ static BY_KIND: LazyLock<FxHashMap<&str, Vec<Lifetime>>> = LazyLock::new(|| {
             successor: Some(successor).filter(|&successor| successor != "-"),
             is_opt_in: !opt_in.is_empty(),
         };
-        kinds.split(',').for_each(|kind| by_kind.entry(kind).or_default().push(lifetime));
+        for kind in kinds.split(',') {
+            by_kind.entry(kind).or_default().push(lifetime);
+        }
     }
     by_kind
 });
@@ -58,18 +65,21 @@ pub fn lifetimes(kind: &str) -> &'static [Lifetime] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::manifest::Gvk;
     use crate::schema::Schemas;
 
     #[test]
-    fn the_lifetimes_agree_with_the_table_from_the_server() {
+    fn the_lifetimes_agree_with_the_tables_of_kinds() {
+        for [api_version, kind, _] in rows(include_str!("../../assets/schema/more-kinds.txt")) {
+            let life = lifetime(api_version, kind);
+            assert!(life.is_some_and(|life| life.is_opt_in || life.introduced > KubeVersion::OLDEST), "{kind}");
+        }
         let schemas = Schemas::default();
-        let is_served = |api_version: &str, kind: &str| schemas.schema(&Gvk::new(api_version, kind)).is_some();
+        let has_schema = |api_version: &str, kind: &str| schemas.schema(&Gvk::new(api_version, kind)).is_some();
         for (kind, lifetimes) in BY_KIND.iter() {
             for life in lifetimes {
-                let should_be_served = !life.is_opt_in && !life.is_removed_in(schemas.kube_version);
-                assert_eq!(is_served(life.api_version, kind), should_be_served, "{kind} {life:?}");
-                assert!(life.successor.is_none_or(|successor| is_served(successor, kind)), "{kind} {life:?}");
+                let needs_one = (!life.is_opt_in || life.is_beta()) && !life.is_removed_in(KubeVersion::OLDEST);
+                assert_eq!(has_schema(life.api_version, kind), needs_one, "{kind} {life:?}");
+                assert!(life.successor.is_none_or(|successor| has_schema(successor, kind)), "{kind} {life:?}");
             }
         }
     }

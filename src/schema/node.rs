@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
+use super::KubeVersion;
 use crate::yaml::{FieldPath, Node, Step};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +56,10 @@ pub struct Schema {
     /// The field by which `kubectl apply` merges this list.
     pub merge_key: Option<SmolStr>,
     pub constraints: Option<Box<Constraints>>,
+    /// The first release with this built-in field, unless its type has had it in all known releases.
+    pub introduced: Option<KubeVersion>,
+    /// The first release without this built-in field.
+    pub removed: Option<KubeVersion>,
 }
 
 /// What few schemas have, kept apart so that the rest stay small.

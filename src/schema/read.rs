@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{CelRule, Constraints, ListType, Schema, Type, object_meta};
+use super::{CelRule, Constraints, KubeVersion, ListType, Schema, Type, object_meta};
 use crate::source::limits::NESTING;
 use crate::yaml::Node;
 
@@ -112,6 +112,21 @@ impl Reader<'_> {
         schema
     }
 
+    fn field(&mut self, node: &Node) -> Arc<Schema> {
+        let mut schema = self.schema(node);
+        // A CRD's schema, which has no named types, cannot set these.
+        if self.written.is_empty() {
+            return schema;
+        }
+        let [introduced, removed] =
+            ["x-introduced", "x-removed"].map(|key| node.text_of(key)?.parse::<KubeVersion>().ok());
+        if introduced.or(removed).is_some() {
+            let schema = Arc::make_mut(&mut schema);
+            (schema.introduced, schema.removed) = (introduced, removed);
+        }
+        schema
+    }
+
     fn reference(&mut self, reference: &str, node: &Node) -> Arc<Schema> {
         let name = reference.rsplit('/').next().unwrap_or_default();
         let mut schema = self.named(name).unwrap_or_else(|| Arc::new(Schema::open()));
@@ -135,7 +150,7 @@ impl Reader<'_> {
                 "properties" => {
                     let fields = value.entries().iter();
                     schema.properties =
-                        fields.map(|field| (field.key.text.clone(), self.schema(&field.value))).collect();
+                        fields.map(|field| (field.key.text.clone(), self.field(&field.value))).collect();
                 }
                 "required" => schema.required = texts(Some(value)),
                 "items" => schema.items = Some(self.schema(value)),

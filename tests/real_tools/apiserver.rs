@@ -33,8 +33,14 @@ pub fn script(name: &str) -> PathBuf {
 }
 
 impl Processes {
-    fn run(&self, action: &str) -> bool {
-        Command::new(script("local-apiserver")).arg(action).arg(self.home.path()).status().unwrap().success()
+    fn run(&self, action: &str, flags: &[String]) -> bool {
+        Command::new(script("local-apiserver"))
+            .arg(action)
+            .arg(self.home.path())
+            .args(flags)
+            .status()
+            .unwrap()
+            .success()
     }
 
     fn kubectl(&self) -> Command {
@@ -47,14 +53,19 @@ impl Processes {
 
 impl Drop for Processes {
     fn drop(&mut self) {
-        self.run("stop");
+        self.run("stop", &[]);
     }
 }
 
 impl ApiServer {
     pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// `flags` are kube-apiserver's.
+    pub fn start_with(flags: &[String]) -> Self {
         let processes = Processes { home: TempDir::new().unwrap() };
-        assert!(processes.run("start"), "the API server did not start");
+        assert!(processes.run("start", flags), "the API server did not start");
         let mut command = processes.kubectl();
         let mut proxy = command.args(["proxy", "--port=0"]).stdout(Stdio::piped()).spawn().expect("kubectl on PATH");
         let mut greeting = String::new();

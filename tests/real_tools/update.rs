@@ -125,7 +125,11 @@ impl Bench {
 
     fn plan(&self, old: &Path, new: &Path) -> Named {
         let mut command = Command::new(crate::project::binary());
-        command.args(["plan", "-o", "json", "--crd"]).arg(&self.definition).arg("--from").args([old, new]);
+        command
+            .args(["plan", "--kube-version=1.34", "-o", "json", "--crd"])
+            .arg(&self.definition)
+            .arg("--from")
+            .args([old, new]);
         by_name(&serde_json::from_slice::<Value>(&command.output().unwrap().stdout).unwrap()["changes"], "/name")
     }
 }

@@ -17,7 +17,7 @@ fn validate(context: &Context<'_>, index: ObjectIndex) -> Vec<Finding> {
     let object = context.inventory.object(index);
     let of_object = validate_create(object, context.schemas);
     let hosted = context.inventory.sites(index).pods.iter().filter(|_| !is_built_in(object.group(), object.kind()));
-    let of_pods = hosted.flat_map(|pod| validate_hosted_pod(object, pod));
+    let of_pods = hosted.flat_map(|pod| validate_hosted_pod(object, pod, context.schemas));
     let of_pods: Vec<_> = of_pods.filter(|warning| of_object.iter().all(|known| known.path != warning.path)).collect();
     of_object.into_iter().chain(of_pods).collect()
 }

@@ -29,7 +29,7 @@ pub fn destination(object: &Object, to: Option<&str>, schemas: &Schemas) -> Opti
 
 fn successor(object: &Object, schemas: &Schemas) -> Option<SmolStr> {
     if let Some(life) = lifetime(object.api_version(), object.kind()) {
-        return life.successor.filter(|_| life.is_removed_in(schemas.kube_version)).map(SmolStr::from);
+        return life.successor.filter(|_| life.is_removed_in(schemas.oldest_release())).map(SmolStr::from);
     }
     // For a custom resource, removed means listed and no longer served.
     let (gvk, kind) = (object.gvk(), schemas.kind(&object.group_kind())?);
@@ -41,7 +41,7 @@ fn successor(object: &Object, schemas: &Schemas) -> Option<SmolStr> {
 /// A warning for an object on a removed version that has nowhere to move to.
 pub fn dead_end(object: &Object, schemas: &Schemas) -> Option<Finding> {
     let life = lifetime(object.api_version(), object.kind())?;
-    (life.is_removed_in(schemas.kube_version) && life.successor.is_none()).then(|| {
+    (life.is_removed_in(schemas.oldest_release()) && life.successor.is_none()).then(|| {
         let message = format!("{} was removed and has no successor, so it is left as it is", object.gvk());
         object.finding(Code::RemovedApi, &FieldPath::of_keys(&["apiVersion"]), message).with_severity(Severity::Warning)
     })

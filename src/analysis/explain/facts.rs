@@ -22,6 +22,8 @@ impl Field {
         let is_zero = |value: &Node| matches!(value.text(), Some("" | "0")) || *value == Node::empty_map();
         let default = self.schema.default.as_ref().filter(|value| !(self.is_built_in() && is_zero(value)));
         facts.add("default", default.map(inline));
+        facts.add("since", self.schema.introduced.map(|release| format!("Kubernetes {release}")));
+        facts.add("removed", self.schema.removed.map(|release| format!("in Kubernetes {release}")));
         facts.of(&self.schema);
         if self.levels() > 0 {
             facts.of(self.element());

@@ -147,6 +147,20 @@ fn a_suspended_job_may_change_its_scheduling_but_not_lose_its_generated_labels()
 }
 
 #[test]
+fn a_suspended_job_may_change_its_resources_from_1_36_on() {
+    let old = JOB.replace("backoffLimit: 1", "suspend: true");
+    let new = old.replace("name: task,", "name: task, resources: {requests: {cpu: 1}},");
+    let action = |release: &str| plan(&objects(&old), &objects(&new), &Schemas::new(release.parse().ok()))[0].action;
+    assert_eq!(["1.35", "1.36"].map(action), [Action::Replace, Action::Update]);
+}
+
+#[test]
+fn a_field_that_a_possible_release_keeps_is_a_change() {
+    let old = DEPLOYMENT.replace("{containers:", "{volumes: [{name: a, image: {reference: 'model:1'}}], containers:");
+    assert_eq!(edited(&old, "model:1", "model:2").action, Action::Update);
+}
+
+#[test]
 fn a_headless_service_that_gains_a_selector_must_give_up_its_second_family() {
     let service = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {clusterIP: None}}";
     assert_eq!(forced_by(&edited(service, "None", "None, selector: {a: b}")), ["spec.ipFamilyPolicy"]);

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::computed;
 use super::spelling::{Rounding, respell};
 use crate::cluster::edit::{Edit, embedded, is_empty_map};
-use crate::schema::{KubeVersion, Schema, Type};
+use crate::schema::{KubeVersion, Schema, Type, is_gated_off};
 use crate::yaml::{Entry, Node};
 
 struct Table {
@@ -54,8 +54,8 @@ fn normalize_structure(node: &mut Node, schema: &Schema, release: KubeVersion) {
     let lists = |list: &str, key: &str| {
         rules.is_some_and(|rules| rules.items_at(&[list]).iter().any(|name| name.text() == Some(key)))
     };
-    // A later release may have turned the gate on.
-    let is_gated = |key: &str| release <= KubeVersion::default() && lists("gated", key);
+    let owner = type_name(schema);
+    let is_gated = |key: &str| is_gated_off(owner, key, release);
     let is_dropped = |Entry { key, value }: &Entry| {
         let Some(field) = schema.properties.get(&key.text) else { return false };
         value.is_null() || is_gated(&key.text) || (is_zero(&key.text, value, field) && !lists("keepEmpty", &key.text))
@@ -132,7 +132,7 @@ mod tests {
         }
         for (name, rules) in &TABLE.types {
             let filled = rules.get("fill").map_or(&[][..], Node::entries).iter().map(|entry| entry.key.text.as_str());
-            let listed = rules.items_at(&["keepEmpty"]).iter().chain(rules.items_at(&["gated"]));
+            let listed = rules.items_at(&["keepEmpty"]).iter();
             for field in filled.chain(listed.filter_map(Node::text)) {
                 let exists = types[name.as_str()].iter().any(|schema| schema.properties.contains_key(field));
                 assert!(exists, "{name}.{field}");

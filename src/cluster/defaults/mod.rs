@@ -49,7 +49,8 @@ pub(super) fn defaulted(root: &Node, schemas: &Schemas) -> Node {
         root.take(&["status"]);
     }
     if is_built_in {
-        built_in::normalize(&mut root, &version.schema, schemas.kube_version);
+        // A field that any possible release keeps must show in a plan.
+        built_in::normalize(&mut root, &version.schema, schemas.newest_release());
     } else {
         root = with_schema_defaults(&root, &version.schema);
     }

@@ -3,6 +3,7 @@
 use super::transition::Transition;
 use crate::cluster::edit::Edit;
 use crate::manifest::Selector;
+use crate::schema::Gate;
 use crate::yaml::Node;
 
 /// Stands for the Job's UID, which a manifest cannot know.
@@ -35,7 +36,11 @@ pub(super) fn judge(update: &mut Transition<'_>) {
     let has_started = update.status.value(&["startTime"]).is_some();
     if update.old.is_true(&["spec", "suspend"]) && !has_started {
         let reason = "a suspended Job's template can change only in its labels, annotations and scheduling";
-        update.freeze_except(&["spec", "template"], &SCHEDULING, reason);
+        let mut free = SCHEDULING.to_vec();
+        if Gate::MUTABLE_RESOURCES_FOR_SUSPENDED_JOBS.is_on(update.release) {
+            free.extend(["spec.containers[*].resources", "spec.initContainers[*].resources"]);
+        }
+        update.freeze_except(&["spec", "template"], &free, reason);
         let labels = ["spec", "template", "metadata", "labels"];
         let selector = update.old.value(&["spec", "selector"]).and_then(Selector::of_label_selector);
         if selector.is_some_and(|selector| !selector.matches(update.new.value(&labels))) {

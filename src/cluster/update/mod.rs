@@ -103,7 +103,14 @@ pub fn apply(old: &Object, new: &Object, errors: &[Finding], schemas: &Schemas) 
     let null = Node::null();
     let status = old.root().get("status").unwrap_or(&null);
     let after = through_storage(sent.clone(), schemas);
-    let mut update = Transition { old: &before, new: &after, status, schema, refusals: Vec::new() };
+    let mut update = Transition {
+        old: &before,
+        new: &after,
+        status,
+        schema,
+        release: schemas.oldest_release(),
+        refusals: Vec::new(),
+    };
     rules::judge(&gvk.group, &gvk.kind, &mut update);
     let mut refusals = update.refusals;
     let sent = Object::written(sent);

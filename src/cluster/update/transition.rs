@@ -2,7 +2,7 @@
 
 use crate::cluster::Quantity;
 use crate::cluster::edit::Edit;
-use crate::schema::{Schema, Type};
+use crate::schema::{KubeVersion, Schema, Type};
 use crate::source::Finding;
 use crate::yaml::{FieldPath, Node, differences};
 
@@ -26,6 +26,7 @@ pub(super) struct Transition<'a> {
     /// The live object's, or null when the baseline is a manifest.
     pub status: &'a Node,
     pub schema: Option<&'a Schema>,
+    pub release: KubeVersion,
     pub refusals: Vec<Refusal>,
 }
 

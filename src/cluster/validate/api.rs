@@ -12,15 +12,21 @@ pub const OPENAPI_HINT: &str = "pass the cluster's own schema with `--openapi FI
 pub fn resolve<'a>(
     object: &Object,
     schemas: &'a Schemas,
+    release: KubeVersion,
     findings: &mut Vec<Finding>,
 ) -> Option<(&'a KindSchema, &'a VersionSchema)> {
     let gvk = object.gvk();
     let kind = schemas.kind(&gvk.group_kind()).map(AsRef::as_ref);
-    let served = kind.and_then(|kind| Some((kind, kind.version(&gvk.version).filter(|version| version.served)?)));
-    let release = schemas.kube_version;
+    let served = kind.and_then(|kind| {
+        // Whether an opt-in version counts is decided below, by its lifetime.
+        let is_built_in = kind.provenance == Provenance::BuiltIn;
+        Some((kind, kind.version(&gvk.version).filter(|version| version.served || is_built_in)?))
+    });
     let is_from_cluster = served.is_some_and(|(kind, _)| kind.provenance != Provenance::BuiltIn);
     let life = lifetime(object.api_version(), object.kind());
-    if let Some(refusal) = life.filter(|_| !is_from_cluster).and_then(|life| unavailable(object, life, release)) {
+    if let Some(refusal) =
+        life.filter(|_| !is_from_cluster).and_then(|life| unavailable(object, life, release, schemas))
+    {
         findings.push(refusal);
         return None;
     }
@@ -33,7 +39,7 @@ pub fn resolve<'a>(
             findings.push(at(object, "apiVersion", Code::NoSchema, message).with_help(OPENAPI_HINT));
         }
         (None, Some(kind)) => findings.push(unknown_version(object, kind, release)),
-        (None, None) => findings.push(unknown_kind(object, schemas)),
+        (None, None) => findings.push(unknown_kind(object, schemas, release)),
     }
     served
 }
@@ -42,20 +48,24 @@ fn at(object: &Object, key: &str, code: Code, message: String) -> Finding {
     object.finding(code, &FieldPath::of_keys(&[key]), message)
 }
 
-fn unavailable(object: &Object, life: &Lifetime, release: KubeVersion) -> Option<Finding> {
+fn unavailable(object: &Object, life: &Lifetime, release: KubeVersion, schemas: &Schemas) -> Option<Finding> {
     let gvk = object.gvk();
     let unknown = |message| at(object, "apiVersion", Code::UnknownApi, message);
     if let Some(removed) = life.removed.filter(|_| life.is_removed_in(release)) {
         let finding = at(object, "apiVersion", Code::RemovedApi, format!("{gvk} was removed in Kubernetes {removed}"));
         return Some(match life.successor {
             Some(_) => with_successor(finding, object, life, release),
+            None if life.is_opt_in && schemas.kind(&gvk.group_kind()).is_some() => finding,
             None => finding.with_help("nothing took its place under this name"),
         });
     }
-    if release < life.introduced {
+    let is_named = schemas.kube_version.is_some();
+    // A cluster that we know nothing about may well have a beta API turned on.
+    let is_off = life.is_opt_in && (is_named || !life.is_beta());
+    if release < life.introduced && (is_named || !is_off) {
         return Some(unknown(format!("{gvk} came with Kubernetes {}, and the cluster is {release}", life.introduced)));
     }
-    life.is_opt_in.then(|| {
+    is_off.then(|| {
         unknown(format!("{gvk} is not served unless the cluster turns it on"))
             .with_help(format!("if yours does, {OPENAPI_HINT}"))
     })
@@ -105,7 +115,7 @@ fn unknown_version(object: &Object, kind: &KindSchema, release: KubeVersion) -> 
     }
 }
 
-fn unknown_kind(object: &Object, schemas: &Schemas) -> Finding {
+fn unknown_kind(object: &Object, schemas: &Schemas, release: KubeVersion) -> Finding {
     let (group, name) = (object.group(), object.kind());
     let in_group = || schemas.outlines().filter(|kind| kind.id.group == group);
     // A CRD's group has a dot. Those of Kubernetes' own groups that have one hold no CRD of anyone else's.
@@ -132,12 +142,12 @@ fn unknown_kind(object: &Object, schemas: &Schemas) -> Finding {
         }
         None => at(object, "kind", Code::UnknownApi, message),
     };
-    in_doubt_if_newer(finding, schemas.kube_version)
+    in_doubt_if_newer(finding, release)
 }
 
 /// What our table lacks may well exist in a later release.
 pub fn in_doubt_if_newer(finding: Finding, release: KubeVersion) -> Finding {
-    let table = KubeVersion::default();
+    let table = KubeVersion::NEWEST;
     let severity = if release > table { Severity::Warning } else { finding.severity };
     let help =
         finding.help.clone().unwrap_or_else(|| format!("if it is newer than Kubernetes {table}, {OPENAPI_HINT}"));

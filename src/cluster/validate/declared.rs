@@ -3,7 +3,7 @@
 //! The server validates with code of its own, which does not always bear its OpenAPI out. The exceptions are here.
 
 use super::field::Field;
-use crate::schema::{Schema, Type};
+use crate::schema::{Schema, Type, is_gated_off};
 use crate::yaml::Node;
 
 /// Declared as required, yet the server takes their absence, or a rule of ours words it better.
@@ -28,18 +28,15 @@ fn may_be_absent(r#type: &str, key: &str) -> bool {
     )
 }
 
-/// Dropped before validation: what the server sets itself or cannot use, and what is behind a gate that is off.
+/// Dropped before validation: what the server sets itself or cannot use.
 fn is_dropped(r#type: &str, key: &str) -> bool {
     key == "status" && r#type != "PodFailurePolicyOnPodConditionsPattern"
-        || matches!(
-            (r#type, key),
-            ("Lifecycle", "stopSignal")
-                | ("PersistentVolumeClaimSpec", "dataSource")
-                | ("Container", "restartPolicyRules")
-                | ("EnvVarSource", "fileKeyRef")
-                | ("VolumeProjection", "clusterTrustBundle" | "podCertificate")
-                | ("ObjectMeta", "managedFields")
-        )
+        || matches!((r#type, key), ("PersistentVolumeClaimSpec", "dataSource") | ("ObjectMeta", "managedFields"))
+}
+
+/// Enums are those of the oldest known release. These values came later, before their field's gate was on.
+fn is_later_value(r#type: &str, key: &str, value: &str) -> bool {
+    matches!((r#type, key, value), ("DeviceTaint" | "DeviceToleration", "effect", "None"))
 }
 
 /// Enums that Go holds by pointer, so that an empty string is a wrong value and not a wish for the default.
@@ -74,8 +71,9 @@ pub fn check(field: Field<'_>, schema: &Schema) {
             field.step(key.clone()).required();
         }
     }
-    for (key, child) in field.entries().filter(|(key, child)| child.is_set() && !is_dropped(r#type, key)) {
-        if let Some(known) = schema.field(key) {
+    let is_kept = |key: &str| !is_dropped(r#type, key) && !is_gated_off(r#type, key, field.verdict.release);
+    for (key, child) in field.entries().filter(|(key, child)| child.is_set() && is_kept(key)) {
+        if let Some(known) = schema.field(key).filter(|_| !is_later_value(r#type, key, child.str())) {
             allowed_value(child, known, !known.allowed_values.is_empty() && refuses_empty(r#type, key));
             check(child, known);
         }

@@ -84,6 +84,7 @@ impl<'a> Decoder<'a> {
                 (same, _) => same,
             };
             match schema.field(key) {
+                Some(known) if unknown::report_if_of_another_release(field, known) => {}
                 Some(known) => Self { decoding, ..self }.decode(field, known),
                 None if schema.preserves_unknown_fields || self.decoding == Decoding::Lenient => {}
                 None => unknown::report(map, key, schema, self.root),

@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 use super::verdict::{Fault, Flaw, Problem, Trail, Verdict};
 use crate::cluster::Quantity;
 use crate::manifest::syntax::{PORT_NAME, Syntax};
+use crate::schema::Gate;
 use crate::source::{Fix, nearest};
 use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Style};
 
@@ -128,6 +129,15 @@ impl<'a> Field<'a> {
 
     pub fn contains(self, text: &str) -> bool {
         self.written.is_some_and(|node| node.items().iter().any(|item| item.as_str() == Some(text)))
+    }
+
+    pub fn has_gate(self, gate: Gate) -> bool {
+        gate.is_on(self.verdict.release)
+    }
+
+    /// The field under `key`, if it is set and the server does not drop it.
+    pub fn find_gated(self, key: &'static str, gate: Gate) -> Option<Self> {
+        self.find(key).filter(|_| self.has_gate(gate))
     }
 
     /// For numbers where zero stands for not set.

@@ -2,18 +2,23 @@
 
 use super::decode::Decoder;
 use super::field::Field;
+use super::releases::{Objections, most_lenient};
 use super::verdict::{Fault, Flaw, Verdict};
 use super::{declared, report, rules, unfinished};
 use crate::discover::PodSite;
 use crate::manifest::Object;
-use crate::schema::builtin_type;
+use crate::schema::{KubeVersion, Schemas, builtin_type};
 use crate::source::{Finding, Severity};
 use crate::yaml::Node;
 
 /// Warnings only, since a controller may change a template before it uses it.
-pub fn validate_hosted_pod(object: &Object, pod: &PodSite) -> Vec<Finding> {
+pub fn validate_hosted_pod(object: &Object, pod: &PodSite, schemas: &Schemas) -> Vec<Finding> {
+    most_lenient(schemas, |release| validate_in(release, object, pod))
+}
+
+fn validate_in(release: KubeVersion, object: &Object, pod: &PodSite) -> (Vec<Finding>, Objections) {
     let schema = builtin_type("io.k8s.api.core.v1.PodSpec").expect("the table has PodSpec");
-    let verdict = Verdict::default();
+    let verdict = Verdict::new(release);
     let root = Field::root(&verdict, object.root());
     let spec = root.at(&pod.spec);
     Decoder::native(&schema).decode(spec, &schema);
@@ -30,6 +35,7 @@ pub fn validate_hosted_pod(object: &Object, pod: &PodSite) -> Vec<Finding> {
             // A mapping in the place of a list is a controller's own dialect; a number for a string is a slip.
             Flaw::WrongType => is_whole || value.is_some_and(|value| value.as_scalar().is_some()),
             Flaw::UnknownField => is_whole && fault.fix.is_some(),
+            Flaw::OtherRelease => is_whole,
             Flaw::Missing => is_whole && value.is_some(),
             Flaw::Unchecked => false,
         };
@@ -42,7 +48,10 @@ pub fn validate_hosted_pod(object: &Object, pod: &PodSite) -> Vec<Finding> {
             .get_or_insert_with(|| format!("the {} may be accepted, but not a pod made from it", object.kind()));
         finding
     };
-    verdict.into_faults().into_iter().filter(is_sure).map(warn).collect()
+    let faults: Vec<_> = verdict.into_faults().into_iter().filter(is_sure).collect();
+    let lacks_api = faults.iter().any(|fault| fault.flaw == Flaw::OtherRelease);
+    let objections = Objections { lacks_api, faults: faults.len() };
+    (faults.into_iter().map(warn).collect(), objections)
 }
 
 /// Whether the template looks like a Deployment's, and not like a part that a controller completes.

@@ -14,6 +14,7 @@ mod hosted_pods;
 mod memo;
 mod pattern;
 mod published;
+mod releases;
 mod report;
 mod rules;
 #[cfg(test)]
@@ -25,23 +26,34 @@ mod verdict;
 use decode::{Decoder, Decoding};
 use field::Field;
 pub use hosted_pods::validate_hosted_pod;
+use releases::{Objections, most_lenient};
 pub(super) use rules::VOLUME_SETTINGS;
 use verdict::{Fault, Flaw, MOST_FAULTS, Verdict};
 
 use super::schema_defaults::{try_schema_defaults, with_schema_defaults};
 use crate::manifest::Object;
-use crate::schema::{Conversion, KindSchema, Provenance, Schema, Schemas, VersionSchema};
+use crate::schema::{Conversion, KindSchema, KubeVersion, Provenance, Schema, Schemas, VersionSchema};
 use crate::source::{Code, Finding, limits};
 use crate::yaml::{FieldPath, Node};
 
 /// The server refuses the object if any of the findings is an error.
+///
+/// When no release is named, the findings are those of the known release that objects least.
 pub fn validate_create(object: &Object, schemas: &Schemas) -> Vec<Finding> {
     if let Some(encrypted) = unfinished::encrypted(object) {
         return vec![encrypted];
     }
+    // Custom resources are judged alike in every release.
+    if schemas.kind(&object.group_kind()).is_some_and(|kind| kind.conversion != Conversion::BuiltIn) {
+        return validate_in(schemas.oldest_release(), object, schemas).0;
+    }
+    most_lenient(schemas, |release| validate_in(release, object, schemas))
+}
+
+fn validate_in(release: KubeVersion, object: &Object, schemas: &Schemas) -> (Vec<Finding>, Objections) {
     let mut findings = Vec::new();
-    let resolved = api::resolve(object, schemas, &mut findings);
-    let verdict = Verdict::default();
+    let resolved = api::resolve(object, schemas, release, &mut findings);
+    let verdict = Verdict::new(release);
     match resolved {
         Some((kind, version)) if kind.conversion == Conversion::BuiltIn => built_in(&verdict, object, kind, version),
         Some((kind, version)) => match try_schema_defaults(object.root(), &version.schema) {
@@ -61,20 +73,25 @@ pub fn validate_create(object: &Object, schemas: &Schemas) -> Vec<Finding> {
         let message = format!("checking this object stopped after {MOST_FAULTS} faults");
         findings.push(object.finding(Code::NotChecked, &FieldPath::ROOT, message));
     }
+    let lacks_kind = resolved.is_none() && findings.iter().any(Finding::is_error);
+    let lacks_api = lacks_kind || verdict.has(|flaw| flaw == Flaw::OtherRelease);
     let mut faults = verdict.into_faults();
     findings.extend(unfinished::set_aside_variables(object, &mut faults));
     findings.extend(unfinished::exported(object));
-    let is_from_table = resolved.is_some_and(|(kind, _)| kind.provenance == Provenance::BuiltIn);
-    findings.extend(faults.into_iter().map(|fault: Fault| match fault.flaw {
-        Flaw::UnknownField if is_from_table => {
-            api::in_doubt_if_newer(report::finding(object, fault), schemas.kube_version)
+    let from_table = resolved.filter(|(kind, _)| kind.provenance == Provenance::BuiltIn);
+    findings.extend(faults.into_iter().map(|fault: Fault| match from_table {
+        Some((_, version)) if fault.flaw == Flaw::UnknownField => {
+            let is_slip = fault.fix.is_some() || unknown::is_near_miss(&fault.path, &version.schema);
+            let finding = report::finding(object, fault);
+            if is_slip { finding } else { api::in_doubt_if_newer(finding, release) }
         }
         _ => report::finding(object, fault),
     }));
     if let Some(kind) = resolved.is_none().then(|| schemas.published(&object.gvk())).flatten() {
         published::check(object, kind, &mut findings);
     }
-    findings
+    let faults = findings.iter().filter(|finding| finding.is_error()).count();
+    (findings, Objections { lacks_api, faults })
 }
 
 /// The CEL rules of `schema` that compare the new object with the `old` one.

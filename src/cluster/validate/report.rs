@@ -23,7 +23,7 @@ pub fn finding(object: &Object, fault: Fault) -> Finding {
         fix: fix.filter(|_| !is_secret || flaw == Flaw::UnknownField),
         ..object.finding(code, &path, message)
     };
-    if matches!(flaw, Flaw::UnknownField | Flaw::InvalidKey) {
+    if matches!(flaw, Flaw::UnknownField | Flaw::OtherRelease | Flaw::InvalidKey) {
         finding.span = object.root().locate_key(&path).or(finding.span);
     }
     finding

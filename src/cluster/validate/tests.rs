@@ -61,6 +61,7 @@ fn the_seeds_that_a_real_server_accepts_are_valid() {
         include_str!("../../../tests/real_tools/seeds/workloads.yaml"),
         include_str!("../../../tests/real_tools/seeds/network.yaml"),
         include_str!("../../../tests/real_tools/seeds/cluster.yaml"),
+        include_str!("../../../tests/real_tools/seeds/later.yaml"),
     ];
     let seeds: Vec<_> = seeds.into_iter().flat_map(objects).collect();
     let schemas = schemas_with(&seeds[0]);
@@ -69,8 +70,9 @@ fn the_seeds_that_a_real_server_accepts_are_valid() {
 
 #[test]
 fn each_recorded_refusal_is_found_at_its_field() {
+    let oldest = Schemas::new(Some(KubeVersion::OLDEST));
     for case in node(include_str!("refusals.yaml")).items() {
-        let found = validate_create(&Object::written(case.get("object").unwrap().clone()), &Schemas::default());
+        let found = validate_create(&Object::written(case.get("object").unwrap().clone()), &oldest);
         assert!(found.iter().all(Finding::is_error), "{found:#?}");
         let mut expected: Vec<_> = case.get("at").unwrap().items().iter().filter_map(Node::text).collect();
         let mut found = paths(found);
@@ -107,7 +109,7 @@ fn versions_are_judged_for_the_release_asked_for() {
     let verdict = |api_version: &str, release: &str| {
         let budget =
             object(&format!("{{apiVersion: {api_version}, kind: PodDisruptionBudget, metadata: {{name: a}}}}"));
-        let found = validate_create(&budget, &Schemas::new(release.parse().unwrap()));
+        let found = validate_create(&budget, &Schemas::new(release.parse().ok()));
         found.into_iter().next().map(|finding| (finding.code, finding.fix))
     };
     let convert = Some(Fix::Convert { to: "policy/v1".into() });
@@ -117,6 +119,113 @@ fn versions_are_judged_for_the_release_asked_for() {
     assert_eq!(verdict("policy/v2", "1.34"), Some((Code::UnknownApi, None)));
     assert_eq!(verdict("policy.example.com/v1", "1.34"), Some((Code::NoSchema, None)));
     assert_eq!(verdict("policy/v1", "1.34"), None);
+}
+
+/// Whether the object is refused with no release named, and then by 1.34, 1.35, 1.36, 1.37 and 1.45: `x` for refused.
+fn refused_by(text: &str) -> String {
+    let releases = [None, Some(34), Some(35), Some(36), Some(37), Some(45)];
+    let schemas = releases.map(|minor| Schemas::new(minor.map(|minor| KubeVersion { minor })));
+    let is_refused = |schemas| validate_create(&object(text), schemas).iter().any(Finding::is_error);
+    schemas.iter().map(|schemas| if is_refused(schemas) { 'x' } else { '.' }).collect()
+}
+
+fn named(api_version: &str, kind: &str, name: &str, spec: &str) -> String {
+    format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}")
+}
+
+fn pod_with(spec: &str) -> String {
+    named("v1", "Pod", "a", &format!("containers: [{{name: a, image: a}}], {spec}"))
+}
+
+#[test]
+fn a_kind_is_valid_in_the_releases_that_serve_it() {
+    let binding = |version: &str, spec: &str| {
+        named(&format!("admissionregistration.k8s.io/{version}"), "MutatingAdmissionPolicyBinding", "a", spec)
+    };
+    assert_eq!(refused_by(&binding("v1", "policyName: a")), ".xx...");
+    assert_eq!(refused_by(&binding("v1beta1", "policyName: a")), ".xxxxx");
+    assert_eq!(refused_by(&binding("v1alpha1", "policyName: a")), "xxxxxx");
+    for version in ["v1", "v1beta1"] {
+        assert_eq!(only(&binding(version, "policyNmae: a")).help.unwrap(), "did you mean `policyName`?");
+    }
+    let group = named("scheduling.k8s.io/v1alpha3", "PodGroup", "a", "");
+    assert!(only(&group).message.ends_with("is not served unless the cluster turns it on"));
+}
+
+#[test]
+fn a_field_is_valid_in_the_releases_that_have_it() {
+    assert_eq!(refused_by(&pod_with("workloadRef: {name: a, podGroup: b}")), ".x.xxx");
+    assert_eq!(refused_by(&pod_with("volumes: [{name: a, emptyDir: {mode: 448}}]")), ".xxx..");
+    let mistyped = only(&pod_with("volumes: [{name: a, emptyDir: {mode: high}}]"));
+    assert_eq!(mistyped.message, "`mode` is a string, but must be a whole number");
+    let of_no_one_release = pod_with("workloadRef: {name: a, podGroup: b}, schedulingGroup: {podGroupName: a}");
+    assert_eq!(refused_by(&of_no_one_release), "xxxxxx");
+    let early = validate_create(&object(&pod_with("schedulingGroup: {}")), &Schemas::new("1.35".parse().ok()));
+    assert_eq!(early[0].message, "`schedulingGroup` is not a field before Kubernetes 1.36");
+}
+
+#[test]
+fn past_the_known_releases_only_a_near_miss_is_an_error() {
+    assert_eq!(refused_by(&pod("readinesProbe: {}")), "xxxxxx");
+    assert_eq!(refused_by(&pod("imagee: b")), "xxxxxx");
+    assert_eq!(refused_by(&pod("warpDrive: true")), "xxxxx.");
+}
+
+#[test]
+fn a_rule_changes_with_the_release_that_turns_its_gate_on() {
+    let peer = |cidr: &str| {
+        let spec = format!("ingress: [{{from: [{{ipBlock: {{cidr: '{cidr}'}}}}]}}]");
+        named("networking.k8s.io/v1", "NetworkPolicy", "a", &spec)
+    };
+    let scaler = |more: &str| {
+        let spec =
+            format!("maxReplicas: 2, scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: a}}, {more}");
+        named("autoscaling/v2", "HorizontalPodAutoscaler", "a", &spec)
+    };
+    let external = "metrics: [{type: External, external: {metric: {name: a}, target: {type: Value, value: 1}}}]";
+    let projected = |source: &str| pod_with(&format!("volumes: [{{name: a, projected: {{sources: [{source}]}}}}]"));
+    let from_file = "volumes: [{name: v}], initContainers: [{name: b, image: b,
+        env: [{name: A, valueFrom: {fileKeyRef: {volumeName: v, path: p, key: K}}}]}]";
+    let restart_all = "restartPolicy: Never,
+        restartPolicyRules: [{action: RestartAllContainers, exitCodes: {operator: In, values: [1]}}]";
+    let rolling = "updateStrategy: {rollingUpdate: {maxUnavailable: 0}}, selector: {matchLabels: {a: b}},
+        template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}";
+    let cases = [
+        (named("v1", "Service", "1st", "ports: [{port: 80}]"), ".xx..."),
+        (peer("10.1.2.3/8"), "...xxx"),
+        (peer("010.0.0.0/8"), "...xxx"),
+        (peer("::ffff:1.2.3.0/120"), "...xxx"),
+        (peer("2001:DB8::/32"), "......"),
+        (scaler(&format!("minReplicas: 0, {external}")), ".xxx.."),
+        (scaler("minReplicas: 0"), "xxxxxx"),
+        (scaler("behavior: {scaleUp: {tolerance: -1}}"), "..xxxx"),
+        (pod_with(from_file), ".x...."),
+        (pod(restart_all), "..x..."),
+        (pod_with("hostnameOverride: A"), "..xxxx"),
+        (pod_with("volumes: [{name: a, image: {}}]"), "..xxxx"),
+        (projected("{clusterTrustBundle: {path: a}}"), "....xx"),
+        (projected("{podCertificate: {signerName: a.io/b, keyType: DSA, keyPath: a}}"), "....xx"),
+        (named("apps/v1", "StatefulSet", "a", rolling), "....xx"),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(refused_by(&text), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_message_expression_is_held_to_the_cost_budget() {
+    let is_refused = |message: &str| {
+        let schema = format!(
+            "{{type: object, x-kubernetes-validations: [{{rule: 'true', messageExpression: {message:?}}}], properties: {{
+              size: {{type: integer}}, text: {{type: string}}, all: {{type: array, items: {{type: string}}}},
+              few: {{type: array, maxItems: 5, items: {{type: string, maxLength: 5}}}}}}}}"
+        );
+        findings(&crd(&schema)).iter().any(|finding| finding.is_error() && finding.message.contains("cost too much"))
+    };
+    let over = ["'a' + string(self.size)", "'a' + '%d'.format([self.size])", "self.all.join(',')"];
+    assert_eq!(over.map(is_refused), [true; 3]);
+    let within = ["string(self.size)", "'a %d'.format([self.size])", "'a' + self.text", "'a' + self.few.join(',')"];
+    assert_eq!(within.map(is_refused), [false; 4]);
 }
 
 #[test]

@@ -41,6 +41,24 @@ pub fn report(map: Field<'_>, key: &str, schema: &Schema, root: &Schema) {
     map.verdict.add(fault);
 }
 
+/// Returns whether the release at hand lacks the field.
+pub fn report_if_of_another_release(field: Field<'_>, schema: &Schema) -> bool {
+    let release = field.verdict.release;
+    let problem = match (schema.introduced, schema.removed) {
+        (Some(first), _) if release < first => format!("is not a field before Kubernetes {first}"),
+        (_, Some(removed)) if removed <= release => format!("was removed in Kubernetes {removed}"),
+        _ => return false,
+    };
+    field.say(Flaw::OtherRelease, problem);
+    true
+}
+
+/// Whether the unknown field at `path` is spelt nearly like one that its mapping takes.
+pub fn is_near_miss(path: &FieldPath, root: &Schema) -> bool {
+    let (key, holder) = (path.steps().last().and_then(Step::as_key), path.parent().and_then(|parent| root.at(&parent)));
+    key.zip(holder).is_some_and(|(key, holder)| nearest(key, holder.properties.keys().map(|it| it.as_str())).is_some())
+}
+
 /// A type that is little but a holder of maps, as a selector is of `matchLabels`, often gets their entries itself.
 fn maps_that_take<'a>(value: &Node, holder: &'a Schema) -> Vec<&'a str> {
     let takes_it = |map: &Schema| map.additional_properties.as_ref().is_some_and(|entry| has_type(value, entry.r#type));

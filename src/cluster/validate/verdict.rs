@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
+use crate::schema::KubeVersion;
 use crate::source::Fix;
 use crate::yaml::{FieldPath, Step};
 
@@ -13,6 +14,8 @@ pub const MOST_FAULTS: usize = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     UnknownField,
+    /// A field that only earlier or later releases have.
+    OtherRelease,
     /// The server cannot read the value as the type that it must have.
     WrongType,
     /// Something that the field needs is not there, be it in the field or elsewhere in the object.
@@ -46,6 +49,8 @@ pub struct Trail(Option<usize>);
 
 #[derive(Default)]
 pub struct Verdict {
+    /// The release whose fields and rules apply.
+    pub release: KubeVersion,
     steps: RefCell<Vec<(Trail, Step)>>,
     faults: RefCell<Vec<Fault>>,
     /// Fields about which enough is said, with all below them.
@@ -67,6 +72,10 @@ impl Fault {
 }
 
 impl Verdict {
+    pub fn new(release: KubeVersion) -> Self {
+        Self { release, ..Self::default() }
+    }
+
     pub fn extend(&self, trail: Trail, step: Step) -> Trail {
         let mut steps = self.steps.borrow_mut();
         steps.push((trail, step));
@@ -87,7 +96,7 @@ impl Verdict {
         if self.is_full() || std::iter::successors(Some(fault.path.clone()), FieldPath::parent).any(|at| settled(&at)) {
             return;
         }
-        if matches!(fault.flaw, Flaw::UnknownField | Flaw::WrongType | Flaw::Missing) {
+        if matches!(fault.flaw, Flaw::UnknownField | Flaw::OtherRelease | Flaw::WrongType | Flaw::Missing) {
             self.settled.borrow_mut().insert(fault.path.clone());
         }
         // A mapping that "needs `a` or `b`" is excused by a misspelt `a`.

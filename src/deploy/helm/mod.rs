@@ -89,7 +89,7 @@ fn render(release: &Release, request: &BuildRequest<'_>) -> Build {
     if release.api_versions.is_empty() {
         let schemas = &request.discovery.schemas;
         // The CRDs that discovery knows differ from one build to the next, and may be another environment's.
-        let served = schemas.served(request.kube_version.unwrap_or(schemas.kube_version)).into_iter();
+        let served = schemas.served(request.kube_version.unwrap_or(schemas.oldest_release())).into_iter();
         let built_in = served.filter(|(_, from)| !matches!(from, Provenance::Crd(_))).map(|(kind, _)| kind);
         release.cluster_kinds = Some(built_in.chain(request.target.custom_kinds.iter().cloned()).collect());
         if !request.target.custom_kinds.is_empty() {

@@ -156,7 +156,7 @@ pub fn status(
         if let Some((session, model)) = session.and_then(|session| Some((session, session.model.as_deref()?))) {
             activity(ui, session);
             ui.add_space(space::MEDIUM);
-            ui.weak(format!("Kubernetes {}", model.snapshot.schemas().kube_version));
+            ui.weak(format!("Kubernetes {}", model.snapshot.schemas().releases()));
             ui.add_space(space::MEDIUM);
             ui.weak(extent(model));
             let counts = [

@@ -65,6 +65,8 @@ enum Known<'a> {
     Nothing,
     Type(Type),
     Schema(&'a Schema),
+    /// A string whose length the server does not estimate, so that it assumes the worst.
+    UnsizedString,
 }
 
 type Checked<'a> = Result<Known<'a>, String>;
@@ -74,6 +76,7 @@ struct Checker<'a> {
     /// How often the expression at hand may run.
     turns: f64,
     cost: f64,
+    adds_unsized_string: bool,
 }
 
 /// Why the server refuses `source`, which must give a `wanted` value.
@@ -93,12 +96,18 @@ pub fn refusal(source: &str, setting: Setting<'_>, wanted: Type) -> Option<Strin
         }
         Setting::Admission => (ADMISSION_VARIABLES.map(|name| (name, Known::Nothing)).into(), 1.0),
     };
-    let mut checker = Checker { variables, turns, cost: 0.0 };
+    let mut checker = Checker { variables, turns, cost: 0.0, adds_unsized_string: false };
     match checker.check(expression).map(Known::r#type) {
         Err(why) => Some(why),
         Ok(Some(given)) if given != wanted && wanted != Type::Any => {
             Some(format!("it gives {}, not {}", type_phrase(given), type_phrase(wanted)))
         }
+        // Admission policies have no limit on their estimated cost.
+        Ok(_) if checker.adds_unsized_string && matches!(setting, Setting::Crd { .. }) => Some(
+            "it may cost too much: `+` is used on the result of `string()` or `format()`, whose length the server does \
+             not estimate; write the whole text as one `'…'.format([…])`"
+                .into(),
+        ),
         Ok(_) => (checker.cost > COST_LIMIT)
             .then(|| "it may cost too much; set `maxItems` and `maxLength` on what it reads".into()),
     }
@@ -182,7 +191,7 @@ impl<'a> Checker<'a> {
         Ok(Known::Nothing)
     }
 
-    fn method(&mut self, call: &CallExpr, target: &'a IdedExpr) -> Result<(), String> {
+    fn method(&mut self, call: &CallExpr, target: &'a IdedExpr) -> Checked<'a> {
         let (name, target) = (call.func_name.as_str(), self.check(target)?);
         if target.r#type() == Some(Type::String) && !STRING_METHODS.contains(&name) {
             return Err(format!("a string has no method `{name}`"));
@@ -190,11 +199,16 @@ impl<'a> Checker<'a> {
         if matches!(name, "matches" | "contains") {
             self.cost = self.cost.max(self.turns * target.largest_size() / 10.0);
         }
+        if let ("join", Known::Schema(Schema { items: Some(items), .. })) = (name, target) {
+            let length = target.largest_size() * Known::Schema(items).largest_size();
+            self.cost = self.cost.max(self.turns * length / 10.0);
+        }
         match (name, call.args.first().map(|argument| &argument.expr)) {
-            ("matches", Some(Expr::Literal(LiteralValue::String(text)))) => {
-                pattern::refusal(text.inner()).map_or(Ok(()), |cause| Err(format!("its pattern is refused: {cause}")))
-            }
-            _ => Ok(()),
+            ("matches", Some(Expr::Literal(LiteralValue::String(text)))) => pattern::refusal(text.inner())
+                .map_or(Ok(Known::Nothing), |cause| Err(format!("its pattern is refused: {cause}"))),
+            ("format", _) if target.r#type() == Some(Type::String) => Ok(Known::UnsizedString),
+            ("size", _) => Ok(Known::Type(Type::Integer)),
+            _ => Ok(Known::Nothing),
         }
     }
 
@@ -202,16 +216,21 @@ impl<'a> Checker<'a> {
         use operators::{EQUALS, GREATER, GREATER_EQUALS, LESS, LESS_EQUALS, NOT_EQUALS};
         let name = call.func_name.as_str();
         match &call.target {
-            Some(target) => self.method(call, target)?,
+            // A method's arguments are not checked: they may bind names of their own, as in `all(key, value, …)`.
+            Some(target) => return self.method(call, target),
             // Operators have names that start with a sign.
             None if name.starts_with(char::is_alphabetic) && !FUNCTIONS.contains(&name) => {
                 return Err(format!("there is no function `{name}`"));
             }
             None => {}
         }
-        // A method's arguments may bind names of their own, as in `all(key, value, …)`.
-        let arguments = call.args.iter().filter(|_| call.target.is_none());
-        let types = arguments.map(|argument| Ok(self.check(argument)?.r#type())).collect::<Result<Vec<_>, String>>()?;
+        let arguments = call.args.iter().map(|argument| self.check(argument)).collect::<Result<Vec<_>, String>>()?;
+        let is_unsized = arguments.iter().any(|argument| matches!(argument, Known::UnsizedString));
+        self.adds_unsized_string |= is_unsized && name == operators::ADD;
+        if name == "string" || (is_unsized && name == operators::CONDITIONAL) {
+            return Ok(Known::UnsizedString);
+        }
+        let types: Vec<_> = arguments.into_iter().map(Known::r#type).collect();
         let is_number = |r#type| matches!(r#type, Type::Integer | Type::Number);
         match (name, types.as_slice()) {
             (LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if is_number(a) && is_number(b) => {}

@@ -93,6 +93,43 @@ pub fn expression(field: Field<'_>, setting: Setting<'_>, wanted: Type) {
 
 pub fn policy(root: Field<'_>) {
     let spec = root.get("spec").at_least_one(&["validations", "auditAnnotations"]);
+    policy_inputs(spec);
+    for validation in spec.get("validations").items() {
+        expression(validation.get("expression"), Setting::Admission, Type::Boolean);
+        expression(validation.get("messageExpression"), Setting::Admission, Type::String);
+        one_line(validation.get("message"));
+        validation.get("reason").not_empty().one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
+    }
+    spec.get("auditAnnotations").unique("key");
+}
+
+pub fn mutating_policy(root: Field<'_>) {
+    let spec = root.get("spec");
+    policy_inputs(spec);
+    no_deletes(spec.get("matchConstraints"));
+    spec.get("failurePolicy").not_empty().one_of(&["Fail", "Ignore"]);
+    spec.get("reinvocationPolicy").required().one_of(&["Never", "IfNeeded"]);
+    for mutation in spec.get("mutations").required().items() {
+        let chosen = mutation.get("patchType").required().one_of(&["ApplyConfiguration", "JSONPatch"]).str();
+        for (name, key) in [("ApplyConfiguration", "applyConfiguration"), ("JSONPatch", "jsonPatch")] {
+            let patch = mutation.get(key).exactly_if(name == chosen, format_args!("when `patchType` is `{name}`"));
+            // The expression builds typed objects, which the CEL check does not know.
+            if patch.is_set() {
+                patch.get("expression").required();
+            }
+        }
+    }
+}
+
+/// An object that is being deleted cannot be changed.
+fn no_deletes(matching: Field<'_>) {
+    for rule in matching.get("resourceRules").items() {
+        rule.get("operations").each_one_of(&["*", "CONNECT", "CREATE", "UPDATE"]);
+    }
+}
+
+/// What validating and mutating policies have in common.
+fn policy_inputs(spec: Field<'_>) {
     let constraints = spec.get("matchConstraints").required();
     constraints.get("resourceRules").required();
     matching(constraints);
@@ -110,13 +147,6 @@ pub fn policy(root: Field<'_>) {
         variable.get("name").is(&IDENTIFIER);
         expression(variable.get("expression"), Setting::Admission, Type::Any);
     }
-    for validation in spec.get("validations").items() {
-        expression(validation.get("expression"), Setting::Admission, Type::Boolean);
-        expression(validation.get("messageExpression"), Setting::Admission, Type::String);
-        one_line(validation.get("message"));
-        validation.get("reason").not_empty().one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
-    }
-    spec.get("auditAnnotations").unique("key");
 }
 
 pub fn one_line(message: Field<'_>) {
@@ -126,10 +156,19 @@ pub fn one_line(message: Field<'_>) {
 
 pub fn policy_binding(root: Field<'_>) {
     let spec = root.get("spec");
-    spec.get("policyName").required().is(&SUBDOMAIN);
     let actions = spec.get("validationActions").required();
     distinct_texts(actions.items());
     actions.fail_if(actions.contains("Deny") && actions.contains("Warn"), "cannot have both `Deny` and `Warn`");
+    binding(spec);
+}
+
+pub fn mutating_policy_binding(root: Field<'_>) {
+    binding(root.get("spec"));
+    no_deletes(root.get("spec").get("matchResources"));
+}
+
+fn binding(spec: Field<'_>) {
+    spec.get("policyName").required().is(&SUBDOMAIN);
     matching(spec.get("matchResources"));
     if let Some(parameters) = spec.find("paramRef") {
         label_selector(parameters.exactly_one(&["name", "selector"]).get("selector"));

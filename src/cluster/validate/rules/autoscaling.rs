@@ -3,6 +3,7 @@
 use super::{metadata, resources};
 use crate::cluster::validate::field::Field;
 use crate::manifest::syntax::{DNS_LABEL, PATH_SEGMENT};
+use crate::schema::Gate;
 
 /// Each `type` of metric, with the field that describes it.
 const SOURCES: [(&str, &str); 5] = [
@@ -15,7 +16,7 @@ const SOURCES: [(&str, &str); 5] = [
 
 pub fn autoscaler(root: Field<'_>) {
     let spec = root.get("spec");
-    let least = spec.get("minReplicas").at_least(1).int().unwrap_or(1);
+    let least = min_replicas(spec);
     let most = spec.get("maxReplicas").at_least(1);
     most.must(most.int().is_none_or(|most| most >= least), format_args!("be at least `minReplicas`, {least}"));
     let target = spec.get("scaleTargetRef");
@@ -25,6 +26,15 @@ pub fn autoscaler(root: Field<'_>) {
     spec.get("targetCPUUtilizationPercentage").at_least(1);
     spec.get("metrics").items().for_each(metric);
     spec.get("behavior").each(&["scaleUp", "scaleDown"]).for_each(scaling);
+}
+
+fn min_replicas(spec: Field<'_>) -> i64 {
+    let (least, can_be_zero) = (spec.get("minReplicas"), spec.has_gate(Gate::HPA_SCALE_TO_ZERO));
+    least.at_least(if can_be_zero { 0 } else { 1 });
+    let needs_no_pod = |metric: Field<'_>| matches!(metric.get("type").str(), "Object" | "External");
+    let is_stuck = least.int() == Some(0) && !spec.get("metrics").items().any(needs_no_pod);
+    least.must(!is_stuck, "be at least 1 without an `Object` or `External` metric");
+    least.int().unwrap_or(1)
 }
 
 fn object_reference(reference: Field<'_>) {
@@ -60,6 +70,9 @@ fn metric(metric: Field<'_>) {
 fn scaling(rules: Field<'_>) {
     rules.get("stabilizationWindowSeconds").within(0..=3600);
     rules.get("selectPolicy").not_empty().one_of(&["Max", "Min", "Disabled"]);
+    if let Some(tolerance) = rules.find_gated("tolerance", Gate::HPA_CONFIGURABLE_TOLERANCE) {
+        resources::not_negative(tolerance);
+    }
     let policies = rules.get("policies");
     for policy in policies.required_if(policies.is_set(), "to have an item, or to be left out").items() {
         policy.get("type").one_of(&["Pods", "Percent"]);

@@ -1,6 +1,6 @@
 //! The small kinds that set a cluster up.
 
-use super::{metadata, resources, scheduling};
+use super::{address, metadata, resources, scheduling};
 use crate::cluster::validate::field::{Field, distinct};
 use crate::manifest::syntax::{CIDR, DNS_LABEL, LABEL_VALUE, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN};
 
@@ -10,7 +10,7 @@ pub fn namespace(root: Field<'_>) {
 
 pub fn node(root: Field<'_>) {
     let spec = root.get("spec");
-    spec.get("podCIDR").is(&CIDR);
+    address::unambiguous(spec.get("podCIDR").is(&CIDR));
     let taints = spec.get("taints");
     for taint in taints.items() {
         taint.get("key").is(&QUALIFIED_NAME);

@@ -5,6 +5,7 @@ use super::{env, resources, security};
 use crate::cluster::validate::field::{Field, distinct_texts};
 use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::syntax::{DESCENDING_PATH, DNS_LABEL, NO_BACKSTEPS, PORT_NAME, Syntax, is_made_of};
+use crate::schema::Gate;
 use crate::source::nearest;
 
 const HEADER_NAME: Syntax =
@@ -24,12 +25,15 @@ pub fn check(container: Field<'_>, role: Role, pod: Pod<'_>) {
     container.get("name").is(&DNS_LABEL);
     container.get("image").required();
     ports(container.get("ports"), pod);
-    env::container(container);
+    env::container(container, pod);
     resources::container(container, pod);
     container.find("securityContext").into_iter().for_each(|context| security::container(context, pod));
     mounts(container, pod);
     devices(container, pod);
     resize_policy(container.get("resizePolicy"), role, pod);
+    if container.has_gate(Gate::CONTAINER_RESTART_RULES) {
+        restart_rules(container, role);
+    }
     if role == Role::Init {
         let extras = container.each(&PROBES).chain(container.find("lifecycle"));
         return extras
@@ -107,6 +111,21 @@ fn resize_policy(policies: Field<'_>, role: Role, pod: Pod<'_>) {
             !cannot_restart || restart.str() == "NotRequired",
             "be `NotRequired` for a container that never restarts",
         );
+    }
+}
+
+fn restart_rules(container: Field<'_>, role: Role) {
+    let policy = container.get("restartPolicy").not_empty().one_of(&["Always", "Never", "OnFailure"]);
+    let rules = container.get("restartPolicyRules").at_most_items(20);
+    policy.required_if(role == Role::Main && rules.is_given(), "with `restartPolicyRules`");
+    let can_restart_all = container.has_gate(Gate::RESTART_ALL_CONTAINERS);
+    rules.forbidden_if(role == Role::Sidecar && !can_restart_all, "on an init container with `restartPolicy: Always`");
+    let actions: &[&str] = if can_restart_all { &["Restart", "RestartAllContainers"] } else { &["Restart"] };
+    for rule in rules.items() {
+        rule.get("action").one_of(actions);
+        let codes = rule.get("exitCodes").required();
+        codes.get("operator").one_of(&["In", "NotIn"]);
+        codes.get("values").at_most_items(255);
     }
 }
 

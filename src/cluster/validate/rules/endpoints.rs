@@ -43,6 +43,7 @@ pub fn endpoint_slice(root: Field<'_>) {
 
 /// An address that traffic from another machine can be sent to.
 pub fn routable(address: Field<'_>) {
+    super::address::unambiguous(address);
     let is_special = ip(address.required().is(&IP).str()).is_some_and(|ip| {
         let is_link_local = match ip {
             IpAddr::V4(ip) => ip.is_link_local() || ip.octets().starts_with(&[224, 0, 0]),

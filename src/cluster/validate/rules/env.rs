@@ -1,8 +1,10 @@
 //! Environment variables, and the downward API that volumes share with them.
 
+use super::pod::Pod;
 use crate::cluster::Quantity;
 use crate::cluster::validate::field::Field;
-use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, CONFIG_KEY, QUALIFIED_NAME, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, CONFIG_KEY, NO_BACKSTEPS, QUALIFIED_NAME, SUBDOMAIN, Syntax};
+use crate::schema::Gate;
 
 const VARIABLE_NAME: Syntax = Syntax {
     description: "printable ASCII without `=`",
@@ -26,12 +28,23 @@ const VARIABLE_FIELDS: [&str; 10] = [
     "spec.host",
 ];
 
-pub fn container(container: Field<'_>) {
+pub fn container(container: Field<'_>, pod: Pod<'_>) {
     for variable in container.get("env").items() {
         variable.get("name").is(&VARIABLE_NAME);
         let Some(source) = variable.find("valueFrom") else { continue };
         variable.at_most_one(&["value", "valueFrom"]);
-        source.exactly_one(&["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef"]);
+        let sources = ["fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"];
+        source.exactly_one(if source.has_gate(Gate::ENV_FILES) { &sources } else { &sources[..4] });
+        if let Some(file) = source.find_gated("fileKeyRef", Gate::ENV_FILES) {
+            file.get("key").is(&VARIABLE_NAME);
+            file.get("path").is(&NO_BACKSTEPS);
+            let name = file.get("volumeName");
+            // A volume without a source is an `emptyDir`.
+            let is_empty_dir = |volume: Field<'_>| {
+                volume.entries().all(|(key, source)| matches!(key, "name" | "emptyDir") || !source.is_set())
+            };
+            name.must(pod.volume(name.str()).is_some_and(is_empty_dir), "name one of the pod's `emptyDir` volumes");
+        }
         downward(source, &VARIABLE_FIELDS);
         for reference in source.each(&["configMapKeyRef", "secretKeyRef"]) {
             reference.get("name").required().is(&SUBDOMAIN);

@@ -2,8 +2,7 @@
 
 use crate::cluster::validate::field::Field;
 use crate::manifest::syntax::{
-    ABSOLUTE_PATH, DNS_LABEL, DOMAIN_PREFIXED, LETTER_FIRST_LABEL, PATH_SEGMENT, PORT_NAME, SUBDOMAIN, Syntax,
-    WILDCARD_HOST, ip,
+    ABSOLUTE_PATH, DNS_LABEL, DOMAIN_PREFIXED, PATH_SEGMENT, PORT_NAME, SUBDOMAIN, Syntax, WILDCARD_HOST, ip,
 };
 
 const PLAIN_PATH: Syntax = Syntax {
@@ -46,7 +45,7 @@ fn backend(backend: Field<'_>) {
     backend.exactly_one(&["service", "resource"]);
     backend.find("resource").into_iter().for_each(typed_reference);
     let Some(service) = backend.find("service") else { return };
-    service.get("name").is(&LETTER_FIRST_LABEL);
+    service.get("name").is(super::service::name_syntax(service));
     let port = service.get("port");
     let (name, number) = (port.get("name").is(&PORT_NAME), port.get("number").nonzero().port());
     port.lacks_if(!name.is_given() && !number.is_given(), "needs `number` or `name`");

@@ -2,6 +2,7 @@
 //!
 //! Each was confirmed against a real server. What a schema declares (types, required fields, enums) is not repeated.
 
+mod address;
 mod admission;
 mod autoscaling;
 mod cluster;
@@ -32,7 +33,7 @@ pub use pod::spec as pod_spec;
 pub use storage::VOLUME_SETTINGS;
 
 use super::field::Field;
-use crate::manifest::syntax::{DNS_LABEL, IP, LETTER_FIRST_LABEL, PATH_SEGMENT, SUBDOMAIN, Syntax};
+use crate::manifest::syntax::{CONFIG_KEY, DNS_LABEL, IP, PATH_SEGMENT, SUBDOMAIN, Syntax};
 use crate::schema::{KindSchema, Scope};
 
 /// By the first word of the group's name.
@@ -52,7 +53,7 @@ pub fn built_in(root: Field<'_>, kind: &KindSchema) {
         "Job" => (&SUBDOMAIN, job::job),
         "CronJob" => (&SUBDOMAIN, cron::cron_job),
         "HorizontalPodAutoscaler" => (&SUBDOMAIN, autoscaling::autoscaler),
-        "Service" => (&LETTER_FIRST_LABEL, service::service),
+        "Service" => (service::name_syntax(root), service::service),
         "Endpoints" => (&SUBDOMAIN, endpoints::endpoints),
         "EndpointSlice" => (&SUBDOMAIN, endpoints::endpoint_slice),
         "Ingress" => (&SUBDOMAIN, ingress::ingress),
@@ -78,9 +79,13 @@ pub fn built_in(root: Field<'_>, kind: &KindSchema) {
         "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => (&SUBDOMAIN, admission::webhooks),
         "ValidatingAdmissionPolicy" => (&SUBDOMAIN, admission::policy),
         "ValidatingAdmissionPolicyBinding" => (&SUBDOMAIN, admission::policy_binding),
+        "MutatingAdmissionPolicy" => (&SUBDOMAIN, admission::mutating_policy),
+        "MutatingAdmissionPolicyBinding" => (&SUBDOMAIN, admission::mutating_policy_binding),
         "CustomResourceDefinition" => (&SUBDOMAIN, crd::definition),
         "IPAddress" => (&IP, |_| {}),
-        "CertificateSigningRequest" | "Event" => (&PATH_SEGMENT, |_| {}),
+        "CertificateSigningRequest" | "ClusterTrustBundle" | "Event" => (&PATH_SEGMENT, |_| {}),
+        // Named like the keys of a ConfigMap.
+        "LeaseCandidate" => (&CONFIG_KEY, |_| {}),
         // These are questions to the server, which stores nothing and so wants no name.
         review if review.ends_with("Review") => return,
         _ => (&SUBDOMAIN, |_| {}),

@@ -1,5 +1,6 @@
 //! NetworkPolicies.
 
+use super::address;
 use super::metadata::label_selector;
 use crate::cluster::validate::field::Field;
 use crate::manifest::syntax::{CIDR, Cidr};
@@ -27,7 +28,9 @@ fn peer(peer: Field<'_>) {
     block
         .forbidden_if(peer.has("podSelector") || peer.has("namespaceSelector"), "together with a selector in one peer");
     let range = Cidr::parse(block.get("cidr").is(&CIDR).str());
+    address::unambiguous(block.get("cidr"));
     for exception in block.get("except").each_is(&CIDR).items() {
+        address::unambiguous(exception);
         let is_inside =
             range.zip(Cidr::parse(exception.str())).is_none_or(|(range, part)| range.strictly_contains(part));
         exception.must(is_inside, "be a smaller range inside `cidr`");

@@ -1,9 +1,10 @@
 //! Pods and pod templates: what concerns the pod as a whole.
 
 use super::container::{self, Role};
-use super::{metadata, resources, scheduling, security, volume};
+use super::{address, metadata, resources, scheduling, security, volume};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
 use crate::manifest::syntax::{DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, TRIMMED};
+use crate::schema::Gate;
 
 const SEARCH_DOMAIN: Syntax = Syntax {
     description: "a lower-case DNS name",
@@ -43,6 +44,10 @@ pub fn pod(root: Field<'_>) {
     scheduling::own_label_keys(root);
     pod.containers().for_each(|container| _ = container.get("image").is(&TRIMMED));
     pod.spec.get("nodeName").forbidden_if(pod.spec.has("schedulingGates"), "while there are `schedulingGates`");
+    // Only a template may leave the image of a volume to be filled in.
+    for image in pod.spec.get("volumes").items().filter_map(|volume| volume.find_gated("image", Gate::IMAGE_VOLUME)) {
+        image.get("reference").required();
+    }
     // Only in a Pod does a port of the host's network get its `hostPort` by default.
     if pod.spec.get("hostNetwork").is_true() {
         host_ports(pod.spec.get("containers").items(), "containerPort");
@@ -99,6 +104,12 @@ fn names(pod: Pod<'_>) {
     if pod.claim_templates.is_none() {
         spec.each(&["hostname", "subdomain"]).for_each(|name| _ = name.is(&DNS_LABEL));
     }
+    if let Some(name) = spec.find_gated("hostnameOverride", Gate::HOSTNAME_OVERRIDE) {
+        name.not_empty().is(&SUBDOMAIN).at_most_bytes(64);
+        for key in ["hostNetwork", "setHostnameAsFQDN"] {
+            name.forbidden_if(spec.get(key).is_true(), format_args!("together with `{key}`"));
+        }
+    }
     spec.get("readinessGates").items().for_each(|gate| _ = gate.get("conditionType").is(&QUALIFIED_NAME));
     spec.get("schedulingGates").unique("name").items().for_each(|gate| _ = gate.get("name").is(&QUALIFIED_NAME));
 }
@@ -108,13 +119,14 @@ fn dns(spec: Field<'_>) {
     let config = spec.get("dnsConfig").required_if(is_alone, "when `dnsPolicy` is `None`");
     if config.is_set() {
         config.get("nameservers").required_if(is_alone, "when `dnsPolicy` is `None`").at_most_items(3).each_is(&IP);
+        config.get("nameservers").items().for_each(address::unambiguous);
         let searches = config.get("searches").at_most_items(32).each_is(&SEARCH_DOMAIN);
         let length: usize = searches.items().map(|domain| domain.str().len() + 1).sum();
         searches.fail_if(length > 2049, "are longer than 2048 characters together");
         config.get("options").items().for_each(|option| _ = option.get("name").required());
     }
     for alias in spec.get("hostAliases").items() {
-        alias.get("ip").is(&IP);
+        address::unambiguous(alias.get("ip").is(&IP));
         alias.get("hostnames").each_is(&SUBDOMAIN);
     }
 }

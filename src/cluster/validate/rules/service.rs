@@ -2,15 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{endpoints, metadata};
+use super::{address, endpoints, metadata};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
-use crate::manifest::syntax::{CIDR, DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, ip};
+use crate::manifest::syntax::{CIDR, DNS_LABEL, IP, LETTER_FIRST_LABEL, QUALIFIED_NAME, SUBDOMAIN, Syntax, ip};
+use crate::schema::Gate;
 
 const EXTERNAL_NAME: Syntax =
     Syntax { test: |text| (SUBDOMAIN.test)(text.strip_suffix('.').unwrap_or(text)), ..SUBDOMAIN };
 const SOURCE_RANGE: Syntax = Syntax { test: |text| (CIDR.test)(text.trim()), ..CIDR };
 const CLUSTER_IP: Syntax =
     Syntax { description: "an IP address or `None`", test: |text| text == "None" || (IP.test)(text) };
+
+/// The name of a Service, wherever in an object `field` is.
+pub fn name_syntax(field: Field<'_>) -> &'static Syntax {
+    if field.has_gate(Gate::RELAXED_SERVICE_NAMES) { &DNS_LABEL } else { &LETTER_FIRST_LABEL }
+}
 
 pub fn service(root: Field<'_>) {
     let spec = root.get("spec");
@@ -77,6 +83,7 @@ fn addresses(spec: Field<'_>, r#type: &str) {
         let inner = spec.each(&["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"]);
         return inner.for_each(|field| _ = field.forbidden_if(true, "when `type` is `ExternalName`"));
     }
+    address::unambiguous(first);
     let needs_address = matches!(r#type, "LoadBalancer" | "NodePort");
     first
         .is(&CLUSTER_IP)
@@ -98,12 +105,13 @@ fn load_balancer(root: Field<'_>, is_balanced: bool) {
     let spec = root.get("spec");
     let own = spec.each(&["loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts"]);
     own.for_each(|field| _ = field.forbidden_if(!is_balanced, "unless `type` is `LoadBalancer`"));
-    spec.get("loadBalancerSourceRanges").each_is(&SOURCE_RANGE);
+    spec.get("loadBalancerSourceRanges").each_is(&SOURCE_RANGE).items().for_each(address::unambiguous);
     spec.get("loadBalancerClass").not_empty().is(&QUALIFIED_NAME);
     let ranges = root.get("metadata").get("annotations").get("service.beta.kubernetes.io/load-balancer-source-ranges");
     if ranges.is_given() && !spec.has("loadBalancerSourceRanges") {
         ranges.forbidden_if(!is_balanced, "unless `type` is `LoadBalancer`");
         ranges.must(ranges.str().split(',').all(SOURCE_RANGE.test), "be address ranges with commas between them");
+        address::each_unambiguous(ranges);
     }
     let is_checked = is_balanced && spec.get("externalTrafficPolicy").str() == "Local";
     let port = spec.get("healthCheckNodePort").nonzero();

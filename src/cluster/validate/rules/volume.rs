@@ -6,10 +6,19 @@ use crate::cluster::validate::field::{Field, distinct_texts};
 use crate::manifest::syntax::{
     ABSOLUTE_PATH, DESCENDING_PATH, DNS_LABEL, DRIVER_NAME, NO_BACKSTEPS, SUBDOMAIN, Syntax,
 };
+use crate::schema::Gate;
 
 const FILE_PATH: Syntax = Syntax {
     description: "a relative path that has no `..` and does not start with it",
     test: |text| (DESCENDING_PATH.test)(text) && !text.starts_with(".."),
+};
+
+const SIGNER_NAME: Syntax = Syntax {
+    description: "a domain and a name, such as `example.com/signer`",
+    test: |text| {
+        let is_domain = |domain: &str| domain.contains('.') && (SUBDOMAIN.test)(domain);
+        text.split_once('/').is_some_and(|(domain, name)| is_domain(domain) && (SUBDOMAIN.test)(name))
+    },
 };
 
 const FILE_FIELDS: [&str; 5] =
@@ -110,6 +119,16 @@ fn downward_files(source: Field<'_>) {
     }
 }
 
+fn pod_certificate(certificate: Field<'_>) {
+    certificate.get("signerName").is(&SIGNER_NAME);
+    certificate.get("keyType").one_of(&["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"]);
+    certificate.get("maxExpirationSeconds").within(3600..=91 * 24 * 3600);
+    let paths = ["credentialBundlePath", "keyPath", "certificateChainPath"];
+    for path in certificate.at_least_one(&paths).each(&paths) {
+        path.is(&FILE_PATH);
+    }
+}
+
 fn projected(volume: Field<'_>) {
     mode(volume.get("defaultMode"));
     let sources = volume.get("sources");
@@ -123,6 +142,15 @@ fn projected(volume: Field<'_>) {
         let token = source.get("serviceAccountToken");
         token.get("path").is(&FILE_PATH);
         token.get("expirationSeconds").within(600..=1 << 32);
+        if let Some(bundle) = source.find_gated("clusterTrustBundle", Gate::CLUSTER_TRUST_BUNDLE_PROJECTION) {
+            bundle.exactly_one(&["name", "signerName"]).at_most_one(&["name", "labelSelector"]);
+            bundle.get("signerName").is(&SIGNER_NAME);
+            bundle.get("path").is(&FILE_PATH);
+            metadata::label_selector(bundle.get("labelSelector"));
+        }
+        if let Some(certificate) = source.find_gated("podCertificate", Gate::POD_CERTIFICATE_REQUEST) {
+            pod_certificate(certificate);
+        }
     }
     let listings = sources.items().flat_map(|source| source.each(&["secret", "configMap", "downwardAPI"]));
     distinct_texts(listings.flat_map(|listing| listing.get("items").items()).map(|item| item.get("path")));

@@ -5,6 +5,7 @@ use crate::cluster::validate::field::Field;
 use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::Selector;
 use crate::manifest::syntax::{DNS_LABEL, PERCENTAGE, percent};
+use crate::schema::Gate;
 
 pub fn deployment(root: Field<'_>) {
     replica_set(root);
@@ -57,6 +58,9 @@ pub fn stateful_set(root: Field<'_>) {
         .get("rollingUpdate")
         .forbidden_if(strategy.get("type").str() == "OnDelete", "when `type` is `OnDelete`");
     rolling.get("partition").at_least(0);
+    if let Some(unavailable) = rolling.find_gated("maxUnavailable", Gate::MAX_UNAVAILABLE_STATEFUL_SET) {
+        unavailable.fail_if(share_of_pods(unavailable) == Some(0), "cannot be 0");
+    }
 }
 
 pub fn daemon_set(root: Field<'_>) {
