@@ -120,6 +120,8 @@ pub(super) fn edit_each(root: &mut Node, pattern: &str, mut edit: impl FnMut(&mu
     let Ok(pattern) = pattern.parse::<FieldPath>() else { return };
     let paths: Vec<_> = root.select(&pattern).into_iter().map(|(path, _)| path).collect();
     for path in paths {
-        root.at_mut(&path).into_iter().for_each(&mut edit);
+        if let Some(value) = root.at_mut(&path) {
+            edit(value);
+        }
     }
 }

@@ -19,6 +19,8 @@ pub struct ClusterState {
     pub context: ContextName,
     pub read_at: SystemTime,
     pub version: Option<KubeVersion>,
+    /// Every `apiVersion` that it serves. Read only if the files use one that is opt-in.
+    pub api_versions: Vec<String>,
     pub crds: Vec<Arc<Object>>,
     /// By kind and name, the namespaces that have such an object. None stands for the cluster itself.
     pub names: FxHashMap<String, FxHashMap<String, Vec<Option<String>>>>,

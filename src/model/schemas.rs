@@ -38,6 +38,7 @@ impl GivenSchemas {
             for file in read_files(&settings.openapi, documents, &mut findings) {
                 findings.extend(schemas.add_openapi(&file).err().map(|fault| *fault));
             }
+            schemas.seen_api_versions = settings.cluster.iter().flat_map(|it| it.api_versions.clone()).collect();
             for crd in settings.cluster.iter().flat_map(|cluster| &cluster.crds) {
                 schemas.add_crd(crd);
             }

@@ -16,6 +16,8 @@ use crate::yaml::{Node, ParsedFile};
 pub struct Schemas {
     /// `None` if nobody named one. The cluster may then have any of [`KubeVersion::known`].
     pub kube_version: Option<KubeVersion>,
+    /// The `apiVersion`s that a live cluster was seen to serve, which count even if they are opt-in.
+    pub seen_api_versions: Vec<String>,
     added: FxHashMap<GroupKind, Arc<LazyKind>>,
     /// From the public catalogue. It may be out of date and tells no scope, so these are not among the known kinds.
     published: FxHashMap<Gvk, Arc<KindSchema>>,

@@ -188,6 +188,18 @@ fn the_clusters_version_counts_unless_a_flag_names_one() {
 }
 
 #[test]
+fn an_opt_in_api_counts_if_the_cluster_serves_it() {
+    let beta = "certificates.k8s.io/v1beta1";
+    let cluster =
+        Cluster::new(&format!("#- ca.yaml\napiVersion: {beta}\nkind: ClusterTrustBundle\nmetadata: {{name: a}}\n"));
+    cluster.answers("version", json!({"serverVersion": {"gitVersion": "v1.35.0"}}));
+    for (served, codes) in [(beta, &[][..]), ("certificates.k8s.io/v1", &["unknown-api"])] {
+        cluster.answers("get", json!({"groups": [{"versions": [{"groupVersion": served}]}]}));
+        assert_eq!(cluster.run("check ca.yaml --context prod -o json").codes(), codes);
+    }
+}
+
+#[test]
 fn a_plan_leaves_out_what_it_may_not_read_rather_than_creating_it() {
     let object = |kind: &str, name: &str| format!("---\napiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}}}\n");
     let objects = [("ConfigMap", "a"), ("ServiceAccount", "b"), ("Secret", "old"), ("Secret", "new")];

@@ -1,7 +1,7 @@
 //! `pull-secret-namespace`, `pull-secret-type` and `pull-secret-registry`: a login that never reaches the registry.
 
 use super::Context;
-use crate::analysis::pull::{ImageUse, Offer, pull_secrets};
+use crate::analysis::pull::{ImageUse, PodLogins, pull_secrets};
 use crate::discover::ObjectIndex;
 use crate::source::{Code, Finding};
 
@@ -12,7 +12,7 @@ pub(super) fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Ve
         findings.push(fault);
     }
     let images = ImageUse::all(context.inventory, index);
-    findings.extend(images.filter_map(|image| Offer::new(context, &image).unmatched(context, &image)));
+    findings.extend(images.filter_map(|image| PodLogins::new(context, &image).unmatched(context, &image)));
 }
 
 #[cfg(test)]

@@ -1,7 +1,10 @@
 //! Step 5: does the registry serve it?
 
 use super::platform::list;
-use super::{Answers, Diagnosis, Outcome, OwnLogin, Platform, Remark, Request, Stage, Status, TlsFault, Wanted, hosts};
+use super::{
+    Answers, Diagnosis, Outcome, OwnLogin, Platform, Remark, Request, Status, StepKind, TlsFault, WantedPlatforms,
+    hosts,
+};
 
 const ALIKE: &str = "a registry may answer alike for a private repository and an absent one";
 
@@ -22,13 +25,14 @@ impl Diagnosis {
             self.digest = Some(digest.clone());
         }
         for step in &mut self.steps {
-            if answer.outcome.proves_existence() || (answer.outcome.proves_access() && step.stage == Stage::Credential)
+            if answer.outcome.proves_existence()
+                || (answer.outcome.proves_access() && step.stage == StepKind::Credential)
             {
-                step.settle();
+                step.clear_doubts();
             }
         }
         let own = answer.own_login.as_ref().map(|own| own_login(request, own, remark.status));
-        self.add(Stage::Registry, own.into_iter().chain([remark]).collect());
+        self.add(StepKind::Registry, own.into_iter().chain([remark]).collect());
     }
 
     fn anonymous_refusal(&mut self, request: &Request, refusal: Remark, says: &str) -> Remark {
@@ -52,7 +56,7 @@ fn describe(request: &Request, outcome: &Outcome, login: &str) -> Remark {
     let Request { registry, repository, version, .. } = request;
     let noun = if request.is_by_digest() { "digest" } else { "tag" };
     match outcome {
-        Outcome::Served { digest, wanted: Some(Wanted { platforms, is_assumed }) } => {
+        Outcome::Served { digest, wanted: Some(WantedPlatforms { platforms, is_assumed }) } => {
             let assumed = if *is_assumed { "; that platform is assumed, as none is named" } else { "" };
             Remark::passed(format!("{registry} serves it for {} {login}, as {digest}{assumed}", list(platforms)))
         }
@@ -124,7 +128,7 @@ fn says(reason: Option<&str>) -> String {
 }
 
 /// It fails for certain only if no node that the pod is known to land on gets an image.
-fn no_platform(wanted: &Wanted, missing: &[Platform], available: &[Platform]) -> Remark {
+fn no_platform(wanted: &WantedPlatforms, missing: &[Platform], available: &[Platform]) -> Remark {
     let only = if available.is_empty() { String::new() } else { format!(", only for {}", list(available)) };
     let text = format!("there is no manifest for {}{only}", list(missing));
     let build = format!("build it with `--platform {}`", list(&wanted.platforms).replace(' ', ""));

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::offer::{Account, Lookup, Offer, PullSecret};
+use super::misses::Misses;
+use super::pod_logins::{Account, Lookup, PodLogins, PullSecret};
 use super::secret::{self, Content};
-use super::{ImageUse, Indexes, Keyring, Remark, Status, hosts, key_for};
+use super::{ImageUse, Keyring, Remark, Status, hosts, key_for};
 use crate::analysis::Context;
 use crate::discover::{Inventory, Site};
 use crate::manifest::{ImageRef, Object};
@@ -12,6 +13,12 @@ use crate::source::{Code, Finding, Fix};
 use crate::yaml::{FieldPath, Style};
 
 const KEYS_SHOWN: usize = 3;
+
+/// The pull secrets of a whole target, for an image that may have been meant to get one of them.
+pub(super) struct SecretIndex<'a> {
+    pub by_namespace: SecretsByNamespace<'a>,
+    pub by_image: SecretsByImage<'a>,
+}
 
 /// The usable pull secrets of a target by namespace, whether or not a pod lists them.
 pub(super) struct SecretsByNamespace<'a>(FxHashMap<Option<&'a str>, Vec<(&'a Object, Keyring)>>);
@@ -43,7 +50,7 @@ impl<'a> SecretsByNamespace<'a> {
 pub(super) struct SecretsByImage<'a>(FxHashMap<(Option<&'a str>, String), (&'a Object, &'a Site)>);
 
 impl<'a> SecretsByImage<'a> {
-    pub fn new(context: &Context<'a>, uses: &[ImageUse<'a>], offers: &[Offer<'a>]) -> Self {
+    pub fn new(context: &Context<'a>, uses: &[ImageUse<'a>], offers: &[PodLogins<'a>]) -> Self {
         let mut index = FxHashMap::default();
         for (image, offer) in uses.iter().zip(offers).filter(|(_, offer)| !offer.is_inherited) {
             let Some(parsed) = image.reference().filter(|&parsed| !hosts::is_public(parsed)) else { continue };
@@ -62,7 +69,7 @@ impl<'a> SecretsByImage<'a> {
     }
 
     /// For a pod with no pull secret, such as a chart's hook Job, whose image another object pulls with one.
-    fn listed_elsewhere(&self, image: &ImageUse<'a>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Option<Remark> {
+    fn listed_elsewhere(&self, image: &ImageUse<'a>, parsed: ImageRef<'_>, offer: &PodLogins<'_>) -> Option<Remark> {
         if image.pod.is_none() || !offer.secrets.is_empty() || offer.has_unknowns() {
             return None;
         }
@@ -77,8 +84,9 @@ pub(super) fn remarks<'a>(
     context: &Context<'a>,
     image: &ImageUse<'a>,
     parsed: ImageRef<'_>,
-    offer: &Offer<'a>,
-    indexes: &Indexes<'a>,
+    offer: &PodLogins<'a>,
+    secrets: &SecretIndex<'a>,
+    misses: &Misses<'_>,
 ) -> Vec<Remark> {
     let is_public =
         || hosts::is_public(parsed).then(|| Remark::passed("none is needed, as every image there is public"));
@@ -94,18 +102,18 @@ pub(super) fn remarks<'a>(
             let has_way_out = serves_a_neighbour(context, image, offer) || offer.has_unknowns();
             let worst = if has_way_out { Status::Suspect } else { Status::Failed };
             let remark = |secret: &PullSecret<'_>| {
-                let stale = indexes.misses.at(secret.lister, &secret.site.path);
+                let stale = misses.at(secret.lister, &secret.site.path);
                 stale.unwrap_or_else(|| without_login(secret, parsed).at_worst(worst))
             };
             offer.secrets.iter().map(remark).collect()
         }
     };
-    let unlisted = indexes.secrets.unlisted(image.object.namespace(), parsed);
-    remarks.extend(unlisted.or_else(|| indexes.secrets_by_image.listed_elsewhere(image, parsed, offer)));
+    let unlisted = secrets.by_namespace.unlisted(image.object.namespace(), parsed);
+    remarks.extend(unlisted.or_else(|| secrets.by_image.listed_elsewhere(image, parsed, offer)));
     remarks
 }
 
-fn offered(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Option<Remark> {
+fn offered(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &PodLogins<'_>) -> Option<Remark> {
     let (listed, key) = offer.logins(parsed).next()?;
     let (secret, _) = listed.keyring()?;
     let via = offer.account.as_ref().filter(|_| offer.is_inherited);
@@ -160,7 +168,7 @@ fn without_login(secret: &PullSecret<'_>, image: ImageRef<'_>) -> Remark {
 }
 
 /// Whether the secrets are there for another image of the same object.
-fn serves_a_neighbour(context: &Context<'_>, image: &ImageUse<'_>, offer: &Offer<'_>) -> bool {
+fn serves_a_neighbour(context: &Context<'_>, image: &ImageUse<'_>, offer: &PodLogins<'_>) -> bool {
     ImageUse::all(context.inventory, image.index)
         .any(|other| other.reference().is_some_and(|other| offer.logins(other).next().is_some()))
 }
@@ -199,7 +207,7 @@ impl PullSecret<'_> {
     }
 }
 
-impl<'a> Offer<'a> {
+impl<'a> PodLogins<'a> {
     /// The `pull-secret-registry` finding: every secret can be read, none has a key for the image, and one was meant to.
     pub fn unmatched(&self, context: &Context<'a>, image: &ImageUse<'_>) -> Option<Finding> {
         let keyrings: Vec<_> = self.secrets.iter().map(PullSecret::keyring).collect::<Option<_>>()?;

@@ -32,7 +32,7 @@ pub enum Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum StepKind {
     Reference,
     Intent,
     Node,
@@ -58,7 +58,7 @@ pub struct Remark {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    pub stage: Stage,
+    pub stage: StepKind,
     /// The worst first, and never none.
     pub remarks: Vec<Remark>,
 }
@@ -110,7 +110,7 @@ impl Status {
     }
 }
 
-impl Stage {
+impl StepKind {
     pub fn question(self) -> &'static str {
         match self {
             Self::Reference => "Does it parse?",
@@ -171,7 +171,7 @@ impl Remark {
     }
 
     /// For a doubt that a registry cannot lift.
-    pub(super) fn lasting(self) -> Self {
+    pub(super) fn even_if_served(self) -> Self {
         Self { once_served: Status::Suspect, ..self }
     }
 }
@@ -194,7 +194,7 @@ impl Step {
     }
 
     /// Lifts the doubts that a registry's answer has overtaken.
-    pub(super) fn settle(&mut self) {
+    pub(super) fn clear_doubts(&mut self) {
         for remark in &mut self.remarks {
             remark.status = remark.status.max(remark.once_served);
         }
@@ -222,7 +222,7 @@ impl Diagnosis {
     }
 
     /// Takes the place of an earlier step of that stage.
-    pub(super) fn add(&mut self, stage: Stage, mut remarks: Vec<Remark>) {
+    pub(super) fn add(&mut self, stage: StepKind, mut remarks: Vec<Remark>) {
         self.steps.retain(|step| step.stage != stage);
         if !remarks.is_empty() {
             remarks.sort_by_key(|remark| remark.status);
@@ -233,7 +233,7 @@ impl Diagnosis {
 
     /// The pod was refused for want of a login, so a doubt about its secrets is the cause.
     pub(super) fn confirm_credential_doubts(&mut self) {
-        let credential = self.steps.iter_mut().filter(|step| step.stage == Stage::Credential);
+        let credential = self.steps.iter_mut().filter(|step| step.stage == StepKind::Credential);
         for remark in credential.flat_map(|step| &mut step.remarks) {
             if remark.status == Status::Suspect && remark.once_served == Status::Passed {
                 remark.status = Status::Failed;
@@ -242,7 +242,7 @@ impl Diagnosis {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let served = self.steps.iter().any(|step| step.stage == Stage::Registry && step.status() == Status::Passed);
+        let served = self.steps.iter().any(|step| step.stage == StepKind::Registry && step.status() == Status::Passed);
         match self.cause().map(|cause| cause.status) {
             Some(Status::Failed) => Verdict::Fails,
             Some(_) => Verdict::Suspect,
@@ -252,7 +252,7 @@ impl Diagnosis {
     }
 
     pub fn has_event(&self) -> bool {
-        self.steps.iter().any(|step| step.stage == Stage::Event)
+        self.steps.iter().any(|step| step.stage == StepKind::Event)
     }
 
     /// The earliest of the worst remarks, since later failures tend to follow from it. Among doubts, what was observed
@@ -260,7 +260,7 @@ impl Diagnosis {
     pub fn cause(&self) -> Option<&Remark> {
         let remarks = self.steps.iter().flat_map(|step| step.remarks.iter().map(|remark| (step.stage, remark)));
         let is_guess = |stage, remark: &Remark| {
-            remark.status == Status::Suspect && remark.once_served == Status::Passed && stage < Stage::Registry
+            remark.status == Status::Suspect && remark.once_served == Status::Passed && stage < StepKind::Registry
         };
         let faults = remarks.filter(|(_, remark)| remark.status <= Status::Suspect);
         faults.min_by_key(|&(stage, remark)| (remark.status, is_guess(stage, remark))).map(|(_, remark)| remark)

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::diagnosis::resolved;
 use super::wordings::{Topic, recognise};
-use super::{Diagnosis, LivePod, Remark, Stage, Status};
+use super::{Diagnosis, LivePod, Remark, Status, StepKind};
 use crate::manifest::ImageRef;
 
 /// The kubelet's messages about one image. Quotes are escaped in JSON and in logs.
@@ -32,7 +32,7 @@ pub struct Event {
 
 /// How an image in the files relates to that of an event. Ordered from the closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
+enum ImageMatch {
     Same,
     BeforeRewrites,
     OtherVersion,
@@ -154,44 +154,44 @@ impl Event {
     }
 
     /// The lowest fits best: the workload that the pod is named after, and then the closest image.
-    fn rank(&self, image: &str, diagnosis: &Diagnosis) -> Option<(Reverse<usize>, Likeness)> {
+    fn rank(&self, image: &str, diagnosis: &Diagnosis) -> Option<(Reverse<usize>, ImageMatch)> {
         let shared = self.pod.as_ref().map_or(Some(0), |pod| pod.name_shared_with(&diagnosis.subject))?;
         Some((Reverse(shared), likeness(image, diagnosis)?))
     }
 
-    fn attach(&self, image: &str, likeness: Likeness, diagnosis: &mut Diagnosis) {
+    fn attach(&self, image: &str, likeness: ImageMatch, diagnosis: &mut Diagnosis) {
         let remarks = match likeness {
-            Likeness::Same => vec![self.explanation.clone()],
-            Likeness::BeforeRewrites => vec![
+            ImageMatch::Same => vec![self.explanation.clone()],
+            ImageMatch::BeforeRewrites => vec![
                 Remark::failed(format!("the cluster pulls {image}, which is this image before its rewrites"))
                     .with_fix("deploy the target with its tool, rather than applying its files directly"),
             ],
-            Likeness::OtherVersion => vec![
+            ImageMatch::OtherVersion => vec![
                 Remark::suspect(format!(
                     "the cluster pulls {image}, so the pod was not deployed from these very files"
                 )),
                 self.explanation.clone().at_worst(Status::Suspect),
             ],
         };
-        let remarks = remarks.into_iter().map(Remark::lasting).chain(self.pod.as_ref().map(LivePod::remark));
-        diagnosis.add(Stage::Event, remarks.collect());
+        let remarks = remarks.into_iter().map(Remark::even_if_served).chain(self.pod.as_ref().map(LivePod::remark));
+        diagnosis.add(StepKind::Event, remarks.collect());
         if let Some(pod) = &self.pod {
             pod.correct(diagnosis);
         }
-        if likeness == Likeness::Same && self.topic == Topic::Login {
+        if likeness == ImageMatch::Same && self.topic == Topic::Login {
             diagnosis.confirm_credential_doubts();
         }
     }
 }
 
-fn likeness(image: &str, diagnosis: &Diagnosis) -> Option<Likeness> {
+fn likeness(image: &str, diagnosis: &Diagnosis) -> Option<ImageMatch> {
     let [pulled, deployed, written] = [image, &diagnosis.value, &diagnosis.written].map(ImageRef::split);
     if resolved(pulled) == resolved(deployed) {
-        Some(Likeness::Same)
+        Some(ImageMatch::Same)
     } else if resolved(pulled) == resolved(written) {
-        Some(Likeness::BeforeRewrites)
+        Some(ImageMatch::BeforeRewrites)
     } else {
-        (pulled.full_name() == deployed.full_name()).then_some(Likeness::OtherVersion)
+        (pulled.full_name() == deployed.full_name()).then_some(ImageMatch::OtherVersion)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Step 2: is it the image that was meant?
 
-use super::lookalikes::Lookalikes;
-use super::{ImageUse, Misses, Remark, Status, hosts};
+use super::misses::Misses;
+use super::similar::SimilarImages;
+use super::{ImageUse, Remark, Status, hosts};
 use crate::manifest::{Change, DOCKER_HUB, ImageRef};
 use crate::yaml::Node;
 
@@ -11,9 +12,12 @@ const STAND_INS: [&str; 8] = ["tag", "imagetag", "version", "placeholder", "repl
 pub(super) fn history(image: &ImageUse<'_>, misses: &Misses<'_>) -> Vec<Remark> {
     let changes = image.object.changes_at(&image.site.path);
     let mut remarks: Vec<_> = changes.map(|change| describe(image, change)).collect();
-    remarks.extend(misses.at(image.object, &image.site.path).map(Remark::lasting));
+    remarks.extend(misses.at(image.object, &image.site.path).map(Remark::even_if_served));
     remarks.extend(
-        misses.unused_rules.get(&image.site.span).map(|&rule| Remark::from(rule).at_worst(Status::Suspect).lasting()),
+        misses
+            .unused_rules
+            .get(&image.site.span)
+            .map(|&rule| Remark::from(rule).at_worst(Status::Suspect).even_if_served()),
     );
     if remarks.is_empty() && image.reference().is_some() {
         remarks.push(Remark::passed("deployed as written"));
@@ -27,7 +31,7 @@ fn describe(image: &ImageUse<'_>, change: &Change) -> Remark {
     let remark = match texts {
         [Some(old), Some(new)] if keeps_stale_digest(ImageRef::split(old), ImageRef::split(new)) => {
             let text = format!("`{label}` changed the tag and left the digest, which decides: the old image is pulled");
-            Remark::suspect(text).with_fix("set the new digest too, or remove it").lasting()
+            Remark::suspect(text).with_fix("set the new digest too, or remove it").even_if_served()
         }
         [Some(old), Some(new)] => Remark::passed(format!("`{label}` changed {old} to {new}")),
         _ => Remark::passed(format!("set by `{label}`")),
@@ -40,7 +44,7 @@ fn keeps_stale_digest(old: ImageRef<'_>, new: ImageRef<'_>) -> bool {
 }
 
 /// What the reference implies without saying, and how it compares with the others of the target.
-pub(super) fn doubts(image: ImageRef<'_>, others: &Lookalikes) -> Vec<Remark> {
+pub(super) fn doubts(image: ImageRef<'_>, others: &SimilarImages) -> Vec<Remark> {
     let name = image.full_name();
     let typo = others.one_slip_from(&name).map(|other| {
         Remark::suspect(format!("the name is one letter away from {other}, which these files also use"))
@@ -59,7 +63,7 @@ fn second_registry(image: ImageRef<'_>) -> Option<Remark> {
     Some(Remark::suspect(text).with_fix("set the registry in its own value, and only the path in `repository`"))
 }
 
-fn implied_registry(image: ImageRef<'_>, others: &Lookalikes) -> Option<Remark> {
+fn implied_registry(image: ImageRef<'_>, others: &SimilarImages) -> Option<Remark> {
     if image.written_registry().is_some() {
         return None;
     }

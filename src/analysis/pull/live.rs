@@ -1,19 +1,9 @@
 //! What a cluster shows of a failing pod, which outranks what the files suggest.
 
 use super::secret::{self, Content};
-use super::{Diagnosis, Event, Keyring, Platform, Remark, Stage, Status, hosts, key_for};
+use super::{Diagnosis, Keyring, Platform, Remark, Status, StepKind, hosts, key_for};
 use crate::manifest::{ImageRef, Object};
-use crate::source::{Subject, count};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ClusterPulls {
-    pub events: Vec<Event>,
-    /// Of the nodes that take any pod.
-    pub platforms: Vec<Platform>,
-    pub pods_read: usize,
-    /// What could not be read.
-    pub problems: Vec<String>,
-}
+use crate::source::Subject;
 
 /// The first of a workload's pods that wait for one image.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,25 +32,6 @@ pub enum LiveSecret {
     Unread,
     Unusable { what: String, fix: String },
     Logins(Keyring),
-}
-
-impl ClusterPulls {
-    /// `2 of 40 pods cannot pull`
-    pub fn summary(&self) -> String {
-        let pods = self.events.iter().filter_map(|event| event.pod.as_ref());
-        let workloads: indexmap::IndexMap<_, _> = pods.map(|it| ((&it.namespace, &it.name), it.replicas)).collect();
-        if self.pods_read == 0 {
-            return "no pod was seen".to_owned();
-        }
-        format!("{} of {} cannot pull", workloads.values().sum::<usize>(), count(self.pods_read, "pod"))
-    }
-
-    /// Makes the registries be asked about the nodes' platforms. Call it before attaching the events.
-    pub fn add_platforms(&self, diagnoses: &mut [Diagnosis]) {
-        for request in diagnoses.iter_mut().filter_map(|diagnosis| diagnosis.request.as_mut()) {
-            request.nodes.clone_from(&self.platforms);
-        }
-    }
 }
 
 impl LiveSecret {
@@ -125,7 +96,8 @@ impl LivePod {
         }
         // A fault in the files has a line and a fix, so it stays, but it decides nothing if the pod has a login.
         let worst = if has_login || hosts::is_public(image) { Status::Passed } else { Status::Suspect };
-        let in_files = diagnosis.steps.iter().filter(|step| step.stage == Stage::Credential).flat_map(|it| &it.remarks);
+        let in_files =
+            diagnosis.steps.iter().filter(|step| step.stage == StepKind::Credential).flat_map(|it| &it.remarks);
         let mut remarks: Vec<_> =
             in_files.filter(|it| it.status <= Status::Suspect).map(|it| it.clone().at_worst(worst)).collect();
         remarks.extend(self.secrets.iter().map(|(name, secret)| self.describe(name, secret, image).at_worst(worst)));
@@ -135,7 +107,8 @@ impl LivePod {
                     "the ServiceAccount `{account}` has a login, but the pod does not list it: a pod is given its \
                      account's secrets only when it is created"
                 );
-                remarks.push(Remark::suspect(text).with_fix("delete the pod, so that a new one is made").lasting());
+                remarks
+                    .push(Remark::suspect(text).with_fix("delete the pod, so that a new one is made").even_if_served());
             }
             SecretSource::Account(account) if self.secrets.is_empty() => {
                 let text = format!("in the cluster, neither the pod nor its ServiceAccount `{account}` lists a secret");
@@ -143,7 +116,7 @@ impl LivePod {
             }
             _ => {}
         }
-        diagnosis.add(Stage::Credential, remarks);
+        diagnosis.add(StepKind::Credential, remarks);
     }
 
     fn describe(&self, name: &str, secret: &LiveSecret, image: ImageRef<'_>) -> Remark {

@@ -3,6 +3,7 @@
 //! [`diagnose`] needs only the files. It leaves a [`Request`] for the registry, whose [`Answer`] comes back as data.
 
 mod answer;
+mod cluster_pulls;
 mod credential;
 mod diagnosis;
 mod event;
@@ -12,88 +13,90 @@ mod hosts;
 mod intent;
 mod keyring;
 mod live;
-mod lookalikes;
+mod misses;
 mod node;
-mod offer;
 mod overview;
 mod platform;
+mod pod_logins;
 mod reference;
 mod request;
 mod secret;
+mod similar;
 mod wordings;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-pub use diagnosis::{Diagnosis, Remark, Stage, Status, Step, Verdict};
+pub use cluster_pulls::ClusterPulls;
+pub use diagnosis::{Diagnosis, Remark, Status, Step, StepKind, Verdict};
 pub use event::{Event, attach_events, read_events};
 pub use hosts::is_loopback;
 pub use keyring::{Keyring, Login, key_for};
-pub use live::{ClusterPulls, LivePod, LiveSecret, SecretSource};
-pub use offer::{Offer, pull_secrets};
+pub use live::{LivePod, LiveSecret, SecretSource};
 pub use overview::{group, tally};
-pub use platform::{Placement, Platform, Wanted};
+pub use platform::{Placement, Platform, WantedPlatforms};
+pub use pod_logins::{PodLogins, pull_secrets};
 pub use reference::ImageUse;
 pub use request::{Answer, Answers, Outcome, OwnLogin, Request, TlsFault};
 
 use super::Context;
-use crate::manifest::{ImageRef, Object};
-use crate::source::{Code, Finding, Span, Subject};
-use crate::yaml::FieldPath;
-use credential::{SecretsByImage, SecretsByNamespace};
-use lookalikes::Lookalikes;
+use crate::manifest::ImageRef;
+use crate::source::Finding;
+use credential::{SecretIndex, SecretsByImage, SecretsByNamespace};
+use misses::Misses;
+use similar::SimilarImages;
 
 /// One diagnosis per image of a target, in the order of its objects. `findings` are that target's.
 pub fn diagnose(context: &Context<'_>, findings: &[Arc<Finding>]) -> Vec<Diagnosis> {
     let inventory = context.inventory;
     let uses: Vec<_> = inventory.indexes().flat_map(|index| ImageUse::all(inventory, index)).collect();
-    let offers: Vec<_> = uses.par_iter().map(|image| Offer::new(context, image)).collect();
-    let indexes = Indexes {
-        lookalikes: Lookalikes::new(&uses),
-        misses: Misses::new(findings),
-        secrets: SecretsByNamespace::new(inventory),
-        secrets_by_image: SecretsByImage::new(context, &uses, &offers),
+    let offers: Vec<_> = uses.par_iter().map(|image| PodLogins::new(context, image)).collect();
+    let secrets = SecretIndex {
+        by_namespace: SecretsByNamespace::new(inventory),
+        by_image: SecretsByImage::new(context, &uses, &offers),
     };
+    let indexes = Indexes { similar: SimilarImages::new(&uses), misses: Misses::new(findings), secrets };
     uses.par_iter().zip(&offers).map(|(image, offer)| diagnose_image(context, image, offer, &indexes)).collect()
 }
 
 /// Indexes over a whole target, which keep the work per image small.
 struct Indexes<'a> {
-    lookalikes: Lookalikes,
+    similar: SimilarImages,
     misses: Misses<'a>,
-    secrets: SecretsByNamespace<'a>,
-    secrets_by_image: SecretsByImage<'a>,
+    secrets: SecretIndex<'a>,
 }
 
 fn diagnose_image<'a>(
     context: &Context<'a>,
     image: &ImageUse<'a>,
-    offer: &Offer<'a>,
+    offer: &PodLogins<'a>,
     indexes: &Indexes<'a>,
 ) -> Diagnosis {
     let mut diagnosis = Diagnosis::new(image);
-    diagnosis.add(Stage::Reference, vec![reference::remark(image)]);
+    diagnosis.add(StepKind::Reference, vec![reference::remark(image)]);
     let mut intent = intent::history(image, &indexes.misses);
     let Some(parsed) = image.reference() else {
-        diagnosis.add(Stage::Intent, intent);
-        diagnosis.add(Stage::Node, Vec::from_iter(node::pulled_but_not_pushed(image)));
+        diagnosis.add(StepKind::Intent, intent);
+        diagnosis.add(StepKind::Node, Vec::from_iter(node::pulled_but_not_pushed(image)));
         return diagnosis;
     };
-    intent.extend(intent::doubts(parsed, &indexes.lookalikes));
-    diagnosis.add(Stage::Intent, intent);
-    diagnosis.add(Stage::Node, node::remarks(image, parsed));
-    diagnosis.add(Stage::Credential, credential::remarks(context, image, parsed, offer, indexes));
+    intent.extend(intent::doubts(parsed, &indexes.similar));
+    diagnosis.add(StepKind::Intent, intent);
+    diagnosis.add(StepKind::Node, node::remarks(image, parsed));
+    diagnosis.add(
+        StepKind::Credential,
+        credential::remarks(context, image, parsed, offer, &indexes.secrets, &indexes.misses),
+    );
     if !node::never_pulls(image) {
         diagnosis.request = Some(request(image, parsed, offer));
         diagnosis.may_have_unseen_login = offer.has_unknowns();
-        diagnosis.add(Stage::Registry, vec![Remark::unknown("the registry has not been asked")]);
+        diagnosis.add(StepKind::Registry, vec![Remark::unknown("the registry has not been asked")]);
     }
     diagnosis
 }
 
-fn request(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Request {
+fn request(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &PodLogins<'_>) -> Request {
     Request {
         registry: parsed.registry().into(),
         repository: parsed.repository(),
@@ -101,29 +104,5 @@ fn request(image: &ImageUse<'_>, parsed: ImageRef<'_>, offer: &Offer<'_>) -> Req
         logins: offer.logins(parsed).map(|(secret, key)| (secret.site.value.clone(), key.login.clone())).collect(),
         placement: node::placement(image),
         nodes: Vec::new(),
-    }
-}
-
-/// What the deploy tool left undone, indexed by the field that it concerns.
-struct Misses<'a> {
-    by_field: FxHashMap<(Subject, &'a str), &'a Finding>,
-    /// Under the places of the images that each rule was probably meant for.
-    unused_rules: FxHashMap<Span, &'a Finding>,
-}
-
-impl<'a> Misses<'a> {
-    fn new(findings: &'a [Arc<Finding>]) -> Self {
-        let findings = || findings.iter().map(Arc::as_ref);
-        let missed = findings().filter(|found| matches!(found.code, Code::MissedImage | Code::MissedReference));
-        let unused = findings().filter(|found| found.code == Code::UnusedImageRule);
-        Self {
-            by_field: missed.filter_map(|miss| Some(((miss.subject.clone()?, miss.path.as_deref()?), miss))).collect(),
-            unused_rules: unused.flat_map(|rule| rule.related.iter().map(move |image| (image.span, rule))).collect(),
-        }
-    }
-
-    fn at(&self, object: &Object, path: &FieldPath) -> Option<Remark> {
-        let path = (!self.by_field.is_empty()).then(|| path.to_string())?;
-        self.by_field.get(&(object.subject(), path.as_str())).map(|&miss| Remark::from(miss))
     }
 }

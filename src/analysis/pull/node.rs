@@ -49,7 +49,9 @@ fn policy(image: &ImageUse<'_>, parsed: ImageRef<'_>) -> Remark {
         "IfNotPresent" => Remark::passed(says("a copy on the node, such as one loaded into minikube or kind, is used")),
         "Never" => Remark::suspect(says("the pod ends in ErrImageNeverPull on any node that lacks the image"))
             .with_fix("load it with `minikube image load` or `kind load docker-image`, or use IfNotPresent"),
-        _ => Remark::failed(says("there is no such policy")).with_fix("use Always, IfNotPresent or Never").lasting(),
+        _ => Remark::failed(says("there is no such policy"))
+            .with_fix("use Always, IfNotPresent or Never")
+            .even_if_served(),
     };
     remark.at(span)
 }
@@ -61,7 +63,7 @@ fn registry(image: ImageRef<'_>) -> Option<Remark> {
         Some(Remark::suspect(text).with_fix("use an address that nodes reach, or map this one in their runtime"))
     } else if hosts::is_service(registry) {
         let text = format!("{registry} is a Service's name, and nodes do not use the cluster's DNS to pull");
-        Some(Remark::suspect(text).with_fix("expose the registry under a name that nodes resolve").lasting())
+        Some(Remark::suspect(text).with_fix("expose the registry under a name that nodes resolve").even_if_served())
     } else {
         hosts::moved(image).map(|(what, fix)| Remark::suspect(what).with_fix(fix))
     }

@@ -36,7 +36,7 @@ struct Allowed {
 
 /// The platforms that an image must serve.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Wanted {
+pub struct WantedPlatforms {
     pub platforms: Vec<Platform>,
     /// No flag, selector or node names an architecture.
     pub is_assumed: bool,
@@ -89,7 +89,7 @@ impl Placement {
     }
 
     /// Those of `nodes` that the pod may land on, or else what the pod itself calls for.
-    pub fn wanted(&self, nodes: &[Platform]) -> Wanted {
+    pub fn wanted(&self, nodes: &[Platform]) -> WantedPlatforms {
         let fits = |node: &&Platform| self.os.allows(&node.os) && self.architecture.allows(&node.architecture);
         let mut platforms: Vec<_> = nodes.iter().filter(fits).cloned().collect();
         // Only a pod that asks for Windows is meant for it.
@@ -97,7 +97,7 @@ impl Placement {
             platforms.retain(|node| node.os == "linux");
         }
         if !platforms.is_empty() {
-            return Wanted { platforms, is_assumed: false };
+            return WantedPlatforms { platforms, is_assumed: false };
         }
         let os = self.os.only.first().filter(|_| !self.os.allows("linux")).map_or("linux", SmolStr::as_str);
         let mut architectures: Vec<_> = self.architecture.only.iter().map(SmolStr::as_str).collect();
@@ -107,7 +107,7 @@ impl Placement {
             architectures.push(usual.unwrap_or(USUAL_ARCHITECTURES[0]));
         }
         let platforms = architectures.into_iter().map(|architecture| Platform::new(os, architecture, None)).collect();
-        Wanted { platforms, is_assumed }
+        WantedPlatforms { platforms, is_assumed }
     }
 }
 

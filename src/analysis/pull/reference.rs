@@ -157,7 +157,7 @@ impl<'a> ImageUse<'a> {
 
 pub(super) fn remark(image: &ImageUse<'_>) -> Remark {
     if let Some(finding) = image.fault() {
-        return Remark::from(&finding).lasting();
+        return Remark::from(&finding).even_if_served();
     }
     match (image.reference().map(resolved), image.filled_in_by()) {
         (Some(full), _) if full == image.text => Remark::passed("a valid reference"),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Login, Placement, Platform, Wanted};
+use super::{Login, Placement, Platform, WantedPlatforms};
 
 /// Equal requests are sent once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,10 +43,10 @@ pub enum Outcome {
     Served {
         digest: String,
         /// None where any artifact will do.
-        wanted: Option<Wanted>,
+        wanted: Option<WantedPlatforms>,
     },
     NoPlatform {
-        wanted: Wanted,
+        wanted: WantedPlatforms,
         /// Those of `wanted` that get no image.
         missing: Vec<Platform>,
         available: Vec<Platform>,

@@ -17,10 +17,10 @@ pub enum Content {
     Logins(Keyring),
     /// Encrypted, or still to be filled in.
     Unknown,
-    Unusable(Fault),
+    Unusable(SecretFault),
 }
 
-pub struct Fault {
+pub struct SecretFault {
     /// Follows the Secret's name in a sentence. Never holds its data.
     pub what: String,
     pub fix: String,
@@ -29,7 +29,7 @@ pub struct Fault {
 }
 
 fn unusable(what: impl Into<String>, fix: impl Into<String>) -> Content {
-    Content::Unusable(Fault { what: what.into(), fix: fix.into(), wanted_type: None })
+    Content::Unusable(SecretFault { what: what.into(), fix: fix.into(), wanted_type: None })
 }
 
 pub(super) fn read(secret: &Object) -> Content {
@@ -47,7 +47,7 @@ pub(super) fn read(secret: &Object) -> Content {
             None => format!("give it `type: {}`, with the login under `{}`", CONFIG_JSON.0, CONFIG_JSON.1),
         };
         let what = format!("has the type {written_type}, which the kubelet passes over");
-        return Content::Unusable(Fault { what, fix, wanted_type });
+        return Content::Unusable(SecretFault { what, fix, wanted_type });
     };
     let Some((holder, value)) = entry(key) else {
         let fix = format!("keep the login under the key `{key}`, with its leading dot");

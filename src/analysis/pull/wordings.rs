@@ -13,7 +13,7 @@ pub struct Wording {
 }
 
 /// What a message is taken to mean.
-pub(super) struct Recognised {
+pub(super) struct WordingMatch {
     pub wording: &'static Wording,
     /// The words that show it.
     pub phrase: String,
@@ -42,12 +42,12 @@ static PATTERNS: LazyLock<Vec<(Regex, &Wording, Topic)>> = LazyLock::new(|| {
 });
 
 /// The first wording that `message` has. URLs are left out, since a name in one could pass for a wording.
-pub(super) fn recognise(message: &str) -> Option<Recognised> {
+pub(super) fn recognise(message: &str) -> Option<WordingMatch> {
     let words: Vec<_> = message.split_whitespace().filter(|word| !word.contains("://")).collect();
     let message = words.join(" ").to_lowercase();
     PATTERNS.iter().find_map(|&(ref pattern, wording, topic)| {
         let found = pattern.captures(&message)?;
-        Some(Recognised { wording, phrase: found.get(1).or(found.get(0))?.as_str().to_owned(), topic })
+        Some(WordingMatch { wording, phrase: found.get(1).or(found.get(0))?.as_str().to_owned(), topic })
     })
 }
 

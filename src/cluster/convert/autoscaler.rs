@@ -35,7 +35,9 @@ const SOURCES: [(&str, &[Move]); 5] = [
 /// The defaults of `autoscaling/v2` that a table cannot hold.
 pub(in crate::cluster) fn fill_defaults(root: &mut Node) {
     root.fill(&METRICS, Node::list([cpu_metric(default_cpu_target())]));
-    root.value_mut(&["spec", "behavior"]).into_iter().for_each(fill_behavior);
+    if let Some(behavior) = root.value_mut(&["spec", "behavior"]) {
+        fill_behavior(behavior);
+    }
 }
 
 fn default_cpu_target() -> Node {
@@ -132,7 +134,9 @@ pub(super) fn cpu_target_down(converted: &mut Converted) {
         }
     }
     root.take(&METRICS);
-    percent.into_iter().for_each(|percent| root.put(&CPU_TARGET, percent));
+    if let Some(percent) = percent {
+        root.put(&CPU_TARGET, percent);
+    }
     if !others.is_empty() {
         root.put(&METRICS_ANNOTATION, Node::string(Node::list(others).to_json().to_string()));
     }
@@ -144,9 +148,13 @@ fn as_annotated(mut metric: Node) -> Node {
     order_keys(&mut metric, &["type"]);
     for (name, _) in SOURCES {
         let Some(source) = metric.value_mut(&[name]) else { continue };
-        source.value_mut(&["target"]).into_iter().for_each(|target| order_keys(target, &["kind", "name"]));
+        if let Some(target) = source.value_mut(&["target"]) {
+            order_keys(target, &["kind", "name"]);
+        }
         for key in ["targetValue", "targetAverageValue", "averageValue"] {
-            source.value_mut(&[key]).into_iter().for_each(|value| respell(value, Rounding::Exact));
+            if let Some(value) = source.value_mut(&[key]) {
+                respell(value, Rounding::Exact);
+            }
         }
     }
     metric
@@ -198,7 +206,10 @@ fn recase(node: &Node, change: fn(&char) -> char, keep: fn(&Node) -> bool) -> No
 /// An annotation that does not parse stays where it is.
 fn take_json(root: &mut Node, annotation: &[&str]) -> Option<Node> {
     let json: serde_json::Value = serde_json::from_str(root.word(annotation)).ok()?;
-    (json.is_array() == (annotation == METRICS_ANNOTATION) && (json.is_array() || json.is_object())).then_some(())?;
+    let has_right_shape = if annotation == METRICS_ANNOTATION { json.is_array() } else { json.is_object() };
+    if !has_right_shape {
+        return None;
+    }
     root.take_with_parents(annotation);
     Some(Node::from_json(&json))
 }

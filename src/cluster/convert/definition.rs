@@ -30,13 +30,17 @@ pub(super) fn up(Converted { root, .. }: &mut Converted) {
     let pruned = spec.take(&["preserveUnknownFields"]).and_then(|flag| flag.as_bool()) == Some(false);
     for version in spec.items_mut(&["versions"]).iter_mut().filter(|_| !pruned) {
         version.fill(&["schema", "openAPIV3Schema", "type"], Node::string("object"));
-        version.value_mut(&["schema", "openAPIV3Schema"]).into_iter().for_each(|it| keep_unknown_fields(it, true));
+        if let Some(it) = version.value_mut(&["schema", "openAPIV3Schema"]) {
+            keep_unknown_fields(it, true);
+        }
     }
     edit_each(spec, COLUMNS, |column| column.relocate(&["JSONPath"], &["jsonPath"]));
     if spec.word(&["conversion", "strategy"]) == "Webhook" {
         spec.fill(REVIEW_VERSIONS[0], Node::list([Node::string("v1beta1")]));
     }
-    [CLIENT, REVIEW_VERSIONS].into_iter().for_each(|[old, new]| spec.relocate(old, new));
+    for [old, new] in [CLIENT, REVIEW_VERSIONS] {
+        spec.relocate(old, new);
+    }
 }
 
 /// `v1beta1` kept unknown fields everywhere. `v1` keeps them only in each object that asks.
@@ -49,7 +53,9 @@ fn keep_unknown_fields(schema: &mut Node, is_root: bool) {
         schema.fill(&["x-kubernetes-preserve-unknown-fields"], Node::bool(true));
     }
     for key in ["items", "additionalProperties"] {
-        schema.value_mut(&[key]).into_iter().for_each(|inner| keep_unknown_fields(inner, false));
+        if let Some(inner) = schema.value_mut(&[key]) {
+            keep_unknown_fields(inner, false);
+        }
     }
     if let Some(properties) = schema.value_mut(&["properties"]).and_then(Node::as_map_mut) {
         let own = properties.entries.iter_mut().filter(|entry| !(is_root && entry.key.text == "metadata"));
@@ -70,5 +76,7 @@ pub(super) fn down(Converted { root, .. }: &mut Converted) {
             spec.put(&[shared], value);
         }
     }
-    [CLIENT, REVIEW_VERSIONS].into_iter().for_each(|[old, new]| spec.relocate(new, old));
+    for [old, new] in [CLIENT, REVIEW_VERSIONS] {
+        spec.relocate(new, old);
+    }
 }

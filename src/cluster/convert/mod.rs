@@ -2,6 +2,7 @@
 
 pub(super) mod autoscaler;
 mod built_in;
+mod converted;
 mod custom;
 mod definition;
 #[cfg(test)]
@@ -9,37 +10,12 @@ mod properties;
 mod prune;
 mod shapes;
 
+pub use converted::{ConvertError, Converted, Loss};
+
 use super::edit::{Edit, gvk_of};
 use crate::manifest::{GroupKind, Gvk};
 use crate::schema::{Conversion, Lifetime, Schemas, lifetime, lifetimes};
 use crate::yaml::{FieldPath, Node};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Converted {
-    pub root: Node,
-    pub losses: Vec<Loss>,
-}
-
-/// A field of the original that the result lacks.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Loss {
-    pub path: FieldPath,
-    pub reason: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ConvertError {
-    #[error("`__internal` is the API server's own form of an object, and no manifest can have it")]
-    Internal,
-    #[error("{gvk} does not exist; the kind's versions are {}", known.join(", "))]
-    UnknownVersion { gvk: Gvk, known: Vec<String> },
-    #[error("the CRD does not serve {0}")]
-    NotServed(Gvk),
-    #[error("{0} is converted by a webhook, which only a cluster can run")]
-    Webhook(GroupKind),
-    #[error("the versions of {0} are not known; pass its CRD with --crd")]
-    NoSchema(GroupKind),
-}
 
 /// The group that a kind has ended up in: `apps` for a Deployment in `extensions`.
 pub fn home_group<'a>(api_version: &'a str, kind: &str) -> &'a str {

@@ -60,7 +60,9 @@ fn normalize_structure(node: &mut Node, schema: &Schema, release: KubeVersion) {
         let Some(field) = schema.properties.get(&key.text) else { return false };
         value.is_null() || is_gated(&key.text) || (is_zero(&key.text, value, field) && !lists("keepEmpty", &key.text))
     };
-    node.as_map_mut().into_iter().for_each(|map| map.entries.retain(|entry| !is_dropped(entry)));
+    if let Some(map) = node.as_map_mut() {
+        map.entries.retain(|entry| !is_dropped(entry));
+    }
     if let Some(rules) = rules {
         fill_from_table(node, rules);
     }

@@ -143,7 +143,9 @@ fn service(spec: &mut Node) {
 }
 
 fn keep_only_name(reference: &mut Node) {
-    reference.as_map_mut().into_iter().for_each(|map| map.entries.retain(|entry| entry.key.text == "name"));
+    if let Some(map) = reference.as_map_mut() {
+        map.entries.retain(|entry| entry.key.text == "name");
+    }
 }
 
 /// The server stores both fields, and the older one wins where they disagree.

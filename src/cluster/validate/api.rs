@@ -60,14 +60,15 @@ fn unavailable(object: &Object, life: &Lifetime, release: KubeVersion, schemas: 
         });
     }
     let is_named = schemas.kube_version.is_some();
+    let is_seen = schemas.seen_api_versions.iter().any(|seen| seen == life.api_version);
     // A cluster that we know nothing about may well have a beta API turned on.
-    let is_off = life.is_opt_in && (is_named || !life.is_beta());
+    let is_off = life.is_opt_in && !is_seen && (is_named || !life.is_beta());
     if release < life.introduced && (is_named || !is_off) {
         return Some(unknown(format!("{gvk} came with Kubernetes {}, and the cluster is {release}", life.introduced)));
     }
     is_off.then(|| {
         unknown(format!("{gvk} is not served unless the cluster turns it on"))
-            .with_help(format!("if yours does, {OPENAPI_HINT}"))
+            .with_help(format!("if yours does, name it with `--context`, or {OPENAPI_HINT}"))
     })
 }
 

@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use super::decode::{has_type, type_phrase};
+use super::faults::{FaultKind, FaultLog, Problem};
 use super::field::{Field, alternatives, distinct};
-use super::verdict::{Flaw, Problem, Verdict};
+use super::types::{has_type, type_phrase};
 use super::{formats, pattern, rules};
 use crate::schema::{Constraints, ListType, Schema};
 use crate::source::count;
 use crate::yaml::Node;
 
 pub fn check(field: Field<'_>, schema: &Schema) {
-    let Some(node) = field.written.filter(|_| !field.verdict.is_full()) else { return };
+    let Some(node) = field.written.filter(|_| !field.log.is_full()) else { return };
     let is_allowed_null = node.is_null() && schema.nullable;
     if !has_type(node, schema.r#type) && !is_allowed_null {
         let problem = format!("is {}, but must be {}", node.type_name(), type_phrase(schema.r#type));
-        return field.say(Flaw::WrongType, problem);
+        return field.say(FaultKind::WrongType, problem);
     }
     if !schema.allowed_values.is_empty() && !schema.allowed_values.contains(node) {
         let allowed: Vec<_> = schema.allowed_values.iter().map(|value| value.text().unwrap_or("null")).collect();
-        field.verdict.add(field.not_among(&allowed));
+        field.log.add(field.not_among(&allowed));
     }
     format(field, node, schema);
     if let Some(constraints) = &schema.constraints {
@@ -72,14 +72,16 @@ fn limits(field: Field<'_>, node: &Node, limits: &Constraints) {
     let size = |size: usize, least: Option<usize>, most: Option<usize>, noun: &str| {
         let bound = least.filter(|&least| size < least).map(|least| ("at least", least));
         if let Some((side, bound)) = bound.or(most.filter(|&most| size > most).map(|most| ("at most", most))) {
-            field.say(Flaw::Invalid, format_args!("has {}, but must have {side} {bound}", count(size, noun)));
+            field.say(FaultKind::Invalid, format_args!("has {}, but must have {side} {bound}", count(size, noun)));
         }
     };
     if let Some(text) = node.as_str() {
         size(text.chars().count(), limits.min_length, limits.max_length, "character");
         match limits.pattern.as_ref().map(|pattern| (pattern, pattern::matches(pattern, text))) {
             Some((pattern, Some(matches))) => _ = field.must(matches, format_args!("match `{pattern}`")),
-            Some((pattern, None)) => field.say(Flaw::Unchecked, format_args!("was not checked against `{pattern}`")),
+            Some((pattern, None)) => {
+                field.say(FaultKind::Unchecked, format_args!("was not checked against `{pattern}`"))
+            }
             None => {}
         }
     } else if let Some(number) = node.as_f64() {
@@ -116,15 +118,15 @@ fn bounds(field: Field<'_>, number: f64, limits: &Constraints) {
 fn combinations(field: Field<'_>, node: &Node, constraints: &Constraints) {
     constraints.all_of.iter().for_each(|schema| check(field, schema));
     let fits = |schema: &&Arc<Schema>| {
-        let trial = Verdict::default();
+        let trial = FaultLog::default();
         check(Field::root(&trial, node), schema);
-        !trial.has(|flaw| flaw != Flaw::Unchecked)
+        !trial.has(|kind| kind != FaultKind::Unchecked)
     };
     let refuse = |problem: &str, forms: &[Arc<Schema>]| {
-        let mut fault = field.fault(Flaw::Invalid, Problem::Said(problem.into()));
+        let mut fault = field.fault(FaultKind::Invalid, Problem::Text(problem.into()));
         let keys: Vec<_> = forms.iter().flat_map(|form| &form.required).map(|key| key.as_str()).collect();
         fault.help = (!keys.is_empty()).then(|| format!("the forms turn on whether it has {}", alternatives(&keys)));
-        field.verdict.add(fault);
+        field.log.add(fault);
     };
     if !constraints.any_of.is_empty() && !constraints.any_of.iter().any(|form| fits(&form)) {
         refuse("has none of the forms that its CRD allows (`anyOf`)", &constraints.any_of);

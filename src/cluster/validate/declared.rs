@@ -62,7 +62,7 @@ pub fn check(field: Field<'_>, schema: &Schema) {
             check(item, items);
         });
     }
-    if schema.r#type != Type::Object || field.verdict.is_full() {
+    if schema.r#type != Type::Object || field.log.is_full() {
         return;
     }
     let r#type = schema.type_name.as_deref().and_then(|name| name.rsplit('.').next()).unwrap_or_default();
@@ -71,7 +71,7 @@ pub fn check(field: Field<'_>, schema: &Schema) {
             field.step(key.clone()).required();
         }
     }
-    let is_kept = |key: &str| !is_dropped(r#type, key) && !is_gated_off(r#type, key, field.verdict.release);
+    let is_kept = |key: &str| !is_dropped(r#type, key) && !is_gated_off(r#type, key, field.log.release);
     for (key, child) in field.entries().filter(|(key, child)| child.is_set() && is_kept(key)) {
         if let Some(known) = schema.field(key).filter(|_| !is_later_value(r#type, key, child.str())) {
             allowed_value(child, known, !known.allowed_values.is_empty() && refuses_empty(r#type, key));
@@ -99,6 +99,6 @@ fn allowed_value(field: Field<'_>, schema: &Schema, refuses_empty: bool) {
     let allowed = || schema.allowed_values.iter().filter_map(Node::as_str);
     let is_judged = !schema.allowed_values.is_empty() && (refuses_empty || field.is_given());
     if is_judged && !allowed().any(|value| value == field.str()) {
-        field.verdict.add(field.not_among(&allowed().collect::<Vec<_>>()));
+        field.log.add(field.not_among(&allowed().collect::<Vec<_>>()));
     }
 }

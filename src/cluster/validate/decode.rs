@@ -1,9 +1,10 @@
 //! Whether the server can read an object at all: no unknown field, and every value of its type.
 
+use super::faults::{FaultKind, Problem};
 use super::field::Field;
 use super::formats::{BASE64, DATE_TIME};
+use super::types::{has_type, type_phrase};
 use super::unknown;
-use super::verdict::{Flaw, Problem};
 use crate::cluster::Quantity;
 use crate::schema::{Schema, Type, builtin_type};
 use crate::yaml::{Dialect, Node, ScalarKind, Value};
@@ -36,7 +37,7 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn decode(self, field: Field<'_>, schema: &Schema) {
-        let Some(node) = field.node().filter(|_| !field.verdict.is_full()) else { return };
+        let Some(node) = field.node().filter(|_| !field.log.is_full()) else { return };
         if schema.is_recursion {
             return schema
                 .type_name
@@ -93,34 +94,6 @@ impl<'a> Decoder<'a> {
     }
 }
 
-pub fn has_type(node: &Node, r#type: Type) -> bool {
-    match r#type {
-        Type::Any => true,
-        Type::Object => node.as_map().is_some(),
-        Type::Array => node.as_list().is_some(),
-        Type::String => node.as_str().is_some(),
-        Type::Integer => node.as_i64().is_some(),
-        Type::Number => node.as_f64().is_some(),
-        Type::Boolean => node.as_bool().is_some(),
-        Type::IntOrString => node.as_i64().is_some() || node.as_str().is_some(),
-        Type::Quantity => Quantity::of(node).is_some(),
-    }
-}
-
-pub fn type_phrase(r#type: Type) -> &'static str {
-    match r#type {
-        Type::Any => "a value",
-        Type::Object => "a mapping",
-        Type::Array => "a list",
-        Type::String => "a string",
-        Type::Integer => "a whole number",
-        Type::Number => "a number",
-        Type::Boolean => "`true` or `false`",
-        Type::IntOrString => "a whole number or a string",
-        Type::Quantity => "a quantity such as `500m`, `128Mi` or `1G`",
-    }
-}
-
 fn native_scalar(field: Field<'_>, node: &Node, schema: &Schema) {
     let expectation = match (schema.r#type, schema.format.as_deref()) {
         (Type::IntOrString, _) | (_, Some("int32")) if node.as_i64().is_some_and(|n| i32::try_from(n).is_err()) => {
@@ -130,11 +103,11 @@ fn native_scalar(field: Field<'_>, node: &Node, schema: &Schema) {
         (_, Some("date-time")) if !(DATE_TIME.test)(field.str()) => DATE_TIME.description,
         _ => return,
     };
-    let mut fault = field.fault(Flaw::WrongType, Problem::Must(format!("be {expectation}")));
+    let mut fault = field.fault(FaultKind::WrongType, Problem::Must(format!("be {expectation}")));
     if fault.path.steps().first().is_some_and(|step| step.as_key() == Some("data")) {
         fault = fault.with_help("encode it, or put plain text under `stringData`");
     }
-    field.verdict.add(fault);
+    field.log.add(fault);
 }
 
 fn wrong_type(field: Field<'_>, node: &Node, schema: &Schema) {
@@ -143,9 +116,9 @@ fn wrong_type(field: Field<'_>, node: &Node, schema: &Schema) {
         matches!((schema.r#type, node.type_name()), (Type::Quantity, "a string") | (Type::Integer, "a number"));
     let problem = match is_near_miss {
         true => Problem::Must(format!("be {expected}")),
-        false => Problem::Said(format!("is {}, but must be {expected}", node.type_name())),
+        false => Problem::Text(format!("is {}, but must be {expected}", node.type_name())),
     };
-    let mut fault = field.fault(Flaw::WrongType, problem);
+    let mut fault = field.fault(FaultKind::WrongType, problem);
     let unquoted = |text: &str| Node::scalar(ScalarKind::of_plain(text, Dialect::Kustomize), text);
     match (node.text(), schema.r#type) {
         (Some(text), Type::String | Type::IntOrString) => {
@@ -167,7 +140,7 @@ fn wrong_type(field: Field<'_>, node: &Node, schema: &Schema) {
         }
         _ => {}
     }
-    field.verdict.add(fault);
+    field.log.add(fault);
 }
 
 /// `512Mi` for `512MiB` or `512 mi`, and `512M` for `512MB`.

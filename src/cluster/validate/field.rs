@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::verdict::{Fault, Flaw, Problem, Trail, Verdict};
+use super::faults::{Fault, FaultKind, FaultLog, PathId, Problem};
 use crate::cluster::Quantity;
 use crate::manifest::syntax::{PORT_NAME, Syntax};
 use crate::schema::Gate;
@@ -18,20 +18,20 @@ use crate::yaml::{Dialect, FieldPath, Node, ScalarKind, Step, Style};
 
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
-    pub verdict: &'a Verdict,
+    pub log: &'a FaultLog,
     /// Null included.
     pub written: Option<&'a Node>,
-    trail: Trail,
+    path_id: PathId,
 }
 
 /// Moving about, and reading.
 impl<'a> Field<'a> {
-    pub fn root(verdict: &'a Verdict, node: &'a Node) -> Self {
-        Self { verdict, written: Some(node), trail: Trail::default() }
+    pub fn root(log: &'a FaultLog, node: &'a Node) -> Self {
+        Self { log, written: Some(node), path_id: PathId::default() }
     }
 
     pub fn child(self, step: impl Into<Step>, written: Option<&'a Node>) -> Self {
-        Self { written, trail: self.verdict.extend(self.trail, step.into()), ..self }
+        Self { written, path_id: self.log.extend(self.path_id, step.into()), ..self }
     }
 
     pub fn get(self, key: &'static str) -> Self {
@@ -77,7 +77,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn path(self) -> FieldPath {
-        self.verdict.path(self.trail)
+        self.log.path(self.path_id)
     }
 
     pub fn node(self) -> Option<&'a Node> {
@@ -132,7 +132,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn has_gate(self, gate: Gate) -> bool {
-        gate.is_on(self.verdict.release)
+        gate.is_on(self.log.release)
     }
 
     /// The field under `key`, if it is set and the server does not drop it.
@@ -148,31 +148,31 @@ impl<'a> Field<'a> {
 
 /// Finding fault.
 impl Field<'_> {
-    pub fn fault(self, flaw: Flaw, problem: Problem) -> Fault {
-        Fault { path: self.path(), flaw, problem, help: None, fix: None }
+    pub fn fault(self, kind: FaultKind, problem: Problem) -> Fault {
+        Fault { path: self.path(), kind, problem, help: None, fix: None }
     }
 
-    pub fn say(self, flaw: Flaw, problem: impl Display) {
-        self.verdict.add(self.fault(flaw, Problem::Said(problem.to_string())));
+    pub fn say(self, kind: FaultKind, problem: impl Display) {
+        self.log.add(self.fault(kind, Problem::Text(problem.to_string())));
     }
 
     /// `problem` follows the field's name: "names no volume".
     pub fn fail_if(self, is_wrong: bool, problem: impl Display) {
         if is_wrong {
-            self.say(Flaw::Invalid, problem);
+            self.say(FaultKind::Invalid, problem);
         }
     }
 
     pub fn lacks_if(self, is_lacking: bool, problem: impl Display) {
         if is_lacking {
-            self.say(Flaw::Missing, problem);
+            self.say(FaultKind::Missing, problem);
         }
     }
 
     /// `expectation` follows "must": "be positive".
     pub fn must(self, holds: bool, expectation: impl Display) -> Self {
         if !holds {
-            self.verdict.add(self.fault(Flaw::Invalid, Problem::Must(expectation.to_string())));
+            self.log.add(self.fault(FaultKind::Invalid, Problem::Must(expectation.to_string())));
         }
         self
     }
@@ -190,7 +190,9 @@ impl Field<'_> {
     }
 
     pub fn each_required(self, keys: &[&'static str]) {
-        keys.iter().for_each(|key| _ = self.get(key).required());
+        for key in keys {
+            self.get(key).required();
+        }
     }
 
     /// `circumstance` is such as "when `type` is Local".
@@ -222,12 +224,16 @@ impl Field<'_> {
 
     /// Each item of this list, where an empty one is at fault too.
     pub fn each_is(self, syntax: &Syntax) -> Self {
-        self.items().for_each(|item| _ = item.required().is(syntax));
+        for item in self.items() {
+            item.required().is(syntax);
+        }
         self
     }
 
     pub fn each_one_of(self, allowed: &[&str]) -> Self {
-        self.items().for_each(|item| _ = item.required().one_of(allowed));
+        for item in self.items() {
+            item.required().one_of(allowed);
+        }
         self
     }
 
@@ -238,7 +244,7 @@ impl Field<'_> {
 
     pub fn key_is(self, key: &str, syntax: &Syntax) -> Self {
         if !(syntax.test)(key) {
-            self.say(Flaw::InvalidKey, format_args!("is not {}", syntax.description));
+            self.say(FaultKind::InvalidKey, format_args!("is not {}", syntax.description));
         }
         self
     }
@@ -267,13 +273,13 @@ impl Field<'_> {
 
     pub fn one_of(self, allowed: &[&str]) -> Self {
         if !self.str().is_empty() && !allowed.contains(&self.str()) {
-            self.verdict.add(self.not_among(allowed));
+            self.log.add(self.not_among(allowed));
         }
         self
     }
 
     pub fn not_among(self, allowed: &[&str]) -> Fault {
-        let mut fault = self.fault(Flaw::Invalid, Problem::Must(format!("be {}", alternatives(allowed))));
+        let mut fault = self.fault(FaultKind::Invalid, Problem::Must(format!("be {}", alternatives(allowed))));
         let is_word = |text: &&str| text.len() > 1 && text.starts_with(char::is_alphabetic);
         if let Some(meant) = nearest(self.str(), allowed.iter().copied()).filter(is_word) {
             fault.help = Some(format!("did you mean `{meant}`?"));
@@ -287,14 +293,14 @@ impl Field<'_> {
     pub fn at_most_one(self, keys: &[&'static str]) -> Self {
         let mut given = keys.iter().filter(|key| self.has(key));
         if let (Some(first), Some(second)) = (given.next(), given.next()) {
-            self.get(second).say(Flaw::Invalid, format_args!("is not allowed together with `{first}`"));
+            self.get(second).say(FaultKind::Invalid, format_args!("is not allowed together with `{first}`"));
         }
         self
     }
 
     pub fn at_least_one(self, keys: &[&'static str]) -> Self {
         if !keys.iter().any(|key| self.has(key)) {
-            self.say(Flaw::Missing, format_args!("needs {}", alternatives(keys)));
+            self.say(FaultKind::Missing, format_args!("needs {}", alternatives(keys)));
         }
         self
     }

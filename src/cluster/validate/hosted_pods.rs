@@ -1,9 +1,9 @@
 //! Pod specs inside custom resources. The server takes them, and the pods that a controller makes of them fail later.
 
 use super::decode::Decoder;
+use super::faults::{Fault, FaultKind, FaultLog};
 use super::field::Field;
 use super::releases::{Objections, most_lenient};
-use super::verdict::{Fault, Flaw, Verdict};
 use super::{declared, report, rules, unfinished};
 use crate::discover::PodSite;
 use crate::manifest::Object;
@@ -18,8 +18,8 @@ pub fn validate_hosted_pod(object: &Object, pod: &PodSite, schemas: &Schemas) ->
 
 fn validate_in(release: KubeVersion, object: &Object, pod: &PodSite) -> (Vec<Finding>, Objections) {
     let schema = builtin_type("io.k8s.api.core.v1.PodSpec").expect("the table has PodSpec");
-    let verdict = Verdict::new(release);
-    let root = Field::root(&verdict, object.root());
+    let log = FaultLog::new(release);
+    let root = Field::root(&log, object.root());
     let spec = root.at(&pod.spec);
     Decoder::native(&schema).decode(spec, &schema);
     declared::check(spec, &schema);
@@ -30,14 +30,14 @@ fn validate_in(release: KubeVersion, object: &Object, pod: &PodSite) -> (Vec<Fin
     let is_whole = is_whole(object, pod);
     let is_sure = |fault: &Fault| {
         let value = object.root().at(&fault.path);
-        let is_telling = match fault.flaw {
-            Flaw::Invalid | Flaw::InvalidKey => value.is_some_and(|value| value.text() != Some("")),
+        let is_telling = match fault.kind {
+            FaultKind::Invalid | FaultKind::InvalidKey => value.is_some_and(|value| value.text() != Some("")),
             // A mapping in the place of a list is a controller's own dialect; a number for a string is a slip.
-            Flaw::WrongType => is_whole || value.is_some_and(|value| value.as_scalar().is_some()),
-            Flaw::UnknownField => is_whole && fault.fix.is_some(),
-            Flaw::OtherRelease => is_whole,
-            Flaw::Missing => is_whole && value.is_some(),
-            Flaw::Unchecked => false,
+            FaultKind::WrongType => is_whole || value.is_some_and(|value| value.as_scalar().is_some()),
+            FaultKind::UnknownField => is_whole && fault.fix.is_some(),
+            FaultKind::OtherRelease => is_whole,
+            FaultKind::Missing => is_whole && value.is_some(),
+            FaultKind::Unchecked => false,
         };
         is_telling && unfinished::placeholder(object, &fault.path).is_none()
     };
@@ -48,8 +48,8 @@ fn validate_in(release: KubeVersion, object: &Object, pod: &PodSite) -> (Vec<Fin
             .get_or_insert_with(|| format!("the {} may be accepted, but not a pod made from it", object.kind()));
         finding
     };
-    let faults: Vec<_> = verdict.into_faults().into_iter().filter(is_sure).collect();
-    let lacks_api = faults.iter().any(|fault| fault.flaw == Flaw::OtherRelease);
+    let faults: Vec<_> = log.into_faults().into_iter().filter(is_sure).collect();
+    let lacks_api = faults.iter().any(|fault| fault.kind == FaultKind::OtherRelease);
     let objections = Objections { lacks_api, faults: faults.len() };
     (faults.into_iter().map(warn).collect(), objections)
 }

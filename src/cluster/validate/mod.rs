@@ -4,14 +4,15 @@
 //! A custom resource is decoded, given its defaults, held to its CRD's constraints, and then to its [`cel`] rules.
 
 mod api;
+mod cache;
 mod cel;
 mod custom;
 mod declared;
 mod decode;
+mod faults;
 mod field;
 mod formats;
 mod hosted_pods;
-mod memo;
 mod pattern;
 mod published;
 mod releases;
@@ -19,16 +20,16 @@ mod report;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod types;
 mod unfinished;
 mod unknown;
-mod verdict;
 
 use decode::{Decoder, Decoding};
+use faults::{Fault, FaultKind, FaultLog, MOST_FAULTS};
 use field::Field;
 pub use hosted_pods::validate_hosted_pod;
 use releases::{Objections, most_lenient};
 pub(super) use rules::VOLUME_SETTINGS;
-use verdict::{Fault, Flaw, MOST_FAULTS, Verdict};
 
 use super::schema_defaults::{try_schema_defaults, with_schema_defaults};
 use crate::manifest::Object;
@@ -53,11 +54,11 @@ pub fn validate_create(object: &Object, schemas: &Schemas) -> Vec<Finding> {
 fn validate_in(release: KubeVersion, object: &Object, schemas: &Schemas) -> (Vec<Finding>, Objections) {
     let mut findings = Vec::new();
     let resolved = api::resolve(object, schemas, release, &mut findings);
-    let verdict = Verdict::new(release);
+    let log = FaultLog::new(release);
     match resolved {
-        Some((kind, version)) if kind.conversion == Conversion::BuiltIn => built_in(&verdict, object, kind, version),
+        Some((kind, version)) if kind.conversion == Conversion::BuiltIn => built_in(&log, object, kind, version),
         Some((kind, version)) => match try_schema_defaults(object.root(), &version.schema) {
-            Some(filled) => custom_resource(&verdict, object, filled, kind, version),
+            Some(filled) => custom_resource(&log, object, filled, kind, version),
             None => {
                 let message = format!(
                     "its CRD's defaults grow this object past the limit of {} values",
@@ -67,20 +68,20 @@ fn validate_in(release: KubeVersion, object: &Object, schemas: &Schemas) -> (Vec
             }
         },
         None if findings.iter().any(Finding::is_error) => {}
-        None => schemaless(&verdict, object),
+        None => schemaless(&log, object),
     }
-    if verdict.is_full() {
+    if log.is_full() {
         let message = format!("checking this object stopped after {MOST_FAULTS} faults");
         findings.push(object.finding(Code::NotChecked, &FieldPath::ROOT, message));
     }
     let lacks_kind = resolved.is_none() && findings.iter().any(Finding::is_error);
-    let lacks_api = lacks_kind || verdict.has(|flaw| flaw == Flaw::OtherRelease);
-    let mut faults = verdict.into_faults();
+    let lacks_api = lacks_kind || log.has(|kind| kind == FaultKind::OtherRelease);
+    let mut faults = log.into_faults();
     findings.extend(unfinished::set_aside_variables(object, &mut faults));
     findings.extend(unfinished::exported(object));
     let from_table = resolved.filter(|(kind, _)| kind.provenance == Provenance::BuiltIn);
     findings.extend(faults.into_iter().map(|fault: Fault| match from_table {
-        Some((_, version)) if fault.flaw == Flaw::UnknownField => {
+        Some((_, version)) if fault.kind == FaultKind::UnknownField => {
             let is_slip = fault.fix.is_some() || unknown::is_near_miss(&fault.path, &version.schema);
             let finding = report::finding(object, fault);
             if is_slip { finding } else { api::in_doubt_if_newer(finding, release) }
@@ -96,43 +97,45 @@ fn validate_in(release: KubeVersion, object: &Object, schemas: &Schemas) -> (Vec
 
 /// The CEL rules of `schema` that compare the new object with the `old` one.
 pub fn validate_transition(old: &Node, new: &Object, schema: &Schema) -> Vec<Finding> {
-    let verdict = Verdict::default();
+    let log = FaultLog::default();
     let (old, root) = (with_schema_defaults(old, schema), with_schema_defaults(new.root(), schema));
-    cel::check_update(Field::root(&verdict, &root), &old, schema);
-    verdict.into_faults().into_iter().map(|fault| report::finding(new, fault)).collect()
+    cel::check_update(Field::root(&log, &root), &old, schema);
+    log.into_faults().into_iter().map(|fault| report::finding(new, fault)).collect()
 }
 
-fn built_in(verdict: &Verdict, object: &Object, kind: &KindSchema, version: &VersionSchema) {
-    let root = Field::root(verdict, object.root());
+fn built_in(log: &FaultLog, object: &Object, kind: &KindSchema, version: &VersionSchema) {
+    let root = Field::root(log, object.root());
     let decoder = Decoder::native(&version.schema);
     decoder.decode(root, &version.schema);
     declared::check(root, &version.schema);
     rules::built_in(root, kind);
 }
 
-fn custom_resource(verdict: &Verdict, object: &Object, mut filled: Node, kind: &KindSchema, version: &VersionSchema) {
+fn custom_resource(log: &FaultLog, object: &Object, mut filled: Node, kind: &KindSchema, version: &VersionSchema) {
     let (schema, has_status_subresource) = (&*version.schema, version.has_status_subresource);
-    let written = Field::root(verdict, object.root());
+    let written = Field::root(log, object.root());
     Decoder { root: schema, decoding: Decoding::Custom, has_status_subresource }.decode(written, schema);
     if has_status_subresource {
         filled.remove(&FieldPath::of_keys(&["status"]));
     }
-    let root = Field::root(verdict, &filled);
+    let root = Field::root(log, &filled);
     rules::custom_resource(written, kind.scope);
     custom::check(root, schema);
     // As on the server: rules may count on the types and the required fields.
-    if !verdict.has(|flaw| matches!(flaw, Flaw::WrongType | Flaw::Missing | Flaw::UnknownField)) {
+    if !log.has(|kind| matches!(kind, FaultKind::WrongType | FaultKind::Missing | FaultKind::UnknownField)) {
         cel::check_create(root, schema);
     }
 }
 
 /// Labels and annotations are the same in every kind. Names are not, since an aggregated API may have rules of its own.
-fn schemaless(verdict: &Verdict, object: &Object) {
+fn schemaless(log: &FaultLog, object: &Object) {
     let schema = crate::schema::object_meta();
-    let metadata = Field::root(verdict, object.root()).get("metadata");
+    let metadata = Field::root(log, object.root()).get("metadata");
     let decoder = Decoder::native(&schema);
     for key in ["labels", "annotations"] {
-        schema.field(key).into_iter().for_each(|known| decoder.decode(metadata.get(key), known));
+        if let Some(known) = schema.field(key) {
+            decoder.decode(metadata.get(key), known);
+        }
     }
     rules::labels_and_annotations(metadata);
 }

@@ -2,9 +2,9 @@
 
 use regex::Regex;
 
-use super::memo::Memo;
+use super::cache::CompileCache;
 
-static PATTERNS: Memo<Option<Regex>> = Memo::new(|pattern| Regex::new(&translate(pattern)).ok());
+static PATTERNS: CompileCache<Option<Regex>> = CompileCache::new(|pattern| Regex::new(&translate(pattern)).ok());
 
 /// `None` if the pattern does not compile here.
 pub fn matches(pattern: &str, text: &str) -> Option<bool> {

@@ -1,6 +1,6 @@
 //! A custom resource against the public catalogue's schema, which may be older or newer than the cluster's CRD.
 
-use super::verdict::Verdict;
+use super::faults::FaultLog;
 use super::{custom_resource, report, unfinished};
 use crate::cluster::schema_defaults::try_schema_defaults;
 use crate::manifest::Object;
@@ -12,9 +12,9 @@ pub fn check(object: &Object, kind: &KindSchema, findings: &mut Vec<Finding>) {
     let Some(version) = kind.versions.first() else { return };
     let Some(filled) = try_schema_defaults(object.root(), &version.schema) else { return };
     findings.retain(|finding| finding.code != Code::NoSchema);
-    let verdict = Verdict::default();
-    custom_resource(&verdict, object, filled, kind, version);
-    let mut faults = verdict.into_faults();
+    let log = FaultLog::default();
+    custom_resource(&log, object, filled, kind, version);
+    let mut faults = log.into_faults();
     let unchecked = unfinished::set_aside_variables(object, &mut faults);
     let certain = findings.len();
     for mut finding in faults.into_iter().map(|fault| report::finding(object, fault)).chain(unchecked) {

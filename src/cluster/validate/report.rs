@@ -1,6 +1,6 @@
 //! Faults as findings: with the field's name, its value unless that is secret, and its place.
 
-use super::verdict::{Fault, Flaw, Problem};
+use super::faults::{Fault, FaultKind, Problem};
 use crate::manifest::Object;
 use crate::source::{Code, Finding};
 use crate::yaml::{FieldPath, Node, Step};
@@ -8,22 +8,22 @@ use crate::yaml::{FieldPath, Node, Step};
 const LONGEST_SHOWN: usize = 70;
 
 pub fn finding(object: &Object, fault: Fault) -> Finding {
-    let Fault { path, flaw, problem, help, fix } = fault;
+    let Fault { path, kind, problem, help, fix } = fault;
     let is_secret = object.is_secret(&path);
     let value = object.root().at(&path).and_then(Node::text).filter(|_| !is_secret);
     let name = name(&path).map_or_else(|| format!("this {}", object.kind()), |name| format!("`{name}`"));
     let message = match (problem, value) {
         (Problem::Must(expectation), Some(value)) => format!("{name} is {}, but must {expectation}", shown(value)),
         (Problem::Must(expectation), None) => format!("{name} must {expectation}"),
-        (Problem::Said(problem), _) => format!("{name} {problem}"),
+        (Problem::Text(problem), _) => format!("{name} {problem}"),
     };
-    let code = if flaw == Flaw::Unchecked { Code::NotChecked } else { Code::InvalidField };
+    let code = if kind == FaultKind::Unchecked { Code::NotChecked } else { Code::InvalidField };
     let mut finding = Finding {
         help,
-        fix: fix.filter(|_| !is_secret || flaw == Flaw::UnknownField),
+        fix: fix.filter(|_| !is_secret || kind == FaultKind::UnknownField),
         ..object.finding(code, &path, message)
     };
-    if matches!(flaw, Flaw::UnknownField | Flaw::OtherRelease | Flaw::InvalidKey) {
+    if matches!(kind, FaultKind::UnknownField | FaultKind::OtherRelease | FaultKind::InvalidKey) {
         finding.span = object.root().locate_key(&path).or(finding.span);
     }
     finding

@@ -91,7 +91,9 @@ fn slips_come_with_their_fixes() {
         ("imagePullPolicy: always", "imagePullPolicy: Always"),
         ("resources: {limits: {memory: 512MiB}}", "resources: {limits: {memory: 512Mi}}"),
     ];
-    slips.into_iter().for_each(|(slip, meant)| assert_eq!(fixed(&pod(slip)), pod(meant)));
+    for (slip, meant) in slips {
+        assert_eq!(fixed(&pod(slip)), pod(meant));
+    }
 }
 
 #[test]
@@ -106,19 +108,19 @@ fn a_misplaced_field_is_told_where_it_belongs() {
 
 #[test]
 fn versions_are_judged_for_the_release_asked_for() {
-    let verdict = |api_version: &str, release: &str| {
+    let judged = |api_version: &str, release: &str| {
         let budget =
             object(&format!("{{apiVersion: {api_version}, kind: PodDisruptionBudget, metadata: {{name: a}}}}"));
         let found = validate_create(&budget, &Schemas::new(release.parse().ok()));
         found.into_iter().next().map(|finding| (finding.code, finding.fix))
     };
     let convert = Some(Fix::Convert { to: "policy/v1".into() });
-    assert_eq!(verdict("policy/v1beta1", "1.25"), Some((Code::RemovedApi, convert.clone())));
-    assert_eq!(verdict("policy/v1beta1", "1.24"), Some((Code::DeprecatedApi, convert)));
-    assert_eq!(verdict("policy/v1", "1.20"), Some((Code::UnknownApi, None)));
-    assert_eq!(verdict("policy/v2", "1.34"), Some((Code::UnknownApi, None)));
-    assert_eq!(verdict("policy.example.com/v1", "1.34"), Some((Code::NoSchema, None)));
-    assert_eq!(verdict("policy/v1", "1.34"), None);
+    assert_eq!(judged("policy/v1beta1", "1.25"), Some((Code::RemovedApi, convert.clone())));
+    assert_eq!(judged("policy/v1beta1", "1.24"), Some((Code::DeprecatedApi, convert)));
+    assert_eq!(judged("policy/v1", "1.20"), Some((Code::UnknownApi, None)));
+    assert_eq!(judged("policy/v2", "1.34"), Some((Code::UnknownApi, None)));
+    assert_eq!(judged("policy.example.com/v1", "1.34"), Some((Code::NoSchema, None)));
+    assert_eq!(judged("policy/v1", "1.34"), None);
 }
 
 /// Whether the object is refused with no release named, and then by 1.34, 1.35, 1.36, 1.37 and 1.45: `x` for refused.

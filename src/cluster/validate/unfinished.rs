@@ -1,6 +1,6 @@
 //! Objects that are not yet, or no longer, what gets deployed. Each gets one finding, not one per symptom.
 
-use super::verdict::Fault;
+use super::faults::Fault;
 use crate::manifest::{Object, Placeholder};
 use crate::source::{Code, Finding, Severity, count};
 use crate::yaml::FieldPath;

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::decode::has_type;
+use super::faults::{FaultKind, Problem};
 use super::field::{Field, alternatives};
-use super::verdict::{Flaw, Problem};
+use super::types::has_type;
 use crate::schema::Schema;
 use crate::source::{Fix, nearest};
 use crate::yaml::{FieldPath, Node, Step};
@@ -14,7 +14,7 @@ const FARTHEST: usize = 4;
 
 pub fn report(map: Field<'_>, key: &str, schema: &Schema, root: &Schema) {
     let field = map.step(key);
-    let mut fault = field.fault(Flaw::UnknownField, Problem::Said("is not a field here".into()));
+    let mut fault = field.fault(FaultKind::UnknownField, Problem::Text("is not a field here".into()));
     let unused = schema.properties.keys().filter(|known| map.written.is_some_and(|map| map.get(known).is_none()));
     let slip = nearest(key, unused.map(|known| known.as_str()));
     let is_case_slip = slip.is_some_and(|meant| meant.eq_ignore_ascii_case(key));
@@ -25,31 +25,31 @@ pub fn report(map: Field<'_>, key: &str, schema: &Schema, root: &Schema) {
             let span = map.written.and_then(|map| map.as_map()?.entry(key)).map(|entry| entry.key.span);
             let rename = |span| Fix::Replace { title: format!("Rename to `{meant}`"), span, text: meant.into() };
             fault.fix = span.filter(|span| span.range().len() == key.len()).map(rename);
-            map.verdict.excuse(map.path().child(meant));
+            map.log.mark_as_meant(map.path().child(meant));
         }
         (_, Some((_, home))) => {
             let place = if home.is_root() { "at the top level".into() } else { format!("under `{home}`") };
             fault.help = Some(format!("it belongs {place}"));
-            map.verdict.excuse(home.child(key));
+            map.log.mark_as_meant(home.child(key));
         }
         _ => {
             let maps = field.written.map(|value| maps_that_take(value, schema)).unwrap_or_default();
-            maps.iter().for_each(|&name| map.verdict.excuse(map.path().child(name)));
+            maps.iter().for_each(|&name| map.log.mark_as_meant(map.path().child(name)));
             fault.help = (!maps.is_empty()).then(|| format!("it may belong under {}", alternatives(&maps)));
         }
     }
-    map.verdict.add(fault);
+    map.log.add(fault);
 }
 
 /// Returns whether the release at hand lacks the field.
 pub fn report_if_of_another_release(field: Field<'_>, schema: &Schema) -> bool {
-    let release = field.verdict.release;
+    let release = field.log.release;
     let problem = match (schema.introduced, schema.removed) {
         (Some(first), _) if release < first => format!("is not a field before Kubernetes {first}"),
         (_, Some(removed)) if removed <= release => format!("was removed in Kubernetes {removed}"),
         _ => return false,
     };
-    field.say(Flaw::OtherRelease, problem);
+    field.say(FaultKind::OtherRelease, problem);
     true
 }
 

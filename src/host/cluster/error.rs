@@ -10,11 +10,11 @@ const QUOTED_CHARS: usize = 300;
 #[error("cannot read the cluster `{context}`: {fault}")]
 pub struct ClusterError {
     pub(super) context: ContextName,
-    pub(super) fault: Fault,
+    pub(super) fault: KubectlError,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(super) enum Fault {
+pub(super) enum KubectlError {
     #[error("kubectl is not installed, or not on PATH")]
     NotInstalled,
     #[error("your kubeconfig has no such context; `kubectl config get-contexts` lists them")]
@@ -37,7 +37,7 @@ pub(super) enum Fault {
     Other(String),
 }
 
-impl Fault {
+impl KubectlError {
     /// kubectl exits with 1 for every failure, so only its message tells them apart.
     pub fn of_message(stderr: &str) -> Self {
         let said = last_line(stderr);

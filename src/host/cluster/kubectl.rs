@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::error::{ClusterError, Fault, last_line};
+use super::error::{ClusterError, KubectlError, last_line};
 use crate::cluster::ContextName;
 use crate::host::subprocess::{self, Ending, Limits};
 use crate::schema::KubeVersion;
@@ -59,7 +59,7 @@ impl Kubectl {
                 let versions: Value = serde_json::from_slice(&printed).unwrap_or_default();
                 kubectl.version = versions["serverVersion"]["gitVersion"].as_str().and_then(|text| text.parse().ok());
             }
-            Err(Fault::Forbidden) => {}
+            Err(KubectlError::Forbidden) => {}
             Err(fault) => return Err(ClusterError { context: context.clone(), fault }),
         }
         Ok(kubectl)
@@ -73,12 +73,21 @@ impl Kubectl {
         Some(printed.trim()).filter(|name| !name.is_empty()).unwrap_or("default").to_owned()
     }
 
+    /// Of every group but the core one.
+    pub(super) fn api_versions(&self) -> Result<Vec<String>, KubectlError> {
+        let printed = run(self.command().args(["get", "--raw=/apis"]), QUICK)?;
+        let listing: Value = serde_json::from_slice(&printed).map_err(|_| KubectlError::Malformed)?;
+        let groups = listing["groups"].as_array().ok_or(KubectlError::Malformed)?;
+        let versions = groups.iter().filter_map(|group| group["versions"].as_array()).flatten();
+        Ok(versions.filter_map(|version| version["groupVersion"].as_str()).map(str::to_owned).collect())
+    }
+
     pub(super) fn objects<T: DeserializeOwned>(
         &self,
         resource: &str,
         namespace: Namespace<'_>,
         filter: Filter<'_>,
-    ) -> Result<Vec<T>, Fault> {
+    ) -> Result<Vec<T>, KubectlError> {
         #[derive(serde::Deserialize)]
         struct List<T> {
             items: Vec<T>,
@@ -89,7 +98,7 @@ impl Kubectl {
             Filter::Names([_]) => serde_json::from_slice(&printed).map(|only| vec![only]),
             _ => serde_json::from_slice(&printed).map(|List { items }| items),
         };
-        read.map_err(|_| Fault::Malformed)
+        read.map_err(|_| KubectlError::Malformed)
     }
 
     /// The namespace and name of each object. They are read from the server's table, which holds no Secret's data;
@@ -98,7 +107,7 @@ impl Kubectl {
         &self,
         resource: &str,
         namespace: Namespace<'_>,
-    ) -> Result<Vec<(Option<String>, String)>, Fault> {
+    ) -> Result<Vec<(Option<String>, String)>, KubectlError> {
         let printed = self.get(&["--output=wide", "--no-headers=false"], resource, namespace, Filter::All)?;
         let printed = String::from_utf8_lossy(&printed);
         let mut rows = printed.lines().map(str::split_whitespace);
@@ -121,7 +130,7 @@ impl Kubectl {
         resource: &str,
         namespace: Namespace<'_>,
         filter: Filter<'_>,
-    ) -> Result<Vec<u8>, Fault> {
+    ) -> Result<Vec<u8>, KubectlError> {
         let mut command = self.command();
         command.arg("get").args(flags).arg(match namespace {
             Namespace::All => "--all-namespaces".to_owned(),
@@ -133,7 +142,7 @@ impl Kubectl {
             Filter::Names([]) => return Ok(Vec::new()),
             Filter::Names(names) => command.args(["--ignore-not-found", "--", resource]).args(names),
         };
-        let left = self.deadline.checked_duration_since(Instant::now()).ok_or(Fault::TimedOut(String::new()))?;
+        let left = self.deadline.checked_duration_since(Instant::now()).ok_or(KubectlError::TimedOut(String::new()))?;
         run(&mut command, left.min(PER_LIST))
     }
 
@@ -144,17 +153,17 @@ impl Kubectl {
     }
 }
 
-fn run(command: &mut Command, time: Duration) -> Result<Vec<u8>, Fault> {
+fn run(command: &mut Command, time: Duration) -> Result<Vec<u8>, KubectlError> {
     let output = subprocess::run(command, "", Limits { time, bytes: OUTPUT_BYTES });
     let output = output.map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Fault::NotInstalled,
-        _ => Fault::Other(error.to_string()),
+        ErrorKind::NotFound => KubectlError::NotInstalled,
+        _ => KubectlError::Other(error.to_string()),
     })?;
     match output.ending {
         Ending::Exited(status) if status.success() => Ok(output.stdout),
-        Ending::Exited(_) => Err(Fault::of_message(&output.stderr)),
-        Ending::TimedOut => Err(Fault::TimedOut(last_line(&output.stderr))),
-        Ending::TooLarge => Err(Fault::TooLarge),
+        Ending::Exited(_) => Err(KubectlError::of_message(&output.stderr)),
+        Ending::TimedOut => Err(KubectlError::TimedOut(last_line(&output.stderr))),
+        Ending::TooLarge => Err(KubectlError::TooLarge),
     }
 }
 
@@ -171,12 +180,12 @@ pub(super) fn across_namespaces<T>(
     what: &str,
     namespaces: &[String],
     problems: &mut Vec<String>,
-    read: impl Fn(Namespace<'_>) -> Result<Vec<T>, Fault>,
+    read: impl Fn(Namespace<'_>) -> Result<Vec<T>, KubectlError>,
 ) -> Vec<T> {
     match read(Namespace::All) {
         Ok(all) => return all,
-        Err(Fault::UnknownKind) => return Vec::new(),
-        Err(Fault::Forbidden) => {}
+        Err(KubectlError::UnknownKind) => return Vec::new(),
+        Err(KubectlError::Forbidden) => {}
         Err(fault) => {
             problems.push(fault.about(what));
             return Vec::new();
@@ -190,7 +199,7 @@ pub(super) fn across_namespaces<T>(
         }
     }
     let outside = if readable.is_empty() { String::new() } else { format!(" outside {}", readable.join(", ")) };
-    problems.push(Fault::Forbidden.about(&format!("{what}{outside}")));
+    problems.push(KubectlError::Forbidden.about(&format!("{what}{outside}")));
     found
 }
 
@@ -201,6 +210,6 @@ mod tests {
     #[test]
     fn a_command_that_hangs_is_stopped() {
         let stopped = run(Command::new("sh").args(["-c", "exec sleep 60"]), Duration::ZERO);
-        assert_eq!(stopped, Err(Fault::TimedOut(String::new())));
+        assert_eq!(stopped, Err(KubectlError::TimedOut(String::new())));
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Kubectl;
-use super::error::Fault;
+use super::error::KubectlError;
 use super::kubectl::{Filter, Namespace, in_parallel};
 use crate::manifest::{Object, ObjectId};
 use crate::source::{Span, count};
@@ -90,7 +90,12 @@ pub fn read_live_objects<'a>(
 }
 
 /// All of `names` are of the kind and version of `like`.
-fn read_batch(kubectl: &Kubectl, like: &Object, namespace: &str, names: &[&str]) -> Result<Vec<LiveObject>, Fault> {
+fn read_batch(
+    kubectl: &Kubectl,
+    like: &Object,
+    namespace: &str,
+    names: &[&str],
+) -> Result<Vec<LiveObject>, KubectlError> {
     let (gvk, namespace) = (like.gvk(), Namespace::Named(namespace));
     // kubectl takes a kind in any case, and a plural too.
     if gvk.group.is_empty() && gvk.kind.to_lowercase().starts_with("secret") {
@@ -102,11 +107,11 @@ fn read_batch(kubectl: &Kubectl, like: &Object, namespace: &str, names: &[&str])
     let get = |resource: String| kubectl.objects::<Value>(&resource, namespace, Filter::Names(&distinct));
     let found = match get(format!("{}.{}.{}", gvk.kind, gvk.version, gvk.group)) {
         // The files may bring a new version of a kind that is there, or the kind itself.
-        Err(Fault::UnknownKind) if !gvk.group.is_empty() => get(format!("{}.{}", gvk.kind, gvk.group)),
+        Err(KubectlError::UnknownKind) if !gvk.group.is_empty() => get(format!("{}.{}", gvk.kind, gvk.group)),
         found => found,
     };
     let found: Vec<_> = match found {
-        Err(Fault::UnknownKind) => Vec::new(),
+        Err(KubectlError::UnknownKind) => Vec::new(),
         found => found?.iter().map(|json| Arc::new(object_of(json))).collect(),
     };
     let look_up = |name: &&str| found.iter().find(|object| object.name() == *name).cloned();

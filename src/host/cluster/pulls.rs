@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Kubectl;
-use super::error::Fault;
+use super::error::KubectlError;
 use super::kubectl::{Filter, Namespace, across_namespaces, in_parallel};
 use super::objects::object_of;
 use crate::analysis::pull::{ClusterPulls, Diagnosis, Event, LivePod, LiveSecret, Platform, SecretSource};
@@ -134,7 +134,7 @@ pub fn read_failed_pulls(kubectl: &Kubectl, scope: &PullScope) -> ClusterPulls {
     ClusterPulls { events, platforms: open.into_iter().collect(), pods_read: pods.len(), problems }
 }
 
-fn or_note<T>(read: Result<Vec<T>, Fault>, what: &str, problems: &mut Vec<String>) -> Vec<T> {
+fn or_note<T>(read: Result<Vec<T>, KubectlError>, what: &str, problems: &mut Vec<String>) -> Vec<T> {
     read.unwrap_or_else(|fault| {
         problems.push(fault.about(what));
         Vec::new()

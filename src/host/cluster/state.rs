@@ -11,12 +11,16 @@ use super::kubectl::{Filter, Namespace, across_namespaces, in_parallel};
 use super::objects::{is_kind_name, object_of};
 use crate::cluster::ClusterState;
 use crate::discover::{Confidence, Inventory};
+use crate::schema::lifetime;
 
 /// Names are read only for the kinds that some reference in `inventories` misses.
 pub fn read_state<'a>(kubectl: &Kubectl, inventories: impl Iterator<Item = &'a Inventory>) -> ClusterState {
     let (mut kinds, mut namespaces) = (BTreeSet::new(), BTreeSet::from([kubectl.default_namespace()]));
+    let mut uses_opt_in_api = false;
     for inventory in inventories {
         for from in inventory.indexes() {
+            let object = inventory.object(from);
+            uses_opt_in_api |= lifetime(object.api_version(), object.kind()).is_some_and(|life| life.is_opt_in);
             let sure = inventory.sites(from).references().filter(|site| site.confidence != Confidence::Possible);
             for referent in sure.filter(|site| inventory.resolve(from, site).is_none()).filter_map(|it| it.referent()) {
                 let Some(kind) = referent.kind.as_deref().filter(|_| !referent.is_kind_guessed) else { continue };
@@ -32,10 +36,17 @@ pub fn read_state<'a>(kubectl: &Kubectl, inventories: impl Iterator<Item = &'a I
         context: kubectl.context.clone(),
         read_at: SystemTime::now(),
         version: kubectl.version,
+        api_versions: Vec::new(),
         crds: Vec::new(),
         names: Default::default(),
         problems: Vec::from_iter(kubectl.version.is_none().then(|| "cannot read the version".to_owned())),
     };
+    if uses_opt_in_api {
+        match kubectl.api_versions() {
+            Ok(versions) => state.api_versions = versions,
+            Err(fault) => state.problems.push(fault.about("API versions")),
+        }
+    }
     match kubectl.objects::<Value>("customresourcedefinitions.apiextensions.k8s.io", Namespace::All, Filter::All) {
         Ok(crds) => state.crds = crds.into_iter().map(|crd| Arc::new(object_of(&crd))).collect(),
         Err(fault) => state.problems.push(fault.about("CRDs")),

@@ -19,6 +19,10 @@ use super::tls::{self, Tls};
 use crate::analysis::pull::{Outcome, is_loopback};
 use crate::source::printable;
 
+const ACCEPTED: &str = "application/vnd.oci.image.index.v1+json, \
+    application/vnd.oci.image.manifest.v1+json, \
+    application/vnd.docker.distribution.manifest.list.v2+json, \
+    application/vnd.docker.distribution.manifest.v2+json, */*";
 /// What registries themselves allow for a manifest.
 const BODY_BYTES: u64 = 4 << 20;
 const REDIRECTS: usize = 5;
@@ -119,7 +123,7 @@ impl Http {
             proxies,
             tls,
             cancelled: Arc::default(),
-            accepted: super::manifest::ACCEPTED,
+            accepted: ACCEPTED,
             body_bytes: BODY_BYTES,
         })
     }

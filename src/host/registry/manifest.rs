@@ -6,14 +6,9 @@ use ureq::http::{Method, StatusCode};
 
 use super::http::Reply;
 use super::session::Session;
-use crate::analysis::pull::{Outcome, Platform, Request, Wanted};
+use crate::analysis::pull::{Outcome, Platform, Request, WantedPlatforms};
 use crate::manifest::ImageRef;
 use crate::source::printable;
-
-pub(super) const ACCEPTED: &str = "application/vnd.oci.image.index.v1+json, \
-    application/vnd.oci.image.manifest.v1+json, \
-    application/vnd.docker.distribution.manifest.list.v2+json, \
-    application/vnd.docker.distribution.manifest.v2+json, */*";
 
 /// The last is what some early clients pushed.
 const IMAGE_CONFIGURATIONS: [&str; 3] = [
@@ -61,7 +56,7 @@ impl BuiltFor {
 pub(super) fn look_up(
     session: &mut Session<'_>,
     request: &Request,
-    wanted: Option<Wanted>,
+    wanted: Option<WantedPlatforms>,
 ) -> Result<Outcome, Outcome> {
     let path = format!("manifests/{}", request.version);
     // Docker Hub counts each GET of a manifest as a pull, so one is sent only for an image that is there.
@@ -89,7 +84,11 @@ fn has_no_pulls_left(reply: &Reply) -> bool {
     reply.header("ratelimit-remaining").and_then(|value| value.split(';').next()).map(str::trim) == Some("0")
 }
 
-fn check_platforms(session: &mut Session<'_>, reply: &Reply, wanted: Option<Wanted>) -> Result<Outcome, Outcome> {
+fn check_platforms(
+    session: &mut Session<'_>,
+    reply: &Reply,
+    wanted: Option<WantedPlatforms>,
+) -> Result<Outcome, Outcome> {
     let manifest: Manifest = reply.json("manifest")?;
     let stated = reply.header("docker-content-digest").filter(|digest| is_digest(digest));
     let digest = stated.map_or_else(|| format!("sha256:{:x}", Sha256::digest(&reply.body)), str::to_owned);

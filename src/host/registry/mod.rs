@@ -5,6 +5,7 @@ mod docker_login;
 mod download;
 mod http;
 mod manifest;
+mod options;
 mod proxy;
 mod session;
 #[cfg(test)]
@@ -14,7 +15,6 @@ mod tags;
 mod tests;
 mod tls;
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -25,27 +25,11 @@ use crate::analysis::pull::{Answer, Diagnosis, Login, Outcome, OwnLogin, Platfor
 use docker_login::DockerLogins;
 pub(super) use download::{DownloadError, download};
 use http::Http;
+pub use options::RegistryOptions;
 use session::{Credential, Session};
 
 const WORKERS: usize = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(15);
-
-/// Comes only from a flag or a click. No file in a workspace can set any of it.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-pub struct RegistryOptions {
-    /// The nodes' platform, such as linux/arm64; a pod's selector or affinity outranks it
-    #[arg(long, value_name = "OS/ARCH")]
-    pub platform: Option<Platform>,
-    /// When the pod is turned away, try your own Docker login too; this may run its credential helper
-    #[arg(long, requires = "online")]
-    pub docker_login: bool,
-    /// Also trust the certificates in this PEM file
-    #[arg(long, value_name = "FILE", requires = "online")]
-    pub ca_file: Option<PathBuf>,
-    /// Accept plain HTTP or any certificate from this registry
-    #[arg(long = "insecure-registry", value_name = "HOST[:PORT]", requires = "online")]
-    pub insecure_registries: Vec<String>,
-}
 
 /// Questions being put to registries in the background. Dropping it cancels those not yet sent.
 pub struct RegistryCheck {

@@ -8,7 +8,7 @@ use kube_cel::cel::parser::Parser;
 use kube_cel::cel::{ExecutionError, IdedExpr, Value};
 
 use super::runtime;
-use crate::cluster::validate::memo::Memo;
+use crate::cluster::validate::cache::CompileCache;
 use crate::source::catch_panic;
 
 /// Parsing and running both recurse, so a rule must not be able to use up the stack.
@@ -29,7 +29,7 @@ pub enum Program {
     /// Not CEL, for the reason given.
     Malformed(String),
     /// Perhaps CEL, but too much for us.
-    Unwieldy,
+    TooComplex,
 }
 
 pub enum Failure {
@@ -39,10 +39,10 @@ pub enum Failure {
 }
 
 pub fn compiled(rule: &str) -> Arc<Program> {
-    static PROGRAMS: Memo<Program> = Memo::new(|rule| {
+    static PROGRAMS: CompileCache<Program> = CompileCache::new(|rule| {
         std::thread::scope(|scope| {
             let parser = std::thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, || parse(rule));
-            parser.ok().and_then(|parser| parser.join().ok()).unwrap_or(Program::Unwieldy)
+            parser.ok().and_then(|parser| parser.join().ok()).unwrap_or(Program::TooComplex)
         })
     });
     PROGRAMS.get(rule)
@@ -53,7 +53,7 @@ fn parse(rule: &str) -> Program {
     match (rule.len() <= LONGEST).then(|| catch_panic(parse)) {
         Some(Ok(Ok(mut runnable))) => {
             if levels(&mut runnable) > MOST_LEVELS {
-                return Program::Unwieldy;
+                return Program::TooComplex;
             }
             let as_written = runnable.clone();
             reshape(&mut runnable);
@@ -63,9 +63,9 @@ fn parse(rule: &str) -> Program {
             Some(message) if message.starts_with("Syntax error") && !format!("{errors:?}").contains("ecursion") => {
                 Program::Malformed(message.split(" expecting").next().unwrap_or_default().to_lowercase())
             }
-            _ => Program::Unwieldy,
+            _ => Program::TooComplex,
         },
-        _ => Program::Unwieldy,
+        _ => Program::TooComplex,
     }
 }
 

@@ -5,8 +5,8 @@ use kube_cel::cel::common::ast::{CallExpr, ComprehensionExpr, Expr, LiteralValue
 
 use super::program::{Program, compiled, unescape};
 use super::runtime::TYPE_NAMES;
-use crate::cluster::validate::decode::type_phrase;
 use crate::cluster::validate::pattern;
+use crate::cluster::validate::types::type_phrase;
 use crate::schema::{Schema, Type};
 
 /// The server's limit on a rule's worst case. We count less than it does, so what is over here is over there.
@@ -50,7 +50,7 @@ const NAMESPACES: [&str; 16] = [
 ];
 
 #[derive(Clone, Copy)]
-pub enum Setting<'a> {
+pub enum Usage<'a> {
     /// A rule of a CRD, on each of so many values of this schema.
     Crd {
         schema: &'a Schema,
@@ -61,7 +61,7 @@ pub enum Setting<'a> {
 
 /// What is known of an expression's value.
 #[derive(Clone, Copy)]
-enum Known<'a> {
+enum Inferred<'a> {
     Nothing,
     Type(Type),
     Schema(&'a Schema),
@@ -69,41 +69,41 @@ enum Known<'a> {
     UnsizedString,
 }
 
-type Checked<'a> = Result<Known<'a>, String>;
+type Checked<'a> = Result<Inferred<'a>, String>;
 
 struct Checker<'a> {
-    variables: Vec<(&'a str, Known<'a>)>,
+    variables: Vec<(&'a str, Inferred<'a>)>,
     /// How often the expression at hand may run.
-    turns: f64,
+    iterations: f64,
     cost: f64,
     adds_unsized_string: bool,
 }
 
 /// Why the server refuses `source`, which must give a `wanted` value.
-pub fn refusal(source: &str, setting: Setting<'_>, wanted: Type) -> Option<String> {
+pub fn refusal(source: &str, usage: Usage<'_>, wanted: Type) -> Option<String> {
     let program = compiled(source);
     let expression = match &*program {
         Program::Parsed { as_written, .. } => as_written,
         Program::Malformed(why) => return Some(why.clone()),
-        Program::Unwieldy => return None,
+        Program::TooComplex => return None,
     };
-    let (variables, turns) = match setting {
-        Setting::Crd { schema, values } => {
+    let (variables, iterations) = match usage {
+        Usage::Crd { schema, values } => {
             // `optionalOldSelf` may wrap the old value, which shows in the calls that unwrap it.
             let is_wrapped = ["value(", "Value(", "?", ".opt", ".or("].iter().any(|sign| source.contains(sign));
-            let old = if is_wrapped { Known::Nothing } else { Known::Schema(schema) };
-            (vec![("self", Known::Schema(schema)), ("oldSelf", old)], values)
+            let old = if is_wrapped { Inferred::Nothing } else { Inferred::Schema(schema) };
+            (vec![("self", Inferred::Schema(schema)), ("oldSelf", old)], values)
         }
-        Setting::Admission => (ADMISSION_VARIABLES.map(|name| (name, Known::Nothing)).into(), 1.0),
+        Usage::Admission => (ADMISSION_VARIABLES.map(|name| (name, Inferred::Nothing)).into(), 1.0),
     };
-    let mut checker = Checker { variables, turns, cost: 0.0, adds_unsized_string: false };
-    match checker.check(expression).map(Known::r#type) {
+    let mut checker = Checker { variables, iterations, cost: 0.0, adds_unsized_string: false };
+    match checker.check(expression).map(Inferred::r#type) {
         Err(why) => Some(why),
         Ok(Some(given)) if given != wanted && wanted != Type::Any => {
             Some(format!("it gives {}, not {}", type_phrase(given), type_phrase(wanted)))
         }
         // Admission policies have no limit on their estimated cost.
-        Ok(_) if checker.adds_unsized_string && matches!(setting, Setting::Crd { .. }) => Some(
+        Ok(_) if checker.adds_unsized_string && matches!(usage, Usage::Crd { .. }) => Some(
             "it may cost too much: `+` is used on the result of `string()` or `format()`, whose length the server does \
              not estimate; write the whole text as one `'…'.format([…])`"
                 .into(),
@@ -113,7 +113,7 @@ pub fn refusal(source: &str, setting: Setting<'_>, wanted: Type) -> Option<Strin
     }
 }
 
-impl Known<'_> {
+impl Inferred<'_> {
     /// Only for plain scalars. A format may turn a string into a time, a duration or bytes.
     fn r#type(self) -> Option<Type> {
         let r#type = match self {
@@ -153,24 +153,24 @@ impl Known<'_> {
 impl<'a> Checker<'a> {
     fn check(&mut self, node: &'a IdedExpr) -> Checked<'a> {
         Ok(match &node.expr {
-            Expr::Literal(LiteralValue::String(_)) => Known::Type(Type::String),
-            Expr::Literal(LiteralValue::Int(_)) => Known::Type(Type::Integer),
-            Expr::Literal(LiteralValue::Double(_)) => Known::Type(Type::Number),
+            Expr::Literal(LiteralValue::String(_)) => Inferred::Type(Type::String),
+            Expr::Literal(LiteralValue::Int(_)) => Inferred::Type(Type::Integer),
+            Expr::Literal(LiteralValue::Double(_)) => Inferred::Type(Type::Number),
             Expr::Ident(name) => self.variable(name)?,
             Expr::Select(select) => {
                 let field = self.check(&select.operand)?.field(&unescape(&select.field))?;
-                if select.test { Known::Type(Type::Boolean) } else { field }
+                if select.test { Inferred::Type(Type::Boolean) } else { field }
             }
             Expr::Call(call) => self.call(call)?,
             Expr::Comprehension(each) => self.comprehension(each)?,
-            _ => Known::Nothing,
+            _ => Inferred::Nothing,
         })
     }
 
     fn variable(&self, name: &str) -> Checked<'a> {
         match self.variables.iter().rfind(|(known, _)| *known == name) {
             Some(&(_, known)) => Ok(known),
-            None if NAMESPACES.contains(&name) || TYPE_NAMES.contains(&name) => Ok(Known::Nothing),
+            None if NAMESPACES.contains(&name) || TYPE_NAMES.contains(&name) => Ok(Inferred::Nothing),
             None => Err(format!("there is no variable `{name}`")),
         }
     }
@@ -178,17 +178,17 @@ impl<'a> Checker<'a> {
     fn comprehension(&mut self, each: &'a ComprehensionExpr) -> Checked<'a> {
         let range = self.check(&each.iter_range)?;
         let item = match range {
-            Known::Schema(Schema { items: Some(items), .. }) => Known::Schema(items),
-            _ => Known::Nothing,
+            Inferred::Schema(Schema { items: Some(items), .. }) => Inferred::Schema(items),
+            _ => Inferred::Nothing,
         };
-        let (depth, turns) = (self.variables.len(), self.turns);
-        self.variables.extend([(&*each.iter_var, item), (&*each.accu_var, Known::Nothing)]);
-        self.turns *= range.largest_size();
-        self.cost = self.cost.max(self.turns);
+        let (depth, iterations) = (self.variables.len(), self.iterations);
+        self.variables.extend([(&*each.iter_var, item), (&*each.accu_var, Inferred::Nothing)]);
+        self.iterations *= range.largest_size();
+        self.cost = self.cost.max(self.iterations);
         self.check(&each.loop_step)?;
         self.variables.truncate(depth);
-        self.turns = turns;
-        Ok(Known::Nothing)
+        self.iterations = iterations;
+        Ok(Inferred::Nothing)
     }
 
     fn method(&mut self, call: &CallExpr, target: &'a IdedExpr) -> Checked<'a> {
@@ -197,18 +197,18 @@ impl<'a> Checker<'a> {
             return Err(format!("a string has no method `{name}`"));
         }
         if matches!(name, "matches" | "contains") {
-            self.cost = self.cost.max(self.turns * target.largest_size() / 10.0);
+            self.cost = self.cost.max(self.iterations * target.largest_size() / 10.0);
         }
-        if let ("join", Known::Schema(Schema { items: Some(items), .. })) = (name, target) {
-            let length = target.largest_size() * Known::Schema(items).largest_size();
-            self.cost = self.cost.max(self.turns * length / 10.0);
+        if let ("join", Inferred::Schema(Schema { items: Some(items), .. })) = (name, target) {
+            let length = target.largest_size() * Inferred::Schema(items).largest_size();
+            self.cost = self.cost.max(self.iterations * length / 10.0);
         }
         match (name, call.args.first().map(|argument| &argument.expr)) {
             ("matches", Some(Expr::Literal(LiteralValue::String(text)))) => pattern::refusal(text.inner())
-                .map_or(Ok(Known::Nothing), |cause| Err(format!("its pattern is refused: {cause}"))),
-            ("format", _) if target.r#type() == Some(Type::String) => Ok(Known::UnsizedString),
-            ("size", _) => Ok(Known::Type(Type::Integer)),
-            _ => Ok(Known::Nothing),
+                .map_or(Ok(Inferred::Nothing), |cause| Err(format!("its pattern is refused: {cause}"))),
+            ("format", _) if target.r#type() == Some(Type::String) => Ok(Inferred::UnsizedString),
+            ("size", _) => Ok(Inferred::Type(Type::Integer)),
+            _ => Ok(Inferred::Nothing),
         }
     }
 
@@ -225,12 +225,12 @@ impl<'a> Checker<'a> {
             None => {}
         }
         let arguments = call.args.iter().map(|argument| self.check(argument)).collect::<Result<Vec<_>, String>>()?;
-        let is_unsized = arguments.iter().any(|argument| matches!(argument, Known::UnsizedString));
+        let is_unsized = arguments.iter().any(|argument| matches!(argument, Inferred::UnsizedString));
         self.adds_unsized_string |= is_unsized && name == operators::ADD;
         if name == "string" || (is_unsized && name == operators::CONDITIONAL) {
-            return Ok(Known::UnsizedString);
+            return Ok(Inferred::UnsizedString);
         }
-        let types: Vec<_> = arguments.into_iter().map(Known::r#type).collect();
+        let types: Vec<_> = arguments.into_iter().map(Inferred::r#type).collect();
         let is_number = |r#type| matches!(r#type, Type::Integer | Type::Number);
         match (name, types.as_slice()) {
             (LESS | LESS_EQUALS | GREATER | GREATER_EQUALS, &[Some(a), Some(b)]) if is_number(a) && is_number(b) => {}
@@ -240,10 +240,10 @@ impl<'a> Checker<'a> {
             (operators::ADD, &[Some(a), Some(b)]) if a != b => {
                 return Err(format!("it adds {} to {}", type_phrase(b), type_phrase(a)));
             }
-            (operators::ADD, &[Some(a), Some(_)]) => return Ok(Known::Type(a)),
-            ("size", _) => return Ok(Known::Type(Type::Integer)),
+            (operators::ADD, &[Some(a), Some(_)]) => return Ok(Inferred::Type(a)),
+            ("size", _) => return Ok(Inferred::Type(Type::Integer)),
             _ => {}
         }
-        Ok(Known::Nothing)
+        Ok(Inferred::Nothing)
     }
 }

@@ -4,17 +4,17 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use crate::cluster::validate::faults::{FaultKind, Problem};
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::syntax::{Cidr, ip};
 use crate::schema::Gate;
 
 /// A field with one address or range. A value that is neither is for its syntax rule to refuse.
 pub fn unambiguous(field: Field<'_>) {
     let Some((expectation, meant)) = ambiguity(field, field.str().trim()) else { return };
-    let mut fault = field.fault(Flaw::Invalid, Problem::Must(expectation.into()));
+    let mut fault = field.fault(FaultKind::Invalid, Problem::Must(expectation.into()));
     fault.help = meant.map(|meant| format!("the whole range is `{meant}`"));
-    field.verdict.add(fault);
+    field.log.add(fault);
 }
 
 /// An annotation with commas between its ranges.

@@ -1,9 +1,9 @@
 //! Admission webhooks and policies.
 
 use super::metadata::{kind_name, label_selector};
-use crate::cluster::validate::cel::{self, Setting};
+use crate::cluster::validate::cel::{self, Usage};
+use crate::cluster::validate::faults::FaultKind;
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::cluster::validate::verdict::Flaw;
 use crate::manifest::syntax::{
     ABSOLUTE_PATH, LETTER_FIRST_LABEL, PATH_SEGMENT, QUALIFIED_NAME, SUBDOMAIN, Syntax, is_made_of,
 };
@@ -65,7 +65,9 @@ fn matching(holder: Field<'_>) {
         for list in rule.each(&["operations", "apiGroups", "apiVersions"]) {
             list.fail_if(list.contains("*") && list.count() > 1, "cannot have anything beside `*`");
         }
-        rule.each(&["apiVersions", "resources"]).flat_map(Field::items).for_each(|item| _ = item.required());
+        for item in rule.each(&["apiVersions", "resources"]).flat_map(Field::items) {
+            item.required();
+        }
         let resources = rule.get("resources");
         let is_covered = |name: &str| name != "*" && !name.contains('/') && resources.contains("*");
         let overlaps = resources.items().last().is_some_and(|last| is_covered(last.str()));
@@ -80,14 +82,14 @@ fn matching(holder: Field<'_>) {
 fn match_conditions(holder: Field<'_>) {
     for condition in holder.get("matchConditions").at_most_items(64).unique("name").items() {
         condition.get("name").is(&QUALIFIED_NAME);
-        expression(condition.get("expression"), Setting::Admission, Type::Boolean);
+        expression(condition.get("expression"), Usage::Admission, Type::Boolean);
     }
 }
 
 /// CEL that must give a `wanted` value.
-pub fn expression(field: Field<'_>, setting: Setting<'_>, wanted: Type) {
-    if let Some(why) = field.is_given().then(|| cel::refusal(field.str(), setting, wanted)).flatten() {
-        field.say(Flaw::Invalid, format_args!("does not compile: {why}"));
+pub fn expression(field: Field<'_>, usage: Usage<'_>, wanted: Type) {
+    if let Some(why) = field.is_given().then(|| cel::refusal(field.str(), usage, wanted)).flatten() {
+        field.say(FaultKind::Invalid, format_args!("does not compile: {why}"));
     }
 }
 
@@ -95,8 +97,8 @@ pub fn policy(root: Field<'_>) {
     let spec = root.get("spec").at_least_one(&["validations", "auditAnnotations"]);
     policy_inputs(spec);
     for validation in spec.get("validations").items() {
-        expression(validation.get("expression"), Setting::Admission, Type::Boolean);
-        expression(validation.get("messageExpression"), Setting::Admission, Type::String);
+        expression(validation.get("expression"), Usage::Admission, Type::Boolean);
+        expression(validation.get("messageExpression"), Usage::Admission, Type::String);
         one_line(validation.get("message"));
         validation.get("reason").not_empty().one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
     }
@@ -145,7 +147,7 @@ fn policy_inputs(spec: Field<'_>) {
     }
     for variable in spec.get("variables").items() {
         variable.get("name").is(&IDENTIFIER);
-        expression(variable.get("expression"), Setting::Admission, Type::Any);
+        expression(variable.get("expression"), Usage::Admission, Type::Any);
     }
 }
 

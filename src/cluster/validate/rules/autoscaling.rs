@@ -38,7 +38,9 @@ fn min_replicas(spec: Field<'_>) -> i64 {
 }
 
 fn object_reference(reference: Field<'_>) {
-    reference.each(&["kind", "name"]).for_each(|part| _ = part.is(&PATH_SEGMENT));
+    for part in reference.each(&["kind", "name"]) {
+        part.is(&PATH_SEGMENT);
+    }
     metadata::api_version(reference.get("apiVersion"));
 }
 
@@ -57,7 +59,9 @@ fn metric(metric: Field<'_>) {
     }
     let target = source.get("target");
     target.get("type").one_of(&["Utilization", "Value", "AverageValue"]);
-    target.each(&["value", "averageValue"]).for_each(|value| _ = resources::positive(value));
+    for value in target.each(&["value", "averageValue"]) {
+        resources::positive(value);
+    }
     target.get("averageUtilization").at_least(1);
     match key {
         "pods" => target.at_least_one(&["averageValue"]),

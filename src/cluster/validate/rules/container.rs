@@ -1,9 +1,9 @@
 //! One container: its ports, mounts, probes and hooks.
 
-use super::pod::Pod;
+use super::pod_context::Pod;
 use super::{env, resources, security};
+use crate::cluster::validate::faults::{FaultKind, Problem};
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::syntax::{DESCENDING_PATH, DNS_LABEL, NO_BACKSTEPS, PORT_NAME, Syntax, is_made_of};
 use crate::schema::Gate;
 use crate::source::nearest;
@@ -27,7 +27,9 @@ pub fn check(container: Field<'_>, role: Role, pod: Pod<'_>) {
     ports(container.get("ports"), pod);
     env::container(container, pod);
     resources::container(container, pod);
-    container.find("securityContext").into_iter().for_each(|context| security::container(context, pod));
+    if let Some(context) = container.find("securityContext") {
+        security::container(context, pod);
+    }
     mounts(container, pod);
     devices(container, pod);
     resize_policy(container.get("resizePolicy"), role, pod);
@@ -63,7 +65,9 @@ fn mounts(container: Field<'_>, pod: Pod<'_>) {
     for mount in container.get("volumeMounts").unique("mountPath").items() {
         names_a_volume(mount.get("name"), pod);
         mount.at_most_one(&["subPath", "subPathExpr"]);
-        mount.each(&["subPath", "subPathExpr"]).for_each(|path| _ = path.is(&DESCENDING_PATH));
+        for path in mount.each(&["subPath", "subPathExpr"]) {
+            path.is(&DESCENDING_PATH);
+        }
         let propagation = mount.get("mountPropagation");
         if propagation.str() == "Bidirectional" {
             let is_privileged = container.get("securityContext").get("privileged").is_true();
@@ -81,10 +85,10 @@ fn names_a_volume(name: Field<'_>, pod: Pod<'_>) {
     if !name.is_given() || pod.volume(name.str()).is_some() || pod.has_claim_template(name.str()) {
         return;
     }
-    let mut fault = name.fault(Flaw::Missing, Problem::Must("be the name of one of the pod's `volumes`".into()));
+    let mut fault = name.fault(FaultKind::Missing, Problem::Must("be the name of one of the pod's `volumes`".into()));
     let volumes = pod.spec.get("volumes").items().map(|volume| volume.get("name").str());
     fault.help = nearest(name.str(), volumes).map(|meant| format!("did you mean `{meant}`?"));
-    name.verdict.add(fault);
+    name.log.add(fault);
 }
 
 fn devices(container: Field<'_>, pod: Pod<'_>) {
@@ -132,7 +136,9 @@ fn restart_rules(container: Field<'_>, role: Role) {
 fn probe(probe: Field<'_>, key: &str) {
     handler(probe.exactly_one(&["exec", "httpGet", "tcpSocket", "grpc"]));
     let counts = ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"];
-    probe.each(&counts).for_each(|count| _ = count.at_least(0));
+    for count in probe.each(&counts) {
+        count.at_least(0);
+    }
     let is_readiness = key == "readinessProbe";
     probe.get("terminationGracePeriodSeconds").at_least(1).forbidden_if(is_readiness, "in a readiness probe");
     let successes = probe.get("successThreshold").nonzero();
@@ -140,7 +146,13 @@ fn probe(probe: Field<'_>, key: &str) {
 }
 
 fn handler(handler: Field<'_>) {
-    handler.find("exec").into_iter().for_each(|exec| _ = exec.get("command").required());
-    handler.each(&["httpGet", "tcpSocket", "grpc"]).for_each(|action| _ = action.get("port").port());
-    handler.get("httpGet").get("httpHeaders").items().for_each(|header| _ = header.get("name").is(&HEADER_NAME));
+    if let Some(exec) = handler.find("exec") {
+        exec.get("command").required();
+    }
+    for action in handler.each(&["httpGet", "tcpSocket", "grpc"]) {
+        action.get("port").port();
+    }
+    for header in handler.get("httpGet").get("httpHeaders").items() {
+        header.get("name").is(&HEADER_NAME);
+    }
 }

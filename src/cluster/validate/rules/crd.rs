@@ -30,8 +30,12 @@ fn names(root: Field<'_>) {
     let (name, expected) = (root.get("metadata").get("name"), format!("{}.{}", names.get("plural").str(), group.str()));
     let is_known = group.is_given() && names.has("plural");
     name.must(!is_known || name.str() == expected, format_args!("be the plural and the group, `{expected}`"));
-    names.each(&["plural", "singular"]).for_each(|name| _ = name.is(&LETTER_FIRST_LABEL));
-    names.each(&["shortNames", "categories"]).for_each(|list| _ = list.each_is(&LETTER_FIRST_LABEL));
+    for name in names.each(&["plural", "singular"]) {
+        name.is(&LETTER_FIRST_LABEL);
+    }
+    for list in names.each(&["shortNames", "categories"]) {
+        list.each_is(&LETTER_FIRST_LABEL);
+    }
     names.each(&["kind", "listKind"]).for_each(metadata::kind_name);
     let list_kind = names.get("listKind");
     list_kind.must(!list_kind.is_given() || list_kind.str() != names.get("kind").str(), "differ from `kind`");

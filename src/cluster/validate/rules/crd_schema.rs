@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::admission::{expression, one_line};
 use crate::cluster::validate::decode::{Decoder, Decoding};
+use crate::cluster::validate::faults::{FaultKind, FaultLog, Problem};
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::cluster::validate::verdict::{Flaw, Problem, Verdict};
 use crate::cluster::validate::{cel, custom, pattern};
 use crate::cluster::with_schema_defaults;
 use crate::schema::{Schema, Type, read_resource};
@@ -87,7 +87,9 @@ fn structural(written: Field<'_>, schema: &Schema, nesting: Nesting) {
     default(written.get("default"), schema);
     written.get(RULES).items().for_each(|each| rule(each, schema, nesting));
     for (key, field) in written.get("properties").entries() {
-        schema.properties.get(key).into_iter().for_each(|known| structural(field, known, nesting));
+        if let Some(known) = schema.properties.get(key) {
+            structural(field, known, nesting);
+        }
     }
     if let Some((values, known)) = subschema(written, "additionalProperties").zip(schema.additional_properties.as_ref())
     {
@@ -131,20 +133,24 @@ fn own_type(written: Field<'_>) {
 
 /// What holds inside junctors too.
 fn keywords(written: Field<'_>) {
-    written.each(&UNSUPPORTED).for_each(|keyword| _ = keyword.forbidden_if(true, "in a CRD"));
+    for keyword in written.each(&UNSUPPORTED) {
+        keyword.forbidden_if(true, "in a CRD");
+    }
     let Some(node) = written.node() else { return };
     if node.get("uniqueItems").is_some() {
         written
             .get("uniqueItems")
             .must(!written.get("uniqueItems").is_true(), format_args!("be false; use `{LIST_TYPE}: set`"));
     }
-    written.find(PRESERVES).into_iter().for_each(|switch| _ = switch.must(switch.is_true(), "be true, or left out"));
+    if let Some(switch) = written.find(PRESERVES) {
+        switch.must(switch.is_true(), "be true, or left out");
+    }
     if let Some(others) = written.find("additionalProperties").filter(|others| !others.is_true()) {
         others.forbidden_if(written.get("properties").count() > 0, "together with `properties`");
     }
     if let Some((field, why)) = written.find("pattern").and_then(|field| Some((field, pattern::refusal(field.str())?)))
     {
-        field.say(Flaw::Invalid, format_args!("is not a regular expression that Go takes: {why}"));
+        field.say(FaultKind::Invalid, format_args!("is not a regular expression that Go takes: {why}"));
     }
 }
 
@@ -204,17 +210,17 @@ fn default(default: Field<'_>, schema: &Schema) {
     let Some(value) = default.node().filter(|_| schema.type_name.is_none()) else { return };
     Decoder { root: schema, decoding: Decoding::Custom, has_status_subresource: false }.decode(default, schema);
     custom::check(default, schema);
-    let (trial, filled) = (Verdict::default(), with_schema_defaults(value, schema));
+    let (trial, filled) = (FaultLog::default(), with_schema_defaults(value, schema));
     cel::check_create(Field::root(&trial, &filled), schema);
-    if trial.has(|flaw| flaw == Flaw::Invalid) {
-        default.verdict.add(default.fault(Flaw::Invalid, Problem::Must(format!("pass the schema's `{RULES}`"))));
+    if trial.has(|kind| kind == FaultKind::Invalid) {
+        default.log.add(default.fault(FaultKind::Invalid, Problem::Must(format!("pass the schema's `{RULES}`"))));
     }
 }
 
 fn rule(rule: Field<'_>, schema: &Schema, nesting: Nesting) {
     let source = rule.get("rule").required();
-    expression(source, cel::Setting::Crd { schema, values: nesting.values }, Type::Boolean);
-    expression(rule.get("messageExpression"), cel::Setting::Crd { schema, values: 1.0 }, Type::String);
+    expression(source, cel::Usage::Crd { schema, values: nesting.values }, Type::Boolean);
+    expression(rule.get("messageExpression"), cel::Usage::Crd { schema, values: 1.0 }, Type::String);
     one_line(rule.get("message"));
     rule.get("message").required_if(source.str().trim().contains('\n'), "when the rule has several lines");
     let looks_back = source.str().contains("oldSelf");

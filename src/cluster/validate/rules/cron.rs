@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::job;
+use crate::cluster::validate::faults::FaultKind;
 use crate::cluster::validate::field::Field;
 use crate::cluster::validate::formats::is_go_duration;
-use crate::cluster::validate::verdict::Flaw;
 use crate::manifest::syntax::Syntax;
 
 const TIME_ZONE: Syntax = Syntax {
@@ -37,11 +37,13 @@ pub fn cron_job(root: Field<'_>) {
     name.must(name.str().len() <= 52, "have at most 52 characters, to leave room in the names of its Jobs");
     let schedule = spec.get("schedule");
     if let Some(why) = schedule_fault(schedule.str()).filter(|_| schedule.is_given()) {
-        schedule.say(Flaw::Invalid, why);
+        schedule.say(FaultKind::Invalid, why);
     }
     spec.get("timeZone").not_empty().is(&TIME_ZONE);
     let counts = ["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"];
-    spec.each(&counts).for_each(|count| _ = count.at_least(0));
+    for count in spec.each(&counts) {
+        count.at_least(0);
+    }
     let job = spec.get("jobTemplate").get("spec");
     job::spec(job);
     job.get("selector").forbidden_if(true, "in a CronJob, whose Jobs each get their own");

@@ -1,6 +1,6 @@
 //! Environment variables, and the downward API that volumes share with them.
 
-use super::pod::Pod;
+use super::pod_context::Pod;
 use crate::cluster::Quantity;
 use crate::cluster::validate::field::Field;
 use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, CONFIG_KEY, NO_BACKSTEPS, QUALIFIED_NAME, SUBDOMAIN, Syntax};
@@ -72,7 +72,9 @@ pub fn downward(source: Field<'_>, fields: &[&str]) {
             _ => path.one_of(fields),
         };
     }
-    source.find("resourceFieldRef").into_iter().for_each(resource_field);
+    if let Some(reference) = source.find("resourceFieldRef") {
+        resource_field(reference);
+    }
 }
 
 fn resource_field(reference: Field<'_>) {
@@ -87,6 +89,6 @@ fn resource_field(reference: Field<'_>) {
     let divisor = reference.get("divisor");
     let is_unit = |amount| amount == Quantity::ZERO || units.iter().any(|unit| Quantity::parse(unit) == Some(amount));
     if !divisor.quantity().is_none_or(is_unit) {
-        divisor.verdict.add(divisor.not_among(units));
+        divisor.log.add(divisor.not_among(units));
     }
 }

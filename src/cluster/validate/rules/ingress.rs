@@ -15,7 +15,9 @@ const PLAIN_PATH: Syntax = Syntax {
 
 pub fn ingress(root: Field<'_>) {
     let spec = root.get("spec").at_least_one(&["rules", "defaultBackend"]);
-    spec.find("defaultBackend").into_iter().for_each(backend);
+    if let Some(default) = spec.find("defaultBackend") {
+        backend(default);
+    }
     let class = spec.get("ingressClassName").not_empty().is(&SUBDOMAIN);
     let annotation = root.get("metadata").get("annotations").get("kubernetes.io/ingress.class");
     annotation.must(
@@ -43,7 +45,9 @@ fn route(route: Field<'_>) {
 
 fn backend(backend: Field<'_>) {
     backend.exactly_one(&["service", "resource"]);
-    backend.find("resource").into_iter().for_each(typed_reference);
+    if let Some(resource) = backend.find("resource") {
+        typed_reference(resource);
+    }
     let Some(service) = backend.find("service") else { return };
     service.get("name").is(super::service::name_syntax(service));
     let port = service.get("port");
@@ -54,7 +58,9 @@ fn backend(backend: Field<'_>) {
 
 fn typed_reference(reference: Field<'_>) {
     reference.get("apiGroup").not_empty().is(&SUBDOMAIN);
-    reference.each(&["kind", "name"]).for_each(|part| _ = part.is(&PATH_SEGMENT));
+    for part in reference.each(&["kind", "name"]) {
+        part.is(&PATH_SEGMENT);
+    }
 }
 
 pub fn ingress_class(root: Field<'_>) {

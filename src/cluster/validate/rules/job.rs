@@ -2,8 +2,8 @@
 
 use super::pod::{self, Pod};
 use super::workload;
+use crate::cluster::validate::faults::{FaultKind, Problem};
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::syntax::{DNS_LABEL, DOMAIN_PREFIXED, QUALIFIED_NAME};
 
 const MOST_INDEXES: i64 = 100_000;
@@ -41,9 +41,9 @@ fn generated_selector(job: Field<'_>, name: &str) {
         || selector.get("matchExpressions").items().any(|it| matches!(it.get("operator").str(), "In" | "Exists"));
     let stale_label = labels.entries().find(|&(key, value)| is_foreign(key, value)).map(|(_, value)| value);
     if let Some(field) = Some(selector).filter(|_| selects_more).or(stale_label) {
-        let fault = field.fault(Flaw::Invalid, Problem::Said("is for the server to set in a new Job".into()));
+        let fault = field.fault(FaultKind::Invalid, Problem::Text("is for the server to set in a new Job".into()));
         field
-            .verdict
+            .log
             .add(fault.with_help(
                 "remove it, with the `controller-uid` and `job-name` labels, or set `manualSelector: true`",
             ));
@@ -76,7 +76,9 @@ pub fn spec(job: Field<'_>) {
 
 fn indexes(job: Field<'_>) {
     let indexed_only = job.each(&["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"]);
-    indexed_only.for_each(|field| _ = field.forbidden_if(!is_indexed(job), "unless `completionMode` is `Indexed`"));
+    for field in indexed_only {
+        field.forbidden_if(!is_indexed(job), "unless `completionMode` is `Indexed`");
+    }
     if is_indexed(job) {
         job.get("parallelism").within(0..=MOST_INDEXES);
         let failed =
@@ -127,7 +129,9 @@ fn count_indexes(text: &str, completions: i64) -> Option<i64> {
     for range in text.split(',').filter(|_| !text.is_empty()) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         let (first, last): (i64, i64) = (first.parse().ok()?, last.parse().ok()?);
-        (previous < first && first <= last && last < completions).then_some(())?;
+        if first <= previous || last < first || completions <= last {
+            return None;
+        }
         (count, previous) = (count + last - first + 1, last);
     }
     Some(count)

@@ -69,7 +69,9 @@ pub fn kind_name(kind: Field<'_>) {
 }
 
 pub fn labels_and_annotations(metadata: Field<'_>) {
-    metadata.find("labels").into_iter().for_each(labels);
+    if let Some(written) = metadata.find("labels") {
+        labels(written);
+    }
     if let Some(annotations) = metadata.find("annotations") {
         let sizes = annotations
             .entries()
@@ -81,7 +83,9 @@ pub fn labels_and_annotations(metadata: Field<'_>) {
 }
 
 pub fn labels(labels: Field<'_>) {
-    labels.entries().for_each(|(key, value)| _ = value.key_is(key, &QUALIFIED_NAME).is(&LABEL_VALUE));
+    for (key, value) in labels.entries() {
+        value.key_is(key, &QUALIFIED_NAME).is(&LABEL_VALUE);
+    }
 }
 
 pub fn label_selector(selector: Field<'_>) {
@@ -90,7 +94,9 @@ pub fn label_selector(selector: Field<'_>) {
         expression.get("key").is(&QUALIFIED_NAME);
         expression.get("operator").one_of(&["In", "NotIn", "Exists", "DoesNotExist"]);
         operands(expression);
-        expression.get("values").items().for_each(|value| _ = value.is(&LABEL_VALUE));
+        for value in expression.get("values").items() {
+            value.is(&LABEL_VALUE);
+        }
     }
 }
 

@@ -18,6 +18,7 @@ mod job;
 mod metadata;
 mod network_policy;
 mod pod;
+mod pod_context;
 mod quota;
 mod rbac;
 mod resources;
@@ -26,6 +27,7 @@ mod security;
 mod service;
 mod storage;
 mod volume;
+mod volume_source;
 mod workload;
 
 pub use metadata::{embedded_resource, labels_and_annotations};

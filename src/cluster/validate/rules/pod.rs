@@ -1,6 +1,7 @@
 //! Pods and pod templates: what concerns the pod as a whole.
 
 use super::container::{self, Role};
+use super::pod_context::Pod;
 use super::{address, metadata, resources, scheduling, security, volume};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
 use crate::manifest::syntax::{DNS_LABEL, IP, QUALIFIED_NAME, SUBDOMAIN, Syntax, TRIMMED};
@@ -11,38 +12,14 @@ const SEARCH_DOMAIN: Syntax = Syntax {
     test: |text| text == "." || (SUBDOMAIN.test)(&text.strip_suffix('.').unwrap_or(text).replace('_', "x")),
 };
 
-/// What the rules of a container need to know of its pod.
-#[derive(Clone, Copy)]
-pub struct Pod<'a> {
-    pub spec: Field<'a>,
-    /// A StatefulSet's `volumeClaimTemplates`, which its pods get as volumes.
-    pub claim_templates: Option<Field<'a>>,
-}
-
-impl<'a> Pod<'a> {
-    pub fn containers(self) -> impl Iterator<Item = Field<'a>> {
-        self.spec.each(&["containers", "initContainers"]).flat_map(Field::items)
-    }
-
-    pub fn volume(self, name: &str) -> Option<Field<'a>> {
-        self.spec.get("volumes").item_named(name)
-    }
-
-    pub fn has_claim_template(self, name: &str) -> bool {
-        self.claim_templates.is_some_and(|all| all.items().any(|claim| claim.get("metadata").get("name").str() == name))
-    }
-
-    pub fn grace_period(self) -> i64 {
-        self.spec.get("terminationGracePeriodSeconds").int().map_or(30, |seconds| if seconds < 0 { 1 } else { seconds })
-    }
-}
-
 pub fn pod(root: Field<'_>) {
     let pod = Pod { spec: root.get("spec"), claim_templates: None };
     check(pod);
     annotations(root.get("metadata"), pod);
     scheduling::own_label_keys(root);
-    pod.containers().for_each(|container| _ = container.get("image").is(&TRIMMED));
+    for container in pod.containers() {
+        container.get("image").is(&TRIMMED);
+    }
     pod.spec.get("nodeName").forbidden_if(pod.spec.has("schedulingGates"), "while there are `schedulingGates`");
     // Only a template may leave the image of a volume to be filled in.
     for image in pod.spec.get("volumes").items().filter_map(|volume| volume.find_gated("image", Gate::IMAGE_VOLUME)) {
@@ -98,11 +75,15 @@ fn check(pod: Pod<'_>) {
 fn names(pod: Pod<'_>) {
     let spec = pod.spec;
     let account = if spec.has("serviceAccountName") { "serviceAccountName" } else { "serviceAccount" };
-    spec.each(&[account, "nodeName", "priorityClassName", "runtimeClassName"]).for_each(|name| _ = name.is(&SUBDOMAIN));
+    for name in spec.each(&[account, "nodeName", "priorityClassName", "runtimeClassName"]) {
+        name.is(&SUBDOMAIN);
+    }
     spec.get("runtimeClassName").not_empty();
     // A StatefulSet, the one owner with claim templates, gives each of its pods both of these.
     if pod.claim_templates.is_none() {
-        spec.each(&["hostname", "subdomain"]).for_each(|name| _ = name.is(&DNS_LABEL));
+        for name in spec.each(&["hostname", "subdomain"]) {
+            name.is(&DNS_LABEL);
+        }
     }
     if let Some(name) = spec.find_gated("hostnameOverride", Gate::HOSTNAME_OVERRIDE) {
         name.not_empty().is(&SUBDOMAIN).at_most_bytes(64);
@@ -110,8 +91,12 @@ fn names(pod: Pod<'_>) {
             name.forbidden_if(spec.get(key).is_true(), format_args!("together with `{key}`"));
         }
     }
-    spec.get("readinessGates").items().for_each(|gate| _ = gate.get("conditionType").is(&QUALIFIED_NAME));
-    spec.get("schedulingGates").unique("name").items().for_each(|gate| _ = gate.get("name").is(&QUALIFIED_NAME));
+    for gate in spec.get("readinessGates").items() {
+        gate.get("conditionType").is(&QUALIFIED_NAME);
+    }
+    for gate in spec.get("schedulingGates").unique("name").items() {
+        gate.get("name").is(&QUALIFIED_NAME);
+    }
 }
 
 fn dns(spec: Field<'_>) {
@@ -123,7 +108,9 @@ fn dns(spec: Field<'_>) {
         let searches = config.get("searches").at_most_items(32).each_is(&SEARCH_DOMAIN);
         let length: usize = searches.items().map(|domain| domain.str().len() + 1).sum();
         searches.fail_if(length > 2049, "are longer than 2048 characters together");
-        config.get("options").items().for_each(|option| _ = option.get("name").required());
+        for option in config.get("options").items() {
+            option.get("name").required();
+        }
     }
     for alias in spec.get("hostAliases").items() {
         address::unambiguous(alias.get("ip").is(&IP));

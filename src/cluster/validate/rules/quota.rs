@@ -83,7 +83,9 @@ pub fn limit_range(root: Field<'_>) {
         }
         let names = if matches!(r#type.str(), "Pod" | "Container") { &CONTAINER_RESOURCE } else { &ANY_RESOURCE };
         let lists = limit.each(&["min", "defaultRequest", "default", "max", "maxLimitRequestRatio"]);
-        lists.flat_map(Field::entries).for_each(|(name, amount)| _ = amount.key_is(name, names));
+        for (name, amount) in lists.flat_map(Field::entries) {
+            amount.key_is(name, names);
+        }
         for defaults in limit.each(&["default", "defaultRequest"]) {
             defaults.forbidden_if(r#type.str() == "Pod" && defaults.count() > 0, "when `type` is `Pod`");
         }

@@ -1,6 +1,6 @@
 //! Requests and limits.
 
-use super::pod::Pod;
+use super::pod_context::Pod;
 use crate::cluster::Quantity;
 use crate::cluster::validate::field::{Field, distinct};
 use crate::manifest::syntax::{DNS_LABEL, QUALIFIED_NAME, Syntax};

@@ -10,8 +10,12 @@ const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 pub fn pod(spec: Field<'_>) {
     labels(spec.get("nodeSelector"));
     spec.get("tolerations").items().for_each(toleration);
-    spec.find("affinity").into_iter().for_each(affinity);
-    spec.find("topologySpreadConstraints").into_iter().for_each(spread);
+    if let Some(written) = spec.find("affinity") {
+        affinity(written);
+    }
+    if let Some(constraints) = spec.find("topologySpreadConstraints") {
+        spread(constraints);
+    }
 }
 
 pub fn toleration(toleration: Field<'_>) {
@@ -32,7 +36,9 @@ fn affinity(affinity: Field<'_>) {
         node_term(preference.get("preference"));
     }
     for pods in affinity.each(&["podAffinity", "podAntiAffinity"]) {
-        pods.get(PREFERRED).items().for_each(|preference| _ = preference.get("weight").within(1..=100));
+        for preference in pods.get(PREFERRED).items() {
+            preference.get("weight").within(1..=100);
+        }
     }
     pod_terms(affinity).for_each(pod_term);
 }
@@ -61,7 +67,9 @@ pub fn node_selector(selector: Field<'_>) {
         node_term(term);
         // A mere preference may name values that no label can have.
         let values = term.get("matchExpressions").items().flat_map(|expression| expression.get("values").items());
-        values.for_each(|value| _ = value.is(&LABEL_VALUE));
+        for value in values {
+            value.is(&LABEL_VALUE);
+        }
     }
 }
 

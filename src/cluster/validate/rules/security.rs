@@ -1,6 +1,6 @@
 //! Security contexts, host namespaces and what an operating system rules out.
 
-use super::pod::Pod;
+use super::pod_context::Pod;
 use crate::cluster::validate::field::Field;
 use crate::cluster::validate::formats::is_like;
 use crate::manifest::syntax::{DESCENDING_PATH, SUBDOMAIN, Syntax, TRIMMED};
@@ -40,14 +40,18 @@ pub fn pod(pod: Pod<'_>) {
     if spec.get("hostUsers").bool() == Some(false) {
         let hosted = ["hostNetwork", "hostPID", "hostIPC"].into_iter().filter_map(is_on);
         let devices = pod.containers().map(|container| container.get("volumeDevices"));
-        hosted.chain(devices).for_each(|field| _ = field.forbidden_if(true, "when `hostUsers` is false"));
+        for field in hosted.chain(devices) {
+            field.forbidden_if(true, "when `hostUsers` is false");
+        }
     }
     if spec.get("os").get("name").one_of(&["linux", "windows"]).str() == "windows" {
         let linux_only = spec
             .each(&["hostUsers", "shareProcessNamespace", "resources"])
             .chain(is_on("hostPID"))
             .chain(is_on("hostIPC"));
-        linux_only.for_each(|field| _ = field.forbidden_if(true, "in a Windows pod"));
+        for field in linux_only {
+            field.forbidden_if(true, "in a Windows pod");
+        }
     }
     host_processes(pod);
     let Some(context) = spec.find("securityContext") else { return };
@@ -108,7 +112,7 @@ fn id(id: Field<'_>) {
 }
 
 fn host_processes(pod: Pod<'_>) {
-    let setting =
+    let usage =
         |holder: Field<'_>| holder.written?.dig(&["securityContext", "windowsOptions", "hostProcess"])?.as_bool();
     let is_host_process = |container: Field<'_>| setting(container).or(setting(pod.spec)) == Some(true);
     for container in

@@ -104,7 +104,9 @@ fn addresses(spec: Field<'_>, r#type: &str) {
 fn load_balancer(root: Field<'_>, is_balanced: bool) {
     let spec = root.get("spec");
     let own = spec.each(&["loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts"]);
-    own.for_each(|field| _ = field.forbidden_if(!is_balanced, "unless `type` is `LoadBalancer`"));
+    for field in own {
+        field.forbidden_if(!is_balanced, "unless `type` is `LoadBalancer`");
+    }
     spec.get("loadBalancerSourceRanges").each_is(&SOURCE_RANGE).items().for_each(address::unambiguous);
     spec.get("loadBalancerClass").not_empty().is(&QUALIFIED_NAME);
     let ranges = root.get("metadata").get("annotations").get("service.beta.kubernetes.io/load-balancer-source-ranges");

@@ -1,6 +1,6 @@
 //! Claims, PersistentVolumes and the classes and drivers behind them.
 
-use super::{metadata, resources, scheduling, volume};
+use super::{metadata, resources, scheduling, volume_source};
 use crate::cluster::validate::field::{Field, distinct, distinct_texts};
 use crate::manifest::syntax::{ANY_CASE_QUALIFIED_NAME, DNS_LABEL, DRIVER_NAME, QUALIFIED_NAME, SUBDOMAIN};
 
@@ -42,7 +42,9 @@ fn access_and_classes(spec: Field<'_>) {
     let modes = spec.get("accessModes").required();
     let is_mixed = modes.contains("ReadWriteOncePod") && modes.items().any(|mode| mode.str() != "ReadWriteOncePod");
     modes.fail_if(is_mixed, "cannot have `ReadWriteOncePod` together with another mode");
-    spec.each(&["storageClassName", "volumeAttributesClassName"]).for_each(|class| _ = class.is(&SUBDOMAIN));
+    for class in spec.each(&["storageClassName", "volumeAttributesClassName"]) {
+        class.is(&SUBDOMAIN);
+    }
 }
 
 pub fn persistent_volume(root: Field<'_>) {
@@ -54,10 +56,12 @@ pub fn persistent_volume(root: Field<'_>) {
     scheduling::node_selector(affinity.get("required").required_if(affinity.is_set(), "in `nodeAffinity`"));
     let mut sources = spec.entries().filter(|(key, source)| !VOLUME_SETTINGS.contains(key) && source.is_set());
     match sources.next() {
-        Some((kind, source)) => volume::shared_source(kind, source),
+        Some((kind, source)) => volume_source::check(kind, source),
         None => spec.lacks_if(true, "needs a source, such as `csi`, `nfs` or `hostPath`"),
     }
-    sources.for_each(|(_, other)| _ = other.forbidden_if(true, "here: a volume has one source"));
+    for (_, other) in sources {
+        other.forbidden_if(true, "here: a volume has one source");
+    }
     let secrets =
         ["controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef", "nodeExpandSecretRef"];
     for secret in spec.get("csi").each(&secrets) {
@@ -87,7 +91,9 @@ pub fn attributes_class(root: Field<'_>) {
     root.get("driverName").is(&ANY_CASE_QUALIFIED_NAME);
     let all = root.get("parameters");
     all.lacks_if(all.count() == 0, "is required");
-    all.entries().for_each(|(_, value)| _ = value.required());
+    for (_, value) in all.entries() {
+        value.required();
+    }
     parameters(all);
 }
 
@@ -104,7 +110,9 @@ pub fn csi_driver(root: Field<'_>) {
     spec.get("volumeLifecycleModes").each_one_of(&["Persistent", "Ephemeral"]);
     spec.get("nodeAllocatableUpdatePeriodSeconds").at_least(10);
     let tokens = spec.get("tokenRequests");
-    tokens.items().for_each(|token| _ = token.get("expirationSeconds").within(600..=1 << 32));
+    for token in tokens.items() {
+        token.get("expirationSeconds").within(600..=1 << 32);
+    }
     distinct(
         tokens.items().map(|token| (token.get("audience").str(), token)),
         "has the same `audience` as an earlier one",

@@ -1,11 +1,9 @@
 //! A pod's volumes.
 
-use super::pod::Pod;
-use super::{env, metadata, resources, storage};
+use super::pod_context::Pod;
+use super::{env, metadata, resources, storage, volume_source};
 use crate::cluster::validate::field::{Field, distinct_texts};
-use crate::manifest::syntax::{
-    ABSOLUTE_PATH, DESCENDING_PATH, DNS_LABEL, DRIVER_NAME, NO_BACKSTEPS, SUBDOMAIN, Syntax,
-};
+use crate::manifest::syntax::{DESCENDING_PATH, DNS_LABEL, SUBDOMAIN, Syntax};
 use crate::schema::Gate;
 
 const FILE_PATH: Syntax = Syntax {
@@ -36,7 +34,7 @@ pub fn volumes(pod: Pod<'_>) {
             _ = other.forbidden_if(true, format_args!("together with `{kind}`: a volume has one source"))
         });
         pod_source(kind, source);
-        shared_source(kind, source);
+        volume_source::check(kind, source);
     }
 }
 
@@ -55,44 +53,10 @@ fn pod_source(kind: &str, source: Field<'_>) {
             let metadata = template.get("metadata");
             metadata::labels_and_annotations(metadata);
             let others = metadata.each(&["name", "generateName", "namespace", "finalizers", "ownerReferences"]);
-            others.for_each(|other| _ = other.forbidden_if(true, "here, where only labels and annotations are"));
+            for other in others {
+                other.forbidden_if(true, "here, where only labels and annotations are");
+            }
             storage::claim_spec(template.get("spec"));
-        }
-        _ => {}
-    }
-}
-
-/// The sources that a PersistentVolume can have as well.
-pub fn shared_source(kind: &str, source: Field<'_>) {
-    match kind {
-        "hostPath" | "local" => _ = source.get("path").is(&NO_BACKSTEPS),
-        "nfs" => _ = source.get("path").is(&ABSOLUTE_PATH),
-        "awsElasticBlockStore" | "gcePersistentDisk" => _ = source.get("partition").within(0..=255),
-        "iscsi" => {
-            source.get("lun").within(0..=255);
-            let iqn = source.get("iqn");
-            iqn.must(
-                ["iqn", "eui", "naa"].iter().any(|start| iqn.str().starts_with(start)),
-                "start with `iqn`, `eui` or `naa`",
-            );
-        }
-        "fc" => {
-            source.exactly_one(&["targetWWNs", "wwids"]);
-            source.get("lun").required_if(source.has("targetWWNs"), "with `targetWWNs`").within(0..=255);
-        }
-        "azureDisk" => {
-            let start = if source.get("kind").str() == "Managed" { "/subscriptions/" } else { "https://" };
-            let uri = source.get("diskURI");
-            uri.must(uri.str().starts_with(start), format_args!("start with `{start}` for this `kind` of disk"));
-        }
-        "storageos" => _ = source.get("volumeName").required().is(&DNS_LABEL),
-        "flocker" => _ = source.exactly_one(&["datasetName", "datasetUUID"]),
-        "csi" => {
-            source.get("driver").is(&DRIVER_NAME);
-            source
-                .find("nodePublishSecretRef")
-                .into_iter()
-                .for_each(|secret| _ = secret.get("name").required().is(&SUBDOMAIN));
         }
         _ => {}
     }
@@ -115,7 +79,9 @@ fn downward_files(source: Field<'_>) {
     files(source);
     for item in source.get("items").items() {
         env::downward(item.exactly_one(&["fieldRef", "resourceFieldRef"]), &FILE_FIELDS);
-        item.find("resourceFieldRef").into_iter().for_each(|reference| _ = reference.get("containerName").required());
+        if let Some(reference) = item.find("resourceFieldRef") {
+            reference.get("containerName").required();
+        }
     }
 }
 

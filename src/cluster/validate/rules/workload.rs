@@ -1,8 +1,8 @@
 //! The controllers that keep pods running, and disruption budgets.
 
 use super::{metadata, pod, storage};
+use crate::cluster::validate::faults::{FaultKind, Problem};
 use crate::cluster::validate::field::Field;
-use crate::cluster::validate::verdict::{Flaw, Problem};
 use crate::manifest::Selector;
 use crate::manifest::syntax::{DNS_LABEL, PERCENTAGE, percent};
 use crate::schema::Gate;
@@ -52,7 +52,9 @@ pub fn stateful_set(root: Field<'_>) {
     spec.get("serviceName").is(&DNS_LABEL);
     spec.get("ordinals").get("start").at_least(0);
     let retention = spec.get("persistentVolumeClaimRetentionPolicy");
-    retention.each(&["whenDeleted", "whenScaled"]).for_each(|policy| _ = policy.one_of(&["Retain", "Delete"]));
+    for policy in retention.each(&["whenDeleted", "whenScaled"]) {
+        policy.one_of(&["Retain", "Delete"]);
+    }
     let strategy = spec.get("updateStrategy");
     let rolling = strategy
         .get("rollingUpdate")
@@ -73,15 +75,17 @@ pub fn daemon_set(root: Field<'_>) {
     };
     let (surge, unavailable) = (rolling.get("maxSurge"), rolling.get("maxUnavailable"));
     match (share_of_pods(surge).unwrap_or(0), share_of_pods(unavailable).unwrap_or(1)) {
-        (0, 0) => unavailable.say(Flaw::Invalid, "cannot be 0 when `maxSurge` is 0"),
-        (1.., 1..) => surge.say(Flaw::Invalid, "needs `maxUnavailable: 0`, which is 1 unless set"),
+        (0, 0) => unavailable.say(FaultKind::Invalid, "cannot be 0 when `maxSurge` is 0"),
+        (1.., 1..) => surge.say(FaultKind::Invalid, "needs `maxUnavailable: 0`, which is 1 unless set"),
         _ => {}
     }
 }
 
 pub fn disruption_budget(root: Field<'_>) {
     let spec = root.get("spec").at_most_one(&["minAvailable", "maxUnavailable"]);
-    spec.each(&["minAvailable", "maxUnavailable"]).for_each(|bound| _ = share_of_pods(bound));
+    for bound in spec.each(&["minAvailable", "maxUnavailable"]) {
+        share_of_pods(bound);
+    }
     metadata::label_selector(spec.get("selector"));
 }
 
@@ -103,13 +107,15 @@ pub fn selects_template(spec: Field<'_>) {
 
 fn matches_labels(selector: Option<Selector>, labels: Field<'_>) {
     if let Some(selector) = selector.filter(|selector| !selector.matches(labels.node())) {
-        let problem = Problem::Said(format!("of the pod template do not match the `selector`, `{selector}`"));
-        labels.verdict.add(labels.fault(Flaw::Missing, problem));
+        let problem = Problem::Text(format!("of the pod template do not match the `selector`, `{selector}`"));
+        labels.log.add(labels.fault(FaultKind::Missing, problem));
     }
 }
 
 fn keeps_running(spec: Field<'_>) {
-    spec.each(&["replicas", "minReadySeconds"]).for_each(|count| _ = count.at_least(0));
+    for count in spec.each(&["replicas", "minReadySeconds"]) {
+        count.at_least(0);
+    }
     let pod = spec.get("template").get("spec");
     pod.get("restartPolicy").one_of(&["Always"]);
     pod.get("activeDeadlineSeconds").forbidden_if(true, "in pods that are meant to keep running");

@@ -15,7 +15,7 @@ const SHORTEST_WORD: usize = 4;
 const TAGS_SHOWN: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Lookalikes {
+pub(super) struct SimilarImages {
     by_name: IndexMap<String, Usage, FxBuildHasher>,
     /// Names one slip apart share a variant. Each holds positions in `by_name`.
     by_variant: FxHashMap<u64, Vec<usize>>,
@@ -29,7 +29,7 @@ struct Usage {
     tags: BTreeSet<SmolStr>,
 }
 
-impl Lookalikes {
+impl SimilarImages {
     pub fn new(uses: &[ImageUse<'_>]) -> Self {
         let mut index = Self::default();
         for image in uses.iter().filter_map(ImageUse::reference) {

@@ -2,7 +2,7 @@
 
 use super::ImageUse;
 use super::keyring::{Key, Keyring};
-use super::secret::{self, Content, Fault};
+use super::secret::{self, Content, SecretFault};
 use crate::analysis::{Context, Placement};
 use crate::discover::{Confidence, IndexKey, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
@@ -27,7 +27,7 @@ pub enum Lookup<'a> {
     Unreadable,
     /// In the files, but only in other namespaces.
     Elsewhere(&'a Object),
-    Unusable(&'a Object, Fault),
+    Unusable(&'a Object, SecretFault),
     Found(&'a Object, Keyring),
 }
 
@@ -39,14 +39,14 @@ pub(super) struct Account<'a> {
 }
 
 /// What the kubelet has at hand when it pulls one image.
-pub struct Offer<'a> {
+pub struct PodLogins<'a> {
     pub(super) secrets: Vec<PullSecret<'a>>,
     pub(super) account: Option<Account<'a>>,
     /// Whether `secrets` are the account's.
     pub(super) is_inherited: bool,
 }
 
-impl<'a> Offer<'a> {
+impl<'a> PodLogins<'a> {
     pub fn new(context: &Context<'a>, image: &ImageUse<'a>) -> Self {
         let account = account(context, image);
         let own = listed_for(context.inventory, image)

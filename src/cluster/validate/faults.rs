@@ -12,7 +12,7 @@ use crate::yaml::{FieldPath, Step};
 pub const MOST_FAULTS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum FaultKind {
     UnknownField,
     /// A field that only earlier or later releases have.
     OtherRelease,
@@ -29,7 +29,7 @@ pub enum Flaw {
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub path: FieldPath,
-    pub flaw: Flaw,
+    pub kind: FaultKind,
     pub problem: Problem,
     pub help: Option<String>,
     pub fix: Option<Fix>,
@@ -40,23 +40,23 @@ pub struct Fault {
 pub enum Problem {
     /// What the value must do. The value itself is put in later, unless it is secret.
     Must(String),
-    Said(String),
+    Text(String),
 }
 
-/// A position in a [`Verdict`]'s record of steps. It spares each field a path of its own until one is at fault.
+/// A field's path, as an index into the steps of a [`FaultLog`]. The path itself is built only for a fault.
 #[derive(Clone, Copy, Default)]
-pub struct Trail(Option<usize>);
+pub struct PathId(Option<usize>);
 
 #[derive(Default)]
-pub struct Verdict {
+pub struct FaultLog {
     /// The release whose fields and rules apply.
     pub release: KubeVersion,
-    steps: RefCell<Vec<(Trail, Step)>>,
-    faults: RefCell<Vec<Fault>>,
-    /// Fields about which enough is said, with all below them.
-    settled: RefCell<FxHashSet<FieldPath>>,
+    steps: RefCell<Vec<(PathId, Step)>>,
+    found: RefCell<Vec<Fault>>,
+    /// Fields with a fault that hides any other at or below them.
+    blocked: RefCell<FxHashSet<FieldPath>>,
     /// Fields that seem missing only because they are misspelt or misplaced.
-    excused: RefCell<Vec<FieldPath>>,
+    meant: RefCell<Vec<FieldPath>>,
 }
 
 impl Fault {
@@ -71,19 +71,19 @@ impl Fault {
     }
 }
 
-impl Verdict {
+impl FaultLog {
     pub fn new(release: KubeVersion) -> Self {
         Self { release, ..Self::default() }
     }
 
-    pub fn extend(&self, trail: Trail, step: Step) -> Trail {
+    pub fn extend(&self, path_id: PathId, step: Step) -> PathId {
         let mut steps = self.steps.borrow_mut();
-        steps.push((trail, step));
-        Trail(Some(steps.len() - 1))
+        steps.push((path_id, step));
+        PathId(Some(steps.len() - 1))
     }
 
-    pub fn path(&self, trail: Trail) -> FieldPath {
-        let Some(index) = trail.0 else { return FieldPath::ROOT };
+    pub fn path(&self, path_id: PathId) -> FieldPath {
+        let Some(index) = path_id.0 else { return FieldPath::ROOT };
         let (parent, step) = self.steps.borrow()[index].clone();
         let mut path = self.path(parent);
         path.push(step);
@@ -92,36 +92,39 @@ impl Verdict {
 
     /// Leaves out a fault that only follows from an earlier one.
     pub fn add(&self, fault: Fault) {
-        let settled = |path: &FieldPath| self.settled.borrow().contains(path);
-        if self.is_full() || std::iter::successors(Some(fault.path.clone()), FieldPath::parent).any(|at| settled(&at)) {
+        let blocked = |path: &FieldPath| self.blocked.borrow().contains(path);
+        if self.is_full() || std::iter::successors(Some(fault.path.clone()), FieldPath::parent).any(|at| blocked(&at)) {
             return;
         }
-        if matches!(fault.flaw, Flaw::UnknownField | Flaw::OtherRelease | Flaw::WrongType | Flaw::Missing) {
-            self.settled.borrow_mut().insert(fault.path.clone());
+        if matches!(
+            fault.kind,
+            FaultKind::UnknownField | FaultKind::OtherRelease | FaultKind::WrongType | FaultKind::Missing
+        ) {
+            self.blocked.borrow_mut().insert(fault.path.clone());
         }
-        // A mapping that "needs `a` or `b`" is excused by a misspelt `a`.
+        // A mapping that "needs `a` or `b`" is explained by a misspelt `a`.
         let explains = |meant: &FieldPath| meant.covers(&fault.path) || meant.parent().as_ref() == Some(&fault.path);
-        let mut faults = self.faults.borrow_mut();
-        let is_repeat = fault.flaw == Flaw::Invalid && faults.iter().any(|known| known.repeats(&fault));
-        let is_excused = fault.flaw == Flaw::Missing && self.excused.borrow().iter().any(explains);
-        if !is_repeat && !is_excused {
+        let mut faults = self.found.borrow_mut();
+        let is_repeat = fault.kind == FaultKind::Invalid && faults.iter().any(|known| known.repeats(&fault));
+        let is_explained = fault.kind == FaultKind::Missing && self.meant.borrow().iter().any(explains);
+        if !is_repeat && !is_explained {
             faults.push(fault);
         }
     }
 
-    pub fn excuse(&self, path: FieldPath) {
-        self.excused.borrow_mut().push(path);
+    pub fn mark_as_meant(&self, path: FieldPath) {
+        self.meant.borrow_mut().push(path);
     }
 
     pub fn is_full(&self) -> bool {
-        self.faults.borrow().len() >= MOST_FAULTS
+        self.found.borrow().len() >= MOST_FAULTS
     }
 
-    pub fn has(&self, is_meant: impl Fn(Flaw) -> bool) -> bool {
-        self.faults.borrow().iter().any(|fault| is_meant(fault.flaw))
+    pub fn has(&self, is_meant: impl Fn(FaultKind) -> bool) -> bool {
+        self.found.borrow().iter().any(|fault| is_meant(fault.kind))
     }
 
     pub fn into_faults(self) -> Vec<Fault> {
-        self.faults.into_inner()
+        self.found.into_inner()
     }
 }

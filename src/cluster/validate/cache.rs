@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 /// Typing in a CRD makes a new text with each key, so the memory is cleared now and then.
 const MOST_ENTRIES: usize = 10_000;
 
-pub struct Memo<T> {
+pub struct CompileCache<T> {
     compile: fn(&str) -> T,
     compiled: LazyLock<RwLock<FxHashMap<String, Arc<T>>>>,
 }
 
-impl<T> Memo<T> {
+impl<T> CompileCache<T> {
     pub const fn new(compile: fn(&str) -> T) -> Self {
         Self { compile, compiled: LazyLock::new(RwLock::default) }
     }
