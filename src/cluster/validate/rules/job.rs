@@ -1,6 +1,7 @@
 //! Jobs.
 
-use super::pod::{self, Pod};
+use super::pod;
+use super::pod_context::Pod;
 use super::workload;
 use crate::cluster::validate::faults::{FaultKind, Problem};
 use crate::cluster::validate::field::Field;

@@ -112,7 +112,7 @@ fn id(id: Field<'_>) {
 }
 
 fn host_processes(pod: Pod<'_>) {
-    let usage =
+    let setting =
         |holder: Field<'_>| holder.written?.dig(&["securityContext", "windowsOptions", "hostProcess"])?.as_bool();
     let is_host_process = |container: Field<'_>| setting(container).or(setting(pod.spec)) == Some(true);
     for container in
