@@ -73,10 +73,9 @@ fn describe(request: &Request, outcome: &Outcome, login: &str) -> Remark {
         }
         Outcome::NoVersion { nearest } => {
             let quoted: Vec<_> = nearest.iter().map(|tag| format!("`{tag}`")).collect();
-            let other =
-                if nearest.is_empty() { "is there".into() } else { format!("is, such as {}", quoted.join(", ")) };
+            let other = if nearest.is_empty() { String::new() } else { format!(", such as {}", quoted.join(", ")) };
             Remark::failed(format!("no such {noun}: {registry}/{repository} has no `{version}`"))
-                .with_fix(format!("push it, or use a {noun} that {other}"))
+                .with_fix(format!("push it, or use a {noun} that exists{other}"))
                 .with_tags(nearest)
         }
         Outcome::NoRepository => {

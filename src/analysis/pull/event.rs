@@ -167,9 +167,8 @@ impl Event {
                     .with_fix("deploy the target with its tool, rather than applying its files directly"),
             ],
             ImageMatch::OtherVersion => vec![
-                Remark::suspect(format!(
-                    "the cluster pulls {image}, so the pod was not deployed from these very files"
-                )),
+                Remark::suspect(format!("the cluster pulls {image}, and these files have another version"))
+                    .with_fix("deploy these files, or look at the revision that the cluster has"),
                 self.explanation.clone().at_worst(Status::Suspect),
             ],
         };
