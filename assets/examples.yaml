@@ -34,6 +34,13 @@ Job.batch:
   spec.template.spec.restartPolicy: Never
 LimitRange:
   spec.limits: [{type: Container, default: {memory: 256Mi}}]
+MutatingAdmissionPolicy.admissionregistration.k8s.io:
+  spec:
+    matchConstraints: {resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]}
+    reinvocationPolicy: Never
+    mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{spec: Object.spec{replicas: 2}}"}}]
+MutatingAdmissionPolicyBinding.admissionregistration.k8s.io:
+  spec: {policyName: example}
 PersistentVolume:
   spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, csi: {driver: example.com, volumeHandle: example}}
 PersistentVolumeClaim:

@@ -5,6 +5,7 @@ CRATE is the folder of the k8s-openapi crate, which holds the published OpenAPI 
 From it come the opt-in beta APIs, the kinds and fields of later releases, and all descriptions.
 """
 
+import copy
 import gzip
 import json
 import re
@@ -67,8 +68,9 @@ def rows(table: Path) -> list[list[str]]:
 def merged_type(name: str, from_server: Json | None, releases: list[Release]) -> Json:
     """The type with every field that any release has, each marked with the releases that have it."""
     having = [release for release in releases if name in release.types]
-    merged = json.loads(json.dumps(from_server or structure(having[-1].types[name])))
-    if from_server is None:
+    merged = copy.deepcopy(from_server)
+    if merged is None:
+        merged = structure(having[-1].types[name])
         # The published lists are stricter than the server, and no server was at hand to sort them out.
         merged.pop("required", None)
     fields: dict[str, list[Release]] = {}

@@ -155,9 +155,12 @@ fn a_suspended_job_may_change_its_resources_from_1_36_on() {
 }
 
 #[test]
-fn a_field_that_a_possible_release_keeps_is_a_change() {
+fn a_gated_field_is_a_change_unless_the_named_release_drops_it() {
     let old = DEPLOYMENT.replace("{containers:", "{volumes: [{name: a, image: {reference: 'model:1'}}], containers:");
-    assert_eq!(edited(&old, "model:1", "model:2").action, Action::Update);
+    let (old, new) = (objects(&old), objects(&old.replace("model:1", "model:2")));
+    let action =
+        |release: Option<&str>| plan(&old, &new, &Schemas::new(release.map(|it| it.parse().unwrap())))[0].action;
+    assert_eq!([None, Some("1.34"), Some("1.35")].map(action), [Action::Update, Action::None, Action::Update]);
 }
 
 #[test]
@@ -220,9 +223,6 @@ fn what_the_server_drops_or_mirrors_is_no_change() {
     unchanged("v1, kind: ServiceAccount", "secrets: [{name: a, namespace: b}]", "secrets: [{name: a}]");
     unchanged("v1, kind: Node", "spec: {podCIDR: 10.0.0.0/24}", "spec: {podCIDRs: [10.0.0.0/24]}");
     unchanged("a.io/v1, kind: Note", "spec: {a: b, owner: null}", "spec: {a: b}");
-    let with_volume =
-        DEPLOYMENT.replace("spec: {containers", "spec: {volumes: [{name: a, image: {reference: x}}], containers");
-    assert_eq!(edited(&with_volume, "reference: x", "reference: z").action, Action::None);
 }
 
 #[test]
