@@ -206,6 +206,7 @@ fn a_rule_changes_with_the_release_that_turns_its_gate_on() {
         (pod_with("hostnameOverride: A"), "..xxxx"),
         (pod_with("volumes: [{name: a, image: {}}]"), "..xxxx"),
         (projected("{clusterTrustBundle: {path: a}}"), "....xx"),
+        (projected("{clusterTrustBundle: {name: a, path: a}}, {clusterTrustBundle: {name: b, path: a}}"), "....xx"),
         (projected("{podCertificate: {signerName: a.io/b, keyType: DSA, keyPath: a}}"), "....xx"),
         (named("apps/v1", "StatefulSet", "a", rolling), "....xx"),
     ];

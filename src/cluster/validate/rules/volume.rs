@@ -19,6 +19,8 @@ const SIGNER_NAME: Syntax = Syntax {
     },
 };
 
+const CERTIFICATE_PATHS: [&str; 3] = ["credentialBundlePath", "keyPath", "certificateChainPath"];
+
 const FILE_FIELDS: [&str; 5] =
     ["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
 
@@ -89,8 +91,7 @@ fn pod_certificate(certificate: Field<'_>) {
     certificate.get("signerName").is(&SIGNER_NAME);
     certificate.get("keyType").one_of(&["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"]);
     certificate.get("maxExpirationSeconds").within(3600..=91 * 24 * 3600);
-    let paths = ["credentialBundlePath", "keyPath", "certificateChainPath"];
-    for path in certificate.at_least_one(&paths).each(&paths) {
+    for path in certificate.at_least_one(&CERTIFICATE_PATHS).each(&CERTIFICATE_PATHS) {
         path.is(&FILE_PATH);
     }
 }
@@ -98,6 +99,7 @@ fn pod_certificate(certificate: Field<'_>) {
 fn projected(volume: Field<'_>) {
     mode(volume.get("defaultMode"));
     let sources = volume.get("sources");
+    let mut paths = Vec::new();
     for source in sources.items() {
         source.at_most_one(&["secret", "configMap", "downwardAPI", "serviceAccountToken"]);
         for named in source.each(&["secret", "configMap"]) {
@@ -111,13 +113,14 @@ fn projected(volume: Field<'_>) {
         if let Some(bundle) = source.find_gated("clusterTrustBundle", Gate::CLUSTER_TRUST_BUNDLE_PROJECTION) {
             bundle.exactly_one(&["name", "signerName"]).at_most_one(&["name", "labelSelector"]);
             bundle.get("signerName").is(&SIGNER_NAME);
-            bundle.get("path").is(&FILE_PATH);
+            paths.push(bundle.get("path").is(&FILE_PATH));
             metadata::label_selector(bundle.get("labelSelector"));
         }
         if let Some(certificate) = source.find_gated("podCertificate", Gate::POD_CERTIFICATE_REQUEST) {
             pod_certificate(certificate);
+            paths.extend(certificate.each(&CERTIFICATE_PATHS));
         }
     }
     let listings = sources.items().flat_map(|source| source.each(&["secret", "configMap", "downwardAPI"]));
-    distinct_texts(listings.flat_map(|listing| listing.get("items").items()).map(|item| item.get("path")));
+    distinct_texts(listings.flat_map(|listing| listing.get("items").items()).map(|item| item.get("path")).chain(paths));
 }
