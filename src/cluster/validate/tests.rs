@@ -155,6 +155,14 @@ fn a_kind_is_valid_in_the_releases_that_serve_it() {
 }
 
 #[test]
+fn the_patch_of_a_mutating_policy_must_compile() {
+    let spec = "reinvocationPolicy: Never, mutations: [{patchType: JSONPatch, jsonPatch: {expression: '1'}}],
+        matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}";
+    let found = only(&named("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", "a", spec));
+    assert_eq!(found.message, "`expression` does not compile: it gives a whole number, not a list");
+}
+
+#[test]
 fn a_field_is_valid_in_the_releases_that_have_it() {
     assert_eq!(refused_by(&pod_with("workloadRef: {name: a, podGroup: b}")), ".x.xxx");
     assert_eq!(refused_by(&pod_with("volumes: [{name: a, emptyDir: {mode: 448}}]")), ".xxx..");
@@ -207,6 +215,7 @@ fn a_rule_changes_with_the_release_that_turns_its_gate_on() {
         (pod_with("volumes: [{name: a, image: {}}]"), "..xxxx"),
         (projected("{clusterTrustBundle: {path: a}}"), "....xx"),
         (projected("{clusterTrustBundle: {name: a, path: a}}, {clusterTrustBundle: {name: b, path: a}}"), "....xx"),
+        (projected("{clusterTrustBundle: {name: a, path: a}, secret: {name: b}}"), "....xx"),
         (projected("{podCertificate: {signerName: a.io/b, keyType: DSA, keyPath: a}}"), "....xx"),
         (named("apps/v1", "StatefulSet", "a", rolling), "....xx"),
     ];

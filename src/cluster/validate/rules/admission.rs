@@ -113,11 +113,12 @@ pub fn mutating_policy(root: Field<'_>) {
     spec.get("reinvocationPolicy").required().one_of(&["Never", "IfNeeded"]);
     for mutation in spec.get("mutations").required().items() {
         let chosen = mutation.get("patchType").required().one_of(&["ApplyConfiguration", "JSONPatch"]).str();
-        for (name, key) in [("ApplyConfiguration", "applyConfiguration"), ("JSONPatch", "jsonPatch")] {
+        let patches =
+            [("ApplyConfiguration", "applyConfiguration", Type::Object), ("JSONPatch", "jsonPatch", Type::Array)];
+        for (name, key, wanted) in patches {
             let patch = mutation.get(key).exactly_if(name == chosen, format_args!("when `patchType` is `{name}`"));
-            // The expression builds typed objects, which the CEL check does not know.
             if patch.is_set() {
-                patch.get("expression").required();
+                expression(patch.get("expression").required(), Usage::Admission, wanted);
             }
         }
     }

@@ -101,7 +101,10 @@ fn projected(volume: Field<'_>) {
     let sources = volume.get("sources");
     let mut paths = Vec::new();
     for source in sources.items() {
-        source.at_most_one(&["secret", "configMap", "downwardAPI", "serviceAccountToken"]);
+        let mut kinds = vec!["secret", "configMap", "downwardAPI", "serviceAccountToken"];
+        kinds.extend(source.has_gate(Gate::CLUSTER_TRUST_BUNDLE_PROJECTION).then_some("clusterTrustBundle"));
+        kinds.extend(source.has_gate(Gate::POD_CERTIFICATE_REQUEST).then_some("podCertificate"));
+        source.at_most_one(&kinds);
         for named in source.each(&["secret", "configMap"]) {
             named.get("name").required();
             files(named);
