@@ -134,6 +134,11 @@ impl Schema {
         path.steps().iter().try_fold(self, |schema, step| schema.step(step).map(Arc::as_ref))
     }
 
+    /// Whether that release has this field.
+    pub fn is_in(&self, release: KubeVersion) -> bool {
+        self.introduced.is_none_or(|first| first <= release) && self.removed.is_none_or(|removed| release < removed)
+    }
+
     pub fn rules(&self) -> &[CelRule] {
         self.constraints.as_ref().map_or(&[], |constraints| &constraints.rules)
     }

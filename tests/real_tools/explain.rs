@@ -15,7 +15,9 @@ fn stdout(command: &mut Command) -> String {
 
 fn explain(kind: &str, flag: &str) -> Value {
     let mut command = Command::new(binary());
-    command.args(["explain", kind, flag, "-o", "json", "--crd"]).arg(script("explain-crds.yaml"));
+    command
+        .args(["explain", kind, flag, "--kube-version=1.34", "-o", "json", "--crd"])
+        .arg(script("explain-crds.yaml"));
     serde_json::from_str(&stdout(&mut command)).unwrap()
 }
 

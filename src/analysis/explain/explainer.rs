@@ -64,7 +64,7 @@ impl Explainer<'_> {
 
     pub fn root(&self, gvk: &Gvk) -> Field {
         let objects: Vec<_> = self.objects_at(gvk).into_iter().map(Object::root).collect();
-        Field::root(self.discovery.schemas.schema(gvk), &objects)
+        Field::root(self.discovery.schemas.schema(gvk), &objects).in_release(self.discovery.schemas.kube_version)
     }
 
     fn objects_at(&self, gvk: &Gvk) -> Vec<&Object> {

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::Shape;
 use super::infer::infer;
 use super::shape::POD_TEMPLATE_KIND;
-use crate::schema::{Schema, Type, describe_field, describe_type};
+use crate::schema::{KubeVersion, Schema, Type, describe_field, describe_type};
 use crate::yaml::{FieldPath, Node, Step};
 
 /// The top-level fields that every kind has.
@@ -31,6 +31,8 @@ pub struct Field {
     built_in: Option<Arc<Schema>>,
     /// The schema inferred from the values that objects have in this field.
     observed: Option<Arc<Schema>>,
+    /// Built-in fields that this release lacks are left out.
+    release: Option<KubeVersion>,
 }
 
 impl Field {
@@ -54,7 +56,12 @@ impl Field {
             owner: None,
             observed: built_in.is_none().then(|| infer(objects)),
             built_in,
+            release: None,
         }
+    }
+
+    pub fn in_release(self, release: Option<KubeVersion>) -> Self {
+        Self { release, ..self }
     }
 
     pub fn name(&self) -> &str {
@@ -85,6 +92,9 @@ impl Field {
         let built_in = self.built_in.as_ref().and_then(field_of);
         let mut inferred = declared.is_none() || (self.inferred && !self.is_header(name));
         let mut schema = declared.or_else(|| built_in.clone().or(observed.clone()).filter(|_| self.is_open()))?;
+        if self.release.is_some_and(|release| !schema.is_in(release)) {
+            return None;
+        }
 
         // Where a CRD declares no fields, only the objects can show that a pod is embedded.
         let is_undeclared = is_open(element(&schema)) && element(&schema).properties.is_empty();
@@ -108,6 +118,7 @@ impl Field {
                 .or_else(|| shape?.built_in().cloned()),
             observed,
             schema,
+            release: self.release,
         })
     }
 
@@ -214,6 +225,16 @@ mod tests {
               properties:
                 containers: {type: array, items: {type: object, required: [name], properties: {
                   name: {type: string, description: Ours.}, image: {type: string}}}}";
+
+    #[test]
+    fn a_named_release_shows_only_its_own_fields() {
+        let spec = crate::schema::builtin_type("io.k8s.api.core.v1.PodSpec");
+        let has_field = |minor: Option<u32>| {
+            let root = Field::root(spec.as_ref(), &[]).in_release(minor.map(|minor| KubeVersion { minor }));
+            root.child("workloadRef").is_some()
+        };
+        assert_eq!([None, Some(34), Some(35), Some(36)].map(has_field), [true, false, true, false]);
+    }
 
     #[test]
     fn an_embedded_pod_is_named_once_and_gets_its_descriptions_back() {

@@ -112,6 +112,7 @@ impl Assistant<'_> {
         let alike = self.inventory.objects().iter().map(AsRef::as_ref).filter(is_alike);
         let samples: Vec<_> = alike.take(SAMPLE_OBJECTS).map(Object::root).collect();
         Field::root(self.discovery.schemas.schema(&object.gvk()), &samples)
+            .in_release(self.discovery.schemas.kube_version)
     }
 
     fn values(&self, root: &Field, cursor: &Cursor) -> Vec<Completion> {
