@@ -1,12 +1,13 @@
 //! What must hold for any input. `tests/fuzz` explores these, and the inputs that once broke one are tested below.
 
+use std::path::{Component, Path};
 use std::sync::{Arc, LazyLock};
 
 use crate::host::Workspace;
 use crate::manifest::{ImageRef, Object};
 use crate::model::Settings;
 use crate::source::{FileId, SourceText, Span};
-use crate::tools::flux;
+use crate::tools::{GitFolder, flux, helm};
 use crate::yaml::{Dialect, FieldPath, Node, parse_str, splice, to_yaml};
 
 /// Any text is read or refused. What is read survives being written, and a splice gives the tree or an error.
@@ -105,6 +106,34 @@ pub fn application_set(text: &str) {
     }
 }
 
+/// The text is a repository, each file after a line such as `#- apps/web.yaml`. Checking and listing it never panics.
+pub fn repository(text: &str) {
+    static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
+    let folder = crate::model::absolute(FOLDER.path());
+    let mut workspace = Workspace::new(Settings { paths: vec![folder.clone()], ..Settings::default() });
+    for (name, text) in text.split("#- ").skip(1).filter_map(|file| file.split_once('\n')) {
+        if Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+            let file = FileId::of(&folder.join(name));
+            workspace.set_buffer(file, Some(Arc::new(SourceText::new(file, text.to_owned()))));
+        }
+    }
+    let Ok(snapshot) = workspace.snapshot() else { return };
+    assert!(snapshot.findings().iter().all(|finding| !finding.message.is_empty()));
+    assert!(snapshot.image_uses().iter().all(|found| found.target < snapshot.built.len()));
+}
+
+/// The text is an argument of `--set`, and the address of a remote base, whose folder never leaves its repository.
+pub fn helm_and_git_arguments(text: &str) {
+    for parameter in helm::Parameter::parse_all(text).unwrap_or_default() {
+        assert!(parameter.path().is_ok());
+        parameter.typed_value();
+    }
+    if let Some(base) = GitFolder::parse(text) {
+        assert!(base.folder.components().all(|part| matches!(part, Component::Normal(_))));
+        assert!(!base.repository().to_string().is_empty());
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,6 +147,9 @@ mod tests {
             .into_iter()
             .for_each(patches);
         ["é\n${V:1}", "a: b\n${V%[} $$ ${U:=${V//a/\\/}}", "1\n${V}"].into_iter().for_each(substitution);
+        repository("#- a/kustomization.yaml\nresources: [../a, b.yaml]\n#- a/b.yaml\nkind: Pod\n#- ../c.yaml\n");
+        helm_and_git_arguments("a.b[1]={c,d},e=https://git.test/a/b//../c?ref=1");
+        helm_and_git_arguments("git@git.test:a/b.git/c");
         application_set("list: {elements: [{a: é}, {a: b}]}\n===\n{{ .a | trunc 1 }}{{a}}");
         application_set("matrix: {generators: [{git: {files: [{path: '*'}]}}, {clusters: {}}]}\n===\n{{ toYaml . }}");
     }
