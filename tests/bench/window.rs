@@ -19,6 +19,7 @@ const FEW_KEYSTROKES: usize = 6;
 fn open(path: &Path) -> (Desktop, Vec<Timing>) {
     let desktop = Desktop::open(binary(), &[path.as_os_str()]);
     let mut timings = until(&desktop, "built");
+    timings.extend(until(&desktop, "frame"));
     timings.extend(desktop.settle(LONG_QUIET));
     desktop.focus();
     desktop.settle(QUIET);
@@ -49,9 +50,11 @@ struct Keystroke {
 fn keystrokes(desktop: &Desktop, count: usize) -> Vec<Keystroke> {
     let keystroke = |number: usize| {
         desktop.xdotool(&["key", if number.is_multiple_of(2) { "x" } else { "BackSpace" }]);
+        let typed = desktop.wait_for("typed").end;
         let mut timings = until(desktop, "built");
+        timings.extend(until(desktop, "frame"));
         timings.extend(desktop.settle(BRIEF_QUIET));
-        let (typed, built) = (first(&timings, "typed").end, first(&timings, "built").end);
+        let built = first(&timings, "built").end;
         let ready = timings.iter().find(|timing| timing.name == "early").map_or(built, |early| early.end.min(built));
         let previews = timings.iter().filter(|timing| timing.name == "preview");
         let preview = previews.map(|preview| preview.duration).max().unwrap_or_default();
@@ -67,8 +70,7 @@ fn go_to(desktop: &Desktop, root: &Path, file: &str, text: &str) {
     let place = format!("{}:{}", before.lines().count(), before.lines().last().unwrap().len() + 1);
     for (keys, typed) in [("ctrl+k", file), ("ctrl+g", &place)] {
         press(desktop, keys);
-        desktop.xdotool(&["type", "--delay", "2", typed]);
-        desktop.settle(QUIET);
+        send(desktop, &["type", "--delay", "2", typed]);
         press(desktop, "Return");
     }
 }
@@ -81,9 +83,15 @@ fn frames(timings: Vec<Timing>) -> Vec<Duration> {
     timings.into_iter().filter(|timing| timing.name == "frame").map(|timing| timing.duration).collect()
 }
 
-fn press(desktop: &Desktop, keys: &str) -> Vec<Timing> {
-    desktop.xdotool(&["key", keys]);
-    desktop.settle(QUIET)
+fn press(desktop: &Desktop, keys: &str) {
+    send(desktop, &["key", keys]);
+}
+
+/// Returns once the window has drawn the input and come to rest.
+fn send(desktop: &Desktop, input: &[&str]) {
+    desktop.xdotool(input);
+    desktop.wait_for("frame");
+    desktop.settle(QUIET);
 }
 
 /// A number from a line of a file under `/proc`.
