@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::built::{Contents, Lifetime};
 use super::cluster_kinds::{Rebuilt, offer_crds};
 use super::fetched::FetchedSchemas;
+use super::masking::SearcherCache;
 use super::peers::{Group, PeerView};
 use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
@@ -41,6 +42,7 @@ pub(super) struct Carried {
     pub(super) kustomize_cache: Arc<kustomize::Cache>,
     git: Arc<OnceLock<GitState>>,
     rebuilt_charts: Rebuilt,
+    pub(super) secret_searcher: Arc<SearcherCache>,
     /// At which the survey was known to hold.
     revision: Option<Revision>,
 }
@@ -83,6 +85,7 @@ impl Snapshot {
             kustomize_cache: former.map(|former| former.carried.kustomize_cache.clone()).unwrap_or_default(),
             git: former.filter(|_| has_same_shape).map(|former| former.carried.git.clone()).unwrap_or_default(),
             rebuilt_charts: Rebuilt::default(),
+            secret_searcher: former.map(|former| former.carried.secret_searcher.clone()).unwrap_or_default(),
             revision: files.revision(),
         };
 

@@ -103,10 +103,11 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     }
 
     let finding = finding(format!("{kind} `{name}` is not in these files"));
-    let similar = inventory.similar(kind, name, namespace).filter(|&other| inventory.can_serve(other, from));
-    let similar: Vec<_> = similar.map(|other| inventory.object(other)).collect();
-    let meant = nearest(name, similar.iter().map(|other| other.name()));
-    let Some(meant) = similar.iter().find(|other| Some(other.name()) == meant) else {
+    let similar = inventory.similar(kind, name, namespace).filter(|&(other, _)| inventory.can_serve(other, from));
+    let similar: Vec<_> = similar.collect();
+    let meant = nearest(name, similar.iter().map(|&(_, name)| name));
+    let Some(meant) = similar.iter().find(|&&(_, name)| Some(name) == meant).map(|&(other, _)| inventory.object(other))
+    else {
         let syntax = if kind.contains("Role") { &PATH_SEGMENT } else { &SUBDOMAIN };
         if !(syntax.test)(name) {
             return finding.with_help(format!("no {kind} can have this name: it must be {}", syntax.description));

@@ -176,12 +176,15 @@ fn instance_spec(object: &Object) -> Option<&Node> {
     if object.is(INSTANCE.0, INSTANCE.1) {
         return object.root().get("spec");
     }
-    object.root().dig(&["spec", "values", "instance"]).filter(|_| object.is(RELEASE.0, RELEASE.1))
+    if object.is(RELEASE.0, RELEASE.1) { object.root().dig(&["spec", "values", "instance"]) } else { None }
 }
 
 /// The same, where a ConfigMap holds the release's values.
 fn instance_in_values_file(object: &Object, around: &Surroundings<'_>) -> Option<Node> {
-    let values = object.root().dig(&["data", "values.yaml"]).filter(|_| object.is("", "ConfigMap"))?;
+    if !object.is("", "ConfigMap") {
+        return None;
+    }
+    let values = object.root().dig(&["data", "values.yaml"])?;
     let text = values.text().filter(|text| text.lines().any(|line| line.starts_with("instance:")))?;
     let roots =
         kustomize::parse_inline(text, values.span.or(object.span()), Dialect::Kubectl, around.documents).ok()?;

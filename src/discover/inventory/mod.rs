@@ -162,12 +162,22 @@ impl Inventory {
     }
 
     /// A few objects of that kind, within reach of the namespace, whose names sort next to `name`.
-    pub fn similar(&self, kind: &str, name: &str, namespace: Option<&str>) -> impl Iterator<Item = ObjectIndex> {
+    ///
+    /// Names are part of the index, so this records no read. Otherwise every dangling reference would read dozens of objects.
+    pub fn similar(
+        &self,
+        kind: &str,
+        name: &str,
+        namespace: Option<&str>,
+    ) -> impl Iterator<Item = (ObjectIndex, &str)> {
         const EACH_WAY: usize = 12;
         [namespace].into_iter().chain(namespace.map(|_| None)).flat_map(move |namespace| {
             let sorted = self.of_kind(kind, namespace);
-            let middle = sorted.partition_point(|&other| self.object(other).name() < name);
-            sorted[middle.saturating_sub(EACH_WAY)..].iter().take(2 * EACH_WAY).copied()
+            let middle = sorted.partition_point(|&other| self.objects[other.0].name() < name);
+            sorted[middle.saturating_sub(EACH_WAY)..]
+                .iter()
+                .take(2 * EACH_WAY)
+                .map(move |&other| (other, self.objects[other.0].name()))
         })
     }
 

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::values::SearcherCache;
 use self::values::Values;
 use super::Snapshot;
 use crate::manifest::{Object, secret_input_ranges, secret_inputs, secret_ranges};
@@ -70,14 +71,14 @@ impl<'a> Masker<'a> {
         merged(hidden)
     }
 
-    fn secrets(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+    fn secrets(&self) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
         let Snapshot { all, built, .. } = self.snapshot;
         // A baseline or an early preview shows builds that are not among `all`.
         let (mut seen_targets, mut seen_objects) = (FxHashSet::default(), FxHashSet::default());
         let targets = all.iter().chain(built).filter(move |built| seen_targets.insert(Arc::as_ptr(built)));
         let objects = targets.flat_map(|built| &built.build.objects);
         let secrets = objects.filter(|object| object.kind() == "Secret" && object.may_be_secret());
-        secrets.filter(move |secret| seen_objects.insert(Arc::as_ptr(secret))).map(Arc::as_ref)
+        secrets.filter(move |secret| seen_objects.insert(Arc::as_ptr(secret)))
     }
 
     fn find_inputs(&self) -> FxHashSet<PathBuf> {

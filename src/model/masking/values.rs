@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::ops::{Range, RangeInclusive};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
@@ -29,6 +30,10 @@ pub(super) struct Values {
     written: OnceCell<Vec<FileId>>,
 }
 
+/// The last searcher with the Secrets that it was made from, so that an edit to another object need not make it again.
+#[derive(Default)]
+pub struct SearcherCache(Mutex<(Vec<Arc<Object>>, Option<AhoCorasick>)>);
+
 impl Masker<'_> {
     /// The text with each value of a built Secret as dots.
     pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
@@ -49,15 +54,24 @@ impl Masker<'_> {
     }
 
     fn gather_values(&self) -> Values {
+        let secrets: Vec<Arc<Object>> = self.secrets().cloned().collect();
+        let mut cached = self.snapshot.carried.secret_searcher.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !cached.0.iter().map(Arc::as_ptr).eq(secrets.iter().map(Arc::as_ptr)) {
+            let searcher = self.searcher_for(&secrets);
+            *cached = (secrets, searcher);
+        }
+        Values { searcher: cached.1.clone(), is_public: RefCell::default(), written: OnceCell::new() }
+    }
+
+    fn searcher_for(&self, secrets: &[Arc<Object>]) -> Option<AhoCorasick> {
         let mut values = FxHashSet::default();
-        for secret in self.secrets() {
+        for secret in secrets {
             add_data(secret, &mut values);
             self.add_false_keys(secret.root(), &mut values);
         }
         values.retain(|value| RECOGNISED.contains(&value.len()));
         let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&values).ok();
-        let searcher = if values.is_empty() { None } else { build() };
-        Values { searcher, is_public: RefCell::default(), written: OnceCell::new() }
+        if values.is_empty() { None } else { build() }
     }
 
     /// A piece of a value that was read as a key, such as the second line of a certificate in an env file.
