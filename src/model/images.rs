@@ -10,6 +10,7 @@ use crate::deploy::TargetKey;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Span, map_in_turn};
+use crate::tools::PLACEHOLDER_TAG;
 use crate::yaml::FieldPath;
 
 #[derive(Clone, Debug)]
@@ -23,7 +24,7 @@ pub struct ImageUse {
     pub written: SmolStr,
     /// As a node reads it, such as `docker.io/library/redis:7.4`. None if no node could, as with an unfilled variable.
     ///
-    /// It has no tag where an unseen chart supplies one.
+    /// It has no tag where an unseen chart or Skaffold's build supplies one.
     pub full: Option<String>,
     pub confidence: Confidence,
     /// The line that sets the tag.
@@ -118,7 +119,8 @@ fn version_origin(object: &Object, site: &Site) -> Span {
 fn full_reference(site: &Site) -> Option<String> {
     let image = ImageRef::parse(&site.value).ok()?;
     let implied = (image.digest.is_none() && !site.lacks_tag()).then_some("latest");
-    let tag = image.tag.or(implied).map(|tag| format!(":{tag}")).unwrap_or_default();
+    let tag =
+        image.tag.or(implied).filter(|&tag| tag != PLACEHOLDER_TAG).map(|tag| format!(":{tag}")).unwrap_or_default();
     let digest = image.digest.map(|digest| format!("@{digest}")).unwrap_or_default();
     Some(image.full_name() + &tag + &digest)
 }

@@ -5,7 +5,20 @@ use std::path::{Path, PathBuf};
 
 use crate::project::Project;
 
-const COMMANDS: [&str; 12] = ["targets", "images", "fetch", "list", "render", "check", "plan", "convert", "pull", "explain", "export", "completions"];
+const COMMANDS: [&str; 12] = [
+    "targets",
+    "images",
+    "fetch",
+    "list",
+    "render",
+    "check",
+    "plan",
+    "convert",
+    "pull",
+    "explain",
+    "export",
+    "completions",
+];
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -33,7 +46,10 @@ fn arguments(line: &str) -> Option<String> {
     let is_synopsis =
         words.iter().any(|word| word.starts_with('[') || word.contains("PATH") || word.starts_with("KIND"));
     // No test may contact a registry or a cluster that it did not start, so there the flags are only parsed.
-    let help = words.iter().any(|word| word == "--online" || word == "fetch" || word.starts_with("--context")).then_some("--help");
+    let help = words
+        .iter()
+        .any(|word| word == "--online" || word == "fetch" || word.starts_with("--context"))
+        .then_some("--help");
     (COMMANDS.contains(&words[0].as_str()) && !is_synopsis)
         .then(|| shlex::try_join(words.iter().map(String::as_str).chain(help)).unwrap())
 }

@@ -152,6 +152,16 @@ fn a_chart_is_listed_without_helm_and_its_broken_data_is_no_error() {
 }
 
 #[test]
+fn no_tag_is_invented_for_an_image_that_skaffold_builds() {
+    let project = Project::new(
+        "#- skaffold.yaml\napiVersion: skaffold/v4beta11\nkind: Config\nbuild: {artifacts: [{image: a.test/web}]}\n\
+         manifests: {rawYaml: [pod.yaml]}\n",
+    );
+    project.write("pod.yaml", pod("web", "a.test/web", ""));
+    assert_eq!(project.run("images .").stdout, "a.test/web\n");
+}
+
+#[test]
 fn images_are_listed_once_in_full_with_the_line_that_sets_the_tag() {
     let project = overlays("");
     project.write("prod/kustomization.yaml", "resources: [../base]\nimages: [{name: quay.io/shop/web, newTag: '2'}]\n");
