@@ -366,15 +366,34 @@ impl RowPainter<'_> {
         let response = row.show(ui).accessible_name(name).on_hover_cursor(CursorIcon::PointingHand);
         let (rect, indent) = (response.rect, space::MEDIUM + size::ICON + space::SMALL + size::INDENT);
         let names = part(rect, indent, self.grid.name - indent - PADDING);
-        let owner =
-            paint(ui, names.with_max_x(names.left() + names.width() * 0.65), &Piece::small(&origin.owner, colors.text));
-        let holder = Piece::small(&origin.holder, colors.text_quiet).cut(Cut::Segments);
-        paint(ui, names.with_min_x(names.left() + owner + space::MEDIUM), &holder);
-        let width = self.grid.cell.unwrap_or(0.0).max(NARROWEST_PLACE);
-        let version = part(rect, self.grid.name + PADDING, width - 2.0 * PADDING);
-        self.version(ui, version, Piece::code(&origin.version, colors.text), &[origin]);
-        let rest = rect.with_min_x(version.right() + 2.0 * PADDING).with_max_x(rect.right() - space::LARGE);
-        paint(ui, rest, &Piece::small(place, colors.accent).cut(Cut::Segments));
+        let link = Piece::small(place, colors.accent).cut(Cut::Segments);
+        let version_at = |left: f32, width: f32| {
+            let area = part(rect, left + PADDING, width - 2.0 * PADDING);
+            self.version(ui, area, Piece::code(&origin.version, colors.text), &[origin]);
+        };
+        let link_left = match self.grid.cell {
+            Some(width) => {
+                for column in (0..self.table.columns.len()).filter(|&it| self.table.target_in(it, origin).is_some()) {
+                    version_at(self.grid.name + column as f32 * width, width);
+                }
+                self.grid.place
+            }
+            None => {
+                version_at(self.grid.name, NARROWEST_PLACE);
+                Some(self.grid.name + NARROWEST_PLACE)
+            }
+        };
+        match link_left {
+            Some(left) => {
+                let owner = Piece::small(&origin.owner, colors.text);
+                let taken = paint(ui, names.with_max_x(names.left() + names.width() * 0.65), &owner);
+                let holder = Piece::small(&origin.holder, colors.text_quiet).cut(Cut::Segments);
+                paint(ui, names.with_min_x(names.left() + taken + space::MEDIUM), &holder);
+                paint(ui, part(rect, left + PADDING, rect.width() - left - PADDING - space::LARGE), &link);
+            }
+            // The columns take all the room, and say who gets it.
+            None => _ = paint(ui, names, &link),
+        }
         response.on_hover_ui(|ui| self.explain(ui, &[origin]))
     }
 }
