@@ -175,7 +175,6 @@ impl WorkspaceFlags {
             allow_exec: self.allow_exec,
             context: self.context.clone(),
             cluster: None,
-            git: None,
         }
     }
 }

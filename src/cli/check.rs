@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::arguments::Input;
 use super::output::{self, BAD, GOOD, Outcome, QUIET, Status, paint};
-use super::{report, sarif};
+use super::plan::tell_notices;
+use super::{progress, report, sarif};
 use crate::model::{Reported, Snapshot};
 use crate::source::{Finding, Severity, count};
 
@@ -15,12 +16,20 @@ use crate::source::{Finding, Severity, count};
 Examples:
   kubeloupe check .                                  Every target below this folder
   kubeloupe check overlays/prod --kube-version 1.31
+  kubeloupe check . --since origin/main              Only what this branch adds
+  kubeloupe check . --staged --since HEAD            In a git hook
   helm template chart/ | kubeloupe check -
   kubeloupe check . -o sarif > kubeloupe.sarif       For code review")]
 pub struct Arguments {
     /// Exit with 1 on warnings too
     #[arg(long)]
     strict: bool,
+    /// Report only the findings that the merge base of this git revision and HEAD does not have
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Check what is staged in git's index, and not the work tree
+    #[arg(long)]
+    staged: bool,
     /// The form of the report
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -37,13 +46,26 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let snapshot = arguments.input.open()?;
-    let reported = super::progress::during(|| "Checking".to_owned(), || snapshot.reported());
+    let opened = arguments.input.open()?;
+    let staged = arguments.staged.then(|| opened.staged()).transpose()?;
+    staged.iter().for_each(tell_notices);
+    let snapshot = staged.as_ref().map_or(opened, |staged| &staged.snapshot);
+    let mut reported = progress::during(|| "Checking".to_owned(), || snapshot.reported());
+    let all = reported.len();
+    if let Some(revision) = &arguments.since {
+        let (baseline, known) =
+            progress::during(|| "Checking the baseline".to_owned(), || opened.reported_at(revision))?;
+        tell_notices(&baseline);
+        reported = snapshot.new_findings(reported, &baseline.snapshot, known);
+    }
+    let known = arguments.since.is_some().then_some(all - reported.len());
     let findings: Vec<_> = reported.iter().map(|reported| &*reported.finding).collect();
     let least_failing = if arguments.strict { Severity::Warning } else { Severity::Error };
     let status = Status::faulty_if(findings.iter().any(|finding| finding.severity <= least_failing));
     match arguments.output {
-        Format::Text => output::print(&(report::text(snapshot, &findings) + &summary(snapshot, &findings, status)))?,
+        Format::Text => {
+            output::print(&(report::text(snapshot, &findings) + &summary(snapshot, &findings, known, status)))?
+        }
         Format::Json => {
             let findings: Vec<_> = reported.iter().map(|reported| json_of(snapshot, reported)).collect();
             output::print_json(&json!({"findings": findings, "skipped": report::skipped_json(snapshot)}))?;
@@ -64,11 +86,17 @@ fn json_of(snapshot: &Snapshot, Reported { finding, targets }: &Reported) -> ser
     json
 }
 
-fn summary(snapshot: &Snapshot, findings: &[&Finding], status: Status) -> String {
+/// `known` counts the findings that `--since` left out.
+fn summary(snapshot: &Snapshot, findings: &[&Finding], known: Option<usize>, status: Status) -> String {
     let objects = count(snapshot.built.iter().map(|built| built.build.objects.len()).sum(), "object");
     let targets =
         if snapshot.built.len() > 1 { format!(" in {} targets", snapshot.built.len()) } else { String::new() };
-    let verdict = if findings.is_empty() { "no problems".to_owned() } else { report::tally(findings) };
+    let verdict = match (findings.is_empty(), known) {
+        (true, None) => "no problems".to_owned(),
+        (false, None) => report::tally(findings),
+        (true, Some(known)) => format!("no new problems ({known} known)"),
+        (false, Some(known)) => format!("{} new ({known} known)", report::tally(findings)),
+    };
     let gaps = snapshot.gaps().map(|(_, gap)| (gap.span, &gap.reason)).collect::<IndexSet<_>>().len();
     let verdict = if gaps == 0 { verdict } else { format!("{verdict}, with {}", count(gaps, "gap")) };
     let style = if status == Status::Done { GOOD } else { BAD };

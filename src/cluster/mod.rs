@@ -14,5 +14,7 @@ pub use defaults::LAST_APPLIED;
 pub use quantity::Quantity;
 pub use schema_defaults::with_schema_defaults;
 pub use state::{ClusterState, ContextName};
-pub use update::{Applied, Refusal, apply, as_created, immutable_selector, is_export};
+pub use update::{
+    Applied, Method, Refusal, apply, as_created, client_faults, immutable_selector, is_export, mismerged_lists,
+};
 pub use validate::{validate_create, validate_hosted_pod, validate_transition};

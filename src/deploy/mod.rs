@@ -1,5 +1,6 @@
 //! Targets, the stages that build them, what their tools miss, and where a rewrite is written.
 
+mod applier;
 mod argocd;
 mod build;
 mod declare;
@@ -22,6 +23,7 @@ mod target;
 mod tree;
 mod write;
 
+pub use applier::{Applier, Handling, Role};
 pub use argocd::ApplicationSpec;
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use declare::Declared;

@@ -110,6 +110,11 @@ impl Stage {
         objects.filter(move |object| object.group() == group)
     }
 
+    /// The files whose content the build asked for, in no order.
+    pub fn files_read(&self) -> impl Iterator<Item = FileId> {
+        self.reads.contents()
+    }
+
     /// Whether the build read this file's content.
     pub fn uses(&self, file: FileId) -> bool {
         self.reads.has_content_of(file)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::{Build, BuildRequest};
+use super::{Applier, Build, BuildRequest};
 use crate::manifest::Gvk;
 use crate::source::{Span, relative_path};
 
@@ -54,6 +54,11 @@ pub struct TargetKey {
 pub trait Spec: Any + fmt::Debug + Send + Sync {
     /// The objects as the tool deploys them, without any recipe. Files are read through `request.documents` alone.
     fn build(&self, request: &BuildRequest<'_>) -> Build;
+
+    /// None where the kind of the target says all.
+    fn applier(&self) -> Option<Applier> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]

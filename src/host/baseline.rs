@@ -1,22 +1,25 @@
-//! What a plan compares with, and which of its targets belongs to which of ours.
+//! What a plan or a check compares with: another version of the files, another target, or a cluster.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Workspace;
 use super::cluster::{ClusterError, Kubectl, LiveObjects, read_live_objects};
-use super::git::{Checkout, GitError};
-use crate::analysis::plan::{Planned, plan};
+use super::git::{Differences, Entry, GitError, Version};
+use super::overlay::{Overlay, OverlayPrograms};
+use crate::analysis::plan::Plan;
 use crate::cluster::ContextName;
-use crate::deploy::{GitState, Target};
-use crate::model::{Built, Coverage, OpenError, Settings, Snapshot, relative};
+use crate::deploy::Target;
+use crate::model::{Coverage, Inputs, Lifetime, OpenError, Reported, Settings, Snapshot, relative};
 use crate::rewrite::Recipe;
+use crate::source::Sources;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Baseline {
     /// The same files without the recipe.
     #[default]
     BeforeRecipe,
+    /// `REV...` is the merge base of `REV` and `HEAD`.
     Revision(String),
     /// Another target of the workspace.
     Target(Target),
@@ -47,32 +50,51 @@ pub struct LoadedBaseline {
     pub snapshot: Snapshot,
     /// What the user should know of how complete it is.
     pub notices: Vec<String>,
-    checkout: Option<Checkout>,
-    /// For a cluster, which has no targets, so that `snapshot` shows none.
-    live: Option<LiveObjects>,
+    origin: Origin,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct TargetPlan {
-    /// Only where there are several.
-    pub target: Option<String>,
-    pub objects: Vec<Planned>,
+enum Origin {
+    SamePaths,
+    OtherPaths,
+    /// A cluster has no targets, so the snapshot shows none.
+    Cluster(LiveObjects),
 }
 
 impl Snapshot {
     pub fn load_baseline(&self, baseline: &Baseline) -> Result<LoadedBaseline, BaselineError> {
-        let rebuilt = |targets: Vec<&Target>| {
-            let build = |target| Arc::new(self.build(target, self.mode_of(target), &Recipe::default()));
-            self.showing(targets.into_iter().map(build).collect(), Recipe::default())
-        };
-        let snapshot = match baseline {
-            Baseline::BeforeRecipe => rebuilt(self.built.iter().map(|built| &built.target).collect()),
-            Baseline::Target(target) => rebuilt(vec![target]),
-            Baseline::Path(path) => self.open_path(path)?,
-            Baseline::Revision(revision) => return self.open_revision(revision),
+        let (snapshot, origin) = match baseline {
+            Baseline::BeforeRecipe if self.recipe.is_empty() => (self.clone(), Origin::SamePaths),
+            Baseline::BeforeRecipe => (self.derive(self.baseline_settings(), &[])?, Origin::SamePaths),
+            Baseline::Target(target) => {
+                let built = self.build(target, self.mode_of(target), &Recipe::default());
+                (self.showing(vec![Arc::new(built)], Recipe::default()), Origin::OtherPaths)
+            }
+            Baseline::Path(path) => (self.open_path(path)?, Origin::OtherPaths),
+            Baseline::Revision(revision) => return self.at(Version::Revision(revision), self.baseline_settings()),
             Baseline::Cluster(context) => return self.read_cluster(context),
         };
-        Ok(LoadedBaseline { snapshot, notices: Vec::new(), checkout: None, live: None })
+        Ok(LoadedBaseline { snapshot, notices: Vec::new(), origin })
+    }
+
+    /// The same workspace as git's index has it.
+    pub fn staged(&self) -> Result<LoadedBaseline, BaselineError> {
+        self.at(Version::Index, (*self.settings).clone())
+    }
+
+    /// What `check` would have reported at the merge base of `revision` and `HEAD`, with that version of the files.
+    pub fn reported_at(&self, revision: &str) -> Result<(LoadedBaseline, Vec<Reported>), BaselineError> {
+        let range =
+            if revision.contains("...") || revision.is_empty() { revision.into() } else { format!("{revision}...") };
+        let baseline = match self.at(Version::Revision(&range), (*self.settings).clone()) {
+            // Before the first commit, everything is new.
+            Err(BaselineError::Git(GitError::UnknownRevision(_))) if revision == "HEAD" => {
+                let snapshot = self.showing(Vec::new(), Recipe::default());
+                return Ok((LoadedBaseline { snapshot, notices: Vec::new(), origin: Origin::OtherPaths }, Vec::new()));
+            }
+            loaded => loaded?,
+        };
+        let reported = if baseline.snapshot.built.is_empty() { Vec::new() } else { baseline.snapshot.reported() };
+        Ok((baseline, reported))
     }
 
     /// The one target that was picked out of several.
@@ -80,59 +102,86 @@ impl Snapshot {
         self.built.first().filter(|_| self.settings.target.is_some()).map(|built| &built.target)
     }
 
-    fn baseline_settings(&self, paths: Vec<PathBuf>, target: Option<PathBuf>) -> Settings {
+    /// Shows what is shown here, without the recipe.
+    fn baseline_settings(&self) -> Settings {
         let (saved_recipes, recipe) = Default::default();
-        Settings { paths, target, saved_recipes, recipe, coverage: Coverage::AllTargets, ..(*self.settings).clone() }
+        let mut settings =
+            Settings { saved_recipes, recipe, coverage: Coverage::AllTargets, ..(*self.settings).clone() };
+        if let Some(chosen) = self.chosen_target() {
+            settings.target = Some(chosen.selector());
+            if self.built.len() == 1 && chosen.environment.is_some() {
+                settings.environment.clone_from(&chosen.environment);
+            }
+        }
+        settings
     }
 
     fn open_path(&self, path: &Path) -> Result<Snapshot, OpenError> {
-        let open = |target| Workspace::new(self.baseline_settings(vec![path.to_owned()], target)).snapshot();
-        let counterpart = self.chosen_target().map(|target| path.join(relative(&target.path, &self.root)));
-        match counterpart.filter(|target| target.exists()).map(|target| open(Some(target))) {
+        let open = |target| {
+            let settings = Settings { paths: vec![path.to_owned()], target, ..self.baseline_settings() };
+            Workspace::new(settings).for_one_snapshot().snapshot()
+        };
+        let counterpart = self.chosen_target().and_then(|target| match target.spec {
+            Some(_) => Some(target.selector()),
+            None => Some(path.join(relative(&target.path, &self.root))).filter(|target| target.exists()),
+        });
+        match counterpart.map(|target| open(Some(target))) {
             None | Some(Err(OpenError::NoSuchTarget { .. })) => open(None),
             Some(opened) => opened,
         }
     }
 
-    fn open_revision(&self, revision: &str) -> Result<LoadedBaseline, BaselineError> {
-        let checkout = Checkout::new(&self.root, revision)?;
-        let locate = |path: &Path| checkout.locate(path).ok_or_else(|| BaselineError::OutsideRepository(path.into()));
-        let mut notices = Vec::new();
-        let mut paths = Vec::new();
-        for path in &self.settings.paths {
-            match locate(path)? {
-                copy if copy.exists() => paths.push(copy),
-                _ => notices.push(format!("{} does not exist at {revision}", self.label(path))),
+    /// Only what the differing files reach is built again.
+    fn at(&self, version: Version<'_>, mut settings: Settings) -> Result<LoadedBaseline, BaselineError> {
+        let Differences { top, mut entries, unread } = Differences::new(&self.root, version)?;
+        let real = |path: &Path| self.files.real_path(path);
+        if let Some(outside) = settings.paths.iter().find(|path| !real(path).starts_with(&top)) {
+            return Err(BaselineError::OutsideRepository(outside.clone()));
+        }
+        // What says how to read the files serves a version that does not have it yet.
+        let tools = &settings.tools;
+        let config = Some(&self.config_path).filter(|path| self.files.kind(path).is_some());
+        let for_tools = tools.values_files.iter().chain(&tools.configurations).chain(&tools.skaffold.build_artifacts);
+        for path in for_tools.chain(config).map(|path| real(path)) {
+            let is_absent = |above: &&Path| entries.get(*above) == Some(&Entry::Absent);
+            let Some(absent) = path.ancestors().find(is_absent).map(Path::to_owned) else { continue };
+            entries.remove(&absent);
+            for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(&absent)) {
+                let beside = self.files.entries(folder).into_iter().filter(|entry| !path.starts_with(entry));
+                entries.extend(beside.map(|entry| (entry, Entry::Absent)));
             }
         }
-        let is_opened = |copy: &&PathBuf| paths.iter().any(|path| copy.starts_with(path));
-        for copy in checkout.left_out.iter().filter(is_opened) {
-            let name = relative(copy, checkout.root());
-            notices.push(format!("{name} is a submodule or too large, so the baseline lacks it"));
+        let when = match version {
+            Version::Revision(revision) => format!("at {revision}"),
+            Version::Index => "in the index".to_owned(),
+        };
+        let asked: Vec<_> = if unread.is_empty() { Vec::new() } else { self.files.paths() };
+        let unread = unread.iter().filter(|(path, _)| asked.iter().any(|asked| real(asked).starts_with(path)));
+        let describe = |(path, why): &(PathBuf, &str)| format!("{} is taken as it is now: {why}", relative(path, &top));
+        let mut notices: Vec<_> = unread.map(describe).collect();
+
+        let files = Arc::new(Overlay::new(self.files.clone(), entries));
+        for path in settings.paths.extract_if(.., |path| files.kind(path).is_none()) {
+            notices.push(format!("{} does not exist {when}", self.label(&path)));
         }
-        let has_paths = !paths.is_empty();
-        let chosen = self.chosen_target();
-        let selector =
-            chosen.map(|target| if target.spec.is_some() { Ok(target.selector()) } else { locate(&target.path) });
-        let mut settings = self.baseline_settings(paths, selector.transpose()?);
-        settings.environment = chosen.and_then(|target| target.environment.clone()).or(settings.environment);
-        settings.git = Some(GitState { top: Some(checkout.root().to_owned()), ..self.files.git_state(&self.root) });
-        let tools = &mut settings.tools;
-        for path in
-            tools.values_files.iter_mut().chain(&mut tools.configurations).chain(&mut tools.skaffold.build_artifacts)
-        {
-            *path = checkout.locate(path).filter(|copy| copy.exists()).unwrap_or_else(|| path.clone());
+        for given in [&mut settings.crds, &mut settings.openapi] {
+            given.retain(|path| files.kind(path).is_some());
         }
-        let empty = || self.showing(Vec::new(), Recipe::default());
-        let snapshot = match has_paths.then(|| Workspace::new(settings).snapshot()) {
-            None => empty(),
+        let programs = Arc::new(OverlayPrograms { files: files.clone(), installed: self.programs.clone() });
+        let load = |settings: Settings| {
+            let (settings, changes) = (Arc::new(settings), files.changes());
+            let (files, programs) = (files.clone(), programs.clone());
+            Snapshot::load(Inputs { settings, files, programs, changes, lifetime: Lifetime::Single }, Some(self))
+        };
+        let snapshot = match (!settings.paths.is_empty()).then(|| load(settings.clone())) {
+            None => self.without_targets(),
             Some(Err(OpenError::NoSuchTarget { .. } | OpenError::NoSuchEnvironment { .. })) => {
-                notices.push(format!("the target does not exist at {revision}"));
-                empty()
+                notices.push(format!("the target does not exist {when}"));
+                load(Settings { target: None, environment: None, ..settings })?.showing(Vec::new(), Recipe::default())
             }
             Some(opened) => opened?,
         };
-        Ok(LoadedBaseline { snapshot, notices, checkout: Some(checkout), live: None })
+        Ok(LoadedBaseline { snapshot, notices, origin: Origin::SamePaths })
     }
 
     fn read_cluster(&self, context: &ContextName) -> Result<LoadedBaseline, BaselineError> {
@@ -142,56 +191,21 @@ impl Snapshot {
         if environments.next().is_some_and(|first| environments.any(|other| other != first)) {
             notices.push(format!("several environments are compared with `{context}`; choose one with --environment"));
         }
-        let snapshot = self.showing(Vec::new(), Recipe::default());
-        Ok(LoadedBaseline { snapshot, notices, checkout: None, live: Some(live) })
+        Ok(LoadedBaseline { snapshot: self.without_targets(), notices, origin: Origin::Cluster(live) })
     }
 
-    fn plan_against_cluster(&self, live: &LiveObjects) -> Result<Vec<TargetPlan>, BaselineError> {
-        let compare = |built: &Arc<Built>| {
-            let [old, new] = live.sides(&built.build.objects).ok_or(BaselineError::ClusterOutdated)?;
-            let target = (self.built.len() > 1).then(|| built.target.key().to_string());
-            Ok(TargetPlan { target, objects: plan(&old, &new, &built.discovery().schemas) })
-        };
-        self.built.iter().map(compare).collect()
-    }
-
-    /// One plan for each target of either side.
-    pub fn plan(&self, baseline: &LoadedBaseline) -> Result<Vec<TargetPlan>, BaselineError> {
-        if let Some(live) = &baseline.live {
-            return self.plan_against_cluster(live);
-        }
+    pub fn plan(&self, baseline: &LoadedBaseline) -> Result<Plan, BaselineError> {
         let old = &baseline.snapshot;
-        let maskers = [old.masker(), self.masker()];
-        let compare = |target: Option<String>, old: Option<&Arc<Built>>, new: Option<&Arc<Built>>| {
-            let [old, new] = [old, new].map(|built| built.map_or(&[][..], |built| &built.build.objects));
-            let mut objects = plan(old, new, self.schemas());
-            for masker in &maskers {
-                objects.iter_mut().for_each(|planned| masker.planned(planned));
+        let plan = match &baseline.origin {
+            Origin::SamePaths => self.plan_against(old),
+            Origin::OtherPaths => self.plan_against_copy(old).ok_or_else(|| {
+                let names = |side: &Self| side.built.iter().map(|it| it.target.key().to_string()).collect::<Vec<_>>();
+                BaselineError::Mismatched { old: names(old).join(", "), new: names(self).join(", ") }
+            })?,
+            Origin::Cluster(live) => {
+                self.plan_against_live(|objects| live.sides(objects)).ok_or(BaselineError::ClusterOutdated)?
             }
-            TargetPlan { target, objects }
         };
-        if old.built.len() <= 1 && self.built.len() <= 1 {
-            return Ok(vec![compare(None, old.built.first(), self.built.first())]);
-        }
-        let old_root = baseline.checkout.as_ref().and_then(|it| it.locate(&self.root)).unwrap_or(old.root.clone());
-        let name = |target: &Target, root: &Path| match target.spec.is_some() || target.environment.is_some() {
-            true => target.key().to_string(),
-            false => relative(&target.path, root),
-        };
-        let named = |snapshot: &Snapshot, root: &Path| -> Vec<_> {
-            snapshot.built.iter().map(|built| (name(&built.target, root), built.clone())).collect()
-        };
-        let (mut olds, news) = (named(old, &old_root), named(self, &self.root));
-        if baseline.checkout.is_none() && !news.iter().any(|(name, _)| olds.iter().any(|(other, _)| other == name)) {
-            let [old, new] = [olds, news].map(|side| side.into_iter().map(|it| it.0).collect::<Vec<_>>().join(", "));
-            return Err(BaselineError::Mismatched { old, new });
-        }
-        let mut plans = Vec::new();
-        for (name, new) in news {
-            let old = olds.iter().position(|(other, _)| *other == name).map(|position| olds.remove(position).1);
-            plans.push(compare(Some(name), old.as_ref(), Some(&new)));
-        }
-        plans.extend(olds.into_iter().map(|(name, old)| compare(Some(name), Some(&old), None)));
-        Ok(plans)
+        Ok(Plan { notices: baseline.notices.clone(), ..plan })
     }
 }

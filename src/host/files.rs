@@ -275,6 +275,10 @@ impl FileStore for Files {
         self.table().iter().filter(|(_, known)| !known.is_provided()).map(|(path, _)| PathBuf::from(&**path)).collect()
     }
 
+    fn unsaved(&self) -> Vec<FileId> {
+        self.table().values().filter_map(|known| Some(known.buffer.as_ref()?.id)).collect()
+    }
+
     fn texts_read(&self) -> Vec<FileId> {
         let table = self.table();
         let mut files: Vec<_> = table.values().filter_map(|known| Some(known.disk.get()?.as_ref().ok()?.id)).collect();

@@ -92,7 +92,7 @@ impl Programs for InstalledPrograms {
     }
 }
 
-fn execute(invocation: &Invocation) -> Result<Arc<SourceText>, ProgramError> {
+pub(super) fn execute(invocation: &Invocation) -> Result<Arc<SourceText>, ProgramError> {
     let name = match invocation.program {
         Program::Kustomize => "kustomize",
     };

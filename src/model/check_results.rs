@@ -101,6 +101,7 @@ impl ObjectResults {
             let check = || check_object(context, index).into_iter().map(Arc::new).collect();
             let mut findings: Vec<_> =
                 shared.and_then(|shared| shared.findings_in(context, index)).unwrap_or_else(check);
+            built.add_client_faults(index, &mut findings);
             if !findings.is_empty() {
                 deploy::drop_symptoms(&mut findings, misses.iter(), &[]);
             }

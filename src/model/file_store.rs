@@ -23,6 +23,9 @@ pub trait FileStore: Documents + Send {
     /// Every path on disk that was asked about.
     fn paths(&self) -> Vec<PathBuf>;
 
+    /// The files for which an unsaved buffer stands in.
+    fn unsaved(&self) -> Vec<FileId>;
+
     /// The files whose text was read, in order.
     fn texts_read(&self) -> Vec<FileId>;
 

@@ -99,7 +99,7 @@ impl Snapshot {
             _ => environments::assign(&survey.targets, &layout, &root, &*files, &mut findings),
         };
         let (placeholder, no_recipe) = (Target::found(TargetKind::Files, &root, &root), Recipe::default());
-        let git = || settings.git.clone().unwrap_or_else(|| carried.git.get_or_init(|| files.git_state(&root)).clone());
+        let git = || carried.git.get_or_init(|| files.git_state(&root)).clone();
         let kube_version =
             |environment: Option<&Environment>| settings.given_kube_version().or(config.kube_version_in(environment));
         let template = BuildRequest {

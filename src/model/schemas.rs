@@ -18,7 +18,7 @@ use crate::discover::Discovery;
 use crate::manifest::{GroupKind, Object, read_objects};
 use crate::schema::{KubeVersion, Schemas};
 use crate::source::{EntryKind, FileId, Finding, Span};
-use crate::yaml::{Dialect, Documents, ParsedFile, Reads};
+use crate::yaml::{ByTree, Dialect, Documents, ParsedFile, Reads};
 
 const CRD: (&str, &str) = ("apiextensions.k8s.io", "CustomResourceDefinition");
 
@@ -64,6 +64,9 @@ impl GivenSchemas {
 pub struct SchemaView {
     pub discovery: Arc<Discovery>,
     pub validated: Validated,
+    /// Whether the server would create an object, and whether any client could send it.
+    pub is_accepted: ByTree<bool>,
+    pub is_sendable: ByTree<bool>,
 }
 
 /// The version, and the positions of the variants that take the place of the usual ones.
@@ -118,7 +121,7 @@ impl SchemaSet {
         };
         let spec = |position: usize| crds[position].root().get("spec");
         variants.retain(|_, positions| positions[1..].iter().any(|&other| spec(other) != spec(positions[0])));
-        let usual = Arc::new(SchemaView { discovery, validated: Validated::default() });
+        let usual = Arc::new(SchemaView { discovery, ..SchemaView::default() });
         Arc::new(Self { given: given.clone(), crds, variants, fetched, usual, views: Mutex::default() })
     }
 
@@ -159,6 +162,8 @@ impl SchemaSet {
         for view in self.views.lock().unwrap_or_else(PoisonError::into_inner).values().chain([&self.usual]) {
             view.discovery.drop_unused_scans();
             view.validated.drop_unused();
+            view.is_accepted.drop_unused();
+            view.is_sendable.drop_unused();
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cluster::{ClusterState, ContextName};
-use crate::deploy::{Environment, GitState, Mode, ToolOptions};
+use crate::deploy::{Environment, Mode, ToolOptions};
 use crate::rewrite::Recipe;
 use crate::schema::KubeVersion;
 use crate::source::{FileId, normalize_path, relative_path};
@@ -31,8 +31,6 @@ pub struct Settings {
     pub context: Option<ContextName>,
     /// What has been read from a cluster.
     pub cluster: Option<Arc<ClusterState>>,
-    /// For a copy of a revision, of which git knows nothing.
-    pub git: Option<GitState>,
 }
 
 /// Which targets are shown when none is named.

@@ -168,6 +168,11 @@ impl Snapshot {
         Self { built, recipe, ..self.clone() }
     }
 
+    /// For a baseline in which nothing exists.
+    pub fn without_targets(&self) -> Self {
+        Self { all: [].into(), workspace_findings: Vec::new(), ..self.showing(Vec::new(), Recipe::default()) }
+    }
+
     fn alone(&self, stage: Arc<Stage>, mode: Mode) -> Built {
         let view = self.view_of(&stage.target).clone();
         let contents = Contents::new(&TreeNode::of(stage.clone()), mode, stage, view, None);

@@ -34,6 +34,12 @@ pub trait Sources: Sync {
         None
     }
 
+    /// What to note on a result that still holds. A side branch of some files, such as a baseline, names their revision
+    /// and not its own, of which they know nothing.
+    fn lasting_revision(&self) -> Option<Revision> {
+        self.revision()
+    }
+
     /// The paths about which any answer may differ from that at `revision`; `None` if that is not known.
     fn changed_since(&self, _revision: Revision) -> Option<Vec<FileId>> {
         None

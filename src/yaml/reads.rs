@@ -46,7 +46,7 @@ impl Reads {
         let mut changed = sources.changed_since(then)?;
         changed.retain(|file| self.paths.contains_key(file));
         if changed.is_empty() {
-            valid_at.set(now);
+            valid_at.set(sources.lasting_revision().unwrap_or(now));
         }
         Some(changed)
     }
@@ -115,6 +115,10 @@ impl Sources for Recorder<'_> {
 
     fn revision(&self) -> Option<Revision> {
         self.inner.revision()
+    }
+
+    fn lasting_revision(&self) -> Option<Revision> {
+        self.inner.lasting_revision()
     }
 
     fn changed_since(&self, revision: Revision) -> Option<Vec<FileId>> {

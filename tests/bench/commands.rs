@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
-use crate::workload::{REGISTRY, Shape, Workloads, flux_kustomization, put};
+use crate::workload::{REGISTRY, Shape, Workloads, flux_kustomization, manifests, put};
 use crate::{binary, milliseconds, percentile, row};
 
 fn run(command: &mut Command) -> Output {
@@ -111,4 +111,24 @@ pub fn overlays(workloads: &Workloads) {
     let (of_one, of_many) = (time(&mut ours("check .", &one), 11).0, time(&mut ours("check .", &many), 5).0);
     at_most_times("`check` of 100 overlays of a base of 1,000 objects, against one", 8.0, of_many, of_one);
     memory_of_check("Peak memory of that `check`", 200.0, &many);
+}
+
+/// The change is in the base, so it reaches every overlay.
+pub fn plan(workloads: &Workloads) {
+    let folder = workloads.folder("in-git");
+    let copy = Command::new("cp").arg("-r").arg(workloads.get(1000, Shape::Overlays(100))).arg(&folder).status();
+    assert!(copy.unwrap().success());
+    for line in
+        ["init -q", "add .", "-c user.name=a -c user.email=a@example.com -c commit.gpgsign=false commit -qm first"]
+    {
+        assert!(Command::new("git").args(line.split(' ')).current_dir(&folder).status().unwrap().success());
+    }
+    let files = manifests(1000).into_iter().map(|name| folder.join("base").join(name));
+    let mut texts = files.map(|file| (std::fs::read_to_string(&file).unwrap(), file));
+    let (text, file) = texts.find(|(text, _)| text.contains("proxy:2.3.1")).unwrap();
+    std::fs::write(file, text.replacen("proxy:2.3.1", "proxy:2.3.2", 1)).unwrap();
+    let (plan, output) = time(&mut ours("plan --from git:HEAD .", &folder), 5);
+    assert!(String::from_utf8_lossy(&output).contains("100 of 100 targets affected"));
+    let check = time(&mut ours("check .", &folder), 5).0;
+    at_most_times("`plan` of a one-line change to the base of 100 overlays, against `check`", 2.5, plan, check);
 }

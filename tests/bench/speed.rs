@@ -16,11 +16,12 @@ use workload::Workloads;
 
 type Part = fn(&Workloads);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("render", commands::render),
     ("flux", commands::flux),
     ("check", commands::check),
     ("overlays", commands::overlays),
+    ("plan", commands::plan),
     ("growth", growth::measure),
     ("window", window::large_target),
     ("edits", window::edits),

@@ -2,7 +2,7 @@ use std::process::Command;
 
 use crate::project::Project;
 
-const JOB: &str = "\
+pub const JOB: &str = "\
 apiVersion: batch/v1
 kind: Job
 metadata: {name: migrate}
@@ -13,7 +13,7 @@ spec:
       containers: [{name: task, image: 'task:1'}]
 ";
 
-fn git(project: &Project, line: &str) -> String {
+pub fn git(project: &Project, line: &str) -> String {
     let mut command = Command::new("git");
     command.args(["-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"]);
     let output = command.args(shlex::split(line).unwrap()).current_dir(project.root()).output().unwrap();
@@ -21,13 +21,30 @@ fn git(project: &Project, line: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn repository(fixture: &str) -> Project {
+pub fn repository(fixture: &str) -> Project {
     let project = Project::new(fixture);
     for line in ["init -q", "add .", "commit -qm first"] {
         git(&project, line);
     }
     project
 }
+
+/// `ACTION NAME in TARGET` for each object that something happens to, sorted.
+pub fn actions(project: &Project, line: &str) -> Vec<String> {
+    let json = project.run(&format!("plan {line} -o json")).json();
+    let changes = json["changes"].as_array().unwrap().iter().filter(|change| change["action"] != "none");
+    let describe =
+        |it: &serde_json::Value| format!("{} {} in {}", it["action"], it["name"], it["target"]).replace('"', "");
+    let mut actions: Vec<_> = changes.map(describe).collect();
+    actions.sort();
+    actions
+}
+
+pub fn config_map(name: &str, value: &str) -> String {
+    format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, namespace: shop}}\ndata: {{a: '{value}'}}\n")
+}
+
+pub const NOTHING: [&str; 0] = [];
 
 #[test]
 fn a_replacement_names_its_cause_and_fails_only_on_request() {
@@ -100,12 +117,23 @@ fn a_repository_cannot_make_git_run_a_program() {
     let blob = git(&project, "rev-parse HEAD:job.yaml");
     let marker = project.root().join("ran");
     let touch = format!("touch {}; false", marker.display());
-    for key in ["core.fsmonitor", "core.pager", "filter.own.smudge", "diff.own.textconv", "remote.origin.uploadpack"] {
+    for key in [
+        "core.fsmonitor",
+        "core.pager",
+        "filter.own.smudge",
+        "filter.own.clean",
+        "filter.own.process",
+        "diff.own.textconv",
+        "remote.origin.uploadpack",
+    ] {
         git(&project, &format!("config {key} '{touch}'"));
     }
+    project.write("job.yaml", JOB);
     assert_eq!(project.run("plan --from git:HEAD job.yaml").stdout, "1 unchanged\n");
+    assert_eq!(project.run("check . --staged --since HEAD").status, 0);
     assert_eq!(project.run("plan --from git::job.yaml job.yaml").status, 2);
 
+    project.write("job.yaml", JOB.replace("task:1", "task:2"));
     // A partial clone would fetch a missing file through `uploadpack`.
     git(&project, "config remote.origin.url .");
     git(&project, "config remote.origin.promisor true");

@@ -17,6 +17,7 @@ mod flux;
 mod helm;
 mod kustomize;
 mod mutate;
+mod plan;
 #[path = "../cli/project.rs"]
 #[allow(dead_code, reason = "shared with the command tests, which use the rest")]
 mod project;

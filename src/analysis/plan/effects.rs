@@ -25,8 +25,15 @@ pub enum PodEffect {
     UpToController,
 }
 
+/// More fields than any type has; a map with more is data.
+const SAMPLE: usize = 64;
+
 fn text<'a>(root: &'a Node, keys: &[&str]) -> &'a str {
     root.dig(keys).and_then(Node::text).unwrap_or_default()
+}
+
+fn replicas(root: &Node) -> Option<i64> {
+    root.dig(&["spec", "replicas"])?.as_i64()
 }
 
 fn runs_pods(object: &Object) -> bool {
@@ -46,12 +53,19 @@ pub(super) fn on_replacement(object: &Object) -> Option<PodEffect> {
     runs_pods(object).then_some(PodEffect::Recreate)
 }
 
-pub(super) fn on_update(object: &Object, after: &Node, fields: &[FieldChange]) -> Option<PodEffect> {
+pub(super) fn on_update(object: &Object, applied: &Applied, fields: &[FieldChange]) -> Option<PodEffect> {
+    let after = &applied.after;
+    if runs_pods(object) && replicas(after) == Some(0) {
+        return (replicas(&applied.before) != Some(0)).then_some(PodEffect::Stop);
+    }
     if object.is("", "Pod") {
         let changes_image = fields.iter().any(|field| field.path.last_key() == Some("image"));
         return changes_image.then_some(PodEffect::RestartContainers);
     }
-    fields.iter().find(|field| is_in_pod_template(after, &field.path))?;
+    // The fields of one map stand together, and a few of them answer for a wide one.
+    let mut of_each_map =
+        fields.chunk_by(|a, b| a.path.parent() == b.path.parent()).flat_map(|run| run.iter().take(SAMPLE));
+    of_each_map.find(|field| is_in_pod_template(after, &field.path))?;
     let strategy = ["strategy", "updateStrategy"].map(|key| text(after, &["spec", key, "type"]));
     let is_paused = after.dig(&["spec", "paused"]).and_then(Node::as_bool) == Some(true);
     Some(match (object.group(), object.kind()) {
@@ -95,7 +109,6 @@ pub(super) fn lost_with(object: &Object) -> Option<&'static str> {
 }
 
 pub(super) fn lost_by_update(object: &Object, applied: &Applied) -> Option<&'static str> {
-    let replicas = |root: &Node| root.dig(&["spec", "replicas"]).and_then(Node::as_i64);
     let is_scaled_down = object.is("apps", "StatefulSet") && replicas(&applied.after) < replicas(&applied.before);
     (is_scaled_down && deletes_claims(&applied.after, "whenScaled"))
         .then_some("the claims of the removed pods are deleted")

@@ -1,12 +1,15 @@
 //! Changed fields, with Secret values masked before anything can show them.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::manifest::Object;
 use crate::source::Span;
-use crate::yaml::{FieldPath, Node, Step, differences};
+use crate::yaml::{Entry, FieldPath, Node, Step, differences};
 
 const MASK: &str = "(hidden)";
+/// A map with more keys is indexed, since each of them may have changed.
+const WIDE_MAP: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldChange {
@@ -28,14 +31,38 @@ pub struct PatchOperation<'a> {
     value: Option<&'a Node>,
 }
 
-pub(super) fn compare(before: &Node, after: &Node, source: &Object) -> Vec<FieldChange> {
+/// `source` is the manifest behind `after`.
+pub fn changed_fields(before: &Node, after: &Node, source: &Object) -> Vec<FieldChange> {
+    let mut locator = Locator { object: source, wide_maps: FxHashMap::default() };
     let changes = differences(before, after).into_iter().map(|difference| {
         let shown = |value: Option<&Node>| value.map(|value| masked(value, &difference.path, source));
         let (old, new) = (shown(difference.old), shown(difference.new));
-        let span = source.locate(&difference.path);
+        let span = locator.locate(&difference.path);
         FieldChange { path: difference.path, old, new, span }
     });
     changes.collect()
+}
+
+struct Locator<'a> {
+    object: &'a Object,
+    wide_maps: FxHashMap<*const Node, FxHashMap<&'a str, &'a Entry>>,
+}
+
+impl<'a> Locator<'a> {
+    fn locate(&mut self, path: &FieldPath) -> Span {
+        let mut node: &'a Node = self.object.root();
+        for (depth, step) in path.steps().iter().enumerate() {
+            if let Some(key) = step.as_key().filter(|_| node.entries().len() > WIDE_MAP) {
+                let index = || node.entries().iter().map(|entry| (entry.key.text.as_str(), entry)).collect();
+                let entry = self.wide_maps.entry(std::ptr::from_ref(node)).or_insert_with(index).get(key);
+                let rest: FieldPath = path.steps()[depth + 1..].iter().cloned().collect();
+                return entry.map_or(node.span, |it| it.value.locate(&rest).or(it.key.span)).or(self.object.span());
+            }
+            let Some(child) = node.step(step) else { break };
+            node = child;
+        }
+        self.object.locate(path)
+    }
 }
 
 fn masked(value: &Node, path: &FieldPath, owner: &Object) -> Node {

@@ -5,23 +5,36 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cluster::{LAST_APPLIED, home_group, is_export};
-use crate::manifest::{GroupKind, Object};
+use crate::manifest::{GroupKind, Object, ObjectId};
 use crate::schema::{Schemas, Scope};
 use crate::yaml::Node;
 
-pub(super) enum Pair<'a> {
-    Kept { old: &'a Object, new: &'a Object },
-    Added { new: &'a Object, predecessor: Option<&'a Object> },
-    Gone { old: &'a Object, successor: Option<&'a Object> },
+#[derive(Clone, Copy)]
+pub enum Pair<'a> {
+    Kept { old: &'a Arc<Object>, new: &'a Arc<Object> },
+    Added { new: &'a Arc<Object>, predecessor: Option<&'a Arc<Object>> },
+    Gone { old: &'a Arc<Object>, successor: Option<&'a Arc<Object>> },
 }
 
+/// What a cluster knows an object by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key<'a> {
+pub struct Identity<'a> {
     group: &'a str,
     kind: &'a str,
     /// Empty for a cluster-scoped kind.
     namespace: &'a str,
     name: &'a str,
+}
+
+impl<'a> Identity<'a> {
+    pub fn of(object: &'a Object, schemas: &'a Schemas) -> Self {
+        Keys { schemas, implied_namespace: "default" }.of(object)
+    }
+
+    pub fn to_id(self) -> ObjectId {
+        let Self { group, kind, namespace, name } = self;
+        ObjectId { kind: kind.into(), group: group.into(), namespace: Some(namespace.into()), name: name.into() }
+    }
 }
 
 /// Gives objects their identity in a cluster.
@@ -32,21 +45,29 @@ struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    fn of(&self, object: &'a Object) -> Key<'a> {
+    fn of(&self, object: &'a Object) -> Identity<'a> {
         let (group, kind) = (home_group(object.api_version(), object.kind()), object.kind());
         let namespace = match self.schemas.scope(&GroupKind::new(group, kind)) {
             Some(Scope::Cluster) => "",
             _ => object.namespace().unwrap_or(self.implied_namespace),
         };
-        Key { group, kind, namespace, name: object.display_name() }
+        Identity { group, kind, namespace, name: object.display_name() }
     }
 
     /// What stays of the key when a generator's hash changes; and then when a tool renames or moves the object.
-    fn lineage(&self, object: &'a Object) -> [Key<'a>; 2] {
-        let key = Key { name: unhashed_name(object), ..self.of(object) };
-        let written = object.as_written().and_then(|root| root.dig(&["metadata", "name"])?.text());
-        [key, Key { namespace: "", name: written.filter(|&name| name != object.name()).unwrap_or(key.name), ..key }]
+    fn lineage(&self, object: &'a Object) -> [Identity<'a>; 2] {
+        let key = Identity { name: unhashed_name(object), ..self.of(object) };
+        [key, Identity { namespace: "", name: written_name(object), ..key }]
     }
+}
+
+pub(super) fn written_name(object: &Object) -> &str {
+    let written = object.as_written().and_then(|root| root.dig(&["metadata", "name"])?.text());
+    written.filter(|&name| name != object.name()).unwrap_or_else(|| unhashed_name(object))
+}
+
+pub(super) fn is_rehash(old: &Object, new: &Object) -> bool {
+    old.namespace() == new.namespace() && unhashed_name(old) == unhashed_name(new)
 }
 
 fn unhashed_name(object: &Object) -> &str {
@@ -56,7 +77,12 @@ fn unhashed_name(object: &Object) -> &str {
     parts.map_or(object.display_name(), |(name, _)| name)
 }
 
-pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: &'a Schemas) -> Vec<Pair<'a>> {
+/// Every object of either side: the new ones in their order, then those that are gone.
+pub fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: &'a Schemas) -> Vec<Pair<'a>> {
+    let is_same = |(old, new): (&Arc<Object>, &Arc<Object>)| old.root().shares(new.root()) || is_named_alike(old, new);
+    if old.len() == new.len() && old.iter().zip(new).all(is_same) {
+        return old.iter().zip(new).map(|(old, new)| Pair::Kept { old, new }).collect();
+    }
     let keys = Keys { schemas, implied_namespace: implied_namespace(old, new) };
     // Of two objects with one identity, the later is what a cluster would hold.
     let by_key: FxHashMap<_, _> = old.iter().map(|object| (keys.of(object), object)).collect();
@@ -67,7 +93,7 @@ pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: 
     };
     let gone: Vec<_> = old.iter().filter(is_gone).collect();
     // A key that several objects share names no predecessor.
-    let mut predecessors = FxHashMap::<_, Option<&Object>>::default();
+    let mut predecessors = FxHashMap::<_, Option<&Arc<Object>>>::default();
     for &object in &gone {
         for key in keys.lineage(object).into_iter().enumerate() {
             predecessors.entry(key).and_modify(|shared| *shared = None).or_insert(Some(object));
@@ -77,16 +103,20 @@ pub(super) fn pair<'a>(old: &'a [Arc<Object>], new: &'a [Arc<Object>], schemas: 
     let mut successors = FxHashMap::default();
     let mut pairs = Vec::with_capacity(new.len() + gone.len());
     for new in new {
-        if let Some(old) = by_key.get(&keys.of(new)) {
+        if let Some(&old) = by_key.get(&keys.of(new)) {
             pairs.push(Pair::Kept { old, new });
             continue;
         }
         let predecessor = keys.lineage(new).into_iter().enumerate().find_map(|key| *predecessors.get(&key)?);
-        successors.extend(predecessor.map(|old| (keys.of(old), &**new)));
+        successors.extend(predecessor.map(|old| (keys.of(old), new)));
         pairs.push(Pair::Added { new, predecessor });
     }
     pairs.extend(gone.into_iter().map(|old| Pair::Gone { old, successor: successors.get(&keys.of(old)).copied() }));
     pairs
+}
+
+fn is_named_alike(old: &Object, new: &Object) -> bool {
+    !new.name().is_empty() && old.id() == new.id()
 }
 
 /// An export always names its namespace. Manifests that name none were meant for the one where most of them are.

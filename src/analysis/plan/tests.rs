@@ -1,4 +1,5 @@
 use super::*;
+use crate::deploy::{TargetId, TargetKey};
 use crate::manifest::fixture::objects;
 use crate::manifest::{Cause, RuleId};
 use crate::yaml::Node;
@@ -32,7 +33,13 @@ spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 ";
 
 fn plan_of(old: &str, new: &str) -> Vec<Planned> {
-    plan(&objects(old), &objects(new), &Schemas::default())
+    plan(&objects(old), &objects(new), |_| Handling::default(), &Schemas::default())
+}
+
+pub fn grouped(old: &str, new: &str) -> GroupedPlan {
+    let key = TargetKey { environment: None, id: TargetId(".".into()) };
+    let targets = vec![TargetPlan { objects: plan_of(old, new), ..TargetPlan::new(key) }];
+    GroupedPlan::of(&Plan { targets, ..Plan::default() })
 }
 
 fn only(old: &str, new: &str) -> Planned {
@@ -150,7 +157,9 @@ fn a_suspended_job_may_change_its_scheduling_but_not_lose_its_generated_labels()
 fn a_suspended_job_may_change_its_resources_from_1_36_on() {
     let old = JOB.replace("backoffLimit: 1", "suspend: true");
     let new = old.replace("name: task,", "name: task, resources: {requests: {cpu: 1}},");
-    let action = |release: &str| plan(&objects(&old), &objects(&new), &Schemas::new(release.parse().ok()))[0].action;
+    let action = |release: &str| {
+        plan(&objects(&old), &objects(&new), |_| Handling::default(), &Schemas::new(release.parse().ok()))[0].action
+    };
     assert_eq!(["1.35", "1.36"].map(action), [Action::Replace, Action::Update]);
 }
 
@@ -158,8 +167,9 @@ fn a_suspended_job_may_change_its_resources_from_1_36_on() {
 fn a_gated_field_is_a_change_unless_the_named_release_drops_it() {
     let old = DEPLOYMENT.replace("{containers:", "{volumes: [{name: a, image: {reference: 'model:1'}}], containers:");
     let (old, new) = (objects(&old), objects(&old.replace("model:1", "model:2")));
-    let action =
-        |release: Option<&str>| plan(&old, &new, &Schemas::new(release.map(|it| it.parse().unwrap())))[0].action;
+    let action = |release: Option<&str>| {
+        plan(&old, &new, |_| Handling::default(), &Schemas::new(release.map(|it| it.parse().unwrap())))[0].action
+    };
     assert_eq!([None, Some("1.34"), Some("1.35")].map(action), [Action::Update, Action::None, Action::Update]);
 }
 
@@ -200,6 +210,31 @@ fn long_values_show_where_they_differ() {
     let planned = only(&config("1"), &config("2"));
     assert_eq!(planned.fields[0].excerpts().1, Some(format!("…{}2\"", "x".repeat(25))));
     assert_eq!(serde_json::to_value(planned.patch()).unwrap()[0]["path"], "/data/a~1b");
+}
+
+#[test]
+fn a_file_in_a_config_map_shows_its_changed_lines() {
+    let config =
+        |text: &str| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, data: {{a: {text:?}}}}}");
+    let planned = only(&config("a\nb\nc\nd\n"), &config("a\nb\nC\nd\n"));
+    let expected = [(' ', "b"), ('-', "c"), ('+', "C")].map(|(sign, line)| (sign, line.to_owned()));
+    assert_eq!(planned.fields[0].changed_lines().unwrap(), expected);
+}
+
+#[test]
+fn a_field_of_a_wide_map_points_at_its_own_line() {
+    let config = |last: &str| {
+        let keys: String = (0..100).map(|n| format!("  k{n}: a\n")).collect();
+        format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n{keys}  last: {last}\n")
+    };
+    let new = config("new");
+    assert_eq!(&new[only(&config("old"), &new).fields[0].span.range()], "new");
+}
+
+#[test]
+fn scaling_to_zero_is_a_risk() {
+    let planned = edited(DEPLOYMENT, "spec:\n", "spec:\n  replicas: 0\n");
+    assert_eq!((planned.action, planned.pods, planned.is_risky()), (Action::Update, Some(PodEffect::Stop), true));
 }
 
 #[test]

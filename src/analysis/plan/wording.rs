@@ -2,12 +2,21 @@
 
 use std::fmt;
 
-use super::{Action, FieldChange, Planned, PodEffect};
-use crate::source::{Span, printable};
-use crate::yaml::{FieldPath, Node};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::{Action, FieldChange, Planned, PodEffect, ToolEffect};
+use crate::source::{Finding, Span, count, printable};
+use crate::yaml::{FieldPath, Node, to_yaml};
+
+pub const NO_CRD: &str = "no CRD is at hand, so its defaults and immutable fields are not known";
 
 /// The most characters of a value that a line shows. The patch has all of it.
 const VALUE_WIDTH: usize = 100;
+/// The most lines that are shown of one value, and the most that are compared.
+const LINES_SHOWN: usize = 30;
+const LINES_COMPARED: usize = 10_000;
+/// A remark looks for the line of its field among this many.
+const FIELDS_SEARCHED: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RemarkKind {
@@ -15,7 +24,16 @@ pub enum RemarkKind {
     AppliesOverOld,
     ForcedBy,
     Data,
+    Warning,
     Pods,
+    /// In our own words alone.
+    Tool,
+    Skipped,
+    Kept,
+    Moved,
+    Before,
+    ChangedFile,
+    NoCrd,
     Note,
 }
 
@@ -51,8 +69,22 @@ impl RemarkKind {
             Self::ForcedBy => "forced by",
             Self::Data => "data at stake",
             Self::Pods => "pods",
-            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Skipped => "not applied",
+            Self::Kept => "stays in the cluster",
+            Self::Moved => "moves from",
+            Self::Before => "before",
+            Self::ChangedFile => "changed",
+            Self::Tool | Self::NoCrd | Self::Note => "note",
         }
+    }
+
+    /// Whether its text never quotes a manifest.
+    pub fn is_own_text(self) -> bool {
+        matches!(
+            self,
+            Self::AppliesOverOld | Self::Data | Self::Pods | Self::Tool | Self::Skipped | Self::Kept | Self::NoCrd
+        )
     }
 }
 
@@ -74,27 +106,50 @@ impl Planned {
     pub fn remarks(&self) -> Vec<Remark> {
         let plain = |kind, text: &str| Remark { kind, path: None, text: text.to_owned(), span: self.span };
         let at = |kind, path: &FieldPath, text: &str| {
-            let field = self.fields.iter().find(|field| path.covers(&field.path) || field.path.covers(path));
+            let field = self
+                .fields
+                .iter()
+                .take(FIELDS_SEARCHED)
+                .find(|field| path.covers(&field.path) || field.path.covers(path));
             Remark { path: Some(path.clone()), span: field.map_or(self.span, |field| field.span), ..plain(kind, text) }
         };
         let mut remarks = Vec::new();
-        remarks.extend(self.errors.iter().map(|error| Remark {
-            path: error.path.as_ref().and_then(|path| path.parse().ok()),
-            span: error.span,
-            ..plain(RemarkKind::Error, &error.message)
-        }));
+        let of_finding = |kind, finding: &Finding| Remark {
+            path: finding.path.as_ref().and_then(|path| path.parse().ok()),
+            span: finding.span,
+            ..plain(kind, &finding.message)
+        };
+        remarks.extend(self.errors.iter().map(|error| of_finding(RemarkKind::Error, error)));
         if self.applies_over_old {
             let text = "an apply would pass, because the live object fills the gap; a rebuild would fail";
             remarks.push(plain(RemarkKind::AppliesOverOld, text));
         }
         remarks.extend(self.forced_by.iter().map(|refusal| at(RemarkKind::ForcedBy, &refusal.path, &refusal.reason)));
         remarks.extend(self.data_at_stake.map(|loss| plain(RemarkKind::Data, loss)));
+        remarks.extend(self.warnings.iter().map(|warning| of_finding(RemarkKind::Warning, warning)));
+        remarks.extend(self.by_tool.map(|effect| match effect {
+            ToolEffect::Does(text) => plain(RemarkKind::Tool, text),
+            ToolEffect::Skips(why) => plain(RemarkKind::Skipped, why),
+            ToolEffect::Keeps(why) => plain(RemarkKind::Kept, why),
+        }));
+        remarks.extend(self.moved_from.iter().map(|target| plain(RemarkKind::Moved, target)));
         remarks.extend(self.pods.map(|effect| plain(RemarkKind::Pods, effect.describe())));
         remarks.extend(self.predecessor.iter().map(|name| plain(RemarkKind::Note, &format!("takes over from {name}"))));
         let left_over = "apply keeps the old value, which a rebuild would not have";
         remarks.extend(self.left_over.iter().map(|path| at(RemarkKind::Note, path, left_over)));
+        remarks.extend(self.lacks_crd.then(|| plain(RemarkKind::NoCrd, NO_CRD)));
         remarks.extend(self.notes.iter().map(|note| plain(RemarkKind::Note, note)));
         remarks
+    }
+}
+
+impl fmt::Display for ToolEffect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Does(text) => f.write_str(text),
+            Self::Skips(why) => write!(f, "{}: {why}", RemarkKind::Skipped.label()),
+            Self::Keeps(why) => write!(f, "{}: {why}", RemarkKind::Kept.label()),
+        }
     }
 }
 
@@ -115,6 +170,46 @@ impl FieldChange {
             (_, None) => '-',
             _ => '~',
         }
+    }
+
+    /// For a value that one line cannot show, such as a file in a ConfigMap: the lines that go and come, each with its
+    /// sign. A line that only locates them, or counts those left out, has a space.
+    pub fn changed_lines(&self) -> Option<Vec<(char, String)>> {
+        let is_long = |value: &Node| match value.text() {
+            Some(text) => text.trim_end().contains('\n'),
+            None => one_line(value).chars().count() > VALUE_WIDTH,
+        };
+        if !self.old.iter().chain(&self.new).any(is_long) {
+            return None;
+        }
+        let text = |value: &Node| value.text().map_or_else(|| to_yaml(value), str::to_owned);
+        let texts = [&self.old, &self.new].map(|value| value.as_ref().map(text).unwrap_or_default());
+        let [old, new] = [&texts[0], &texts[1]].map(|text| text.lines().collect::<Vec<_>>());
+        if old.len().min(new.len()) > LINES_COMPARED || old == new {
+            return None;
+        }
+        let mut lines = Vec::new();
+        for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            match operation.as_tag_tuple() {
+                (DiffTag::Equal, from, to) if from.end == old.len() && to.end == new.len() => {}
+                (DiffTag::Equal, from, _) => lines.extend(old[from].last().map(|&line| (' ', line, 0))),
+                (_, from, to) => {
+                    let (gone, come) = (&old[from], &new[to]);
+                    let shared = |at: usize| {
+                        let both = gone.get(at).zip(come.get(at)).filter(|(a, b)| a.len().max(b.len()) > VALUE_WIDTH);
+                        both.map_or(0, |(a, b)| a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count())
+                    };
+                    for (sign, side) in [('-', gone), ('+', come)] {
+                        lines.extend(side.iter().enumerate().map(|(at, &line)| (sign, line, shared(at))));
+                    }
+                }
+            }
+        }
+        let rest = lines.iter().skip(LINES_SHOWN).filter(|(sign, ..)| *sign != ' ').count();
+        let shown = lines.into_iter().take(LINES_SHOWN).map(|(sign, line, shared)| {
+            (sign, printable(&excerpt(line, shared.saturating_sub(VALUE_WIDTH / 4))).into_owned())
+        });
+        Some(shown.chain((rest > 0).then(|| (' ', format!("… and {}", count(rest, "more line"))))).collect())
     }
 
     /// The old and the new value, each on one line. Of two long values, the part where they start to differ.
@@ -150,16 +245,19 @@ impl fmt::Display for FieldChange {
     }
 }
 
-/// `1 to replace, 2 to update, 9 unchanged`.
-pub fn summary<'a>(plan: impl IntoIterator<Item = &'a Planned>) -> String {
-    let actions: Vec<_> = plan.into_iter().map(|planned| planned.action).collect();
-    let parts = Action::ALL.into_iter().filter_map(|action| {
-        let number = actions.iter().filter(|&&other| other == action).count();
-        (number > 0).then(|| match action {
-            Action::Invalid => format!("{number} invalid"),
-            Action::None => format!("{number} unchanged"),
-            _ => format!("{number} to {}", action.name()),
-        })
+/// `1 to replace, 2 to update, 9 unchanged`. An object that was invalid before is no news, so those come last.
+pub(super) fn summary<'a>(plan: impl IntoIterator<Item = &'a Planned>, unchanged: usize) -> String {
+    let (known, others): (Vec<&Planned>, Vec<_>) =
+        plan.into_iter().partition(|planned| planned.is_untouched && planned.action == Action::Invalid);
+    let counts = Action::ALL.into_iter().map(|action| {
+        let number = others.iter().filter(|planned| planned.action == action).count();
+        match action {
+            Action::Invalid => (number, "invalid".to_owned()),
+            Action::None => (number + unchanged, "unchanged".to_owned()),
+            _ => (number, format!("to {}", action.name())),
+        }
     });
-    if actions.is_empty() { "no objects".to_owned() } else { parts.collect::<Vec<_>>().join(", ") }
+    let counts = counts.chain([(known.len(), "invalid as before".to_owned())]).filter(|(number, _)| *number > 0);
+    let parts: Vec<_> = counts.map(|(number, words)| format!("{number} {words}")).collect();
+    if parts.is_empty() { "no objects".to_owned() } else { parts.join(", ") }
 }

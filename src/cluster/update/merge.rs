@@ -1,60 +1,64 @@
-//! The three-way merge of client-side `kubectl apply`.
+//! The three-way merge of an apply, on the client or on the server.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Method;
 use crate::schema::Schema;
-use crate::yaml::{Entry, Node};
+use crate::yaml::{Entry, Lookup, Node};
 
-/// Types whose fields exclude each other, so that apply clears those which the manifest does not name.
+/// Types whose fields exclude each other, so that a client clears those which the manifest does not name.
 const UNIONS: [&str; 3] = [".DeploymentStrategy", ".Volume", ".PodResourceClaim"];
 
 /// What apply makes of `live`: it writes what `new` says, removes what only `last` said, and leaves the rest.
 ///
 /// With a built-in schema, lists that have a merge key are merged item by item. Any other list is replaced.
-pub(super) fn merge(last: Option<&Node>, new: &Node, live: Option<&Node>, schema: Option<&Schema>) -> Node {
+pub(super) fn merge(last: Option<&Node>, new: &Node, live: Option<&Node>, schema: Option<&Schema>, by: Method) -> Node {
     if new.as_map().is_some() {
-        return merge_maps(last, new, live, schema);
+        return merge_maps(last, new, live, schema, by);
     }
     let list_schema = schema.and_then(|schema| Some((schema.merge_key.as_ref()?, schema.items.as_deref())));
     match (list_schema, new.as_list(), live.and_then(Node::as_list)) {
         (Some((key, items)), Some(new), Some(live)) => {
-            merge_lists(last.map_or(&[], Node::items), new, live, key, items)
+            merge_lists(last.map_or(&[], Node::items), new, live, key, items, by)
         }
         _ => new.clone(),
     }
 }
 
-fn merge_maps(last: Option<&Node>, new: &Node, live: Option<&Node>, schema: Option<&Schema>) -> Node {
+fn merge_maps(last: Option<&Node>, new: &Node, live: Option<&Node>, schema: Option<&Schema>, by: Method) -> Node {
     let type_name = schema.and_then(|schema| schema.type_name.as_deref()).unwrap_or_default();
-    let is_union = !new.entries().is_empty() && UNIONS.iter().any(|union| type_name.ends_with(union));
-    let near = |node: Option<&'_ Node>, key: &str, index| node?.as_map()?.get_near(key, index).cloned();
+    let on_server = by == Method::ServerSide;
+    let is_union = !on_server && !new.entries().is_empty() && UNIONS.iter().any(|union| type_name.ends_with(union));
+    let [in_last, in_new, in_live] = [last, Some(new), live].map(|side| Lookup::new(side.map_or(&[], Node::entries)));
     let written = new.entries().iter().enumerate().filter(|(_, entry)| !entry.value.is_null());
     let written = written.map(|(index, Entry { key, value })| {
-        let (last, live) = (near(last, &key.text, index), near(live, &key.text, index));
+        let (last, live) = (in_last.get(&key.text, index), in_live.get(&key.text, index));
         let value = match key.text.as_str() {
             "selector" if type_name.ends_with(".PodDisruptionBudgetSpec") => value.clone(),
             "finalizers" if type_name.ends_with(".ObjectMeta") && value.as_list().is_some() => {
-                let (last, live) = (last.as_ref().map_or(&[][..], Node::items), live.as_ref());
+                let last = last.map_or(&[][..], Node::items);
                 let others = live.map_or(&[][..], Node::items).iter();
                 let others = others.filter(|item| !last.contains(item) && !value.items().contains(item));
                 Node::list(value.items().iter().chain(others).cloned())
             }
-            key => merge(last.as_ref(), value, live.as_ref(), schema.and_then(|it| it.field(key)).map(Arc::as_ref)),
+            key => merge(last, value, live, schema.and_then(|it| it.field(key)).map(Arc::as_ref), by),
         };
         (key.text.clone(), value)
     });
     let left_alone = live.map_or(&[][..], Node::entries).iter().enumerate().filter(|(index, entry)| {
-        !is_union && [Some(new), last].into_iter().all(|side| near(side, &entry.key.text, *index).is_none())
+        // On the server, a null removes nothing that the last apply did not write.
+        let is_unnamed = in_new.get(&entry.key.text, *index).is_none_or(|value| on_server && value.is_null());
+        !is_union && is_unnamed && in_last.get(&entry.key.text, *index).is_none()
     });
     Node::map(written.chain(left_alone.map(|(_, entry)| (entry.key.text.clone(), entry.value.clone()))))
         .with_span(new.span)
 }
 
 /// Items that others added to the live list stay, in front of the item that they were in front of.
-fn merge_lists(last: &[Node], new: &[Node], live: &[Node], key: &str, schema: Option<&Schema>) -> Node {
+fn merge_lists(last: &[Node], new: &[Node], live: &[Node], key: &str, schema: Option<&Schema>, by: Method) -> Node {
     let (mut last_positions, mut live_positions) = (positions(last, key), positions(live, key));
     let new_positions = positions(new, key);
     let is_foreign = |item: &Node| {
@@ -70,7 +74,7 @@ fn merge_lists(last: &[Node], new: &[Node], live: &[Node], key: &str, schema: Op
         while let Some((_, earlier)) = foreign.pop_front_if(|(position, _)| Some(*position) < in_live) {
             merged.push(earlier.clone());
         }
-        merged.push(merge(in_last.map(|index| &last[index]), item, in_live.map(|index| &live[index]), schema));
+        merged.push(merge(in_last.map(|index| &last[index]), item, in_live.map(|index| &live[index]), schema, by));
     }
     Node::list(merged.into_iter().chain(foreign.into_iter().map(|(_, item)| item.clone())))
 }
@@ -93,7 +97,7 @@ mod tests {
     fn merged(field: &str, last: &str, new: &str, live: &str) -> Node {
         let schemas = Schemas::default();
         let schema = schemas.schema(&Gvk::new("apps/v1", "Deployment")).unwrap().at(&path(field));
-        merge(Some(&node(last)), &node(new), Some(&node(live)), schema)
+        merge(Some(&node(last)), &node(new), Some(&node(live)), schema, Method::ClientSide)
     }
 
     #[test]

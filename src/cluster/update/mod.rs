@@ -1,5 +1,6 @@
-//! What client-side `kubectl apply` of one object over another comes to.
+//! What applying one object over another comes to.
 
+mod client;
 mod job;
 mod merge;
 mod pod;
@@ -8,6 +9,7 @@ mod service;
 mod storage;
 mod transition;
 
+pub use client::{Method, client_faults, mismerged_lists};
 pub use rules::immutable_selector;
 pub use transition::Refusal;
 
@@ -50,7 +52,8 @@ pub fn is_export(object: &Object) -> bool {
 pub fn as_created(object: &Object, schemas: &Schemas) -> Node {
     // kubectl leaves out a null, which only a custom resource could have kept.
     let loses_nulls = !is_export(object) && !is_built_in(object.group(), object.kind());
-    let sent = if loses_nulls { &merge::merge(None, object.root(), None, None) } else { object.root() };
+    let sent =
+        if loses_nulls { &merge::merge(None, object.root(), None, None, Method::ClientSide) } else { object.root() };
     through_storage(prepare_create(sent, schemas), schemas)
 }
 
@@ -88,7 +91,7 @@ fn prepare_update(before: &Node, after: &mut Node) {
 }
 
 /// `errors` are those of `new` as a fresh create.
-pub fn apply(old: &Object, new: &Object, errors: &[Finding], schemas: &Schemas) -> Applied {
+pub fn apply(old: &Object, new: &Object, errors: &[Finding], method: Method, schemas: &Schemas) -> Applied {
     let (before, unconverted) = live(old, new.api_version(), schemas);
     let gvk = new.gvk();
     let schema = schemas.schema(&gvk).map(|schema| &**schema);
@@ -96,7 +99,10 @@ pub fn apply(old: &Object, new: &Object, errors: &[Finding], schemas: &Schemas) 
     // kubectl always sends an annotation of its own, so it never removes the others wholesale.
     let mut wanted = new.root().clone();
     wanted.fill(&["metadata", "annotations"], Node::empty_map());
-    let merged = merge::merge(last_applied(old).as_ref(), &wanted, Some(&before), schema.filter(|_| is_built_in));
+    let merged = match method {
+        Method::Put => merge::merge(None, &wanted, None, None, method),
+        _ => merge::merge(last_applied(old).as_ref(), &wanted, Some(&before), schema.filter(|_| is_built_in), method),
+    };
     let mut sent = defaulted(&merged, schemas);
     prepare_update(&before, &mut sent);
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::location::Location;
-use crate::deploy::{Build, BuildRequest, SourceRule, Spec, helm};
+use crate::deploy::{Applier, Build, BuildRequest, SourceRule, Spec, helm};
 use crate::manifest::{GroupKind, Object};
 use crate::schema::Scope;
 use crate::source::{Code, EntryKind, Finding, Severity, Span, nearest, normalize_path, relative_path};
@@ -28,12 +28,17 @@ pub struct ApplicationSpec {
     pub(super) commit: SmolStr,
     /// The Application or the ApplicationSet.
     pub declared_by: Span,
-    pub(super) is_generated: bool,
+    pub is_generated: bool,
+    pub(super) applier: Applier,
     /// Whether it is made for a cluster that its Argo CD may not manage.
     pub(super) is_uncertain: bool,
 }
 
 impl Spec for ApplicationSpec {
+    fn applier(&self) -> Option<Applier> {
+        Some(self.applier.clone())
+    }
+
     fn build(&self, request: &BuildRequest<'_>) -> Build {
         let mut build = Build::default();
         for position in 0..self.application.sources.len() {

@@ -20,7 +20,7 @@ use location::locate;
 use smol_str::SmolStr;
 
 use super::declare::DeployTool;
-use super::{Declared, Surroundings, Target, TargetKind};
+use super::{Applier, Declared, Surroundings, Target, TargetKind};
 use crate::manifest::Object;
 use crate::source::{Finding, Span};
 use crate::tools::argocd::{self, Application, Cluster, GROUP, Generated, Inputs, is_unresolved};
@@ -59,6 +59,17 @@ fn declared(object: &Arc<Object>, parent: &Target, around: &Surroundings<'_>) ->
 }
 
 impl Declarer<'_> {
+    /// An ApplicationSet adds the finalizer to its Applications, unless it is told to preserve their objects.
+    fn applier(&self, application: &Node) -> Applier {
+        let finalizers = application.dig(&["metadata", "finalizers"]).map_or(&[][..], Node::items);
+        let has_finalizer =
+            finalizers.iter().filter_map(Node::text).any(|it| it.starts_with("resources-finalizer.argocd.argoproj.io"));
+        let preserves = self.object.root().dig(&["spec", "syncPolicy", "preserveResourcesOnDeletion"]);
+        let gains_one = self.object.kind() == APPLICATION_SET.1 && preserves.and_then(Node::as_bool) != Some(true);
+        let sync_policy = application.dig(&["spec", "syncPolicy"]).cloned().unwrap_or_else(Node::null);
+        Applier::ArgoCd { sync_policy, cascades: has_finalizer || gains_one }
+    }
+
     fn add(&self, root: &Node, declared_at: Span, declared: &mut Declared) {
         let Some(application) = Application::read(root) else { return };
         if let Some(gap) = unresolved(&application, self.object.span()) {
@@ -79,6 +90,7 @@ impl Declarer<'_> {
             commit: commit.map(SmolStr::from).unwrap_or_default(),
             declared_by: self.object.span(),
             is_generated: is_set,
+            applier: self.applier(root),
             is_uncertain: is_set && self.environments.is_guess(&application.destination),
             application,
         };

@@ -99,6 +99,10 @@ fn destination(kustomization: &Kustomization, own: &Environment) -> Environment 
 }
 
 impl Spec for FluxSpec {
+    fn applier(&self) -> Option<super::Applier> {
+        Some(super::Applier::Flux(self.kustomization.spec.clone()))
+    }
+
     fn build(&self, request: &BuildRequest<'_>) -> Build {
         let recognized = match &self.source {
             Ok(recognized) => recognized,

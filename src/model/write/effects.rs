@@ -105,22 +105,25 @@ fn of_target(old: &Built, new: &Built) -> Option<Vec<Effect>> {
         };
         return (values(old) != values(new)).then(Vec::new);
     }
-    let was_refused: FxHashSet<_> = plan(&[], &old_objects, &old.discovery().schemas)
+    let applier = new.target.applier();
+    let handling = |object: &Object| applier.handling(object, &new.build.charts);
+    let was_refused: FxHashSet<_> = plan(&[], &old_objects, handling, &old.discovery().schemas)
         .into_iter()
         .filter(|planned| planned.action == Action::Invalid)
         .map(|planned| planned.id)
         .collect();
-    let effects = plan(&old_objects, &new_objects, &new.discovery().schemas).into_iter().filter_map(|planned| {
-        let kind = match (planned.action, planned.pods) {
-            (Action::Invalid, _) if !was_refused.contains(&planned.id) => EffectKind::Refused,
-            (Action::Replace, _) => EffectKind::Replaced,
-            (Action::Delete, _) => EffectKind::Deleted,
-            (_, None | Some(PodEffect::NewPodsOnly)) => return None,
-            (_, Some(_)) => EffectKind::Rolls,
-        };
-        let subject = format!("{} {}", planned.id.kind, planned.id.name);
-        Some(Effect { kind, subject, place: new.target.key().to_string() })
-    });
+    let effects =
+        plan(&old_objects, &new_objects, handling, &new.discovery().schemas).into_iter().filter_map(|planned| {
+            let kind = match (planned.action, planned.pods) {
+                (Action::Invalid, _) if !was_refused.contains(&planned.id) => EffectKind::Refused,
+                (Action::Replace, _) => EffectKind::Replaced,
+                (Action::Delete, _) => EffectKind::Deleted,
+                (_, None | Some(PodEffect::NewPodsOnly)) => return None,
+                (_, Some(_)) => EffectKind::Rolls,
+            };
+            let subject = format!("{} {}", planned.id.kind, planned.id.name);
+            Some(Effect { kind, subject, place: new.target.key().to_string() })
+        });
     Some(effects.collect())
 }
 

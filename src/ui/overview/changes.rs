@@ -20,7 +20,7 @@ const REVISION: &str = "HEAD";
 
 /// The last commit, built once for all the edits that follow it.
 struct Committed {
-    id: Vec<u8>,
+    id: String,
     settings: Settings,
     baseline: LoadedBaseline,
 }
@@ -81,16 +81,13 @@ fn listing(model: &Model, baseline: &LoadedBaseline) -> Result<Listing, String> 
     // One edit of a base changes an object in every target that includes it.
     let mut changes = BTreeMap::<_, (&Planned, Vec<usize>)>::new();
     let mut total = 0;
-    for (position, plan) in plans.iter().enumerate() {
-        // A target that is gone has a plan too, after all of the scope's.
-        let built = model.snapshot.built.get(position);
-        if built.is_some_and(|built| built.build.findings.iter().any(|finding| finding.is_error())) {
-            continue;
-        }
+    for plan in &plans.targets {
+        // A target that is gone has a plan too.
+        let position = model.position_of(&plan.key);
         for planned in plan.objects.iter().filter(|planned| is_change(planned)) {
             total += 1;
             let key = (planned.action, &planned.id.kind, &planned.id.name, describe(planned));
-            changes.entry(key).or_insert((planned, Vec::new())).1.extend(built.map(|_| position));
+            changes.entry(key).or_insert((planned, Vec::new())).1.extend(position);
         }
     }
     let mut groups = BTreeMap::new();
@@ -118,7 +115,7 @@ fn listing(model: &Model, baseline: &LoadedBaseline) -> Result<Listing, String> 
 
 /// An object that was invalid before, and is still the same, is a problem but no change.
 fn is_change(planned: &Planned) -> bool {
-    planned.action != Action::None && (planned.action != Action::Invalid || !planned.fields.is_empty())
+    planned.action != Action::None && !planned.is_untouched
 }
 
 fn unseen(model: &Model, old: &Snapshot) -> Option<String> {

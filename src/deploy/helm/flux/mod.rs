@@ -138,6 +138,10 @@ pub(super) fn excuse_failure(build: &mut Build, release: &Release) {
 }
 
 impl Spec for FluxRelease {
+    fn applier(&self) -> Option<crate::deploy::Applier> {
+        Some(crate::deploy::Applier::Helm(self.object.root().get("spec").cloned()))
+    }
+
     fn build(&self, request: &BuildRequest<'_>) -> Build {
         let (gaps, findings) = (self.gaps.clone(), self.findings.clone());
         let Some(release) = self.release.as_ref().filter(|_| findings.is_empty()) else {

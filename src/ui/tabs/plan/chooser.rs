@@ -1,10 +1,11 @@
 //! The controls that say what to compare with.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui::{RichText, Ui};
 
-use crate::host::Baseline;
+use crate::deploy::TargetKey;
+use crate::host::{Baseline, default_branch};
 use crate::model::Snapshot;
 use crate::source::normalize_path;
 use crate::ui::theme::{self, Icon, size};
@@ -17,10 +18,11 @@ enum Choice {
     #[default]
     BeforeRecipe,
     LastCommit,
+    MergeBase,
     Revision,
     Path,
     Cluster,
-    Target(PathBuf),
+    Target(TargetKey),
 }
 
 #[derive(Default)]
@@ -33,14 +35,15 @@ pub struct Chooser {
 }
 
 impl Choice {
-    fn label(&self, snapshot: &Snapshot) -> String {
+    fn label(&self) -> String {
         match self {
             Self::BeforeRecipe => "Files before the rewrites".into(),
             Self::LastCommit => "Last commit".into(),
+            Self::MergeBase => "Merge base with…".into(),
             Self::Revision => "A git revision…".into(),
             Self::Path => "A folder or an export…".into(),
             Self::Cluster => "The cluster".into(),
-            Self::Target(path) => format!("Target {}", snapshot.label(path)),
+            Self::Target(key) => format!("Target {key}"),
         }
     }
 }
@@ -57,14 +60,16 @@ impl Chooser {
             Choice::BeforeRecipe => Some(Baseline::BeforeRecipe),
             Choice::LastCommit => Some(Baseline::Revision("HEAD".into())),
             Choice::Cluster => Some(Baseline::Cluster(snapshot.settings.cluster.as_ref()?.context.clone())),
+            Choice::MergeBase => entered.map(|branch| Baseline::Revision(format!("{branch}..."))),
             Choice::Revision => entered.map(|revision| Baseline::Revision(revision.into())),
             Choice::Path => entered.map(|path| Baseline::Path(normalize_path(&snapshot.root.join(path)))),
-            Choice::Target(path) => snapshot.targets().find(|it| it.path == *path).cloned().map(Baseline::Target),
+            Choice::Target(key) => snapshot.find(key).map(|built| Baseline::Target(built.target.clone())),
         }
     }
 
     pub fn hint(&self) -> &'static str {
         match self.choice {
+            Choice::MergeBase => "Type the branch that this one will be merged into, and press Enter.",
             Choice::Revision => "Type a branch, a tag or a commit above, such as `origin/main`, and press Enter.",
             Choice::Path => "Type or pick a folder of manifests, or a file saved from `kubectl get -o yaml`.",
             Choice::Cluster => "Choose a cluster in the top bar.",
@@ -75,20 +80,34 @@ impl Chooser {
     pub fn show(&mut self, ui: &mut Ui, snapshot: &Snapshot) {
         let caption = ui.label(RichText::new("Compare with").color(theme::colors(ui.ctx()).text_quiet));
         let before = self.choice.clone();
-        let menu = drop_down("baseline").selected_text(before.label(snapshot)).show_ui(ui, |ui| {
-            let is_shown = |path: &Path| snapshot.built.iter().any(|built| built.target.path == path);
-            let others = snapshot.targets().filter(|target| !is_shown(&target.path));
-            let fixed = [Choice::BeforeRecipe, Choice::LastCommit, Choice::Revision, Choice::Path, Choice::Cluster];
-            for choice in fixed.into_iter().chain(others.map(|target| Choice::Target(target.path.clone()))) {
-                let label = choice.label(snapshot);
+        let menu = drop_down("baseline").selected_text(before.label()).show_ui(ui, |ui| {
+            // One target can be compared only with one.
+            let only = if let [only] = &snapshot.built[..] { Some(only.target.key()) } else { None };
+            let others =
+                snapshot.targets().map(|target| target.key()).filter(|key| only.as_ref().is_some_and(|it| it != key));
+            let fixed = [
+                Choice::BeforeRecipe,
+                Choice::LastCommit,
+                Choice::MergeBase,
+                Choice::Revision,
+                Choice::Path,
+                Choice::Cluster,
+            ];
+            for choice in fixed.into_iter().chain(others.map(Choice::Target)) {
+                let label = choice.label();
                 ui.selectable_value(&mut self.choice, choice, label);
             }
         });
         menu.response.labelled_by(caption.id);
         if self.choice != before {
             *self = Self { choice: self.choice.clone(), wants_focus: true, ..Self::default() };
+            if self.choice == Choice::MergeBase {
+                self.typed = default_branch(&snapshot.root).unwrap_or_default().to_owned();
+                self.entered.clone_from(&self.typed);
+            }
         }
         match self.choice {
+            Choice::MergeBase => self.field(ui, "Branch", "origin/main"),
             Choice::Revision => self.field(ui, "Git revision", "origin/main"),
             Choice::Path => {
                 self.field(ui, "Baseline path", "../export.yaml");

@@ -3,23 +3,26 @@
 use std::sync::{Arc, OnceLock};
 
 use egui::{Context, Event};
-use rustc_hash::FxHashMap;
 
 use super::revision::RevisionWatch;
-use crate::analysis::plan::{Planned, summary};
+use crate::analysis::plan::{Entry, FailingSide, GroupedPlan, Section};
 use crate::host::{Baseline, LoadedBaseline};
-use crate::manifest::ObjectId;
 use crate::model::{Settings, Snapshot};
 use crate::ui::background::Background;
 use crate::ui::scene::Model;
 
 pub struct Report {
-    /// The notable ones first, and of those the gravest.
-    pub objects: Vec<Planned>,
-    pub summary: String,
-    pub notices: Vec<String>,
-    rows: FxHashMap<ObjectId, usize>,
-    notable: usize,
+    pub plan: GroupedPlan,
+    pub lines: Vec<Line>,
+}
+
+/// One row of the list.
+#[derive(Clone, Copy)]
+pub enum Line {
+    /// With the number of its entries.
+    Heading(Section, usize),
+    /// A position among the plan's entries.
+    Entry(usize),
 }
 
 /// The error says why there is no plan.
@@ -40,12 +43,15 @@ pub struct Planner {
 }
 
 impl Report {
-    pub fn notable(&self) -> &[Planned] {
-        &self.objects[..self.notable]
+    pub fn entry_at(&self, row: usize) -> Option<&Entry> {
+        match self.lines.get(row)? {
+            Line::Entry(position) => Some(&self.plan.entries[*position]),
+            Line::Heading(..) => None,
+        }
     }
 
-    pub fn row_of(&self, id: &ObjectId) -> Option<usize> {
-        self.rows.get(id).copied()
+    pub fn row_where(&self, is_wanted: impl Fn(&Entry) -> bool) -> Option<usize> {
+        (0..self.lines.len()).find(|&row| self.entry_at(row).is_some_and(&is_wanted))
     }
 }
 
@@ -105,22 +111,17 @@ impl Planner {
 }
 
 fn report(snapshot: &Snapshot, baseline: &LoadedBaseline) -> Outcome {
-    for (side, name) in [(snapshot, "These files have"), (&baseline.snapshot, "The baseline has")] {
-        if let Some(error) = side.reading_findings().into_iter().find(|finding| finding.is_error()) {
-            return Err(format!(
-                "{name} an error at `{}`: {}",
-                side.place(error.span),
-                side.masker().finding(&error).message
-            ));
-        }
-        if side.built.iter().any(|built| side.is_unrendered_chart(built)) {
-            return Err(format!("{name} a chart that is not rendered. Allow running helm, in the Rewrite menu."));
-        }
+    let plan = snapshot.plan(baseline).map_err(|error| error.to_string())?;
+    if let Some(failure) = plan.blocker() {
+        let name = if failure.side == FailingSide::Baseline { "The baseline has" } else { "These files have" };
+        return Err(format!("{name} an error at `{}`: {}", failure.place, failure.message));
     }
-    let plans = snapshot.plan(baseline).map_err(|error| error.to_string())?;
-    let mut objects: Vec<_> = plans.into_iter().flat_map(|plan| plan.objects).collect();
-    objects.sort_by_key(|planned| (!planned.is_notable(), planned.action));
-    let notable = objects.partition_point(Planned::is_notable);
-    let rows = objects[..notable].iter().enumerate().map(|(row, planned)| (planned.id.clone(), row)).collect();
-    Ok(Report { summary: summary(&objects), notices: baseline.notices.clone(), objects, rows, notable })
+    let plan = GroupedPlan::of(&plan);
+    let (mut lines, mut first) = (Vec::new(), 0);
+    for (section, entries) in plan.sections() {
+        lines.push(Line::Heading(section, entries.iter().map(|entry| entry.titles.len()).sum()));
+        lines.extend((first..first + entries.len()).map(Line::Entry));
+        first += entries.len();
+    }
+    Ok(Report { plan, lines })
 }
