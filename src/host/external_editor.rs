@@ -18,7 +18,7 @@ const SYSTEM_OPENER: &str = if cfg!(windows) {
 
 /// Uses `VISUAL` or `EDITOR`, then a well-known editor, then the system's choice. `path` is absolute.
 pub fn open_in_editor(path: &Path, line: usize) -> Result<(), String> {
-    let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| shlex::split(&std::env::var(name).ok()?));
+    let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| words_of(&std::env::var(name).ok()?, cfg!(windows)));
     let known = WINDOWED.into_iter().chain([SYSTEM_OPENER]).map(|program| vec![program.to_owned()]);
     for words in named.chain(known) {
         let Some((program, flags)) = words.split_first() else { continue };
@@ -26,14 +26,26 @@ pub fn open_in_editor(path: &Path, line: usize) -> Result<(), String> {
         if IN_TERMINAL.contains(&name) {
             continue;
         }
-        if let Ok(mut child) =
-            Command::new(program).args(flags).args(arguments(name, path, line)).stdin(Stdio::null()).spawn()
-        {
+        let start =
+            |file| Command::new(file).args(flags).args(arguments(name, path, line)).stdin(Stdio::null()).spawn().ok();
+        if let Some(mut child) = file_names(program, cfg!(windows)).into_iter().find_map(start) {
             std::thread::spawn(move || child.wait());
             return Ok(());
         }
     }
     Err("No editor was found. Set VISUAL to one that opens a window, such as `code`.".into())
+}
+
+/// On Windows a backslash parts folders and escapes nothing.
+fn words_of(setting: &str, is_windows: bool) -> Option<Vec<String>> {
+    shlex::split(&if is_windows { setting.replace('\\', "/") } else { setting.to_owned() })
+}
+
+/// On Windows `Command` adds only `.exe` to a name, while `code` and its like are batch files.
+fn file_names(program: &str, is_windows: bool) -> Vec<String> {
+    let may_be_script = is_windows && Path::new(program).extension().is_none();
+    let endings: &[&str] = if may_be_script { &["", ".cmd", ".bat"] } else { &[""] };
+    endings.iter().map(|ending| format!("{program}{ending}")).collect()
 }
 
 fn arguments(editor: &str, path: &Path, line: usize) -> Vec<OsString> {
@@ -51,6 +63,13 @@ fn arguments(editor: &str, path: &Path, line: usize) -> Vec<OsString> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn windows_has_batch_files_and_backslashes() {
+        assert_eq!(file_names("code", true), ["code", "code.cmd", "code.bat"]);
+        assert_eq!([file_names("zed.exe", true), file_names("code", false)].concat(), ["zed.exe", "code"]);
+        assert_eq!(words_of(r"C:\bin\code --wait", true).unwrap(), ["C:/bin/code", "--wait"]);
+    }
 
     #[test]
     fn each_editor_is_told_the_line_in_its_own_way() {

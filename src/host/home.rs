@@ -1,4 +1,4 @@
-//! kubeloupe's own folder: the window's state, the demo, and edits rescued from a crash.
+//! kubeloupe's own folder: the window's state, the demo, and edits recovered from a crash.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -65,6 +65,12 @@ impl Home {
 
     pub fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
         write_atomically(&self.path(name), &serde_json::to_vec_pretty(value)?, Readers::OwnerOnly)
+    }
+
+    /// Stores the manual for a browser to open, and returns where.
+    pub fn write_manual(&self, html: &str) -> io::Result<PathBuf> {
+        let path = self.path("manual.html");
+        write_atomically(&path, html.as_bytes(), Readers::Anyone).map(|()| path)
     }
 
     pub fn demo_folder(&self) -> PathBuf {

@@ -17,20 +17,20 @@ pub fn ahead_of_builds<T: Send>(work: impl FnOnce() -> T + Send) -> impl FnOnce(
 }
 
 /// Starts a thread that gives way to the window's.
-pub fn spawn_behind<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> std::thread::JoinHandle<T> {
+pub fn spawn_low_priority<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> std::thread::JoinHandle<T> {
     std::thread::spawn(|| {
-        give_way();
+        lower_priority();
         work()
     })
 }
 
 /// Has no effect once rayon's threads have started.
-pub fn start_pool_behind() {
-    _ = ThreadPoolBuilder::new().start_handler(|_| give_way()).build_global();
+pub fn start_low_priority_pool() {
+    _ = ThreadPoolBuilder::new().start_handler(|_| lower_priority()).build_global();
 }
 
 /// Only on Linux is niceness a thread's own. The schedulers of macOS and Windows favour the window by themselves.
-fn give_way() {
+fn lower_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(10);
 }

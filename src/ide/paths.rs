@@ -56,6 +56,8 @@ struct NamedPath {
     written: String,
     /// The folder that `written` starts from.
     base: PathBuf,
+    /// Whether `base` is the folder of the file that names the path, and so moves with that file.
+    is_from_file: bool,
 }
 
 impl NamedPath {
@@ -92,18 +94,31 @@ fn named_path(snapshot: &Snapshot, file: &Path, root: &Node, field: &FieldPath, 
     let ends_with = |end: &&str| keys.strip_suffix(*end).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     let named = |written: &str, base: &Path| {
         let is_local = !written.contains("://") && !Path::new(written).has_root();
-        is_local.then(|| NamedPath { word: value.span.range(), written: written.into(), base: base.into() })
+        is_local.then(|| NamedPath {
+            word: value.span.range(),
+            written: written.into(),
+            base: base.into(),
+            is_from_file: false,
+        })
     };
     let folder = file.parent()?;
+    let from_file = |written: &str| named(written, folder).map(|named| NamedPath { is_from_file: true, ..named });
+    // The same path in another repository's source is no target's here.
+    let is_deployed = |named: &NamedPath| {
+        let path = named.resolved();
+        snapshot.targets().any(|target| target.spec.is_some() && target.path == path)
+    };
     let top = snapshot.repository().map_or(&snapshot.root, |repository| &repository.root);
     let in_kustomize = |fields: &[&str]| {
         let written = text.split_once('=').filter(|_| ends_with(&"files")).map_or(text, |(_key, path)| path);
-        named(written, folder).filter(|_| fields.contains(&keys.as_str()))
+        from_file(written).filter(|_| fields.contains(&keys.as_str()))
     };
     match root.text_of("apiVersion").unwrap_or_default().split('/').next()? {
         "builtin" => in_kustomize(KUSTOMIZE_PLUGIN),
         "" | "kustomize.config.k8s.io" if kustomize::is_kustomization_file(file) => in_kustomize(KUSTOMIZATION),
-        "skaffold" if SKAFFOLD.iter().any(ends_with) => named(text, folder),
+        "skaffold" if SKAFFOLD.iter().any(ends_with) => from_file(text),
+        "kustomize.toolkit.fluxcd.io" if keys == "spec.path" => named(text, top).filter(is_deployed),
+        "argoproj.io" if ["source.path", "sources.path"].iter().any(ends_with) => named(text, top).filter(is_deployed),
         "argoproj.io" if ends_with(&"helm.valueFiles") => match text.strip_prefix('$') {
             Some(in_other_source) => named(in_other_source.split_once('/')?.1, top),
             None => named(text, &top.join(root.at(&field.parent()?.parent()?.parent()?)?.text_of("path")?)),
@@ -116,9 +131,9 @@ fn named_path(snapshot: &Snapshot, file: &Path, root: &Node, field: &FieldPath, 
             named(text, &top.join(root.get("spec")?.text_of("path").unwrap_or_default().trim_start_matches('/')))
         }
         _ if file.ends_with("Chart.yaml") && keys == "dependencies.repository" => {
-            named(text.strip_prefix("file://")?, folder)
+            from_file(text.strip_prefix("file://")?)
         }
-        _ if file.ends_with(CONFIG_FILE) && CONFIGURATION.iter().any(ends_with) => named(text, folder),
+        _ if file.ends_with(CONFIG_FILE) && CONFIGURATION.iter().any(ends_with) => from_file(text),
         _ => None,
     }
 }
@@ -148,8 +163,7 @@ pub fn updates_after_move(snapshot: &Snapshot, from: &Path, to: &Path) -> Vec<Fi
         let Ok(parsed) = snapshot.files.parsed(path, Dialect::Kustomize) else { continue };
         let text = &parsed.source.text;
         let edit = |named: NamedPath| {
-            let base =
-                if path.parent() == Some(&named.base) { moved(path).parent()?.into() } else { moved(&named.base) };
+            let base = if named.is_from_file { moved(path).parent()?.into() } else { moved(&named.base) };
             let wanted = moved(&named.resolved());
             if normalize_path(&base.join(&named.written)) == wanted || snapshot.files.kind(&named.resolved()).is_none()
             {

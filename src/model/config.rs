@@ -219,6 +219,21 @@ impl Config {
         edit(path, files, |root| append(root, "external", Node::string(object)))
     }
 
+    /// `within` is a file or folder, from the configuration's folder.
+    pub fn with_silence(
+        path: &Path,
+        files: &dyn Documents,
+        code: Code,
+        within: Option<&str>,
+    ) -> Result<FileUpdate, Box<Finding>> {
+        let name = Node::string(code.name());
+        let entry = match within {
+            Some(within) => Node::map([("code", name), ("path", Node::string(pattern_for(within)))]),
+            None => name,
+        };
+        edit(path, files, |root| append(root, "silence", entry))
+    }
+
     pub fn with_recipe(
         path: &Path,
         files: &dyn Documents,
@@ -232,6 +247,19 @@ impl Config {
             }
         })
     }
+}
+
+/// The gitignore pattern that matches this path and no other.
+fn pattern_for(path: &str) -> String {
+    let is_anchored = path.trim_end_matches('/').contains('/');
+    let mut pattern = String::from(if is_anchored { "" } else { "/" });
+    for character in path.chars() {
+        if "\\*?[]{}!#".contains(character) {
+            pattern.push('\\');
+        }
+        pattern.push(character);
+    }
+    pattern
 }
 
 fn append(root: &mut Node, key: &str, item: Node) {

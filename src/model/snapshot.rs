@@ -156,7 +156,7 @@ impl Snapshot {
     /// A quick stand-in for the snapshot that `recipe` will give, with only some objects of `whole`'s target.
     ///
     /// `part` comes from a build without a recipe.
-    pub fn glimpse(&self, whole: &Built, part: Vec<Arc<Object>>, recipe: &Recipe) -> Option<Self> {
+    pub fn partial_preview(&self, whole: &Built, part: Vec<Arc<Object>>, recipe: &Recipe) -> Option<Self> {
         let request = self.request_with(&whole.target, whole.mode, recipe, whole.discovery());
         let build = deploy::build_part(part, &request).filter(|build| build.findings.is_empty())?;
         let built = vec![Arc::new(self.alone(Stage::uncached(&whole.target, build), whole.mode))];

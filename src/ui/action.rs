@@ -3,6 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::editor;
+use super::files::FileAction;
 use super::tabs::Tab;
 use super::widgets::shortcut_text;
 use crate::rewrite::RuleKind;
@@ -22,6 +23,7 @@ pub enum Action {
     TogglePolling,
     Quit,
     Edit(editor::Action),
+    File(FileAction),
     Palette,
     ShowOverview,
     CopyImages,
@@ -52,7 +54,9 @@ pub enum Action {
     ZoomIn,
     ZoomOut,
     ResetZoom,
+    Keys,
     Tour,
+    Manual,
 }
 
 /// An action, its label and its shortcut.
@@ -72,6 +76,11 @@ const fn shifted(key: Key) -> Option<KeyboardShortcut> {
     Some(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key))
 }
 
+/// Ctrl on macOS too, where Cmd with this key is the system's.
+const fn control(modifiers: Modifiers, key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(Modifiers::CTRL.plus(modifiers), key))
+}
+
 const fn alt(key: Key) -> Option<KeyboardShortcut> {
     Some(KeyboardShortcut::new(Modifiers::ALT, key))
 }
@@ -80,7 +89,7 @@ const fn bare(key: Key) -> Option<KeyboardShortcut> {
     Some(KeyboardShortcut::new(Modifiers::NONE, key))
 }
 
-pub const MENUS: [Menu; 5] = [
+pub const MENUS: [Menu; 6] = [
     Menu {
         title: "File",
         groups: &[
@@ -89,6 +98,11 @@ pub const MENUS: [Menu; 5] = [
                 (Action::OpenFiles, "Open files…", shifted(Key::O)),
                 (Action::OpenPath, "Open path…", command(Key::L)),
                 (Action::OpenDemo, "Open the demo", None),
+            ],
+            &[
+                (Action::File(FileAction::New), "New file…", command(Key::N)),
+                (Action::File(FileAction::Rename), "Rename or move the file…", None),
+                (Action::File(FileAction::Close), "Close the file", command(Key::W)),
             ],
             &[
                 (Action::Save, "Save", command(Key::S)),
@@ -113,6 +127,7 @@ pub const MENUS: [Menu; 5] = [
             &[
                 (Action::Edit(editor::Action::Find), "Find", None),
                 (Action::Edit(editor::Action::Replace), "Find and replace", None),
+                (Action::File(FileAction::Search), "Find in all files", shifted(Key::F)),
                 (Action::Edit(editor::Action::ToggleComment), "Toggle comment", None),
                 (Action::Edit(editor::Action::Suggest), "Suggest", None),
                 (Action::Edit(editor::Action::Explain), "Explain this field", None),
@@ -138,16 +153,15 @@ pub const MENUS: [Menu; 5] = [
         groups: &[
             &[
                 (Action::Palette, "Search objects and commands", command(Key::K)),
-                (
-                    Action::Edit(editor::Action::GoToLine),
-                    "Go to line…",
-                    Some(KeyboardShortcut::new(Modifiers::CTRL, Key::G)),
-                ),
+                (Action::File(FileAction::GoTo), "Go to a file…", command(Key::P)),
+                (Action::Edit(editor::Action::GoToLine), "Go to line…", control(Modifiers::NONE, Key::G)),
             ],
             &[
-                (Action::Edit(editor::Action::Follow), "Go to the referenced object", None),
+                (Action::Edit(editor::Action::Follow), "Go to the named object or file", None),
                 (Action::Edit(editor::Action::FindReferences), "Find references", None),
                 (Action::Back, "Back", command(Key::OpenBracket)),
+                (Action::File(FileAction::Next), "Next open file", control(Modifiers::NONE, Key::Tab)),
+                (Action::File(FileAction::Previous), "Previous open file", control(Modifiers::SHIFT, Key::Tab)),
             ],
             &[
                 (Action::Edit(editor::Action::NextChange), "Next change", None),
@@ -157,6 +171,7 @@ pub const MENUS: [Menu; 5] = [
             &[
                 (Action::ShowOverview, "Go to the overview", alt(Key::O)),
                 (Action::FocusTree, "Go to the tree", shifted(Key::E)),
+                (Action::File(FileAction::ShowFolders), "Go to the folders", shifted(Key::D)),
                 (Action::FocusEditor, "Go to the editor", bare(Key::F6)),
             ],
         ],
@@ -217,9 +232,24 @@ pub const MENUS: [Menu; 5] = [
                 (Action::ZoomOut, "Zoom out", command(Key::Minus)),
                 (Action::ResetZoom, "Reset zoom", command(Key::Num0)),
             ],
-            &[(Action::Tour, "Take the tour", None)],
         ],
     },
+    Menu {
+        title: "Help",
+        groups: &[&[
+            (Action::Keys, "Show all keys", bare(Key::F1)),
+            (Action::Tour, "Take the tour", None),
+            (Action::Manual, "Read the manual", None),
+        ]],
+    },
+];
+
+/// Keys that other editors have taught, and `+` for keyboards on which `=` needs Shift.
+const SECOND_KEYS: [(Action, Option<KeyboardShortcut>); 4] = [
+    (Action::ZoomIn, command(Key::Plus)),
+    (Action::Palette, shifted(Key::P)),
+    (Action::File(FileAction::Next), command(Key::PageDown)),
+    (Action::File(FileAction::Previous), command(Key::PageUp)),
 ];
 
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
@@ -246,8 +276,7 @@ impl Action {
     /// Takes the shortcuts that were pressed out of this frame's input.
     pub fn take_pressed(ctx: &Context) -> Vec<Self> {
         let mut bound: Vec<_> = entries().filter_map(|&(action, _, keys)| Some((action, keys?))).collect();
-        // Where `=` needs Shift, `+` is the natural key.
-        bound.extend(command(Key::Plus).map(|keys| (Self::ZoomIn, keys)));
+        bound.extend(SECOND_KEYS.into_iter().filter_map(|(action, keys)| Some((action, keys?))));
         // A shortcut also matches with Shift held, so those that need Shift go first.
         bound.sort_by_key(|(_, keys)| !keys.modifiers.shift);
         ctx.input_mut(|input| {

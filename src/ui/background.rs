@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use egui::Context;
 
 use super::scene::Model;
-use crate::host::{ahead_of_builds, spawn_behind};
+use crate::host::{ahead_of_builds, spawn_low_priority};
 use crate::source::catch_panic;
 
 /// Work on this little text takes well under a frame, and waiting a frame for it would flicker.
@@ -61,7 +61,7 @@ impl<T: Send + 'static> Background<T> {
         }
         let (sender, receiver) = mpsc::channel();
         let ctx = ctx.clone();
-        spawn_behind(move || {
+        spawn_low_priority(move || {
             if sender.send(run()).is_ok() {
                 ctx.request_repaint();
             }

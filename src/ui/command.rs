@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::action::Action;
+use super::files::FileCommand;
 use super::scene::Selection;
 use super::scope::Scope;
 use super::tabs::Tab;
@@ -12,11 +13,12 @@ use crate::discover::PathRule;
 use crate::host::UnsavedEdit;
 use crate::model::{Settings, Verdict};
 use crate::rewrite::{Recipe, Rule};
-use crate::source::{FileId, FileUpdate, Finding, Severity, SourceText, Span};
+use crate::source::{Code, FileId, FileUpdate, Finding, Severity, SourceText, Span};
 
 #[derive(Clone, Debug)]
 pub enum Command {
     Do(Action),
+    File(FileCommand),
     Open(Vec<PathBuf>),
     SetScope(Scope),
     /// Narrows the scope to what `--target` with this value shows.
@@ -48,6 +50,8 @@ pub enum Command {
     SetPathRule(Verdict, PathRule),
     /// Previews the finding's quick fix.
     Fix(Box<Finding>),
+    /// Previews silencing a code, everywhere or in this path from the configuration's folder.
+    Silence(Code, Option<String>),
     /// Asks where to save this.
     Export {
         file_name: String,
@@ -96,11 +100,11 @@ pub enum Command {
     /// The edits that an earlier window left for this workspace.
     RestoreEdits,
     /// The choice between such an edit and other unsaved text of its file.
-    SettleRescuedEdit {
+    SettleRecoveredEdit {
         edit: UnsavedEdit,
         restore: bool,
     },
-    DiscardRescuedEdits,
+    DiscardRecoveredEdits,
     OpenDemo {
         changed: ChangedDemo,
         with_tour: bool,
@@ -138,5 +142,11 @@ pub enum Export {
 impl From<Action> for Command {
     fn from(action: Action) -> Self {
         Self::Do(action)
+    }
+}
+
+impl From<FileCommand> for Command {
+    fn from(command: FileCommand) -> Self {
+        Self::File(command)
     }
 }

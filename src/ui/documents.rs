@@ -1,13 +1,15 @@
 //! The files that are open in the editor, and how they stand against the disk.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use super::editor::Side;
 use super::source::SourceView;
 use crate::host::Serial;
 use crate::model::Snapshot;
-use crate::source::{EntryKind, FileId, FileUpdate, SourceText};
+use crate::source::{EntryKind, FileId, FileUpdate, SourceText, normalize_path};
 
-/// Saved files stay open this long, so that going back finds the scroll and the undo history.
+/// Files without a tab stay open up to this number, so that going back finds the scroll.
 const MOST_KEPT: usize = 16;
 
 pub struct Document {
@@ -18,6 +20,8 @@ pub struct Document {
     pub conflict: Option<Conflict>,
     /// A snapshot from before this request may still hold the text that we overwrote.
     pub saved_at: Serial,
+    /// Orders the files that have tabs of their own. The others share one tab, which shows the latest of them.
+    tab: Option<usize>,
 }
 
 /// The disk changed under unsaved edits.
@@ -34,6 +38,10 @@ pub struct Documents(Vec<Document>);
 impl Document {
     pub fn file(&self) -> FileId {
         self.saved.id
+    }
+
+    pub fn has_own_tab(&self) -> bool {
+        self.tab.is_some()
     }
 
     pub fn text(&self) -> &str {
@@ -92,11 +100,74 @@ impl Documents {
 
     pub fn add(&mut self, saved: Arc<SourceText>, read_only: bool) {
         let view = SourceView::new(saved.id, saved.text.clone(), read_only);
-        let oldest_saved = self.0.iter().position(|document| !document.is_dirty);
+        let oldest_saved = self.0.iter().position(|document| !document.is_dirty && !document.has_own_tab());
         if let Some(oldest) = oldest_saved.filter(|_| self.0.len() >= MOST_KEPT) {
             self.0.remove(oldest);
         }
-        self.0.push(Document { view, saved, is_dirty: false, conflict: None, saved_at: Serial::default() });
+        self.0.push(Document { view, saved, is_dirty: false, conflict: None, saved_at: Serial::default(), tab: None });
+    }
+
+    /// For a file that no snapshot before `saved_at` has.
+    pub fn add_written(&mut self, saved: Arc<SourceText>, saved_at: Serial) {
+        self.add(saved, false);
+        if let Some(added) = self.current_mut() {
+            added.saved_at = saved_at;
+        }
+    }
+
+    pub fn latest_first(&self) -> impl Iterator<Item = FileId> {
+        self.0.iter().rev().map(Document::file)
+    }
+
+    /// From left to right, with the shared tab last.
+    pub fn tabs(&self) -> Vec<&Document> {
+        let shared = self.in_shared_tab();
+        let mut tabs: Vec<_> = self.0.iter().filter(|it| it.has_own_tab() || Some(it.file()) == shared).collect();
+        tabs.sort_by_key(|document| document.tab.unwrap_or(usize::MAX));
+        tabs
+    }
+
+    pub fn in_shared_tab(&self) -> Option<FileId> {
+        self.0.iter().rfind(|document| !document.has_own_tab()).map(Document::file)
+    }
+
+    /// Gives a file a tab of its own.
+    pub fn keep(&mut self, file: FileId) {
+        self.keep_beside(file, self.in_shared_tab());
+    }
+
+    /// Like [`Documents::keep`]. The shared tab then shows `shared`, or is gone.
+    pub fn keep_beside(&mut self, file: FileId, shared: Option<FileId>) {
+        let next = self.0.iter().filter_map(|document| document.tab).max().map_or(0, |last| last + 1);
+        if let Some(document) = self.get_mut(file).filter(|document| !document.has_own_tab()) {
+            document.tab = Some(next);
+            self.0.retain(|other| other.has_own_tab() || other.is_dirty || Some(other.file()) == shared);
+        }
+    }
+
+    /// Files with unsaved edits stay open.
+    pub fn close(&mut self, is_closed: impl Fn(FileId) -> bool) {
+        let shared = self.in_shared_tab();
+        self.0.retain(|it| it.is_dirty || !is_closed(it.file()) && (it.has_own_tab() || Some(it.file()) == shared));
+    }
+
+    /// Reopens the saved files that a rename has moved, with their tabs and cursors, and returns them.
+    pub fn follow_move(&mut self, from: &Path, to: &Path, saved_at: Serial) -> Vec<FileId> {
+        let mut moved = Vec::new();
+        for document in &mut self.0 {
+            let Ok(rest) = document.file().path().strip_prefix(from) else { continue };
+            let mut saved = document.saved.with_text(document.saved.text.clone());
+            saved.id = FileId::of(&normalize_path(&to.join(rest)));
+            let (mut view, cursor) =
+                (SourceView::new(saved.id, saved.text.clone(), false), document.view.editor.buffer().cursor());
+            view.editor.go_to(Side::Left, cursor..cursor);
+            if document.view.editor.has_secrets() {
+                view.editor.conceal();
+            }
+            moved.push(saved.id);
+            (document.view, document.saved, document.saved_at) = (view, Arc::new(saved), saved_at);
+        }
+        moved
     }
 
     /// Saved files follow the disk. Unsaved ones never do: they get a conflict for the user to settle.

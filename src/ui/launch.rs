@@ -8,7 +8,7 @@ use egui::ViewportBuilder;
 use super::app::App;
 use super::preferences::Preferences;
 use super::theme;
-use crate::host::{Home, start_pool_behind};
+use crate::host::{Home, has_left_console, restart_without_console, start_low_priority_pool};
 use crate::model::Settings;
 use crate::source::catch_panic;
 
@@ -16,6 +16,27 @@ const SMALLEST: [f32; 2] = [800.0, 500.0];
 const ICON: &[u8] = include_bytes!("../../assets/icon/kubeloupe.png");
 
 pub fn run(settings: Settings) -> Result<(), String> {
+    if restart_without_console() {
+        return Ok(());
+    }
+    open(settings).inspect_err(|cause| {
+        if has_left_console() {
+            let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+            dialog.set_title("kubeloupe").set_description(cause).show();
+        }
+    })
+}
+
+/// winit reports dropped files on every desktop but Wayland, which it prefers to X11.
+pub fn takes_drops() -> bool {
+    ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().all(is_unset)
+}
+
+fn is_unset(variable: &str) -> bool {
+    std::env::var_os(variable).is_none_or(|value| value.is_empty())
+}
+
+fn open(settings: Settings) -> Result<(), String> {
     let with_advice = |cause: String| {
         format!(
             "{cause}\nThe commands give the same answers without a window: try `kubeloupe list .` or `kubeloupe --help`."
@@ -26,7 +47,7 @@ pub fn run(settings: Settings) -> Result<(), String> {
             "there is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set".into(),
         ));
     }
-    start_pool_behind();
+    start_low_priority_pool();
     let home = Home::find();
     let preferences = Preferences::read(&home);
     let size = preferences.as_ref().map_or(Preferences::default().window_size, |preferences| preferences.window_size);
@@ -59,7 +80,6 @@ const NEEDS: &str = if cfg!(target_os = "linux") {
 };
 
 fn lacks_display() -> bool {
-    let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
     cfg!(all(unix, not(target_os = "macos")))
         && ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().all(is_unset)
 }

@@ -8,11 +8,13 @@ mod command;
 mod dialogs;
 mod documents;
 mod editor;
-mod glimpse;
+mod files;
 #[cfg(test)]
 mod harness;
 mod launch;
+mod manual;
 mod overview;
+mod partial_preview;
 mod preferences;
 mod rewrites;
 mod scene;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::editor::{self, EVEN_SPLIT};
+use super::files::{LastPlace, Sidebar};
 use super::tabs::Tab;
 use super::tree::Grouping;
 use crate::deploy::Environment;
@@ -32,6 +33,11 @@ pub struct Preferences {
     pub editor: editor::Options,
     pub tab: Tab,
     pub grouping: Grouping,
+    #[serde(skip_serializing_if = "Sidebar::is_not_stored")]
+    pub sidebar: Sidebar,
+    /// At most one for each recent workspace.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    places: Vec<LastPlace>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +78,8 @@ impl Default for Preferences {
             editor: editor::Options::default(),
             tab: Tab::default(),
             grouping: Grouping::default(),
+            sidebar: Sidebar::default(),
+            places: Vec::new(),
         }
     }
 }
@@ -83,6 +91,16 @@ impl Preferences {
 
     pub fn write(&self, home: &Home) -> std::io::Result<()> {
         home.write(FILE, self)
+    }
+
+    pub fn place_in(&self, paths: &[PathBuf]) -> Option<&LastPlace> {
+        self.places.iter().find(|place| place.paths == paths)
+    }
+
+    pub fn remember_place(&mut self, latest: LastPlace) {
+        self.places.retain(|place| place.paths != latest.paths);
+        self.places.push(latest);
+        self.places.retain(|place| self.recent.iter().any(|recent| recent.paths == place.paths));
     }
 
     pub fn remember(&mut self, latest: Recent) {

@@ -217,7 +217,7 @@ fn saving(desktop: &Desktop, large: &Path) {
 }
 
 fn scrolling(desktop: &Desktop) {
-    desktop.xdotool(&["mousemove", "150", "44", "click", "1", "sleep", "1", "mousemove", "200", "500"]);
+    desktop.xdotool(&["mousemove", "183", "44", "click", "1", "sleep", "1", "mousemove", "200", "500"]);
     desktop.settle(LONG_QUIET);
     desktop.xdotool(&["click", "--repeat", "100", "--delay", "40", "5"]);
     at_most(
@@ -236,11 +236,11 @@ fn typing_a_rule(desktop: &Desktop) {
     desktop.settle(LONG_QUIET);
     let keystroke = |_| {
         desktop.xdotool(&["key", "a"]);
-        let glimpse = desktop.wait_for("glimpse");
+        let partial_preview = desktop.wait_for("partial_preview");
         let shown = desktop.wait_for("preview").end;
         desktop.wait_for("built");
         desktop.settle(QUIET);
-        shown - (glimpse.end - glimpse.duration)
+        shown - (partial_preview.end - partial_preview.duration)
     };
     let what = "Keystroke in a rule that touches every object to the visible preview, at the worst";
     at_most(what, 50.0, percentile((0..FEW_KEYSTROKES).map(keystroke).collect(), 100));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Workspace;
 use super::files::{Compare, Freshness};
-use super::watch::Suspicion;
+use super::watch::PendingChanges;
 use crate::deploy::FileChanges;
 use crate::model::Settings;
 use crate::source::{FileId, SourceText, Sources};
@@ -33,20 +33,20 @@ impl Workspace {
         }
     }
 
-    pub(super) fn look_again(&mut self, suspicion: &Suspicion) {
+    pub(super) fn look_again(&mut self, pending: &PendingChanges) {
         let compare =
-            |path: &PathBuf| if suspicion.named.contains(path) { Compare::Content } else { Compare::SizeAndTime };
+            |path: &PathBuf| if pending.named.contains(path) { Compare::Content } else { Compare::SizeAndTime };
         for (_, freshness) in Arc::make_mut(&mut self.files).refresh_all(compare) {
             self.note(freshness);
         }
         self.notice_fetched();
-        if suspicion.needs_search
+        if pending.needs_search
             && self.changes != Some(FileChanges::Any)
             && self.last.as_ref().is_some_and(|last| !last.has_current_listing(&*self.files))
         {
             self.note(Freshness::NewShape);
         }
-        self.has_new_paths |= suspicion.needs_search || self.last.is_none();
+        self.has_new_paths |= pending.needs_search || self.last.is_none();
     }
 
     fn note(&mut self, freshness: Freshness) {

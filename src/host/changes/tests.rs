@@ -180,7 +180,7 @@ fn take_a_step(path: &Path, workspace: &mut Workspace, buffers: &mut Buffers, rn
         }
     }
     let named = [path.with_file_name("moved.yaml"), path.to_owned()].into_iter().collect();
-    workspace.look_again(&Suspicion { named, needs_search: true });
+    workspace.look_again(&PendingChanges { named, needs_search: true });
 }
 
 /// Returns how many targets were patched rather than built again.
@@ -289,7 +289,7 @@ fn an_edit_leaves_the_builds_of_other_targets_alone() {
 }
 
 #[test]
-fn a_glimpse_shows_a_file_as_the_whole_build_will() {
+fn a_partial_preview_shows_a_file_as_the_whole_build_will() {
     let folder = tempfile::tempdir().unwrap();
     let root = Home::at(folder.path()).unpack_demo().unwrap();
     let (file, recipe) =
@@ -297,10 +297,10 @@ fn a_glimpse_shows_a_file_as_the_whole_build_will() {
     let base =
         Workspace::new(Settings { paths: vec![root.join("overlays/prod")], ..Settings::default() }).snapshot().unwrap();
     let whole = base.build(&base.built[0].target, base.built[0].mode, &recipe);
-    let glimpse = base.glimpse(&base.built[0], base.built[0].around(file), &recipe).unwrap();
+    let partial_preview = base.partial_preview(&base.built[0], base.built[0].around(file), &recipe).unwrap();
     let job = |built: &crate::model::Built| {
         built.build.objects.iter().find(|object| object.file() == file).unwrap().root().to_json()
     };
-    assert_eq!(job(&glimpse.built[0]), job(&whole));
-    assert!(glimpse.built[0].build.objects.len() < whole.build.objects.len() / 2);
+    assert_eq!(job(&partial_preview.built[0]), job(&whole));
+    assert!(partial_preview.built[0].build.objects.len() < whole.build.objects.len() / 2);
 }

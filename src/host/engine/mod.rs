@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::watch::{DiskEvent, Suspicion, Watcher};
-use super::{Progress, Workspace, spawn_behind};
+use super::watch::{DiskEvent, PendingChanges, Watcher};
+use super::{Progress, Workspace, spawn_low_priority};
 use crate::model::{Coverage, Settings, Snapshot};
 use crate::source::{FileId, SourceText, catch_panic};
 
@@ -68,7 +68,7 @@ impl Engine {
         let (messages, inbox) = mpsc::channel();
         let progress = Arc::new(Progress::default());
         let (outbox, shared) = (messages.clone(), progress.clone());
-        spawn_behind(move || {
+        spawn_low_priority(move || {
             let workspace = Workspace::with_progress(settings, shared);
             let mut worker =
                 Worker { workspace, inbox, outbox, watcher: None, watching: Watching::Events, served: Serial(0) };
@@ -126,9 +126,9 @@ impl Worker {
         }
         self.workspace.configure(whole);
         let mut reported = None;
-        let mut suspicion = Suspicion::default();
+        let mut pending = PendingChanges::default();
         loop {
-            let outcome = catch_panic(AssertUnwindSafe(|| self.work(&suspicion)));
+            let outcome = catch_panic(AssertUnwindSafe(|| self.work(&pending)));
             let snapshot =
                 outcome.unwrap_or_else(|panic| Some(Err(format!("kubeloupe failed inside, which is a bug: {panic}"))));
             let state = Some((self.served, self.watching.clone()));
@@ -137,11 +137,11 @@ impl Worker {
                 reported = state;
             }
             let next = match self.update_watches() {
-                true => self.gather(Suspicion::of_everything()),
-                false => self.gather(Suspicion::default()),
+                true => self.gather(PendingChanges::of_everything()),
+                false => self.gather(PendingChanges::default()),
             };
             let Some(next) = next else { return };
-            suspicion = next;
+            pending = next;
         }
     }
 
@@ -166,9 +166,9 @@ impl Worker {
         }
     }
 
-    fn work(&mut self, suspicion: &Suspicion) -> Option<Result<Snapshot, String>> {
-        if !suspicion.is_empty() {
-            self.workspace.look_again(suspicion);
+    fn work(&mut self, pending: &PendingChanges) -> Option<Result<Snapshot, String>> {
+        if !pending.is_empty() {
+            self.workspace.look_again(pending);
         }
         let snapshot = self.workspace.is_stale().then(|| self.workspace.snapshot())?;
         Some(snapshot.inspect(Snapshot::judge).map_err(|error| error.to_string()))
@@ -187,8 +187,8 @@ impl Worker {
     }
 
     /// Waits until there is something to do, and takes all that is waiting, so stale requests cost nothing.
-    fn gather(&mut self, mut suspicion: Suspicion) -> Option<Suspicion> {
-        let mut patience = match (suspicion.is_empty(), &self.watcher) {
+    fn gather(&mut self, mut pending: PendingChanges) -> Option<PendingChanges> {
+        let mut patience = match (pending.is_empty(), &self.watcher) {
             (false, _) => Duration::ZERO,
             (true, None) => POLL_INTERVAL,
             (true, Some(_)) => Duration::MAX,
@@ -197,19 +197,21 @@ impl Worker {
         loop {
             match self.inbox.recv_timeout(patience) {
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
-                Err(RecvTimeoutError::Timeout) if patience == POLL_INTERVAL => return Some(Suspicion::of_everything()),
-                Err(RecvTimeoutError::Timeout) => return Some(suspicion),
+                Err(RecvTimeoutError::Timeout) if patience == POLL_INTERVAL => {
+                    return Some(PendingChanges::of_everything());
+                }
+                Err(RecvTimeoutError::Timeout) => return Some(pending),
                 Ok(Message::Request(serial, request)) => {
                     self.served = serial;
-                    self.take(request, &mut suspicion);
+                    self.take(request, &mut pending);
                     patience = Duration::ZERO;
                 }
                 Ok(Message::Disk(event)) => {
                     let Some(watcher) = &mut self.watcher else { continue };
-                    if !watcher.consider(event, &self.workspace.files, &mut suspicion) {
+                    if !watcher.consider(event, &self.workspace.files, &mut pending) {
                         self.watching = Watching::Rescanned;
                     }
-                    if !suspicion.is_empty() && !patience.is_zero() {
+                    if !pending.is_empty() && !patience.is_zero() {
                         let waited = first_event.get_or_insert_with(Instant::now).elapsed();
                         patience = QUIET.min(LONGEST_WAIT_FOR_QUIET.saturating_sub(waited));
                     }
@@ -218,13 +220,13 @@ impl Worker {
         }
     }
 
-    fn take(&mut self, request: Request, suspicion: &mut Suspicion) {
+    fn take(&mut self, request: Request, pending: &mut PendingChanges) {
         match request {
             Request::Configure(settings) => self.workspace.configure(*settings),
             Request::Buffer(file, text) => self.workspace.set_buffer(file, text),
             Request::Refresh(paths) => {
-                suspicion.named.extend(paths);
-                suspicion.needs_search = true;
+                pending.named.extend(paths);
+                pending.needs_search = true;
             }
             Request::Poll(true) => self.poll_because("you asked for it".into()),
             Request::Poll(false) => {

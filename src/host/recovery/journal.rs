@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{FOLDER, Record, UnsavedEdit, VERSION, rules};
-use crate::host::{Home, spawn_behind};
+use crate::host::{Home, spawn_low_priority};
 use crate::rewrite::Recipe;
 use crate::source::{FileId, SourceText};
 
@@ -36,7 +36,7 @@ impl Journal {
     /// `on_failure` is told when the work cannot be stored.
     pub fn start(home: Home, on_failure: impl Fn(String) + Send + 'static) -> Self {
         let (messages, inbox) = mpsc::channel();
-        Self { messages: Some(messages), writer: Some(spawn_behind(move || store(home, &inbox, on_failure))) }
+        Self { messages: Some(messages), writer: Some(spawn_low_priority(move || store(home, &inbox, on_failure))) }
     }
 
     /// `None` once the file is saved, or its edits are discarded.
@@ -134,7 +134,7 @@ impl RecordFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::Rescue;
+    use crate::host::RecoveredEdits;
 
     fn journal_with_an_edit(home: &Home) -> (Journal, FileId) {
         let (journal, file) =
@@ -154,10 +154,10 @@ mod tests {
         assert!(fs::read_to_string(&record).unwrap().contains("\"new\""));
         #[cfg(unix)]
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&record).unwrap()) & 0o777, 0o600);
-        assert_eq!(Rescue::find(&home).edits().count(), 0);
+        assert_eq!(RecoveredEdits::find(&home).edits().count(), 0);
         drop(journal);
         let edit = UnsavedEdit { path: "/edited/a.yaml".into(), base: "old".into(), text: "new".into() };
-        assert_eq!(Rescue::find(&home).edits().collect::<Vec<_>>(), [&edit]);
+        assert_eq!(RecoveredEdits::find(&home).edits().collect::<Vec<_>>(), [&edit]);
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! Work that outlives a window: unsaved edits, and rewrite rules that were not applied.
 //!
 //! Each window has a [`Journal`], which stores both, readable by the user alone. A later window finds the edits as a
-//! [`Rescue`]. A stored edit is removed only once it is saved, discarded, or in another window's journal.
+//! [`RecoveredEdits`]. A stored edit is removed only once it is saved, discarded, or in another window's journal.
 
 mod journal;
-mod rescue;
+mod recovered;
 mod rules;
 
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use self::journal::Journal;
-pub use self::rescue::Rescue;
+pub use self::recovered::RecoveredEdits;
 pub use self::rules::kept_rules;
 
 const FOLDER: &str = "unsaved";

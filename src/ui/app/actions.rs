@@ -10,7 +10,7 @@ use crate::ui::command::{Command, Export};
 use crate::ui::dialogs::{self, Dialog, Pick};
 use crate::ui::editor::Editor;
 use crate::ui::preferences::Theme;
-use crate::ui::scene::{Model, Scene};
+use crate::ui::scene::{Model, Scene, Selection};
 use crate::ui::tabs::Tab;
 use crate::ui::widgets::RowList;
 
@@ -37,6 +37,9 @@ impl App {
                 self.may_close = true;
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
+            Action::File(action) => self.perform_file_action(ctx, action)?,
+            Action::Keys => self.dialog = Some(Dialog::Keys),
+            Action::Manual => self.open_manual(ctx)?,
             Action::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
             Action::ShowOverview => {
                 self.leave_class(ctx);
@@ -48,7 +51,10 @@ impl App {
                 let model = self.model()?;
                 self.outbox.send_when_done(move || Some(crate::ui::overview::copy_images(&model)));
             }
-            Action::Show(tab) => self.run(ctx, Command::ShowTab(tab)),
+            Action::Show(tab) => {
+                self.run(ctx, Command::ShowTab(tab));
+                self.panels.tabs.wants_focus = self.class.is_none();
+            }
             Action::ToggleTree => preferences.tree.open ^= true,
             Action::ToggleRewrites => preferences.rewrites.open ^= true,
             Action::ToggleTabs => {
@@ -57,8 +63,7 @@ impl App {
             Action::MaximizeTabs => (self.are_tabs_maximized, preferences.tabs.open) = (!self.are_tabs_maximized, true),
             Action::ToggleClass => self.toggle_class(ctx),
             Action::FocusTree => {
-                preferences.tree.open = true;
-                self.leave_class(ctx);
+                self.show_sidebar(ctx, Default::default());
                 ctx.memory_mut(|memory| memory.request_focus(RowList::id(crate::ui::tree::LIST)));
             }
             Action::ToggleTheme => {
@@ -83,6 +88,7 @@ impl App {
             Action::Reload => {
                 let paths = self.model()?.snapshot.files.paths();
                 self.session()?.send(Request::Refresh(paths));
+                self.panels.files.folders.list_again();
                 self.panels.tabs.plan.reload();
             }
             Action::Fetch => {
@@ -101,8 +107,12 @@ impl App {
                 self.with_scene(ctx, |panels, scene| panels.tabs.problems.next(scene))?;
             }
             Action::AddImageRule => self.with_scene(ctx, |_, scene| {
-                let image = scene.selected_image().map(|site| site.value.to_string());
-                scene.send(Command::RewriteImage(image.unwrap_or_default()));
+                let image = scene.selected_image();
+                // With only its object selected, the line that will change may be out of sight.
+                if let Some((selection, site)) = scene.selection.zip(image).filter(|(it, site)| it.path != site.path) {
+                    scene.send(Command::Select(Selection { object: selection.object, path: site.path.clone() }));
+                }
+                scene.send(Command::RewriteImage(image.map(|site| site.value.to_string()).unwrap_or_default()));
             })?,
             Action::ApplyRewrites | Action::SaveRecipe | Action::ExportKustomization if !has_recipe => {
                 return Err(NO_REWRITES.into());
@@ -178,6 +188,16 @@ impl App {
         let (model, selection, mut commands) = (self.model()?, self.session()?.selection.clone(), Vec::new());
         act(&mut self.panels, &mut Scene { model: &model, selection: selection.as_ref(), commands: &mut commands });
         commands.into_iter().for_each(|command| self.run(ctx, command));
+        Ok(())
+    }
+
+    fn open_manual(&mut self, ctx: &Context) -> Outcome {
+        let path = self.home.write_manual(&crate::ui::manual::page());
+        let path = path.map_err(|cause| format!("The manual cannot be written: {cause}"))?;
+        if let Ok(address) = url::Url::from_file_path(&path) {
+            ctx.open_url(egui::OpenUrl::new_tab(address));
+        }
+        self.notify(format!("The manual is in {}", path.display()));
         Ok(())
     }
 

@@ -29,9 +29,13 @@ pub fn without_model(ui: &mut Ui, session: Option<&Session>, commands: &mut Vec<
             .last()
             .or(folder)
     };
+    let hint = if crate::ui::launch::takes_drops() {
+        "Drop a folder of manifests here."
+    } else {
+        "Open a folder of manifests."
+    };
     let command = match session {
-        None => empty_state(ui, Icon::FolderOpen, "Nothing is open", "Drop a folder of manifests here.", ways_to_open)
-            .map(Command::Do),
+        None => empty_state(ui, Icon::FolderOpen, "Nothing is open", hint, ways_to_open).map(Command::Do),
         Some(Session { failure: Some(failure), .. }) => {
             empty_state(ui, Icon::CircleX, "This cannot be opened", failure, ways_to_open).map(Command::Do)
         }
@@ -54,7 +58,7 @@ pub struct Offer {
 
 impl Offer {
     /// For edits that an earlier window left. With no workspace to restore them into, they can be saved elsewhere.
-    pub fn of_rescued(edits: &[&UnsavedEdit], model: Option<&Model>) -> Option<Self> {
+    pub fn of_recovered(edits: &[&UnsavedEdit], model: Option<&Model>) -> Option<Self> {
         let first = edits.first()?;
         let name = |path: &Path| model.map_or_else(|| path.display().to_string(), |model| model.snapshot.label(path));
         let names: BTreeSet<_> = edits.iter().map(|edit| format!("`{}`", name(&edit.path))).collect();
@@ -65,7 +69,7 @@ impl Offer {
         let keep = if model.is_some() { ("Restore", Command::RestoreEdits) } else { ("Save as…", save_as(first)) };
         Some(Self {
             message: format!("Unsaved edits to {files} were kept from an earlier start."),
-            choices: vec![keep, ("Discard", Command::DiscardRescuedEdits)],
+            choices: vec![keep, ("Discard", Command::DiscardRecoveredEdits)],
         })
     }
 
@@ -155,9 +159,9 @@ pub fn documents(ui: &mut Ui, session: &mut Session, scene: &mut Scene<'_>) {
             .resizable(false)
             .show(ui, |ui| toolbar(ui, |ui| unsaved_strip(ui, session, current, scene)));
     }
-    let glimpse = session.model_ahead(scene.model);
+    let partial_preview = session.model_ahead(scene.model);
     if let Some(document) = session.documents.current_mut() {
-        document.view.glimpse = glimpse;
+        document.view.partial_preview = partial_preview;
         document.view.show(ui, scene);
     }
 }

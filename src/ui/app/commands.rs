@@ -47,6 +47,7 @@ impl App {
     fn try_run(&mut self, ctx: &Context, command: Command) -> Outcome {
         match command {
             Command::Do(action) => return self.perform(ctx, action),
+            Command::File(command) => return self.run_file_command(ctx, command),
             Command::Open(paths) => self.open(
                 ctx,
                 Settings { paths: paths.iter().map(|path| absolute(path)).collect(), ..Settings::default() },
@@ -71,7 +72,7 @@ impl App {
             }
             Command::Notify(Severity::Error, text) => return Err(text),
             Command::Notify(severity, text) => self.notice = Some((severity, text)),
-            Command::DiscardRescuedEdits => self.discard_rescued_edits()?,
+            Command::DiscardRecoveredEdits => self.discard_recovered_edits()?,
             Command::SetScope(scope) => self.session()?.set_scope(&scope),
             Command::SetTarget(path) => self.session()?.configure(|settings| {
                 (settings.target, settings.environment, settings.mode) = (Some(path), None, None)
@@ -114,8 +115,8 @@ impl App {
             Command::KeepMine(file) => self.session()?.keep_mine(file),
             Command::CompareWithDisk(file) => self.compare_with_disk(file),
             Command::RestoreEdits => self.restore_edits()?,
-            Command::SettleRescuedEdit { edit, restore } => {
-                self.settle_rescued_edit(&edit, restore)?;
+            Command::SettleRecoveredEdit { edit, restore } => {
+                self.settle_recovered_edit(&edit, restore)?;
                 self.restore_edits()?;
             }
             Command::DespiteEncryption(command) => return self.try_run(ctx, *command),
@@ -138,6 +139,12 @@ impl App {
                 }
             }
             Command::ReviewRewrites(write) => self.review_rewrites(*write)?,
+            Command::Silence(code, within) => {
+                let snapshot = &self.model()?.snapshot;
+                let update = Config::with_silence(&snapshot.config_path, &*snapshot.files, code, within.as_deref());
+                let updates = vec![update.map_err(|fault| fault.message)?];
+                self.propose(format!("Silence {code}"), Remedy { updates, caveats: Vec::new() }, false)?
+            }
             Command::SetPathRule(verdict, rule) => self
                 .write_config(|snapshot| Config::with_rule(&snapshot.config_path, &*snapshot.files, verdict, &rule))?,
             Command::SaveRecipe(name) => self.write_config(|snapshot| {

@@ -4,6 +4,7 @@ use egui::{CentralPanel, Frame, IdSalt, Panel, Rangef, Ui, Vec2};
 
 use super::{App, bars, centre, teaching};
 use crate::ui::command::Command;
+use crate::ui::files::Sidebar;
 use crate::ui::preferences::PanelState;
 use crate::ui::scene::Scene;
 use crate::ui::tabs::{Placement, Tab, Tabs};
@@ -30,14 +31,14 @@ impl App {
         bar(Panel::bottom("status bar"), size::ROW + size::HAIRLINE).show_separator_line(true).show(ui, |ui| {
             bars::status(ui, self.session.as_ref(), self.notice.as_ref(), commands);
         });
-        let rescued = centre::Offer::of_rescued(&self.offered_edits(), self.model().ok().as_deref());
+        let recovered = centre::Offer::of_recovered(&self.offered_edits(), self.model().ok().as_deref());
         let ready = self
             .session
             .as_mut()
             .and_then(|session| Some((session.model.clone()?, session.selection.clone(), session)));
         let Some((model, selection, session)) = ready else {
             CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
-                if let Some(offer) = rescued {
+                if let Some(offer) = recovered {
                     offer.show(ui, commands);
                 }
                 centre::without_model(ui, self.session.as_ref(), commands);
@@ -64,14 +65,20 @@ impl App {
         let room = ui.available_size();
         let stacks_rewrites = room.x < WIDTH_FOR_THREE_COLUMNS && preferences.tree.open;
 
+        Sidebar::show_switch(ui, preferences.tree.open.then_some(preferences.sidebar), scene);
         resizable(ui, Dock::Tree, &mut preferences.tree, room, |ui| {
-            if stacks_rewrites && preferences.rewrites.open && !self.are_tabs_maximized {
+            let is_wanted = preferences.sidebar == Sidebar::Objects || !panels.rewrites.is_empty();
+            if stacks_rewrites && is_wanted && preferences.rewrites.open && !self.are_tabs_maximized {
                 let height = if panels.rewrites.is_empty() { LOWEST } else { room.y * STACKED_REWRITES_SHARE };
                 bar(Panel::bottom("stacked rewrites"), height)
                     .show_separator_line(true)
                     .show(ui, |ui| confined(ui, |ui| panels.rewrites.show(ui, scene)));
             }
-            panels.tree.show(ui, &mut preferences.grouping, &failing, scene);
+            match preferences.sidebar {
+                Sidebar::Objects => panels.tree.show(ui, &mut preferences.grouping, &failing, scene),
+                Sidebar::Folders => panels.files.folders.show(ui, &session.documents, scene),
+                Sidebar::Search => panels.files.search.show(ui, scene),
+            }
         });
         let show_tabs = |ui: &mut Ui, tabs: &mut Tabs, scene: &mut Scene<'_>, shown: Option<Tab>| {
             bars::tab_strip(ui, shown, scene);
@@ -99,10 +106,11 @@ impl App {
             resizable(ui, Dock::Rewrites, &mut preferences.rewrites, room, |ui| panels.rewrites.show(ui, scene));
         }
         CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
-            if let Some(offer) = rescued {
+            if let Some(offer) = recovered {
                 offer.show(ui, scene.commands);
             }
             centre::banners(ui, session, scene);
+            panels.files.tabs.show(ui, &session.documents, session.shows_overview, scene);
             if session.shows_overview || session.documents.current().is_none() && model.snapshot.built.len() > 1 {
                 return panels.overview.show(ui, &failing, scene);
             }

@@ -8,6 +8,7 @@ mod centre;
 mod chart_tests;
 mod commands;
 mod consent;
+mod files;
 mod layout;
 mod opening;
 #[cfg(test)]
@@ -34,6 +35,7 @@ use super::cluster_picker::ClusterPicker;
 use super::command::Command;
 use super::dialogs::{Dialog, FocusKeeper};
 use super::editor;
+use super::files::FilePanels;
 use super::overview::Overview;
 use super::preferences::{Preferences, Recent};
 use super::rewrites::Rewrites;
@@ -42,7 +44,7 @@ use super::session::Session;
 use super::tabs::Tabs;
 use super::tour::Tour;
 use super::tree::Tree;
-use crate::host::{Home, Journal, Rescue};
+use crate::host::{Home, Journal, RecoveredEdits};
 use crate::model::Settings;
 use crate::source::Severity;
 
@@ -52,7 +54,7 @@ pub struct App {
     /// What the stored preferences hold.
     stored: Preferences,
     journal: Arc<Journal>,
-    rescue: Rescue,
+    recovered: RecoveredEdits,
     /// From opening a workspace until it has been drawn.
     is_loading: bool,
     pub(super) session: Option<Session>,
@@ -76,6 +78,7 @@ pub struct App {
 #[derive(Default)]
 pub struct Panels {
     pub tree: Tree,
+    pub files: FilePanels,
     pub overview: Overview,
     pub rewrites: Rewrites,
     pub tabs: Tabs,
@@ -85,7 +88,7 @@ pub struct Panels {
     users: users::Users,
     new_example: Option<teaching::NewExample>,
     /// The workspace's files for which an earlier window left unsaved edits.
-    rescued_files: Vec<PathBuf>,
+    recovered_files: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -122,7 +125,7 @@ impl App {
             journal: Arc::new(Journal::start(home.clone(), move |cause| {
                 on_failure.send(Command::Notify(Severity::Warning, cause))
             })),
-            rescue: Rescue::find(&home),
+            recovered: RecoveredEdits::find(&home),
             is_loading: false,
             notice: preferences.as_ref().err().map(|cause| (Severity::Warning, cause.clone())),
             stored: preferences.clone().unwrap_or_default(),
@@ -153,8 +156,9 @@ impl App {
         let ctx = ui.ctx().clone();
         if self.session.as_mut().is_some_and(|session| session.receive(&ctx)) {
             self.take_new_model();
-            self.match_rescued_edits();
+            self.match_recovered_edits();
         }
+        self.keep_place(&ctx);
         let mut commands: Vec<_> = self.inbox.try_iter().collect();
         commands.extend(self.commands_from_input(&ctx));
         let is_idle = self.session.as_ref().is_some_and(|session| session.busy_since.is_none());
@@ -264,6 +268,7 @@ impl eframe::App for App {
     /// Cmd+Q on macOS cannot be refused, and ends the program from here without running any destructor.
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         self.journal.flush();
+        self.remember_place();
         self.set_loading(false);
         _ = self.preferences.write(&self.home);
     }

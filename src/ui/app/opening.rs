@@ -34,7 +34,9 @@ impl App {
             Some(last) => Settings { target: last.target, environment: last.environment, ..settings },
             None => settings,
         };
+        self.remember_place();
         self.panels = Panels::default();
+        self.panels.files.place_to_restore = self.preferences.place_in(&settings.paths).filter(|_| !is_scoped).cloned();
         self.notice.take_if(|(severity, _)| *severity == Severity::Note);
         self.restore_rules(&settings);
         self.set_loading(true);
@@ -93,6 +95,7 @@ impl App {
                 let target = settings.target.or(Some(folder.join("overlays/prod")));
                 self.open(ctx, Settings { target, paths: vec![folder], ..settings });
                 if with_tour {
+                    (self.panels.files.place_to_restore, self.preferences.sidebar) = Default::default();
                     self.panels.tour.start();
                 }
             }

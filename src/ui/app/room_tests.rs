@@ -150,3 +150,16 @@ fn ctrl_shift_k_reaches_the_editor_and_wrapping_is_remembered() {
     window.press(Modifiers::ALT, Key::Z);
     assert!(window.restart().app().preferences.editor.wraps);
 }
+
+#[test]
+fn the_keys_alone_rewrite_an_object_s_image_and_step_through_the_pulls() {
+    let mut window = Window::open(POD);
+    window.search("pod web");
+    window.press(Modifiers::COMMAND, Key::R);
+    window.type_text(":2");
+    assert_eq!(after_cursor(&window), "nginx:1");
+    window.press(Modifiers::COMMAND, Key::Num3);
+    window.wait_until(|window| window.shows("Images to pull"));
+    window.press(Modifiers::NONE, Key::ArrowDown);
+    assert_eq!(after_cursor(&window), "redis:7");
+}

@@ -49,10 +49,10 @@ impl App {
         })
     }
 
-    /// Finds which of the files with rescued edits belong to the open workspace.
-    pub(super) fn match_rescued_edits(&mut self) {
+    /// Finds which of the files with recovered edits belong to the open workspace.
+    pub(super) fn match_recovered_edits(&mut self) {
         let Ok(model) = self.model() else { return };
-        if self.rescue.edits().next().is_none() {
+        if self.recovered.edits().next().is_none() {
             return;
         }
         // A kustomization's bases may lie outside the folder that was opened.
@@ -60,16 +60,16 @@ impl App {
         let belongs = |path: &PathBuf| {
             model.snapshot.settings.paths.iter().any(|opened| path.starts_with(opened)) || read.contains(path)
         };
-        self.panels.rescued_files = self.rescue.edits().map(|edit| edit.path.clone()).filter(belongs).collect();
+        self.panels.recovered_files = self.recovered.edits().map(|edit| edit.path.clone()).filter(belongs).collect();
     }
 
     /// Those of the open workspace. With none open, the latest, whose workspace may be gone.
     pub(super) fn offered_edits(&self) -> Vec<&UnsavedEdit> {
         match &self.session {
             Some(session) if session.model.is_some() || session.failure.is_none() => {
-                self.rescue.edits().filter(|edit| self.panels.rescued_files.contains(&edit.path)).collect()
+                self.recovered.edits().filter(|edit| self.panels.recovered_files.contains(&edit.path)).collect()
             }
-            _ => self.rescue.edits().take(1).collect(),
+            _ => self.recovered.edits().take(1).collect(),
         }
     }
 
@@ -80,7 +80,7 @@ impl App {
             let document = self.session()?.documents.dirty().find(|document| document.file().path() == edit.path);
             match document.map(|document| document.text().to_owned()).filter(|text| *text != edit.text) {
                 Some(in_editor) => _ = contested.get_or_insert((edit, in_editor)),
-                None => self.settle_rescued_edit(&edit, true)?,
+                None => self.settle_recovered_edit(&edit, true)?,
             }
         }
         let Some((edit, in_editor)) = contested else { return Ok(()) };
@@ -91,15 +91,15 @@ impl App {
             explanation: "Choose the one to go on with. To keep both, save the earlier one under another name.",
             evidence: Evidence::Difference(Box::new(comparison)),
             answers: vec![
-                ("Use the earlier edit", Command::SettleRescuedEdit { edit: edit.clone(), restore: true }),
-                ("Discard the earlier edit", Command::SettleRescuedEdit { edit: edit.clone(), restore: false }),
+                ("Use the earlier edit", Command::SettleRecoveredEdit { edit: edit.clone(), restore: true }),
+                ("Discard the earlier edit", Command::SettleRecoveredEdit { edit: edit.clone(), restore: false }),
                 ("Save the earlier edit as…", save_as(&edit)),
             ],
         }));
         Ok(())
     }
 
-    pub(super) fn settle_rescued_edit(&mut self, edit: &UnsavedEdit, restore: bool) -> Outcome {
+    pub(super) fn settle_recovered_edit(&mut self, edit: &UnsavedEdit, restore: bool) -> Outcome {
         if restore {
             self.session()?.restore(edit);
             if !self.journal.flush() {
@@ -107,12 +107,12 @@ impl App {
                 return Ok(());
             }
         }
-        self.forget_rescued(|other| other == edit)
+        self.forget_recovered(|other| other == edit)
     }
 
-    pub(super) fn discard_rescued_edits(&mut self) -> Outcome {
+    pub(super) fn discard_recovered_edits(&mut self) -> Outcome {
         let offered: Vec<_> = self.offered_edits().into_iter().cloned().collect();
-        self.forget_rescued(|edit| offered.contains(edit))
+        self.forget_recovered(|edit| offered.contains(edit))
     }
 
     /// This text of a file has been written elsewhere, so it needs no more keeping.
@@ -123,11 +123,11 @@ impl App {
             }
             session.send(Request::Refresh(vec![text.id.path().to_owned()]));
         }
-        self.forget_rescued(|edit| edit.path == text.id.path() && edit.text == text.text)
+        self.forget_recovered(|edit| edit.path == text.id.path() && edit.text == text.text)
     }
 
-    fn forget_rescued(&mut self, is_settled: impl Fn(&UnsavedEdit) -> bool) -> Outcome {
-        self.rescue.forget(is_settled).map_err(|cause| format!("The kept edits cannot be updated: {cause}"))
+    fn forget_recovered(&mut self, is_settled: impl Fn(&UnsavedEdit) -> bool) -> Outcome {
+        self.recovered.forget(is_settled).map_err(|cause| format!("The kept edits cannot be updated: {cause}"))
     }
 }
 

@@ -2,9 +2,12 @@
 
 mod choice;
 mod fetch;
+mod file_picker;
 mod focus;
+mod keys;
 mod native;
 mod palette;
+mod path_form;
 mod proving;
 mod review;
 mod settings;
@@ -15,9 +18,11 @@ use egui::{Align, Context, Frame, Id, Key, Layout, Modal, RichText, Ui, UiBuilde
 
 pub use self::choice::{Choice, Evidence};
 pub use self::fetch::FetchDialog;
+pub use self::file_picker::FilePicker;
 pub use self::focus::FocusKeeper;
 pub use self::native::{Pick, pick_destination, pick_paths};
 use self::palette::Palette;
+pub use self::path_form::PathForm;
 pub use self::proving::Proving;
 pub use self::review::WriteReview;
 pub use self::settings::SettingsForm;
@@ -32,6 +37,9 @@ const WIDTH: f32 = 520.0;
 
 pub enum Dialog {
     Palette(Palette),
+    Files(Box<FilePicker>),
+    Path(PathForm),
+    Keys,
     Question {
         purpose: Purpose,
         answer: String,
@@ -91,7 +99,7 @@ impl Dialog {
     pub fn show(&mut self, ctx: &Context, model: Option<&Model>, commands: &mut Vec<Command>) -> bool {
         let style = ctx.global_style();
         let id = Id::unique(("dialog", std::mem::discriminant(self)));
-        let is_palette = matches!(self, Self::Palette(_));
+        let is_palette = matches!(self, Self::Palette(_) | Self::Files(_));
         let frame = Frame::window(&style).corner_radius(radius::POPUP).inner_margin(if is_palette {
             space::MEDIUM
         } else {
@@ -120,6 +128,9 @@ impl Dialog {
         match self {
             Self::Palette(palette) => palette.show(ui, model),
             Self::Question { purpose, answer } => ask(ui, purpose, answer),
+            Self::Files(picker) => picker.show(ui),
+            Self::Path(form) => form.show(ui),
+            Self::Keys => keys::show(ui),
             Self::Choice(choice) => choice.show(ui),
             Self::Proving(proving) => proving.show(ui),
             Self::Review(review) => review.show(ui, model),

@@ -205,6 +205,15 @@ impl Editor {
         }
     }
 
+    /// The selection, if it is a part of one line and holds nothing secret.
+    pub fn selected_words(&self) -> Option<String> {
+        let pane = &self.panes[self.active];
+        let range = pane.buffer.selection().range();
+        let words = &pane.buffer.text()[range.clone()];
+        (!words.is_empty() && !words.contains('\n') && pane.secrets.within(range).next().is_none())
+            .then(|| words.into())
+    }
+
     pub fn has_secrets(&self) -> bool {
         self.sides().any(|side| !self.panes[side].secrets.is_empty())
     }

@@ -16,7 +16,7 @@ use self::early::EarlyPreview;
 use self::half_typed::HalfTyped;
 use self::navigation::Place;
 use super::documents::Documents;
-use super::glimpse::Glimpses;
+use super::partial_preview::PartialPreviews;
 use super::scene::{Model, Selection};
 use super::timings;
 use crate::deploy::TargetKey;
@@ -50,7 +50,7 @@ pub struct Session {
     pub shows_overview: bool,
     /// The target to preview, whenever the scope has it.
     previewed: Option<TargetKey>,
-    glimpses: Glimpses,
+    partial_previews: PartialPreviews,
     early: EarlyPreview,
     ctx: Context,
     /// The selection of an object that has dropped out, as one does while its text is half typed.
@@ -70,7 +70,7 @@ impl Session {
             _ = sender.send(Update { served, watching, model: snapshot.map(|snapshot| snapshot.and_then(model_of)) });
             window.request_repaint();
         });
-        let (served, watching, model, failure, documents, selection, glimpses, trail) = Default::default();
+        let (served, watching, model, failure, documents, selection, partial_previews, trail) = Default::default();
         let busy_since = Some(Instant::now());
         Self {
             settings,
@@ -84,7 +84,7 @@ impl Session {
             failure,
             documents,
             selection,
-            glimpses,
+            partial_previews,
             shows_overview: false,
             previewed: None,
             early: EarlyPreview::default(),
@@ -166,6 +166,9 @@ impl Session {
         timings::mark("typed");
         let unsaved = document.unsaved();
         self.journal.record(file, unsaved.clone().map(|now| [document.saved.clone(), now]));
+        if unsaved.is_some() {
+            self.documents.keep(file);
+        }
         self.half_typed.take_if(|held| held.file == file);
         self.release_half_typed();
         self.half_typed =
@@ -191,7 +194,7 @@ impl Session {
     pub fn model_ahead(&mut self, model: &Model) -> Option<Arc<Model>> {
         let document = self.documents.current()?;
         let early = self.early.of(&self.ctx, model, document.file(), document.text());
-        early.or_else(|| self.glimpses.of(&self.ctx, model, document.file(), &self.settings.recipe))
+        early.or_else(|| self.partial_previews.of(&self.ctx, model, document.file(), &self.settings.recipe))
     }
 
     fn release_half_typed(&mut self) {

@@ -34,7 +34,7 @@ struct Inputs {
 pub struct SourceView {
     pub editor: Editor,
     /// Previewed instead of the scene's model while a large build catches up with the recipe.
-    pub glimpse: Option<Arc<Model>>,
+    pub partial_preview: Option<Arc<Model>>,
     file: FileId,
     analyser: Background<(Inputs, FileAnalysis)>,
     tracer: Background<()>,
@@ -43,6 +43,7 @@ pub struct SourceView {
     /// What `analysis` was made from.
     analysed: Option<Inputs>,
     exact: bool,
+    was_shown: bool,
     breadcrumb: Breadcrumb,
     /// Where the user put the cursor, until the selection has followed it.
     unreported_cursor: Option<Place>,
@@ -58,7 +59,7 @@ impl SourceView {
         let buffer = if read_only { Buffer::new(text).read_only() } else { Buffer::new(text) };
         Self {
             editor: Editor::new(buffer, Language::of(file.path())),
-            glimpse: None,
+            partial_preview: None,
             file,
             analyser: Background::default(),
             tracer: Background::default(),
@@ -66,6 +67,7 @@ impl SourceView {
             analysis: None,
             analysed: None,
             exact: false,
+            was_shown: false,
             breadcrumb: Breadcrumb::default(),
             unreported_cursor: None,
             object_title: None,
@@ -77,9 +79,16 @@ impl SourceView {
 
     /// Fills the space that is left.
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene) {
-        self.ask_for_analysis(&self.glimpse.clone().unwrap_or_else(|| scene.model.clone()));
+        self.ask_for_analysis(&self.partial_preview.clone().unwrap_or_else(|| scene.model.clone()));
         self.receive_analysis(ui.ctx());
         self.tracer.poll(ui.ctx());
+        // A large target's analysis takes some frames, and none of them may show a Secret's file.
+        if !std::mem::replace(&mut self.was_shown, true)
+            && self.analysis.is_none()
+            && scene.model.snapshot.masker().is_secret_input(self.file)
+        {
+            self.editor.conceal();
+        }
         self.references.take_if(|references| !references.show(ui, scene));
         let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
         self.show_headers(ui, &scene.model.snapshot.label(self.file.path()));

@@ -6,12 +6,13 @@ mod problems;
 mod pull;
 mod schema;
 
-use egui::Ui;
+use egui::{Event, Ui};
 use serde::{Deserialize, Serialize};
 
 pub use self::pull::FailingImages;
 pub use self::schema::Placement;
 use super::scene::Scene;
+use super::widgets::RowList;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,10 +47,23 @@ pub struct Tabs {
     pub pull: pull::PullTab,
     pub schema: schema::SchemaTab,
     graph: graph::GraphTab,
+    /// The shown tab's list gets the keyboard once it is there, unless the user does something else first.
+    pub wants_focus: bool,
 }
 
 impl Tabs {
     pub fn show(&mut self, tab: Tab, ui: &mut Ui, scene: &mut Scene<'_>) {
+        let is_input = |event: &Event| {
+            matches!(event, Event::Text(_) | Event::Key { pressed: true, .. } | Event::PointerButton { .. })
+        };
+        if std::mem::take(&mut self.wants_focus) && !ui.input(|input| input.events.iter().any(is_input)) {
+            self.wants_focus = !RowList::focus_first_in(ui, |ui| self.show_content(tab, ui, scene));
+        } else {
+            self.show_content(tab, ui, scene);
+        }
+    }
+
+    fn show_content(&mut self, tab: Tab, ui: &mut Ui, scene: &mut Scene<'_>) {
         match tab {
             Tab::Problems => self.problems.show(ui, scene),
             Tab::Plan => self.plan.show(ui, scene),

@@ -19,7 +19,7 @@ const ARENA: &str = "example.com/games/arena";
 const MIGRATE: &str = "example.com/games/migrate";
 const NEW_TAG: &str = ":2.0.0";
 
-pub const STEPS: [Step; 5] = [
+pub const STEPS: [Step; 6] = [
     Step {
         title: "Find the image",
         text: "The tree lists every image and reference, whatever the kind. An Agones Fleet keeps its image two \
@@ -53,9 +53,17 @@ pub const STEPS: [Step; 5] = [
         tab: Tab::Plan,
     },
     Step {
+        title: "Learn why an image will not pull",
+        text: "Pull takes each image through the steps that a kubelet takes. The chat server has a login, but its \
+               Secret has the wrong type, so it would never be sent. No registry is asked until you say so.",
+        kind: "Deployment",
+        retagged: &[ARENA, MIGRATE],
+        tab: Tab::Pull,
+    },
+    Step {
         title: "Read the CRD",
         text: "Schema follows your cursor through the kind: where its pod hides, which fields hold images and \
-               references, and which tool reaches each. Now open a folder of your own.",
+               references, and which tool reaches each. F9 lays it out for a class. Now open a folder of your own.",
         kind: "Fleet",
         retagged: &[ARENA, MIGRATE],
         tab: Tab::Schema,

@@ -14,8 +14,11 @@ fn each_step_does_what_it_says() {
     assert!(window.source().contains("kind: Tournament") && window.shows("missed-image Tournament"));
 
     window.click("Next");
-    window.wait_until(|window| window.shows("Job migrate affects pods replace"));
-    assert!(window.shows("Fleet arena affects pods update"));
+    window.wait_until(|window| window.shows("Job migrate replace"));
+    assert!(window.shows("Fleet arena update"));
+
+    window.click("Next");
+    window.wait_until(|window| window.shows("fails example.net/chat/server") && window.shows("has the type Opaque"));
 
     window.click("Next");
     window.wait_until(|window| {
@@ -39,7 +42,7 @@ fn a_skipped_tour_starts_again_from_the_palette() {
     let mut window = Window::demo();
     window.click("Next");
     window.click("Skip the tour");
-    assert!(!window.shows("of 5"));
+    assert!(!window.shows("of 6"));
     window.search("take the tour");
-    assert!(window.shows("1 of 5"));
+    assert!(window.shows("1 of 6"));
 }

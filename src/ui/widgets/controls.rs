@@ -61,7 +61,9 @@ pub fn checkbox(ui: &mut Ui, is_on: &mut bool, label: impl Into<RichText>) -> Re
 
 /// As this system writes it, with `=` rather than `Equals`.
 pub fn shortcut_text(ctx: &Context, keys: KeyboardShortcut) -> String {
-    ctx.format_shortcut(&keys).replace(keys.logical_key.name(), keys.logical_key.symbol_or_name())
+    let (text, key) = (ctx.format_shortcut(&keys), keys.logical_key);
+    // Our fonts lack egui's symbols for the arrows.
+    if key.symbol_or_name().is_ascii() { text.replace(key.name(), key.symbol_or_name()) } else { text }
 }
 
 /// A place that a click goes to, such as `app.yaml:12`.

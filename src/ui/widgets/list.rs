@@ -38,12 +38,22 @@ impl<'a> RowList<'a> {
         Id::unique(("row list", name))
     }
 
+    /// Gives the keyboard to the first list that `content` shows. Returns whether there was one.
+    pub fn focus_first_in(ui: &mut Ui, content: impl FnOnce(&mut Ui)) -> bool {
+        ui.data_mut(|data| data.insert_temp(focus_offer(), true));
+        content(ui);
+        !take_focus_offer(ui)
+    }
+
     /// Fills the space that is left. `row` shows one [`super::Row`].
     pub fn show(self, ui: &mut Ui, mut row: impl FnMut(&mut Ui, usize) -> Response) -> Option<ListEvent> {
         let id = Self::id(self.name);
         let area = ui.available_rect_before_wrap();
         let whole = ui.interact(area, id, Sense::focusable_noninteractive());
         whole.widget_info(|| WidgetInfo::labeled(Role::List, true, self.name));
+        if take_focus_offer(ui) {
+            whole.request_focus();
+        }
         let page = (area.height() / size::ROW) as usize;
         let mut event = whole.has_focus().then(|| self.read_keys(ui, id, page)).flatten();
         // A list that has moved to another panel has another scroll, in which the row must be found again.
@@ -106,4 +116,12 @@ impl<'a> RowList<'a> {
         ui.input(|input| bindings.into_iter().find(|&(key, _)| input.key_pressed(key) && input.modifiers.is_none()))
             .map(|(_, event)| event)
     }
+}
+
+fn focus_offer() -> Id {
+    Id::unique("focus for the next list")
+}
+
+fn take_focus_offer(ui: &Ui) -> bool {
+    ui.data_mut(|data| std::mem::take(data.get_temp_mut_or_default::<bool>(focus_offer())))
 }

@@ -1,9 +1,11 @@
 //! A run of text in one font and colour, and how several of them share a width.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Color32, FontId, Galley, Painter, RichText};
+use egui::text::LayoutJob;
+use egui::{Color32, FontId, Galley, Painter, RichText, TextFormat};
 
 use super::notices::with_code;
 use super::shorten::Cut;
@@ -24,6 +26,8 @@ pub struct Piece {
     meaning: Option<&'static str>,
     /// Whether what stands between backticks is set as code.
     is_prose: bool,
+    /// Bytes of the text, and the colour behind them.
+    highlight: Option<(Range<usize>, Color32)>,
 }
 
 impl Piece {
@@ -35,7 +39,7 @@ impl Piece {
             true => Cut::Middle,
             false => Cut::End,
         };
-        Self { text, font, color, cut, meaning: None, is_prose: false }
+        Self { text, font, color, cut, meaning: None, is_prose: false, highlight: None }
     }
 
     pub fn text(text: impl AsRef<str>, color: Color32) -> Self {
@@ -60,6 +64,12 @@ impl Piece {
         Self::new(text, font::small_code(), color)
     }
 
+    /// A line of a file in three parts, of which the middle one is highlighted.
+    pub fn excerpt(parts: &[String; 3], color: Color32, behind: Color32) -> Self {
+        let [start, length] = [&parts[0], &parts[1]].map(|part| Self::code(part, color).text.len());
+        Self { highlight: Some((start..start + length, behind)), cut: Cut::End, ..Self::code(parts.concat(), color) }
+    }
+
     /// In the narrower face, so that more of a deep path shows.
     pub fn path(path: &FieldPath, color: Color32) -> Self {
         Self::small(path.to_string(), color).cut(Cut::Steps)
@@ -73,6 +83,7 @@ impl Piece {
             cut: Cut::End,
             meaning: Some(meaning),
             is_prose: false,
+            highlight: None,
         }
     }
 
@@ -101,6 +112,15 @@ impl Piece {
     fn lay_out(&self, painter: &Painter, text: String) -> Arc<Galley> {
         if self.is_prose {
             return painter.layout_job(with_code(&text, self.color));
+        }
+        if let Some((range, behind)) = &self.highlight {
+            let [start, end] = [range.start, range.end].map(|offset| text.floor_char_boundary(offset));
+            let mut job = LayoutJob::default();
+            for (part, background) in [(0..start, None), (start..end, Some(*behind)), (end..text.len(), None)] {
+                let format = TextFormat::simple(self.font.clone(), self.color);
+                job.append(&text[part], 0.0, TextFormat { background: background.unwrap_or_default(), ..format });
+            }
+            return painter.layout_job(job);
         }
         painter.layout_no_wrap(text, self.font.clone(), self.color)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use egui::Context;
 
-use crate::host::{commit_of, spawn_behind};
+use crate::host::{commit_of, spawn_low_priority};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
@@ -27,7 +27,7 @@ impl RevisionWatch {
     pub fn start(ctx: &Context, folder: PathBuf, revision: &str) -> Self {
         let watch = Self { revision: revision.to_owned(), shared: Arc::default() };
         let (ctx, revision, shared) = (ctx.clone(), revision.to_owned(), Arc::downgrade(&watch.shared));
-        spawn_behind(move || {
+        spawn_low_priority(move || {
             let mut known = commit_of(&folder, &revision).ok();
             loop {
                 std::thread::sleep(INTERVAL);

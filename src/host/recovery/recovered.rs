@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use super::{FOLDER, Record, UnsavedEdit, VERSION};
 use crate::host::{Home, Readers, write_atomically};
 
-pub struct Rescue {
+pub struct RecoveredEdits {
     /// Latest first.
     records: Vec<(PathBuf, Record)>,
 }
 
-impl Rescue {
+impl RecoveredEdits {
     pub fn find(home: &Home) -> Self {
         let mut paths: Vec<_> =
             fs::read_dir(home.path(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
@@ -83,11 +83,11 @@ mod tests {
         };
         let (a, b) = (edit("/shop/a.yaml", "a: 1\n", "a: 2\n"), edit("/games/b.yaml", "b: 1\r\n", "b: é\r\n"));
 
-        let mut rescue = Rescue::find(&home);
-        assert_eq!(rescue.edits().collect::<Vec<_>>(), [&a, &b]);
-        rescue.forget(|edit| *edit == a).unwrap();
-        assert_eq!(Rescue::find(&home).edits().collect::<Vec<_>>(), [&b]);
-        rescue.forget(|edit| *edit == b).unwrap();
+        let mut recovered = RecoveredEdits::find(&home);
+        assert_eq!(recovered.edits().collect::<Vec<_>>(), [&a, &b]);
+        recovered.forget(|edit| *edit == a).unwrap();
+        assert_eq!(RecoveredEdits::find(&home).edits().collect::<Vec<_>>(), [&b]);
+        recovered.forget(|edit| *edit == b).unwrap();
         assert_eq!(fs::read_dir(home.path(FOLDER)).unwrap().count(), 0);
     }
 }

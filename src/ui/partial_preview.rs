@@ -13,7 +13,7 @@ use crate::rewrite::Recipe;
 use crate::source::{FileId, SourceText};
 
 #[derive(Default)]
-pub struct Glimpses {
+pub struct PartialPreviews {
     /// What `base` is of, or will be once `builder` is done.
     subject: Option<(Arc<SourceText>, TargetKey, Mode)>,
     /// The file's objects and those they point to, without a recipe. A whole build would hold far more memory.
@@ -22,7 +22,7 @@ pub struct Glimpses {
     latest: Option<(Recipe, Option<Arc<Model>>)>,
 }
 
-impl Glimpses {
+impl PartialPreviews {
     /// `None` once `model` has caught up with `recipe`, or when the user has to wait for that.
     pub fn of(&mut self, ctx: &Context, model: &Model, file: FileId, recipe: &Recipe) -> Option<Arc<Model>> {
         let Model { snapshot, built, .. } = model;
@@ -38,12 +38,16 @@ impl Glimpses {
         }
         let base = self.base.as_ref()?;
         if self.latest.as_ref().is_none_or(|(asked, _)| asked != recipe) {
-            let glimpse = timings::measure("glimpse", || snapshot.glimpse(built, base.clone(), recipe));
+            let partial_preview =
+                timings::measure("partial_preview", || snapshot.partial_preview(built, base.clone(), recipe));
             let findings =
                 || model.findings_of(model.position).filter(|finding| finding.span.file == file).cloned().collect();
-            let glimpse = glimpse.and_then(|snapshot| Some((snapshot.built.first()?.clone(), snapshot)));
-            self.latest =
-                Some((recipe.clone(), glimpse.map(|(built, snapshot)| Model::new(snapshot, built, findings()))));
+            let partial_preview =
+                partial_preview.and_then(|snapshot| Some((snapshot.built.first()?.clone(), snapshot)));
+            self.latest = Some((
+                recipe.clone(),
+                partial_preview.map(|(built, snapshot)| Model::new(snapshot, built, findings())),
+            ));
         }
         self.latest.as_ref()?.1.clone()
     }
@@ -86,15 +90,15 @@ mod tests {
                 Settings { paths: vec![root.clone()], recipe: Recipe::of_flags(older), ..Settings::default() };
             let snapshot = Workspace::new(settings).snapshot().unwrap();
             let model = Model::new(snapshot.clone(), snapshot.built[0].clone(), Vec::new());
-            let (mut glimpses, newer) = (Glimpses::default(), Recipe::of_flags("--name-prefix new-"));
-            let mut glimpse = glimpses.of(&ctx, &model, file, &newer);
-            while glimpses.builder.is_busy() {
-                glimpse = glimpses.of(&ctx, &model, file, &newer);
+            let (mut partial_previews, newer) = (PartialPreviews::default(), Recipe::of_flags("--name-prefix new-"));
+            let mut partial_preview = partial_previews.of(&ctx, &model, file, &newer);
+            while partial_previews.builder.is_busy() {
+                partial_preview = partial_previews.of(&ctx, &model, file, &newer);
             }
             let names: Vec<_> =
-                glimpse.unwrap().built.build.objects.iter().map(|object| object.name().to_owned()).collect();
+                partial_preview.unwrap().built.build.objects.iter().map(|object| object.name().to_owned()).collect();
             assert_eq!(names, ["new-open"]);
-            assert!(glimpses.of(&ctx, &model, file, &snapshot.recipe).is_none());
+            assert!(partial_previews.of(&ctx, &model, file, &snapshot.recipe).is_none());
         }
     }
 }

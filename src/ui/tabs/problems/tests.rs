@@ -1,0 +1,103 @@
+use egui::{Key, Modifiers};
+
+use crate::ui::harness::Window;
+
+fn pod(name: &str, spec: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, spec: {{containers: [{{name: a, image: 'a:1'}}], {spec}}}}}\n"
+    )
+}
+
+/// Each environment lacks the same account, and prod has a faulty field too.
+fn three_environments() -> Window {
+    let file = |folder| format!("#- envs/{folder}/pod.yaml\n{}", pod("web", "serviceAccountName: runner"));
+    let folders = ["dev", "test", "prod"];
+    let environments: String = folders.map(|it| format!("  {it}: {{paths: [envs/{it}]}}\n")).concat();
+    let faulty = format!("#- envs/prod/[db].yaml\n{}", pod("db", "restartPolicy: Sometimes"));
+    let files = folders.map(file).concat();
+    Window::open(&format!("#- .kubeloupe.yaml\nversion: 1 # ours\nenvironments:\n{environments}{files}{faulty}"))
+}
+
+fn listed(window: &Window) -> usize {
+    window.app().panels.tabs.problems.causes.values().map(Vec::len).sum()
+}
+
+fn choose_in_menu_of(window: &mut Window, row: &'static str, item: &'static str) {
+    window.find(row).click_secondary();
+    window.settle();
+    window.click(item);
+}
+
+#[test]
+fn problems_are_filtered_by_severity_code_environment_and_text() {
+    let mut window = three_environments();
+    assert_eq!(listed(&window), 4);
+    window.click("Hide warnings");
+    assert_eq!(listed(&window), 1);
+    window.click("Show warnings");
+    window.click("Filter by environment");
+    window.click("In prod");
+    assert_eq!(listed(&window), 2);
+    window.click("Filter by code");
+    window.click("dangling-reference (3)");
+    assert_eq!(listed(&window), 1);
+    window.click("Filter the problems");
+    window.type_text("db");
+    window.type_text(" sometimes");
+    window.click("Clear the filters");
+    window.click("Filter the problems");
+    window.type_text("RUNNER envs/test");
+    assert_eq!(listed(&window), 1);
+}
+
+#[test]
+fn rows_that_are_folded_together_do_not_read_alike() {
+    let mut window = three_environments();
+    window.click("3 places");
+    for folder in ["dev", "test", "prod"] {
+        assert!(window.shows(&format!("Pod web spec.serviceAccountName {folder}/pod.yaml")), "{folder}");
+    }
+}
+
+#[test]
+fn a_code_is_silenced_for_a_file_or_everywhere_after_a_preview() {
+    let mut window = three_environments();
+    choose_in_menu_of(&mut window, "invalid-field Pod db", "Silence invalid-field in envs/prod/[db].yaml…");
+    assert!(!window.read(".kubeloupe.yaml").contains("silence"));
+    window.click("Write 1 file");
+    assert_eq!(listed(&window), 3);
+    choose_in_menu_of(&mut window, "3 places", "Silence dangling-reference everywhere…");
+    window.click("Write 1 file");
+    assert!(window.shows("No problems") && window.read(".kubeloupe.yaml").starts_with("version: 1 # ours"));
+}
+
+#[test]
+fn a_name_is_marked_external_from_its_row() {
+    let mut window = Window::open(&format!("#- pod.yaml\n{}", pod("web", "serviceAccountName: runner")));
+    choose_in_menu_of(&mut window, "dangling-reference Pod web", "Mark ServiceAccount/runner as external…");
+    window.click("Write 1 file");
+    assert_eq!(window.read(".kubeloupe.yaml"), "version: 1\nexternal:\n  - ServiceAccount/runner\n");
+}
+
+#[test]
+fn next_problem_starts_at_the_first() {
+    let mut window = Window::demo();
+    for kind in ["kind: Rollout", "kind: Tournament"] {
+        window.press(Modifiers::NONE, Key::F8);
+        assert!(window.source().contains(kind), "{kind}");
+    }
+}
+
+#[test]
+fn selecting_a_faulty_field_shows_its_finding() {
+    let mut window = Window::demo();
+    assert!(!window.shows("base/tournament.yaml:12"));
+    window.click("winter-cup example.com/games/referee");
+    assert!(window.shows("base/tournament.yaml:12"));
+}
+
+#[test]
+fn gaps_fold_into_one_row() {
+    let overlay = |name| format!("#- {name}/kustomization.yaml\nresources: ['https://git.test/{name}//base']\n");
+    assert!(Window::open(&["a", "b", "c"].map(overlay).concat()).shows("3 places"));
+}
