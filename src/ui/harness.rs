@@ -25,9 +25,16 @@ pub struct Window {
 }
 
 impl Window {
-    /// As on first start.
-    pub fn demo() -> Self {
+    pub fn first_start() -> Self {
         Self::start(tempfile::tempdir().unwrap(), Vec::new())
+    }
+
+    /// At the tour's second step, with the Fleet of the prod overlay selected.
+    pub fn demo() -> Self {
+        let mut window = Self::first_start();
+        window.click("Next");
+        window.settle();
+        window
     }
 
     /// Each file starts with a line such as `#- base/app.yaml`.

@@ -92,8 +92,7 @@ impl App {
         };
         match cleared.and_then(|()| self.home.unpack_demo()) {
             Ok(folder) => {
-                let target = settings.target.or(Some(folder.join("overlays/prod")));
-                self.open(ctx, Settings { target, paths: vec![folder], ..settings });
+                self.open(ctx, Settings { paths: vec![folder], ..settings });
                 if with_tour {
                     (self.panels.files.place_to_restore, self.preferences.sidebar) = Default::default();
                     self.panels.tour.start();

@@ -16,6 +16,7 @@ use super::widgets;
 pub struct Tour {
     /// Nothing when the tour is not running.
     step: Option<usize>,
+    has_set_scope: bool,
     has_acted: bool,
 }
 
@@ -26,12 +27,15 @@ impl Tour {
     }
 
     fn go_to(&mut self, step: Option<usize>) {
-        *self = Self { step: step.filter(|&step| step < STEPS.len()), has_acted: false };
+        *self = Self { step: step.filter(|&step| step < STEPS.len()), ..Self::default() };
     }
 
     /// A strip across the top, which covers nothing that a step points at.
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         let Some(step) = self.step else { return };
+        if !std::mem::replace(&mut self.has_set_scope, true) {
+            scene.send(STEPS[step].scope(scene.model));
+        }
         if !self.has_acted
             && let Some(commands) = STEPS[step].commands(scene.model)
         {

@@ -30,6 +30,12 @@ fn each_step_does_what_it_says() {
 }
 
 #[test]
+fn the_first_start_shows_the_overview() {
+    let window = Window::first_start();
+    assert!(window.shows("See the whole repository") && window.shows("games/arena in prod: 1.5.0"));
+}
+
+#[test]
 fn going_back_undoes_a_step() {
     let mut window = Window::demo();
     window.click("Next");
@@ -42,7 +48,7 @@ fn a_skipped_tour_starts_again_from_the_palette() {
     let mut window = Window::demo();
     window.click("Next");
     window.click("Skip the tour");
-    assert!(!window.shows("of 6"));
+    assert!(!window.shows("of 7"));
     window.search("take the tour");
-    assert!(window.shows("1 of 6"));
+    assert!(window.shows("1 of 7") && window.shows("Scope: everything"));
 }
