@@ -12,6 +12,7 @@ use crate::analysis::plan::{Action, Planned};
 use crate::host::{Baseline, LoadedBaseline, commit_of};
 use crate::model::{Settings, Snapshot};
 use crate::source::count;
+use crate::tools::FetchedCopy;
 use crate::ui::background::Background;
 use crate::ui::scene::Model;
 use crate::ui::theme::Icon;
@@ -22,6 +23,8 @@ const REVISION: &str = "HEAD";
 struct Committed {
     id: String,
     settings: Settings,
+    /// A fetch changes what the commit deploys too.
+    fetched: Vec<Arc<FetchedCopy>>,
     baseline: LoadedBaseline,
 }
 
@@ -66,11 +69,13 @@ fn compare(model: &Model, committed: &mut Option<Committed>) -> Result<Listing, 
     }
     let id = commit_of(&snapshot.root, REVISION).map_err(|error| error.to_string())?;
     let settings = Settings { recipe: Default::default(), ..(*snapshot.settings).clone() };
-    let known = match committed.take().filter(|known| known.id == id && known.settings == settings) {
+    let fetched = snapshot.fetched_sources();
+    let holds = |known: &Committed| known.id == id && known.settings == settings && known.fetched == fetched;
+    let known = match committed.take().filter(holds) {
         Some(known) => known,
         None => {
             let baseline = snapshot.load_baseline(&Baseline::Revision(REVISION.into()));
-            Committed { id, settings, baseline: baseline.map_err(|error| error.to_string())? }
+            Committed { id, settings, fetched, baseline: baseline.map_err(|error| error.to_string())? }
         }
     };
     listing(model, &committed.insert(known).baseline)
