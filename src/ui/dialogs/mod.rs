@@ -34,6 +34,8 @@ use super::widgets::{primary_button, prose, text_field};
 use crate::source::FileId;
 
 const WIDTH: f32 = 520.0;
+/// Of the window's width, for a dialog with a diff.
+const LARGE_SHARE: f32 = 0.86;
 
 pub enum Dialog {
     Palette(Palette),
@@ -243,7 +245,7 @@ fn large_area(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let colors = theme::colors(ui.ctx());
     let window = ui.ctx().content_rect().size();
     let used = ui.min_rect().height() + 6.0 * space::HUGE;
-    let (_, rect) = ui.allocate_space(Vec2::new(window.x * 0.86, (window.y * 0.9 - used).max(3.0 * size::ROW)));
+    let (_, rect) = ui.allocate_space(Vec2::new(window.x * LARGE_SHARE, (window.y * 0.9 - used).max(3.0 * size::ROW)));
     ui.painter().rect(
         rect.expand(size::HAIRLINE),
         0,

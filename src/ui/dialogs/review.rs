@@ -2,7 +2,7 @@
 
 use egui::{Response, Ui};
 
-use super::{Answer, buttons, cancel, heading, large_area};
+use super::{Answer, LARGE_SHARE, buttons, cancel, heading, large_area};
 use crate::model::{Effect, EffectKind};
 use crate::source::{FileUpdate, Severity, count};
 use crate::ui::command::Command;
@@ -53,6 +53,7 @@ impl WriteReview {
     pub(super) fn show(&mut self, ui: &mut Ui, model: Option<&Model>) -> Answer {
         let name =
             |update: &FileUpdate| model.map(|model| model.snapshot.label(update.file().path())).unwrap_or_default();
+        ui.set_width(ui.ctx().content_rect().width() * LARGE_SHARE);
         heading(ui, &self.title);
         if let Some(summary) = &self.summary {
             prose(ui, summary, theme::colors(ui.ctx()).text);
