@@ -2,7 +2,6 @@
 //!
 //! The product is the `kubeloupe` program. This library only lets another binary start it.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports, reason = "much serves the window alone"))]
-#![allow(dead_code, unused_imports, reason = "until the deploy tools are joined")]
 
 mod analysis;
 mod cli;
