@@ -46,6 +46,7 @@ fn a_kind_is_picked_by_its_short_name_then_compared_and_exemplified() {
     window.click("Choose a kind");
     window.type_text("hpa");
     window.press(Modifiers::NONE, Key::Enter);
+    window.wait_until(|window| window.shows("autoscaling/v2"));
     window.click("Compare");
     window.wait_until(|window| window.shows("spec.targetCPUUtilizationPercentage integer removed"));
     assert!(window.shows("spec.metrics []MetricSpec added"));
