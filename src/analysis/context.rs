@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{NoPeers, Peers};
+use super::Peers;
 use crate::cluster::ClusterState;
 use crate::discover::{IndexKey, Inventory, ObjectIndex, Site};
 use crate::schema::Schemas;
@@ -27,8 +27,9 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// For objects that are looked at by themselves.
+    #[cfg(test)]
     pub fn alone(inventory: &'a Inventory, schemas: &'a Schemas) -> Self {
-        Self { inventory, schemas, external: &[], cluster: None, peers: &NoPeers, validated: None }
+        Self { inventory, schemas, external: &[], cluster: None, peers: &super::peers::NoPeers, validated: None }
     }
 
     pub fn is_external(&self, kind: &str, name: &str) -> bool {

@@ -10,4 +10,4 @@ pub mod plan;
 pub mod pull;
 
 pub use context::{Context, Validated};
-pub use peers::{NoPeers, Peer, Peers, Placement};
+pub use peers::{Peer, Peers, Placement};

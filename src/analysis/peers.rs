@@ -46,8 +46,10 @@ pub struct Peer<'a> {
 }
 
 /// For objects that are looked at by themselves.
+#[cfg(test)]
 pub struct NoPeers;
 
+#[cfg(test)]
 impl Peers for NoPeers {
     fn with(&self, _: IndexKey) -> Vec<Peer<'_>> {
         Vec::new()

@@ -205,7 +205,7 @@ fn tell_idle_flags(snapshot: &Snapshot) {
         ("--default-repo", tools.skaffold.default_repo.is_some() && !has_skaffold, no_skaffold),
         (
             "--values",
-            !tools.values_files.is_empty() && !(has(TargetKind::Helm) && snapshot.settings.allow_exec),
+            !(tools.values_files.is_empty() || has(TargetKind::Helm) && snapshot.settings.allow_exec),
             "no target is a chart; one needs --allow-exec",
         ),
     ];

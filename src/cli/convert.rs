@@ -14,7 +14,7 @@ use crate::deploy::TargetKind;
 use crate::manifest::{Object, read_objects};
 use crate::model::{Built, Snapshot, as_one_stream};
 use crate::source::{Code, FileId, FileUpdate, Finding, count};
-use crate::yaml::{Dialect, Documents, FieldPath, ParsedFile, to_yaml};
+use crate::yaml::{Dialect, FieldPath, ParsedFile, to_yaml};
 
 /// Move objects to another API version with their meaning and comments intact
 #[derive(clap::Args)]

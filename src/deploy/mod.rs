@@ -28,7 +28,7 @@ pub use argocd::ApplicationSpec;
 pub use build::{Build, BuildRequest, ToolOptions, build, build_part};
 pub use declare::Declared;
 pub use flux::FluxSpec;
-pub use helm::{HelmOptions, write_chart_images};
+pub use helm::HelmOptions;
 pub use layout::*;
 pub use misses::{Miss, MissFinder, MissFix, Usage, broken_seal, drop_symptoms, guessed_scope};
 pub use reach::Reach;

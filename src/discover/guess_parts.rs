@@ -147,7 +147,7 @@ impl<'a> Group<'a> {
         }
         (parts.registry, parts.repository) = (registry.map(|key| self.part(key)), Some(self.part(repository)));
         if parts.all().count() == 1
-            && (is_final || !is_under_image && !(repository.says_image && trust == Trust::Foreign))
+            && (is_final || !(is_under_image || repository.says_image && trust == Trust::Foreign))
         {
             return None;
         }

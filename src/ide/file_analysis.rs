@@ -13,7 +13,7 @@ use crate::manifest::{Change, Object, read_objects};
 use crate::model::{Built, Snapshot};
 use crate::source::{Code, FileId, Finding, SourceText, Span, count};
 use crate::tools::kustomize;
-use crate::yaml::{Dialect, Documents, FieldPath, Node, ParsedFile, parse_str, splice};
+use crate::yaml::{Dialect, FieldPath, Node, ParsedFile, parse_str, splice};
 
 /// A kustomization may touch every object of a huge target.
 const MOST_AFFECTED_OBJECTS: usize = 300;

@@ -11,7 +11,7 @@ use crate::deploy::{ClusterConfig, Environment, EnvironmentConfig, Layout, Relea
 use crate::discover::{PathRule, UserRules};
 use crate::rewrite::{Recipe, Rule, RuleKind};
 use crate::schema::KubeVersion;
-use crate::source::{Code, EntryKind, FileId, FileUpdate, Finding, ReadError, Sources, Span};
+use crate::source::{Code, EntryKind, FileId, FileUpdate, Finding, ReadError, Span};
 use crate::yaml::{Dialect, Documents, FieldPath, Node, splice, to_yaml};
 
 pub const CONFIG_FILE: &str = ".kubeloupe.yaml";

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{Built, Snapshot};
 use crate::deploy::TargetKey;
-use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
+use crate::discover::{Confidence, Inventory, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Span, map_in_turn};
 use crate::tools::PLACEHOLDER_TAG;
@@ -18,8 +18,6 @@ pub struct ImageUse {
     /// A position in [`Snapshot::built`].
     pub target: usize,
     pub object: Arc<Object>,
-    /// None for the values of a chart that was not rendered.
-    pub index: Option<ObjectIndex>,
     pub path: FieldPath,
     pub written: SmolStr,
     /// As a node reads it, such as `docker.io/library/redis:7.4`. None if no node could, as with an unfilled variable.
@@ -56,7 +54,7 @@ impl Snapshot {
             declarations.iter().any(|at| *at == name || holds(at))
         };
         let mut uses = Vec::new();
-        let mut add = |inventory: &Inventory, is_deployed: bool| {
+        let mut add = |inventory: &Inventory| {
             for index in
                 inventory.indexes().filter(|&index| declarations.is_empty() || !is_rendered(inventory.object(index)))
             {
@@ -64,7 +62,6 @@ impl Snapshot {
                 uses.extend(inventory.sites(index).images().map(|site| ImageUse {
                     target,
                     object: object.clone(),
-                    index: is_deployed.then_some(index),
                     path: site.path.clone(),
                     written: site.value.clone(),
                     full: full_reference(site),
@@ -73,8 +70,8 @@ impl Snapshot {
                 }));
             }
         };
-        add(built.inventory(), true);
-        add(built.unrendered_values(), false);
+        add(built.inventory());
+        add(built.unrendered_values());
         uses
     }
 

@@ -44,11 +44,10 @@ pub mod survey;
 mod write;
 
 pub use built::{Built, Lifetime};
-pub use charts::ChartUse;
 pub use config::{CONFIG_FILE, Config, Verdict};
 pub use file_store::FileStore;
 pub use findings::Reported;
-pub use fixes::Remedy;
+pub use fixes::FixWrite;
 pub use images::ImageUse;
 pub use load::Inputs;
 pub use masking::Masker;

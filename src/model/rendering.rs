@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Built, Snapshot};
 use crate::manifest::Object;
 use crate::source::{FileId, Finding};
-use crate::yaml::{Dialect, Documents, ParsedFile, parse_str, splice};
+use crate::yaml::{Dialect, ParsedFile, parse_str, splice};
 
 impl Snapshot {
     /// All shown targets as one stream.

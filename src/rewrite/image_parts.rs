@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::image::move_registry;
-use super::{ImageEdit, ImageRule, Recipe, Rule};
-use crate::discover::{ImageParts, Part, Place, images_in_values};
+use super::{ImageEdit, ImageRule, Rule};
+use crate::discover::{ImageParts, Part, Place};
 use crate::manifest::{Cause, DOCKER_HUB, ImageRef, Object, RuleId};
 use crate::yaml::{Dialect, FieldPath, Node, parse_str, splice};
 
@@ -87,19 +87,6 @@ impl ImageRules {
         }
         edits
     }
-}
-
-/// Applies a recipe's image rules to a tree of values. Returns each image that a rule was meant for, with the outcome.
-pub fn rewrite_values(values: &mut Node, recipe: &Recipe) -> Vec<(ImageParts, PartsEdit)> {
-    let rules = ImageRules::new(recipe.iter());
-    let mut outcomes = Vec::new();
-    for parts in images_in_values(values) {
-        for mut edit in rules.edits(&parts) {
-            edit.result = edit.result.and_then(|()| set_image(values, &parts, &edit.image));
-            outcomes.push((parts.clone(), edit));
-        }
-    }
-    outcomes
 }
 
 /// Makes the fields of `parts` in `root` spell `image`. On an error nothing has changed.
@@ -265,9 +252,23 @@ fn tag_key(repository: &Part) -> SmolStr {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::discover::Discovery;
+    use crate::discover::{Discovery, images_in_values};
     use crate::manifest::fixture::object;
+    use crate::rewrite::Recipe;
     use crate::yaml::fixture::node;
+
+    /// Applies a recipe's image rules to a tree of values. Returns each image that a rule was meant for, with the outcome.
+    fn rewrite_values(values: &mut Node, recipe: &Recipe) -> Vec<(ImageParts, PartsEdit)> {
+        let rules = ImageRules::new(recipe.iter());
+        let mut outcomes = Vec::new();
+        for parts in images_in_values(values) {
+            for mut edit in rules.edits(&parts) {
+                edit.result = edit.result.and_then(|()| set_image(values, &parts, &edit.image));
+                outcomes.push((parts.clone(), edit));
+            }
+        }
+        outcomes
+    }
 
     #[test]
     fn only_the_parts_that_differ_are_written() {

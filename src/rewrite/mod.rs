@@ -13,7 +13,7 @@ mod write;
 pub use charts::chart_moves;
 pub use complete::{Completion, Draft, Rewritten, makes, namespace_field, rewrite_parts};
 pub use image::{ImageEdit, ImageEntries, ImagePass, ImageRule};
-pub use image_parts::{ImageRules, PartsEdit, Unwritable, rewrite_values, set_image, set_object_image};
+pub use image_parts::{ImageRules, PartsEdit, set_image, set_object_image};
 pub use overlay::RecipeOverlay;
 pub use recipe::{Recipe, Rule, RuleKind};
 pub use variables::{Escapes, expand_variables};

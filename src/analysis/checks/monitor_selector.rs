@@ -28,7 +28,7 @@ pub fn check(context: &Context<'_>, index: ObjectIndex, findings: &mut Vec<Findi
     let Some(selector) = monitor.root().at(&path).and_then(Selector::of_label_selector) else { return };
     let namespaces = namespaces_of(monitor);
     let reaches = |namespace: Option<&str>| {
-        namespaces.is_empty() || namespace.is_none_or(|namespace| namespaces.iter().any(|&own| own == namespace))
+        namespaces.is_empty() || namespace.is_none_or(|namespace| namespaces.contains(&namespace))
     };
     let is_in_reach = |candidate: &Candidate<'_>| reaches(candidate.namespace);
     let key = if noun == "Service" { IndexKey::kind("Service") } else { IndexKey::pods(&Selector::default()) };

@@ -90,10 +90,10 @@ pub(super) fn carry_over(old: &Node, new: &mut Node) {
     }
     if new.word(&["ipFamilyPolicy"]) == "SingleStack" {
         for key in ["clusterIPs", "ipFamilies"] {
-            if new.get(key) == old.get(key) {
-                if let Some(list) = new.value_mut(&[key]).and_then(Node::as_list_mut) {
-                    list.truncate(1);
-                }
+            if new.get(key) == old.get(key)
+                && let Some(list) = new.value_mut(&[key]).and_then(Node::as_list_mut)
+            {
+                list.truncate(1);
             }
         }
     }

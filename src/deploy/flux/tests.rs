@@ -42,7 +42,7 @@ fn the_fix_for_a_missed_image_works_with_and_without_a_kustomization() {
         let built = before.built.iter().find(|built| !built.misses().is_empty()).unwrap();
         let finding = &built.misses()[0].finding;
         assert_eq!(finding.code, Code::MissedImage);
-        for update in before.remedy(built, finding).unwrap().updates {
+        for update in before.fix(built, finding).unwrap().updates {
             write(update.file().path(), &update.after.text);
         }
         let after = open(&root).snapshot().unwrap();

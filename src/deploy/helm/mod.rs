@@ -15,7 +15,6 @@ use std::path::PathBuf;
 use smol_str::{SmolStr, ToSmolStr};
 
 pub(super) use self::skaffold::build_skaffold_release;
-pub use self::write::write_chart_images;
 pub(super) use self::write::write_recipe_to_values;
 use super::declare::DeployTool;
 use super::{Build, BuildRequest};

@@ -138,7 +138,8 @@ fn unknown_values_are_a_gap_and_so_is_a_failure_without_them() {
 #[test]
 fn a_chart_default_is_overridden_in_the_helm_release_where_the_chart_must_not_change() {
     let case = Case::of_release("  values:\n    image: {tag: v1}", "", "--image a.test/web=b.test/web:v2");
-    let writes = write_chart_images(&case.build_declared(), &case.request(), &|file| !file.starts_with("/c"));
+    let writes =
+        super::write::write_chart_images(&case.build_declared(), &case.request(), &|file| !file.starts_with("/c"));
     assert_eq!((writes.updates.len(), writes.left.len()), (1, 0));
     assert!(writes.updates[0].after.text.trim_end().ends_with("  values:\n    image: {tag: v2, name: b.test/web}"));
 }

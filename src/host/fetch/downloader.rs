@@ -64,7 +64,9 @@ impl From<io::Error> for FetchError {
 }
 
 /// Work that is done once for each key, while the others who need it wait.
-pub struct OncePerKey<K, T>(Mutex<BTreeMap<K, Arc<OnceLock<Result<T, FetchError>>>>>);
+pub struct OncePerKey<K, T>(Mutex<BTreeMap<K, SharedResult<T>>>);
+
+type SharedResult<T> = Arc<OnceLock<Result<T, FetchError>>>;
 
 impl<K: Ord, T: Clone> OncePerKey<K, T> {
     fn new() -> Self {

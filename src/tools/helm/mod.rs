@@ -38,4 +38,3 @@ pub use render::{RenderedChart, Rendering, render};
 pub use rewrite::{ImageWrites, LeftImage, WriteRequest};
 pub use trace::Origin;
 pub use values::{merge as merge_values, of_file as values_of_file};
-pub use values_schema::ValuesPlace;

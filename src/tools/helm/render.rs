@@ -129,7 +129,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
     let mut rendering = Rendering { gaps, unrendered_values: Some(shown_values.clone()), ..Rendering::default() };
     let is_printed = |path: &str| path.starts_with("templates/") || path.starts_with("crds/");
     let has_objects = inputs.charts.iter().flat_map(|chart| &chart.files).any(|file| is_printed(&file.path));
-    if !has_objects && !(missing.is_empty() && programs.may_run()) {
+    if !(has_objects || missing.is_empty() && programs.may_run()) {
         return Ok(rendering);
     }
     if release.cluster_kinds.is_some() {

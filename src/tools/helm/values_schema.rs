@@ -98,8 +98,7 @@ fn schema_of(chart: &Chart) -> Schema {
 
 /// `text` is that of the file, whose comments describe the keys.
 fn of_default(value: &Node, text: &str) -> Schema {
-    let mut schema = Schema::default();
-    schema.r#type = match value.as_scalar().map(|scalar| scalar.kind) {
+    let r#type = match value.as_scalar().map(|scalar| scalar.kind) {
         None if value.as_list().is_some() => Type::Array,
         None => Type::Object,
         Some(ScalarKind::Null) => Type::Any,
@@ -108,8 +107,9 @@ fn of_default(value: &Node, text: &str) -> Schema {
         Some(ScalarKind::Float) => Type::Number,
         Some(ScalarKind::String) => Type::String,
     };
-    schema.default = (value.as_scalar().is_some() && !value.is_null()).then(|| value.clone());
-    schema.items = value.items().first().map(|item| Arc::new(of_default(item, text)));
+    let default = (value.as_scalar().is_some() && !value.is_null()).then(|| value.clone());
+    let items = value.items().first().map(|item| Arc::new(of_default(item, text)));
+    let mut schema = Schema { r#type, default, items, ..Schema::default() };
     for entry in value.entries() {
         let description = text.get(..entry.key.span.range().start).and_then(comment_ending);
         schema

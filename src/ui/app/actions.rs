@@ -149,7 +149,7 @@ impl App {
                 let Model { snapshot, built, .. } = &*self.model()?;
                 let built =
                     std::iter::once(built).chain(&snapshot.built).find(|it| !it.misses().is_empty()).unwrap_or(built);
-                self.propose("Fix what the deploy tool misses".into(), snapshot.remedy_for_misses(built)?, false)?;
+                self.propose("Fix what the deploy tool misses".into(), snapshot.fix_misses(built)?)?;
             }
             Action::ToolSettings => {
                 let root = self.model()?.snapshot.root.clone();

@@ -9,7 +9,7 @@ use super::App;
 use super::teaching::NewExample;
 use crate::deploy::{TargetKey, recipe_as_kustomization};
 use crate::host::{Consent, Readers, write_atomically};
-use crate::model::{Config, Remedy, Settings, Snapshot, absolute};
+use crate::model::{Config, FixWrite, Settings, Snapshot, absolute};
 use crate::source::{FileId, FileUpdate, Finding, Severity, count};
 use crate::ui::action::Action;
 use crate::ui::command::{Command, Export};
@@ -130,7 +130,7 @@ impl App {
                 let model = self.model()?;
                 let built =
                     &model.snapshot.built[model.target_with(|other| *other == *finding).unwrap_or(model.position)];
-                self.propose(format!("Fix {}", finding.code), model.snapshot.remedy(built, &finding)?, false)?
+                self.propose(format!("Fix {}", finding.code), model.snapshot.fix(built, &finding)?)?
             }
             Command::Write { updates, clears_recipe } => {
                 self.write(&updates)?;
@@ -143,7 +143,7 @@ impl App {
                 let snapshot = &self.model()?.snapshot;
                 let update = Config::with_silence(&snapshot.config_path, &*snapshot.files, code, within.as_deref());
                 let updates = vec![update.map_err(|fault| fault.message)?];
-                self.propose(format!("Silence {code}"), Remedy { updates, caveats: Vec::new() }, false)?
+                self.propose(format!("Silence {code}"), FixWrite { updates, caveats: Vec::new() })?
             }
             Command::SetPathRule(verdict, rule) => self
                 .write_config(|snapshot| Config::with_rule(&snapshot.config_path, &*snapshot.files, verdict, &rule))?,
@@ -196,16 +196,16 @@ impl App {
         root.ancestors().find(|folder| folder.is_dir()).unwrap_or(&root).to_owned()
     }
 
-    pub(super) fn propose(&mut self, title: String, mut remedy: Remedy, _clears_recipe: bool) -> Outcome {
-        remedy.updates.retain(FileUpdate::changes_something);
+    pub(super) fn propose(&mut self, title: String, mut write: FixWrite) -> Outcome {
+        write.updates.retain(FileUpdate::changes_something);
         let shown = |path: &Path| crate::model::relative(path, &self.folder());
-        remedy.caveats.extend(crate::deploy::drop_encrypted(&mut remedy.updates, shown));
-        if remedy.updates.is_empty() {
-            remedy.caveats.insert(0, "No file would change.".into());
-            return Err(remedy.caveats.join(" "));
+        write.caveats.extend(crate::deploy::drop_encrypted(&mut write.updates, shown));
+        if write.updates.is_empty() {
+            write.caveats.insert(0, "No file would change.".into());
+            return Err(write.caveats.join(" "));
         }
-        remedy.caveats.extend(self.unsaved_edits_caveat(&remedy.updates));
-        self.dialog = Some(Dialog::Review(Box::new(WriteReview::of_fix(title, remedy.updates, remedy.caveats))));
+        write.caveats.extend(self.unsaved_edits_caveat(&write.updates));
+        self.dialog = Some(Dialog::Review(Box::new(WriteReview::of_fix(title, write.updates, write.caveats))));
         Ok(())
     }
 

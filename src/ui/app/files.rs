@@ -8,7 +8,7 @@ use super::App;
 use super::commands::Outcome;
 use crate::host::{Request, move_path};
 use crate::ide::updates_after_move;
-use crate::model::Remedy;
+use crate::model::FixWrite;
 use crate::source::{EntryKind, FileId, FileUpdate, Severity};
 use crate::ui::action::Action;
 use crate::ui::command::Command;
@@ -171,7 +171,7 @@ impl App {
         if updates.is_empty() {
             return Ok(());
         }
-        self.propose("Update the paths that lead there".into(), Remedy { updates, caveats: Vec::new() }, false)
+        self.propose("Update the paths that lead there".into(), FixWrite { updates, caveats: Vec::new() })
     }
 
     fn show_new_path(&mut self, verb: &str, path: &Path) -> Outcome {

@@ -28,7 +28,7 @@ pub fn listing(model: &Model) -> Listing {
         by_cause.entry(wording(&gap.cause)).or_default().push((gap, targets));
     }
     by_cause.sort_by_cached_key(|_, gaps| std::cmp::Reverse(gaps.len()));
-    let group = |((noun, state), gaps): ((&str, &str), Vec<(&Gap, Vec<usize>)>)| {
+    let group = |((noun, state), gaps): (_, Vec<(&Gap, Vec<usize>)>)| {
         let help = gaps[0].0.help.as_str();
         let entries = gaps.iter().map(|(gap, targets)| Entry {
             subject: String::new(),
@@ -79,7 +79,7 @@ pub fn strip(ui: &mut Ui, gaps: &Listing, scene: &mut Scene<'_>) {
     Panel::bottom("gaps").frame(Frame::new().fill(colors.panel)).resizable(false).show(ui, |ui| {
         toolbar(ui, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                remedies(ui, scene);
+                fix_buttons(ui, scene);
                 remainder(ui, |ui| {
                     ui.add_space(space::SMALL);
                     ui.label(theme::icon(Icon::EyeOff).color(colors.warning));
@@ -91,7 +91,7 @@ pub fn strip(ui: &mut Ui, gaps: &Listing, scene: &mut Scene<'_>) {
 }
 
 /// From the right.
-fn remedies(ui: &mut Ui, scene: &mut Scene<'_>) {
+fn fix_buttons(ui: &mut Ui, scene: &mut Scene<'_>) {
     let snapshot = &scene.model.snapshot;
     let needs_helm =
         !snapshot.settings.allow_exec && snapshot.gaps().any(|(_, gap)| gap.cause == GapCause::HelmNotAllowed);

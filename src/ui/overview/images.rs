@@ -15,7 +15,7 @@ use crate::ui::command::Command;
 use crate::ui::scene::Model;
 use crate::ui::scope::Scope;
 use crate::ui::tabs::FailingImages;
-use crate::yaml::{Dialect, Documents};
+use crate::yaml::Dialect;
 
 /// As many as git shows of a hash.
 const DIGEST_DIGITS: usize = 7;

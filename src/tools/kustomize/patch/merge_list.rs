@@ -13,7 +13,6 @@ use smol_str::SmolStr;
 use super::merge::{DIRECTIVE, Merger, is_unchanged, sides};
 use crate::source::Finding;
 use crate::tools::kustomize::api::Field;
-use crate::tools::kustomize::tree::raw_text;
 use crate::tools::kustomize::{Result, refusal};
 use crate::yaml::{Node, Style};
 

@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize, d
         ui.label(RichText::new(title(verdict)).font(font::strong()).color(look(ui, verdict).1));
         let value = diagnosis.value.escape_debug().to_string();
         ui.add(egui::Label::new(RichText::new(value).font(font::code()).color(colors.text_strong)).selectable(true));
-        remedies(ui, scene, diagnosis);
+        fix_buttons(ui, scene, diagnosis);
     });
     if let Some(remark) = diagnosis.cause() {
         cause(ui, remark, |ui| {
@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize, d
     uses(ui, scene, report, group);
 }
 
-fn remedies(ui: &mut Ui, scene: &mut Scene<'_>, diagnosis: &Diagnosis) {
+fn fix_buttons(ui: &mut Ui, scene: &mut Scene<'_>, diagnosis: &Diagnosis) {
     let button = |ui: &mut Ui, icon, name: &str| ui.button((theme::icon(icon), name)).accessible_name(name);
     let finding = diagnosis.cause().and_then(|cause| cause.finding.as_ref());
     if let Some(finding) = finding.filter(|finding| finding.fix.is_some())
