@@ -10,7 +10,7 @@ use super::arguments::{Input, shown};
 use super::output::{self, Format, Outcome, QUIET, Status, WARNING, paint};
 use super::report;
 use crate::discover::Confidence;
-use crate::manifest::{ImageRef, Object};
+use crate::manifest::{ImageRef, MASK, Object};
 use crate::model::Snapshot;
 use crate::source::{Code, Finding, Span, count};
 use crate::yaml::FieldPath;
@@ -62,12 +62,14 @@ pub fn run(arguments: Arguments) -> Outcome {
     let masker = snapshot.masker();
     let masked = |text: &str| masker.text(text).to_string();
     let (mut listed, mut left_out) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    let mut in_secrets = BTreeSet::new();
     for found in &images {
         let (target, origin, confidence) = (found.target, found.origin, found.confidence);
         let place = Use { target, field: Some((&*found.object, &found.path)), origin, confidence };
-        match &found.full {
-            Some(full) => listed.entry((masked(full), Kind::Container)).or_default().push(place),
-            None if confidence == Confidence::Possible => {}
+        match found.full.as_ref().map(|full| masked(full)) {
+            Some(full) if !full.contains(MASK) => listed.entry((full, Kind::Container)).or_default().push(place),
+            _ if confidence == Confidence::Possible => {}
+            Some(_) => _ = in_secrets.insert(origin),
             None => _ = left_out.insert((masked(&found.written), origin)),
         }
     }
@@ -85,6 +87,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     for (image, origin) in &left_out {
         warn(format!("`{image}` is left out, since it cannot be pulled as it stands ({})", snapshot.place(*origin)));
+    }
+    for origin in &in_secrets {
+        warn(format!("an image is left out, since it holds a Secret's value ({})", snapshot.place(*origin)));
     }
     match arguments.output {
         Format::Text => {
@@ -119,7 +124,7 @@ pub fn run(arguments: Arguments) -> Outcome {
             output::print_json(&all)?;
         }
     }
-    let is_partial = snapshot.gaps().next().is_some() || !left_out.is_empty();
+    let is_partial = snapshot.gaps().next().is_some() || !left_out.is_empty() || !in_secrets.is_empty();
     Ok(Status::faulty_if(reading == Status::Faulty || arguments.strict && is_partial))
 }
 

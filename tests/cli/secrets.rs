@@ -149,3 +149,64 @@ fn a_plan_hides_the_value_in_another_object_s_inline_patch() {
     let run = Project::new(&(files("old") + &files("new"))).run("plan --from old new");
     assert!(run.stdout.contains("1 to update") && !run.stdout.contains("hunter2"), "{run:?}");
 }
+
+/// A Secret whose `field` a replacement copies into a ConfigMap, in `old` and with another `@` in `new`.
+fn copied(data: &str, field: &str) -> Project {
+    let files = |folder: &str, value: &str| {
+        format!(
+            "#- {folder}/all.yaml\n{HEAD}{}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata: {{a: b}}\n\
+             #- {folder}/kustomization.yaml\nresources: [all.yaml]\nreplacements:\n\
+             - source: {{kind: Secret, fieldPath: {field}}}\n  \
+               targets: [{{select: {{kind: ConfigMap}}, fieldPaths: [data.a]}}]\n",
+            data.replace('@', value)
+        )
+    };
+    Project::new(&(files("old", VALUE) + &files("new", "Yp6hunter2Wv")))
+}
+
+#[test]
+fn a_copied_value_stays_hidden_in_any_form() {
+    for (data, field) in [
+        ("data: {a: @}", "data.a"),
+        ("stringData:\n  a: |\n    -----BEGIN KEY-----\n    @==\n    -----END KEY-----", "stringData.a"),
+        // One setting of several, as a chart takes it from its values.
+        ("stringData: {a: 'auth: { word: @ }'}", "stringData.a, options: {delimiter: ' ', index: 3}"),
+        ("stringData: {a: 'word: @ # for now'}", "stringData.a, options: {delimiter: ' ', index: 1}"),
+        (r#"stringData: {a: '{"word":"@"}'}"#, r#"stringData.a, options: {delimiter: '"', index: 3}"#),
+    ] {
+        let run = copied(data, field).run("plan --from old new");
+        assert!(run.stdout.contains("update ConfigMap a"), "{data}: {run:?}");
+        assert!(!run.stdout.contains("hunter2"), "{data}: {run:?}");
+    }
+}
+
+#[test]
+fn a_password_in_an_address_is_hidden() {
+    let files = |folder: &str| {
+        format!(
+            "#- {folder}/a.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\n\
+             data: {{url: 'https://me:{folder}-hunter2@git.test/a'}}\n"
+        )
+    };
+    let base = "#- base/kustomization.yaml\nresources: ['https://me:hunter2@git.test/a/b//c?ref=v1']\n";
+    let project = Project::new(&(files("old") + &files("new") + base));
+    for command in ["check base", "plan --from old new", "render new --label a=b --diff"] {
+        let run = project.run(command);
+        assert!(run.stdout.contains("https://me:••••••@git.test"), "{command}: {run:?}");
+        assert!(!(run.stdout + &run.stderr).contains("hunter2"), "{command}");
+    }
+}
+
+#[test]
+fn an_image_from_a_secret_is_left_out_of_the_list() {
+    let project = Project::new(&format!(
+        "#- all.yaml\n{HEAD}stringData: {{image: 'depot.test/hunter2:1'}}\n---\n\
+         apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec: {{containers: [{{name: a, image: a}}, {{name: b, image: 'depot.test/b:1'}}]}}\n\
+         #- kustomization.yaml\nresources: [all.yaml]\nreplacements:\n\
+         - source: {{kind: Secret, fieldPath: stringData.image}}\n  \
+           targets: [{{select: {{kind: Pod}}, fieldPaths: [spec.containers.0.image]}}]\n"
+    ));
+    let run = project.run("images .");
+    assert_eq!(run.stdout, "depot.test/b:1\n");
+    assert!(run.stderr.contains("holds a Secret's value") && !run.stderr.contains("hunter2"), "{run:?}");
+}

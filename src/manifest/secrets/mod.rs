@@ -4,6 +4,7 @@
 //! the tree where a document parses cleanly, and otherwise the whole document. `values` then hides all in those parts
 //! but the keys and the values that are known to be harmless. A fault in the text can so hide more, and never less.
 
+mod addresses;
 mod regions;
 mod spelling;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod values;
 
 use std::ops::Range;
 
+pub use self::addresses::address_passwords;
 pub use self::spelling::is_like_secret;
 use crate::source::{SourceText, TextEdit, apply_edits};
 
@@ -40,8 +42,9 @@ pub fn secret_input_ranges(text: &str) -> Vec<Range<usize>> {
     ranges.filter(|range| !range.is_empty()).collect()
 }
 
-/// The text with each Secret value as dots. Lines stay where they are.
+/// The text with each Secret value, and each password in an address, as dots. Lines stay where they are.
 pub fn masked_text(source: &SourceText) -> String {
     let mask = |range: &Range<usize>| TextEdit { range: range.clone(), text: MASK.to_owned() };
-    apply_edits(&source.text, &source.secret_ranges(secret_ranges).iter().map(mask).collect::<Vec<_>>())
+    let text = apply_edits(&source.text, &source.secret_ranges(secret_ranges).iter().map(mask).collect::<Vec<_>>());
+    apply_edits(&text, &address_passwords(&text).iter().map(mask).collect::<Vec<_>>())
 }

@@ -14,9 +14,9 @@ use base64::prelude::BASE64_STANDARD;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Masker, merged};
-use crate::manifest::{MASK, Object};
+use crate::manifest::{MASK, Object, address_passwords};
 use crate::source::{FileId, TextEdit, apply_edits};
-use crate::yaml::Node;
+use crate::yaml::{Dialect, Node, parse_str};
 
 /// In bytes. A shorter value is in too many other texts.
 const RECOGNISED: RangeInclusive<usize> = 4..=4096;
@@ -35,7 +35,7 @@ pub(super) struct Values {
 pub struct SearcherCache(Mutex<(Vec<Arc<Object>>, Option<AhoCorasick>)>);
 
 impl Masker<'_> {
-    /// The text with each value of a built Secret as dots.
+    /// The text with each value of a built Secret, and each password in an address, as dots.
     pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let edits: Vec<_> =
             self.values_in(text).into_iter().map(|range| TextEdit { range, text: MASK.into() }).collect();
@@ -44,9 +44,9 @@ impl Masker<'_> {
 
     /// In order, and not overlapping.
     pub(super) fn values_in(&self, text: &str) -> Vec<Range<usize>> {
-        let Some(searcher) = &self.values().searcher else { return Vec::new() };
-        let found = searcher.find_overlapping_iter(text).map(|found| found.range());
-        merged(found.filter(|range| stands_out(text, range) && !self.is_public(&text[range.clone()])).collect())
+        let found = self.values().searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text));
+        let is_secret = |range: &Range<usize>| stands_out(text, range) && !self.is_public(&text[range.clone()]);
+        merged(found.map(|found| found.range()).filter(is_secret).chain(address_passwords(text)).collect())
     }
 
     fn values(&self) -> &Values {
@@ -120,15 +120,39 @@ fn add_data(secret: &Object, values: &mut FxHashSet<String>) {
         let bytes = BASE64_STANDARD.decode(text.replace(['\n', '\r'], "")).ok();
         bytes.map_or_else(|| Some(text.to_owned()), |bytes| String::from_utf8(bytes).ok())
     };
+    // A replacement copies `data` as it is written, and base64 hides nothing.
+    values.extend(texts("data").map(|text| text.trim().to_owned()));
     for text in texts("data").filter_map(decode).chain(texts("stringData").map(str::to_owned)) {
-        if !text.trim().contains('\n') {
-            values.insert(text.trim().to_owned());
-        }
+        add_text(&text, values);
         // A value may be a file of settings, such as a chart's values, each of which goes its own way.
-        for line in text.lines() {
-            let setting = line.split_once(": ").or_else(|| line.split_once('=')).map(|(_, value)| value);
-            let setting = setting.or_else(|| line.trim_start().strip_prefix("- "));
-            values.extend(setting.map(|value| value.trim().trim_matches(['"', '\'']).to_owned()));
+        if text.contains(':') {
+            for document in &parse_str(&text, Dialect::Kubectl).documents {
+                add_scalars(&document.root, values);
+            }
         }
+    }
+}
+
+fn add_scalars(node: &Node, values: &mut FxHashSet<String>) {
+    if node.is_alias {
+        return;
+    }
+    if let Some(text) = node.as_str() {
+        add_text(text, values);
+    }
+    for child in node.items().iter().chain(node.entries().iter().map(|entry| &entry.value)) {
+        add_scalars(child, values);
+    }
+}
+
+/// The whole, and what each line holds: a line of a key is printed apart from the others, and may be indented anew.
+fn add_text(text: &str, values: &mut FxHashSet<String>) {
+    values.insert(text.trim().to_owned());
+    for line in text.lines().map(str::trim) {
+        let setting = line.split_once(": ").or_else(|| line.split_once('=')).map(|(_, value)| value);
+        // The `=` may be the end of base64 text.
+        let setting = setting.or_else(|| line.strip_prefix("- ")).filter(|value| !matches!(*value, "" | "="));
+        let bare = (line.len() >= DISTINCTIVE && !line.ends_with(':')).then_some(line);
+        values.extend(setting.or(bare).map(|value| value.trim().trim_matches(['"', '\'']).to_owned()));
     }
 }
