@@ -180,7 +180,8 @@ fn open_to_write(settings: Settings) -> Result<Snapshot, Failure> {
         if kustomize::is_kustomization_file(path) || kustomize::file_in(path, &*snapshot.files).is_some());
     let is_below = |path: &std::path::Path| path != snapshot.root && path.starts_with(&snapshot.root);
     let holds_others = snapshot.targets().any(|target| target.spec.is_some() && is_below(&target.path));
-    if !is_kustomization || holds_others || snapshot.only_target_to_write().is_some() {
+    let is_top = holds_others || snapshot.changes_images_of_release();
+    if !is_kustomization || is_top || snapshot.only_target_to_write().is_some() {
         return Ok(snapshot.clone());
     }
     Ok(snapshot.derive((*snapshot.settings).clone().for_one_target(), &[])?)

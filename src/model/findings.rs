@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::images::RenderedReleases;
 use super::{Built, Snapshot};
 use crate::source::{Code, Finding, map_in_turn};
 use crate::tools::{Gap, kustomize};
@@ -19,6 +20,15 @@ pub struct Reported {
 type Attributed = (Option<usize>, Arc<Finding>);
 
 impl Snapshot {
+    fn is_settled_by_renders(&self, Reported { finding, targets }: &Reported, rendered: &RenderedReleases) -> bool {
+        let is_settled_in = |&position: &usize| {
+            let built = &self.built[position];
+            let mut misses = built.misses().iter().filter(|miss| miss.finding.span == finding.span);
+            misses.any(|miss| miss.finding.message == finding.message && rendered.settles(built, miss))
+        };
+        finding.code == Code::MissedImage && !targets.is_empty() && targets.iter().all(is_settled_in)
+    }
+
     /// What went wrong in reading and building, and the gaps. After an error here, the objects are incomplete.
     pub fn reading_findings(&self) -> Vec<Arc<Finding>> {
         let all = self.of_reading().filter(|(_, finding)| finding.is_error() || !self.config.silences(finding));
@@ -64,6 +74,8 @@ impl Snapshot {
         });
         let mut reported = distinct(&self.of_reading().chain(of_targets).collect::<Vec<_>>());
         reported.retain(|it| !self.config.silences(&it.finding) && !self.is_used_elsewhere(it));
+        let rendered = RenderedReleases::of(self);
+        reported.retain(|it| !self.is_settled_by_renders(it, &rendered));
         let (findings, targets): (Vec<_>, Vec<_>) = reported.into_iter().map(|it| (it.finding, it.targets)).unzip();
         let masked = self.masker().findings(findings).into_iter().zip(targets);
         masked.map(|(finding, targets)| Reported { finding, targets }).collect()

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::{Built, Snapshot};
-use crate::deploy::TargetKey;
+use crate::deploy::{Miss, TargetKey};
 use crate::discover::{Confidence, Inventory, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Span, map_in_turn};
@@ -29,35 +29,53 @@ pub struct ImageUse {
     pub origin: Span,
 }
 
-impl Snapshot {
-    /// In the order of the targets and their objects. The first call for a rendered chart runs Helm once more.
-    pub fn image_uses(&self) -> Vec<ImageUse> {
+/// The declarations whose charts were rendered, by the target that deploys them. The render decides, not their values.
+pub(super) struct RenderedReleases(FxHashMap<TargetKey, Vec<Span>>);
+
+impl RenderedReleases {
+    pub fn of(snapshot: &Snapshot) -> Self {
         let mut rendered = FxHashMap::<_, Vec<_>>::default();
-        for built in self.built.iter().filter(|built| !built.build.charts.rendered.is_empty()) {
+        for built in snapshot.built.iter().filter(|built| !built.build.charts.rendered.is_empty()) {
             if let Some(parent) =
                 built.target.parent.clone().filter(|_| built.build.charts.unrendered_values.is_empty())
             {
                 rendered.entry(parent).or_default().push(built.target.declared_at);
             }
         }
+        Self(rendered)
+    }
+
+    fn includes(&self, built: &Built, object: &Object) -> bool {
+        self.0.get(&built.target.key()).is_some_and(|declarations| {
+            let name = object.locate(&FieldPath::of_keys(&["metadata", "name"]));
+            let holds = |at: &Span| at.file == object.file() && object.span().range().contains(&at.range().start);
+            declarations.iter().any(|at| *at == name || holds(at))
+        })
+    }
+
+    /// Whether the recipe leaves an image in values only for want of the chart, which is at hand after all.
+    pub fn settles(&self, built: &Built, miss: &Miss) -> bool {
+        let lacks_host =
+            |site: &Site| site.path == miss.path && site.parts.as_ref().is_some_and(|parts| parts.may_gain_registry);
+        miss.cause.rule.is_some()
+            && self.includes(built, &built.build.objects[miss.object.0])
+            && built.inventory().sites(miss.object).images().any(lacks_host)
+    }
+}
+
+impl Snapshot {
+    /// In the order of the targets and their objects. The first call for a rendered chart runs Helm once more.
+    pub fn image_uses(&self) -> Vec<ImageUse> {
+        let rendered = RenderedReleases::of(self);
         let positions: Vec<_> = (0..self.built.len()).collect();
         map_in_turn(&positions, |&position| self.uses_in(position, &rendered)).concat()
     }
 
-    /// `rendered` has the declarations whose charts were rendered. For those the render decides, not their values.
-    fn uses_in(&self, target: usize, rendered: &FxHashMap<TargetKey, Vec<Span>>) -> Vec<ImageUse> {
+    fn uses_in(&self, target: usize, rendered: &RenderedReleases) -> Vec<ImageUse> {
         let built = &self.built[target];
-        let declarations = rendered.get(&built.target.key()).map_or(&[][..], Vec::as_slice);
-        let is_rendered = |object: &Object| {
-            let name = object.locate(&FieldPath::of_keys(&["metadata", "name"]));
-            let holds = |at: &Span| at.file == object.file() && object.span().range().contains(&at.range().start);
-            declarations.iter().any(|at| *at == name || holds(at))
-        };
         let mut uses = Vec::new();
         let mut add = |inventory: &Inventory| {
-            for index in
-                inventory.indexes().filter(|&index| declarations.is_empty() || !is_rendered(inventory.object(index)))
-            {
+            for index in inventory.indexes().filter(|&index| !rendered.includes(built, inventory.object(index))) {
                 let object = inventory.object(index);
                 uses.extend(inventory.sites(index).images().map(|site| ImageUse {
                     target,

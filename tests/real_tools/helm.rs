@@ -275,6 +275,44 @@ fn each_overlay_renders_a_helm_release_with_its_own_values() {
     assert_eq!(described.collect::<Vec<_>>(), expected);
 }
 
+/// A kustomization whose HelmRelease gives `values` to a chart with an image in parts.
+fn release_with(values: &str) -> Project {
+    Project::new(&format!(
+        "#- web/Chart.yaml\n{{apiVersion: v2, name: web, version: 1.0.0}}\n\
+         #- web/values.yaml\nimage: {{registry: docker.io, repository: acme/web, tag: v1}}\n\
+         #- web/templates/pod.yaml\napiVersion: v1\nkind: Pod\nmetadata: {{name: web}}\nspec:\n  containers:\n  - name: web\n    \
+         image: {{{{ .Values.image.registry }}}}/{{{{ .Values.image.repository }}}}:{{{{ .Values.image.tag }}}}\n\
+         #- .git/HEAD\nref: refs/heads/main\n\
+         #- app/kustomization.yaml\nresources: [web.yaml]\n\
+         #- app/web.yaml\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: web}}\nspec:\n  \
+         chart: {{spec: {{chart: ./web, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}\n  values:\n    {values}\n"
+    ))
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_render_settles_the_registry_of_a_repository_without_a_host() {
+    let project = release_with("image: {repository: acme/shop, tag: v2}");
+    let is_missed = |flags: &str| {
+        let run = project.run(&format!("check . --registry docker.io=m.test -o json{flags}"));
+        run.codes().iter().any(|code| code.contains("missed-image"))
+    };
+    assert_eq!([is_missed(""), is_missed(" --allow-exec")], [true, false]);
+    let run = project.run("render . --allow-exec --registry docker.io=m.test --write");
+    assert!(run.status == 0 && !run.stderr.contains("leaves") && !run.stderr.contains("missed"), "{run:?}");
+    assert_eq!(project.run("images . --allow-exec").stdout, "m.test/acme/shop:v2\n");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_lone_kustomization_takes_a_new_tag_for_the_default_of_its_release() {
+    let project = release_with("replicas: 1");
+    let run = project.run("render app --allow-exec --image acme/web=:1.10 --write");
+    assert!(run.status == 0 && !run.stderr.contains("matches no"), "{run:?}");
+    assert!(project.read("app/web.yaml").ends_with("    image:\n      tag: \"1.10\"\n"), "{run:?}");
+    assert_eq!(project.run("images app --allow-exec").stdout, "docker.io/acme/web:1.10\n");
+}
+
 #[test]
 fn without_helm_the_images_in_values_are_listed() {
     let chart = "#- c/Chart.yaml\n{name: c, dependencies: [{name: app, repository: 'https://charts.test'}]}\n\

@@ -13,6 +13,8 @@ mod proof;
 mod scope;
 mod search;
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 
 pub use self::effects::{Effect, EffectKind, Effects};
@@ -21,9 +23,10 @@ use self::obstacle::Obstacle;
 use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
 use self::search::Search;
+use super::images::RenderedReleases;
 use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{
-    Miss, Mode, TargetKind, Writes, drop_encrypted, follow_with, halves, identity_caveats, write_recipe,
+    Miss, Mode, TargetKey, TargetKind, Writes, drop_encrypted, follow_with, halves, identity_caveats, write_recipe,
 };
 use crate::rewrite::{Recipe, RuleKind};
 use crate::source::{FileUpdate, map_in_turn};
@@ -88,7 +91,20 @@ impl Snapshot {
             other.target.spec.is_some() && !is_release && goals::objects_of(other).next().is_some()
         };
         let is_alone = !self.built.iter().any(|other| counts(other)) && !self.settings.tools.moves_charts;
-        is_alone.then_some(only)
+        (is_alone && !self.changes_images_of_release()).then_some(only)
+    }
+
+    /// Whether the recipe has only image rules, and changes what a found target's release renders. No entry of a
+    /// kustomization reaches such an image.
+    pub fn changes_images_of_release(&self) -> bool {
+        let is_changed = |release: &&Arc<Built>| {
+            let mut changes = release.build.objects.iter().flat_map(|object| object.changes());
+            release.target.kind == TargetKind::Helm && changes.any(|change| change.cause.rule.is_some())
+        };
+        let is_found =
+            |key: &TargetKey| self.built.iter().any(|it| it.target.spec.is_none() && it.target.key() == *key);
+        self.recipe.rules.iter().all(|rule| Pass::of(rule.kind()) == Pass::Images)
+            && self.built.iter().filter(is_changed).filter_map(|release| release.target.parent.as_ref()).any(is_found)
     }
 
     fn write_one(&self, built: &Built, before: &Self) -> Result<RecipeWrite, String> {
@@ -152,7 +168,9 @@ impl Snapshot {
             .iter()
             .filter(|(id, rule)| can_match_nothing.contains(&rule.kind()) && !used_rules.contains(id));
         caveats.extend(unused.map(|(_, rule)| format!("`{rule}` matches nothing that was seen.")));
-        write.effects = Effects::between(before, &current, self.missed(|built, miss| stays(built, miss, &current)));
+        let rendered = RenderedReleases::of(self);
+        let missed = self.missed(|built, miss| !rendered.settles(built, miss) && stays(built, miss, &current));
+        write.effects = Effects::between(before, &current, missed);
         write.caveats = caveats.into_iter().collect();
         Ok(write)
     }
