@@ -60,6 +60,19 @@ fn an_event_narrows_the_report_to_its_image() {
 }
 
 #[test]
+fn a_rewrite_that_is_only_previewed_is_not_blamed_on_the_way_of_deploying() {
+    let pod = "#- pod.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: 'db:1'}]}}\n";
+    let fix = |files: &str, flags: &str| {
+        let line = format!("pull . --event - -o json{flags}");
+        let run = Project::new(files).run_with_input(&line, "Failed to pull image \"db:1\": manifest unknown");
+        run.json()["images"][0]["fix"].take()
+    };
+    assert_eq!(fix(pod, " --image db=:2"), "write it to the files, and deploy them");
+    let overlay = format!("{pod}#- kustomization.yaml\nresources: [pod.yaml]\nimages: [{{name: db, newTag: '2'}}]\n");
+    assert_eq!(fix(&overlay, ""), "deploy the target with its tool, rather than applying its files directly");
+}
+
+#[test]
 fn an_event_about_another_image_is_still_explained() {
     let run = Project::new(SHOP).run_with_input("pull . --event -", "Failed to pull image \"db:1\": manifest unknown");
     assert!(run.stdout.starts_with("event      db:1 is not in these files\n") && run.status == 1, "{run:?}");

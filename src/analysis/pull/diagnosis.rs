@@ -84,6 +84,8 @@ pub struct Diagnosis {
     pub digest: Option<String>,
     /// The pod may have a login that is not in the files, so a refusal proves nothing.
     pub(super) may_have_unseen_login: bool,
+    /// Only the recipe makes `value` differ from `written`, so no tool would deploy it yet.
+    pub(super) is_only_previewed: bool,
 }
 
 impl Verdict {
@@ -205,6 +207,7 @@ impl Step {
 impl Diagnosis {
     pub(super) fn new(image: &ImageUse<'_>) -> Self {
         let (written, span) = image.as_written();
+        let by_recipe = || image.object.changes_at(&image.site.path).map(|change| change.cause.rule.is_some());
         Self {
             object: image.index,
             subject: image.object.subject(),
@@ -218,6 +221,7 @@ impl Diagnosis {
             request: None,
             digest: None,
             may_have_unseen_login: false,
+            is_only_previewed: by_recipe().next().is_some() && by_recipe().all(|is_rule| is_rule),
         }
     }
 

@@ -162,6 +162,10 @@ impl Event {
     fn attach(&self, image: &str, likeness: ImageMatch, diagnosis: &mut Diagnosis) {
         let remarks = match likeness {
             ImageMatch::Same => vec![self.explanation.clone()],
+            ImageMatch::BeforeRewrites if diagnosis.is_only_previewed => vec![
+                Remark::failed(format!("the cluster still pulls {image}, since this rewrite is only a preview"))
+                    .with_fix("write it to the files, and deploy them"),
+            ],
             ImageMatch::BeforeRewrites => vec![
                 Remark::failed(format!("the cluster pulls {image}, which is this image before its rewrites"))
                     .with_fix("deploy the target with its tool, rather than applying its files directly"),
