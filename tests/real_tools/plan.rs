@@ -119,6 +119,21 @@ fn random_values_are_no_change_even_when_the_chart_changes() {
     assert!(plan().starts_with("update Secret s\n  ~ data.key: \"(hidden)\" → \"(hidden)\"\n\n1 to update"));
 }
 
+#[test]
+#[ignore = "needs helm"]
+fn a_write_counts_neither_random_values_nor_a_hook_as_a_replacement() {
+    let project = Project::new(
+        "#- pod.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: a, image: quay.io/p}]}}\n\
+         #- c/Chart.yaml\n{apiVersion: v2, name: c, version: 1.0.0}\n#- c/values.yaml\nimage: quay.io/job:1\n\
+         #- c/templates/all.yaml\n{apiVersion: v1, kind: Secret, metadata: {name: s}, immutable: true, \
+         stringData: {key: '{{ randAlphaNum 9 }}'}}\n---\n\
+         {apiVersion: batch/v1, kind: Job, metadata: {name: j, annotations: {helm.sh/hook: pre-upgrade}}, \
+         spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: '{{ .Values.image }}'}]} } } }\n",
+    );
+    let run = project.run("render . --registry quay.io=m.test --write --allow-exec");
+    assert!(run.stderr.contains("2 of 2 targets change: 1 workload rolls.\n"), "{run:?}");
+}
+
 #[cfg(unix)]
 #[test]
 #[ignore = "needs kustomize"]

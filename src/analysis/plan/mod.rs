@@ -14,8 +14,6 @@ mod targets;
 mod tests;
 mod wording;
 
-use std::sync::Arc;
-
 use serde::Serialize;
 use smol_str::SmolStr;
 
@@ -93,21 +91,6 @@ pub enum ToolEffect {
     Skips(&'static str),
     /// Why an object stays in the cluster, though it is no longer in the files.
     Keeps(&'static str),
-}
-
-/// Every object of either side, for one target that is looked at by itself.
-pub fn plan(
-    old: &[Arc<Object>],
-    new: &[Arc<Object>],
-    handling: impl Fn(&Object) -> Handling,
-    schemas: &Schemas,
-) -> Vec<Planned> {
-    let pairs = pair(old, new, schemas).into_iter();
-    let planned = pairs.map(|pair| {
-        let (Pair::Kept { new: object, .. } | Pair::Added { new: object, .. } | Pair::Gone { old: object, .. }) = pair;
-        plan_pair(pair, handling(object), schemas)
-    });
-    planned.collect()
 }
 
 /// For an object that is gone, `handling.unpruned` decides whether it is deleted.

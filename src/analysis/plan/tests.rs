@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::*;
 use crate::deploy::{TargetId, TargetKey};
 use crate::manifest::fixture::objects;
@@ -32,8 +34,12 @@ metadata: {name: data}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 ";
 
+fn plan(old: &[Arc<Object>], new: &[Arc<Object>], schemas: &Schemas) -> Vec<Planned> {
+    pair(old, new, schemas).into_iter().map(|pair| plan_pair(pair, Handling::default(), schemas)).collect()
+}
+
 fn plan_of(old: &str, new: &str) -> Vec<Planned> {
-    plan(&objects(old), &objects(new), |_| Handling::default(), &Schemas::default())
+    plan(&objects(old), &objects(new), &Schemas::default())
 }
 
 pub fn grouped(old: &str, new: &str) -> GroupedPlan {
@@ -157,9 +163,7 @@ fn a_suspended_job_may_change_its_scheduling_but_not_lose_its_generated_labels()
 fn a_suspended_job_may_change_its_resources_from_1_36_on() {
     let old = JOB.replace("backoffLimit: 1", "suspend: true");
     let new = old.replace("name: task,", "name: task, resources: {requests: {cpu: 1}},");
-    let action = |release: &str| {
-        plan(&objects(&old), &objects(&new), |_| Handling::default(), &Schemas::new(release.parse().ok()))[0].action
-    };
+    let action = |release: &str| plan(&objects(&old), &objects(&new), &Schemas::new(release.parse().ok()))[0].action;
     assert_eq!(["1.35", "1.36"].map(action), [Action::Replace, Action::Update]);
 }
 
@@ -167,9 +171,8 @@ fn a_suspended_job_may_change_its_resources_from_1_36_on() {
 fn a_gated_field_is_a_change_unless_the_named_release_drops_it() {
     let old = DEPLOYMENT.replace("{containers:", "{volumes: [{name: a, image: {reference: 'model:1'}}], containers:");
     let (old, new) = (objects(&old), objects(&old.replace("model:1", "model:2")));
-    let action = |release: Option<&str>| {
-        plan(&old, &new, |_| Handling::default(), &Schemas::new(release.map(|it| it.parse().unwrap())))[0].action
-    };
+    let action =
+        |release: Option<&str>| plan(&old, &new, &Schemas::new(release.map(|it| it.parse().unwrap())))[0].action;
     assert_eq!([None, Some("1.34"), Some("1.35")].map(action), [Action::Update, Action::None, Action::Update]);
 }
 

@@ -35,6 +35,12 @@ impl Snapshot {
         comparison.plan(&comparison.matches())
     }
 
+    /// For the given old and new builds of each target, be it shown or not. The objects in the result are not masked.
+    pub(super) fn plan_targets(&self, old: &Self, targets: &[(&Arc<Built>, &Arc<Built>)]) -> Vec<TargetPlan> {
+        let comparison = Comparison { old, new: self, old_root: &self.root, owners: Default::default() };
+        map_in_turn(targets, |&(old, new)| comparison.plan_target(Match { old: Some(old), new: Some(new) }))
+    }
+
     /// For a baseline at other paths. None if the two have no target in common.
     pub fn plan_against_copy(&self, old: &Self) -> Option<Plan> {
         let comparison = Comparison { old, new: self, old_root: &old.root, owners: Default::default() };

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::plan::{Action, PodEffect, plan};
+use crate::analysis::plan::{Action, FailingSide, Planned, PodEffect, TargetPlan, ToolEffect};
+use crate::cluster::validate_create;
 use crate::manifest::Object;
 use crate::model::{Built, Snapshot};
-use crate::source::{Code, count, map_in_turn};
+use crate::source::{Code, Finding, count};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
@@ -21,7 +22,7 @@ pub struct Effects {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
     pub kind: EffectKind,
-    /// `Deployment web`, or for a miss what is missed.
+    /// `Deployment web`, or what is missed, or why a target does not build.
     pub subject: String,
     /// The target, or for a miss its line.
     pub place: String,
@@ -30,6 +31,7 @@ pub struct Effect {
 /// Ordered from the most to the least alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum EffectKind {
+    Broken,
     Refused,
     Replaced,
     Deleted,
@@ -41,6 +43,7 @@ impl EffectKind {
     /// `3 workloads roll`
     pub fn phrase(self, number: usize) -> String {
         let (noun, of_one, of_many) = match self {
+            Self::Broken => ("target", "no longer builds", "no longer build"),
             Self::Refused => ("object", "is refused", "are refused"),
             Self::Replaced => ("object", "is replaced", "are replaced"),
             Self::Deleted => ("object", "is deleted or left behind", "are deleted or left behind"),
@@ -56,12 +59,12 @@ impl Effects {
     pub(super) fn between(before: &Snapshot, after: &Snapshot, missed: Vec<Effect>) -> Self {
         let earlier: FxHashMap<_, _> = before.all.iter().map(|built| (built.target.key(), built)).collect();
         let pairs = after.all.iter().filter_map(|new| Some((*earlier.get(&new.target.key())?, new)));
-        let rebuilt: Vec<_> = pairs.filter(|(old, new)| !Arc::ptr_eq(&old.build, &new.build)).collect();
-        let changed: Vec<_> = map_in_turn(&rebuilt, |(old, new)| of_target(old, new)).into_iter().flatten().collect();
-        let changed_targets = changed.len();
-        let mut objects: Vec<_> = changed.into_iter().flatten().chain(missed).collect();
+        let changed: Vec<_> = pairs.filter(|(old, new)| differs(old, new)).collect();
+        let plans = after.plan_targets(before, &changed);
+        let planned = changed.iter().zip(&plans).flat_map(|((old, _), plan)| of_target(old, plan));
+        let mut objects: Vec<_> = planned.chain(missed).collect();
         objects.sort_by_key(|effect| effect.kind);
-        Self { changed_targets, all_targets: after.all.len(), objects }
+        Self { changed_targets: changed.len(), all_targets: after.all.len(), objects }
     }
 
     /// What happens alike in several places, told once.
@@ -96,44 +99,46 @@ impl Effects {
     }
 }
 
-/// None if the target is as it was.
-fn of_target(old: &Built, new: &Built) -> Option<Vec<Effect>> {
-    let (old_objects, new_objects) = (differing(&old.build.objects, new), differing(&new.build.objects, old));
-    if old_objects.is_empty() && new_objects.is_empty() {
-        let values = |built: &Built| -> Vec<_> {
-            built.build.charts.unrendered_values.iter().map(|values| values.root().clone()).collect()
-        };
-        return (values(old) != values(new)).then(Vec::new);
-    }
-    let applier = new.target.applier();
-    let handling = |object: &Object| applier.handling(object, &new.build.charts);
-    let was_refused: FxHashSet<_> = plan(&[], &old_objects, handling, &old.discovery().schemas)
-        .into_iter()
-        .filter(|planned| planned.action == Action::Invalid)
-        .map(|planned| planned.id)
-        .collect();
-    let effects =
-        plan(&old_objects, &new_objects, handling, &new.discovery().schemas).into_iter().filter_map(|planned| {
-            let kind = match (planned.action, planned.pods) {
-                (Action::Invalid, _) if !was_refused.contains(&planned.id) => EffectKind::Refused,
-                (Action::Replace, _) => EffectKind::Replaced,
-                (Action::Delete, _) => EffectKind::Deleted,
-                (_, None | Some(PodEffect::NewPodsOnly)) => return None,
-                (_, Some(_)) => EffectKind::Rolls,
-            };
-            let subject = format!("{} {}", planned.id.kind, planned.id.name);
-            Some(Effect { kind, subject, place: new.target.key().to_string() })
-        });
-    Some(effects.collect())
+fn differs(old: &Built, new: &Built) -> bool {
+    let values = |built: &Built| -> Vec<_> {
+        built.build.charts.unrendered_values.iter().map(|values| values.root().clone()).collect()
+    };
+    !Arc::ptr_eq(&old.build, &new.build) && (lacks_any(old, new) || lacks_any(new, old) || values(old) != values(new))
 }
 
-fn differing(objects: &[Arc<Object>], other: &Built) -> Vec<Arc<Object>> {
-    let mut others = FxHashMap::<_, Vec<_>>::default();
-    for object in &other.build.objects {
-        others.entry(object.id()).or_default().push(object.root());
+/// Whether `built` lacks an object of `other`, or has it with another content.
+fn lacks_any(built: &Built, other: &Built) -> bool {
+    let mut own = FxHashMap::<_, Vec<_>>::default();
+    for object in &built.build.objects {
+        own.entry(object.id()).or_default().push(object.root());
     }
-    let is_kept = |object: &Object| others.get(&object.id()).is_some_and(|roots| roots.contains(&object.root()));
-    objects.iter().filter(|object| !is_kept(object)).cloned().collect()
+    let is_kept = |object: &Arc<Object>| own.get(&object.id()).is_some_and(|roots| roots.contains(&object.root()));
+    !other.build.objects.iter().all(is_kept)
+}
+
+fn of_target(old: &Built, plan: &TargetPlan) -> Vec<Effect> {
+    let invalid: FxHashSet<_> =
+        plan.objects.iter().filter(|it| it.action == Action::Invalid).map(|it| &it.id).collect();
+    let was_refused: FxHashSet<_> = (old.build.objects.iter())
+        .map(|object| (Planned::id_of(object), object))
+        .filter(|(id, _)| invalid.contains(id))
+        .filter(|(_, object)| validate_create(object, &old.discovery().schemas).iter().any(Finding::is_error))
+        .map(|(id, _)| id)
+        .collect();
+    let effect = |kind, subject| Effect { kind, subject, place: plan.key.to_string() };
+    let of_objects = plan.objects.iter().filter_map(|planned| {
+        let kind = match (planned.action, planned.pods) {
+            (Action::Invalid, _) if !was_refused.contains(&planned.id) => EffectKind::Refused,
+            (Action::Replace, _) => EffectKind::Replaced,
+            (Action::Delete, _) => EffectKind::Deleted,
+            _ if matches!(planned.by_tool, Some(ToolEffect::Keeps(_))) => EffectKind::Deleted,
+            (_, None | Some(PodEffect::NewPodsOnly)) => return None,
+            (_, Some(_)) => EffectKind::Rolls,
+        };
+        Some(effect(kind, format!("{} {}", planned.id.kind, planned.id.name)))
+    });
+    let failure = plan.failure.iter().filter(|failure| failure.side == FailingSide::New);
+    failure.map(|failure| effect(EffectKind::Broken, failure.message.clone())).chain(of_objects).collect()
 }
 
 /// Sentences on the references and selectors that find something before, and nothing after.

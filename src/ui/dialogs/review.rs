@@ -113,6 +113,7 @@ impl WriteReview {
             }
             let effect = &effects[index - remarks.len()];
             let (icon, color, word) = match effect.kind {
+                EffectKind::Broken => (Icon::CircleX, colors.error, "broken"),
                 EffectKind::Refused => (Icon::CircleX, colors.error, "refused"),
                 EffectKind::Replaced => (Icon::TriangleAlert, colors.error, "replaced"),
                 EffectKind::Deleted => (Icon::Trash2, colors.warning, "deleted"),
