@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
@@ -107,7 +107,7 @@ fn text(snapshot: &Snapshot) -> String {
         (environments, "environment"),
         (snapshot.built.len(), "target"),
         (objects, "object"),
-        (snapshot.gaps().count(), "gap"),
+        (snapshot.gaps().map(|(_, gap)| (gap.span, &gap.reason)).collect::<IndexSet<_>>().len(), "gap"),
     ];
     let counts: Vec<_> =
         counts.into_iter().filter(|&(number, _)| number > 0).map(|(number, noun)| count(number, noun)).collect();

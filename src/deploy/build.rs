@@ -92,6 +92,8 @@ pub(super) struct BuildTrace {
     /// The places of the options that Argo CD wrote into a kustomization.
     pub argocd_rules: Vec<Span>,
     pub flux: Option<Arc<super::flux::Applied>>,
+    /// The files and folders within its folder that Flux is told to leave out.
+    pub ignored: Vec<PathBuf>,
 }
 
 impl BuildTrace {

@@ -52,4 +52,5 @@ pub use scan::Discovery;
 pub use scope::known_scope;
 pub use site::{Made, MetadataSite, PodSite, Referent, Role, SelectorForm, SelectorRole, SelectorSite, Site, Sites};
 pub use user::{PathRule, UserRules};
+#[cfg(test)]
 pub use values::images_in_values;

@@ -1,5 +1,6 @@
 //! The findings of the shown targets, each once however many targets share it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -70,7 +71,7 @@ impl Snapshot {
     pub fn reported(&self) -> Vec<Reported> {
         self.judge();
         let of_targets = self.built.iter().enumerate().flat_map(|(position, built)| {
-            built.findings().iter().map(move |finding| (Some(position), finding.clone()))
+            built.findings().iter().map(move |finding| (Some(position), self.weighed(finding)))
         });
         let mut reported = distinct(&self.of_reading().chain(of_targets).collect::<Vec<_>>());
         reported.retain(|it| !self.config.silences(&it.finding) && !self.is_used_elsewhere(it));
@@ -83,6 +84,21 @@ impl Snapshot {
 
     pub fn findings(&self) -> Vec<Arc<Finding>> {
         self.reported().into_iter().map(|reported| reported.finding).collect()
+    }
+
+    /// A CRD that nothing deploys, such as a test's stand-in, cannot say which versions a cluster serves.
+    fn weighed(&self, finding: &Arc<Finding>) -> Arc<Finding> {
+        let is_undeployed =
+            |file: &Path| self.skipped().iter().any(|skipped| skipped.reason.may_hide_crds() && skipped.path == file);
+        if finding.code != Code::UnknownApi || !finding.related.iter().any(|crd| is_undeployed(crd.span.file.path())) {
+            return finding.clone();
+        }
+        Arc::new(Finding {
+            code: Code::NoSchema,
+            severity: Code::NoSchema.severity(),
+            message: "its CRD lacks this version, but nothing deploys that CRD; the fields were not checked".to_owned(),
+            ..Finding::clone(finding)
+        })
     }
 
     /// A rule of the recipe is unused only if it is so in every shown target, and a shared one in every target.

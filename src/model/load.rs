@@ -12,8 +12,10 @@ use super::masking::SearcherCache;
 use super::peers::{Group, PeerView};
 use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
-use super::survey::Survey;
-use super::{Built, Config, Coverage, FileStore, OpenError, Settings, SkipReason, Snapshot, absolute, environments};
+use super::survey::{Skipped, Survey};
+use super::{
+    Built, Config, Coverage, FileStore, OpenError, Settings, SkipReason, Snapshot, absolute, environments,
+};
 use crate::deploy::{
     BuildRequest, Environment, FileChanges, GitState, Mode, Stage, Target, TargetKind, Tree, TreeNode, TreeRequest,
 };
@@ -148,13 +150,16 @@ impl Snapshot {
             }
         };
 
+        let loose = survey.targets.iter().flat_map(|target| target.files.iter());
+        let ignored = loose.filter(|file| tree.ignores(file) && !tree.deploys(file));
         let skipped: Arc<[_]> = survey
             .skipped
             .iter()
             .filter(|it| !tree.deploys(&it.path) || it.reason == SkipReason::HelmTemplate && !settings.allow_exec)
             .cloned()
+            .chain(ignored.map(|file| Skipped { path: file.clone(), reason: SkipReason::IgnoredByFlux }))
             .collect();
-        let unlisted = skipped.iter().filter(|skipped| skipped.reason == SkipReason::Unlisted).flat_map(|skipped| {
+        let unlisted = skipped.iter().filter(|skipped| skipped.reason.may_hide_crds()).flat_map(|skipped| {
             carried.unlisted_crds.get(skipped.path.clone(), &*files, |documents| crds_in(&skipped.path, documents))
         });
         let unlisted: Vec<_> = unlisted.collect();

@@ -169,3 +169,16 @@ fn a_source_that_is_pinned_elsewhere_is_a_gap() {
     let run = cluster("", "image: web", source).run("check .");
     assert!(run.status == 0 && run.stdout.contains("pinned to `v1`"), "{run:?}");
 }
+
+#[test]
+fn what_sourceignore_leaves_out_is_skipped_and_not_judged_as_a_loose_file() {
+    let draft = pod("image: 'depot.test/web:${TAG}'");
+    let more =
+        format!("#- apps/web/.sourceignore\ndraft*\n#- apps/web/draft.yaml\n{draft}#- apps/web/drafts/a.yaml\n{draft}");
+    let project = cluster("", "image: 'depot.test/web:1'", &more);
+    assert_eq!(pods(&project, "."), json!([["prod", "shop", "depot.test/web:1"]]));
+    assert_eq!(project.run("check .").status, 0);
+    let list = project.run("list . -o json").json();
+    let skipped: Vec<_> = list["skipped"].as_array().unwrap().iter().map(|it| it["file"].as_str().unwrap()).collect();
+    assert_eq!(skipped, ["apps/web/draft.yaml", "apps/web/drafts/a.yaml"]);
+}

@@ -224,3 +224,33 @@ fn overlays_share_the_findings_of_a_base_only_where_the_checks_read_the_same() {
         );
     }
 }
+
+#[test]
+fn only_a_deployed_crd_says_which_versions_are_served() {
+    let project = Project::new(&format!("#- old.yaml\n{}", kiln("image").replace("/v1", "/v1beta1")));
+    add_target(&project, "app", SETTINGS);
+    project.write("app/test/crd.yaml", crd("image"));
+    assert_eq!(column(&project.run("check . -o json").json()["findings"], "code"), json!(["no-schema"]));
+    add_target(&project, "app", &crd("image"));
+    assert_eq!(project.run("check . -o json").codes(), ["unknown-api"]);
+}
+
+#[test]
+fn a_jinja_template_is_skipped_but_a_broken_manifest_that_holds_jinja_is_not() {
+    let head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n";
+    let project = Project::new(&format!(
+        "#- a.yaml\n{head}  {{% for key in keys %}}\n  a: b\n  {{% endfor %}}\n#- b.yaml\n{SETTINGS}"
+    ));
+    assert_eq!(project.run("check .").status, 0);
+    assert_eq!(project.run("list . -o json").json()["skipped"][0]["reason"], "a Jinja template");
+    project.write("a.yaml", format!("{head}  a: |\n    {{% if on %}}\n  b: @\n"));
+    assert_eq!(project.run("check . -o json").codes(), ["yaml-syntax"]);
+}
+
+#[test]
+fn a_gap_that_targets_share_is_counted_once() {
+    let project = overlays("");
+    project.write("base/kustomization.yaml", "resources: [web.yaml, 'https://git.test/shop/base//app?ref=v1']\n");
+    let targets = project.run("targets .").stdout;
+    assert!(targets.ends_with(", 1 gap\n"), "{targets}");
+}

@@ -110,7 +110,7 @@ impl Spec for FluxSpec {
         };
         let variables = &self.variables.clone().revealing_secrets(request.options.reveals_secrets);
         let inputs = Inputs { kustomization: &self.kustomization, source: &recognized.source, variables };
-        let flux::Outcome { built, substitutions } = flux::build(inputs, request.kustomize());
+        let flux::Outcome { built, substitutions, ignored } = flux::build(inputs, request.kustomize());
         let mut build = Build::from(built);
         if let Some(gap) = recognized.incomplete.as_ref().filter(|_| !build.findings.is_empty()) {
             build.findings.clear();
@@ -133,6 +133,7 @@ impl Spec for FluxSpec {
         }
         build.gaps.extend(self.variable_gaps(substitutions.unknown.iter().map(String::as_str)));
         build.trace.remarks.extend(review::remarks(&self.kustomization, &build.objects, &substitutions, request));
+        build.trace.ignored = ignored.into_iter().collect();
         build.trace.flux = Some(Arc::new(Applied::new(substitutions, self)));
         build
     }

@@ -18,6 +18,8 @@ pub(super) struct Coverage {
     folders: FxHashSet<PathBuf>,
     /// The `Chart.yaml` files that found targets read, through `helmCharts` or Skaffold's releases.
     inflated_charts: FxHashSet<FileId>,
+    /// What Flux is told to leave out of the folders that it deploys.
+    ignored: FxHashSet<PathBuf>,
 }
 
 impl Coverage {
@@ -32,6 +34,11 @@ impl Coverage {
     pub fn add(&mut self, declared: &Stage) {
         self.files.extend(declared.reads.contents());
         self.folders.insert(declared.target.path.clone());
+        self.ignored.extend(declared.build.trace.ignored.iter().cloned());
+    }
+
+    pub fn ignores(&self, file: &Path) -> bool {
+        !self.ignored.is_empty() && file.ancestors().any(|path| self.ignored.contains(path))
     }
 
     pub fn has_file(&self, file: FileId) -> bool {
@@ -57,8 +64,8 @@ impl Coverage {
                 self.has_file(chart) || self.inflated_charts.contains(&chart) || self.folders.contains(&found.path)
             }
             TargetKind::Files if !found.files.is_empty() => {
-                let files: Arc<[_]> =
-                    found.files.iter().filter(|it| !self.has_source(it, documents)).cloned().collect();
+                let is_loose = |file: &&PathBuf| !self.has_source(file, documents) && !self.ignores(file);
+                let files: Arc<[_]> = found.files.iter().filter(is_loose).cloned().collect();
                 return (!files.is_empty()).then(|| Target { files, ..found.clone() });
             }
             _ => false,

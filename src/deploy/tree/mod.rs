@@ -110,6 +110,11 @@ impl Tree {
     pub fn deploys(&self, file: &Path) -> bool {
         self.coverage.has_file(FileId::of(file))
     }
+
+    /// Whether Flux is told to leave this file out of a folder that it deploys.
+    pub fn ignores(&self, file: &Path) -> bool {
+        self.coverage.ignores(file)
+    }
 }
 
 impl TreeNode {

@@ -23,7 +23,9 @@ use crate::yaml::Documents;
 pub enum SkipReason {
     NoManifest,
     HelmTemplate,
+    JinjaTemplate,
     ChartFile,
+    IgnoredByFlux,
     Unlisted,
     UnusedComponent,
     BesideKustomization,
@@ -49,12 +51,21 @@ pub struct Survey {
     answers: Answers,
 }
 
+impl SkipReason {
+    /// A CRD in such a file gives a schema, though nothing deploys it.
+    pub(super) fn may_hide_crds(self) -> bool {
+        matches!(self, Self::Unlisted | Self::IgnoredByFlux)
+    }
+}
+
 impl fmt::Display for SkipReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NoManifest => "not a Kubernetes manifest",
             Self::HelmTemplate => "a Helm template",
             Self::ChartFile => "in a chart's folder, and not a manifest that can be read",
+            Self::JinjaTemplate => "a Jinja template",
+            Self::IgnoredByFlux => "a `.sourceignore` or the source's `spec.ignore` keeps it from Flux",
             Self::Unlisted => "no kustomization lists it",
             Self::UnusedComponent => "a component that no kustomization uses",
             Self::BesideKustomization => "the folder means its kustomization; name this file to open it",
@@ -266,6 +277,8 @@ impl Surveyor<'_> {
                 || !self.is(Question::MayHoldManifests, path)
             {
                 Some(SkipReason::NoManifest)
+            } else if self.is(Question::IsJinjaTemplate, path) {
+                Some(SkipReason::JinjaTemplate)
             } else {
                 let is_in_chart = path.ancestors().any(|folder| charts.contains(folder));
                 (is_in_chart && self.is(Question::HasErrors, path)).then_some(SkipReason::ChartFile)

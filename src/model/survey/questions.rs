@@ -19,6 +19,8 @@ pub(super) enum Question {
     /// Yes also for a file that is empty or cannot be read, so that its fault is reported.
     MayHoldManifests,
     HasErrors,
+    /// Yes only if it stops being YAML at a `{%` statement, since a string in a manifest may hold Jinja too.
+    IsJinjaTemplate,
     KustomizeInputs,
     SkaffoldInputs,
 }
@@ -92,11 +94,23 @@ impl Question {
                     || !contents.findings.is_empty()
                     || contents.other_documents == 0
             }),
+            Self::IsJinjaTemplate => parsed().is_ok_and(|parsed| {
+                let is_at_statement = |fault: &Finding| is_in_jinja_statement(path, fault.span.start, documents);
+                parsed.is_broken() && parsed.findings.iter().any(is_at_statement)
+            }),
             Self::HasErrors => parsed().map_or(true, |parsed| {
                 parsed.findings.iter().chain(&read_objects(&parsed).findings).any(Finding::is_error)
             }),
         })
     }
+}
+
+fn is_in_jinja_statement(path: &Path, offset: u32, documents: &dyn Documents) -> bool {
+    documents.text(path).is_ok_and(|source| {
+        let line_start =
+            source.text.get(..offset as usize).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
+        source.text[line_start..].trim_start_matches(' ').starts_with("{%")
+    })
 }
 
 /// By its text, so that a half-typed file stays what it was.

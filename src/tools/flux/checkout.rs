@@ -81,7 +81,20 @@ impl<'a> Checkout<'a> {
     }
 
     pub fn entries(&self, folder: &Path) -> Vec<PathBuf> {
-        self.sources.entries(folder).into_iter().filter(|path| self.kind(path).is_some()).collect()
+        self.kept_and_ignored(folder).0
+    }
+
+    /// The entries of `folder` that are in the source, and those that the user's patterns leave out.
+    pub fn kept_and_ignored(&self, folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let (mut kept, mut ignored) = (Vec::new(), Vec::new());
+        for path in self.sources.entries(folder).into_iter().filter(|path| self.sources.kind(path).is_some()) {
+            match self.omission(&path) {
+                None => kept.push(path),
+                Some(Omission::Ignored) => ignored.push(path),
+                Some(Omission::Link | Omission::ByDefault) => {}
+            }
+        }
+        (kept, ignored)
     }
 
     /// In no particular order.

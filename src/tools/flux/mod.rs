@@ -17,7 +17,8 @@ mod substitute;
 mod tests;
 mod variables;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use artifact::{Artifact, CopyStep, split_address};
@@ -46,6 +47,8 @@ pub struct Outcome {
     /// With variables and `commonMetadata` applied, and with all findings and remarks.
     pub built: kustomize::Outcome,
     pub substitutions: Substitutions,
+    /// The files and folders that would be built if no `.sourceignore` or `spec.ignore` matched them.
+    pub ignored: BTreeSet<PathBuf>,
 }
 
 pub fn build(inputs: Inputs<'_>, context: kustomize::Context<'_>) -> Outcome {
@@ -90,7 +93,7 @@ pub fn build(inputs: Inputs<'_>, context: kustomize::Context<'_>) -> Outcome {
     findings.extend(add_common_metadata(&mut built.objects, &flux.spec).err().map(|fault| *fault));
     findings.append(&mut substitutions.findings);
     built.remarks.extend(remarks.into_iter().chain(substitutions.remarks.drain(..)));
-    Outcome { built: kustomize::Outcome { findings, replay: None, ..built }, substitutions }
+    Outcome { built: kustomize::Outcome { findings, replay: None, ..built }, substitutions, ignored: files.ignored() }
 }
 
 fn check_path(flux: &Kustomization, folder: &Path, files: &SourceFiles<'_>) -> Result<(), Box<Finding>> {

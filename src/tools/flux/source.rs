@@ -1,5 +1,6 @@
 //! The files that a Kustomization is built from, as [`Documents`]. Their spans stay those of the repository.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -30,6 +31,7 @@ pub struct SourceFiles<'a> {
     contents: Contents<'a>,
     /// The first file that was asked for by name and that Flux leaves out.
     omitted: Mutex<Option<(PathBuf, Omission)>>,
+    ignored: Mutex<BTreeSet<PathBuf>>,
 }
 
 enum Contents<'a> {
@@ -46,7 +48,7 @@ impl<'a> SourceFiles<'a> {
                 (&artifact.root, Contents::Artifact(Copies::of(artifact, documents, findings)))
             }
         };
-        Self { root, documents, contents, omitted: Mutex::default() }
+        Self { root, documents, contents, omitted: Mutex::default(), ignored: Mutex::default() }
     }
 
     /// Where the repository has the file or folder.
@@ -59,6 +61,11 @@ impl<'a> SourceFiles<'a> {
 
     pub fn first_omitted(&self) -> Option<(PathBuf, Omission)> {
         self.omitted.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The files and folders that the user's patterns took out of the folders that were listed.
+    pub fn ignored(&self) -> BTreeSet<PathBuf> {
+        self.ignored.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn copies_holding(&self, path: &Path) -> Option<&Copies> {
@@ -115,7 +122,11 @@ impl Sources for SourceFiles<'_> {
 
     fn entries(&self, folder: &Path) -> Vec<PathBuf> {
         match &self.contents {
-            Contents::Git(checkout) => checkout.entries(folder),
+            Contents::Git(checkout) => {
+                let (kept, ignored) = checkout.kept_and_ignored(folder);
+                self.ignored.lock().unwrap_or_else(PoisonError::into_inner).extend(ignored);
+                kept
+            }
             Contents::Artifact(copies) if folder.starts_with(self.root) => copies.entries(folder),
             Contents::Artifact(_) => self.documents.entries(folder),
         }
