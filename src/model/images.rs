@@ -112,7 +112,7 @@ impl Snapshot {
     }
 }
 
-/// Steps back over the rules that changed only the name.
+/// Steps back over the rules and variables that changed only the name.
 fn version_origin(object: &Object, site: &Site) -> Span {
     let version = |text| {
         let image = ImageRef::split(text);
@@ -124,6 +124,10 @@ fn version_origin(object: &Object, site: &Site) -> Span {
         match change.old.as_ref().zip(change.old_text()) {
             Some((old, old_text)) if wrote_it && version(old_text) == version(text) => {
                 (text, span) = (old_text, old.span)
+            }
+            // A field keeps its own place when a variable is filled in.
+            Some((old, old_text)) if wrote_it && old.span == span && old_text.contains("${") => {
+                return change.cause.span.or(span);
             }
             _ => break,
         }

@@ -182,3 +182,16 @@ fn what_sourceignore_leaves_out_is_skipped_and_not_judged_as_a_loose_file() {
     let skipped: Vec<_> = list["skipped"].as_array().unwrap().iter().map(|it| it["file"].as_str().unwrap()).collect();
     assert_eq!(skipped, ["apps/web/draft.yaml", "apps/web/drafts/a.yaml"]);
 }
+
+#[test]
+fn the_origin_of_a_tag_is_the_variable_that_sets_it() {
+    let origin = |image: &str| {
+        let spec = "postBuild: {substitute: {HOST: depot.test,\n    TAG: v2}}";
+        let images = cluster(spec, &format!("image: '{image}'"), "").run("images . -o json").json();
+        let used = &images["images"][0]["uses"][0];
+        json!([used["file"], used["line"]])
+    };
+    assert_eq!(origin("${HOST}/web:${TAG}"), json!(["clusters/prod/web.yaml", 12]));
+    assert_eq!(origin("${HOST}/web:1"), json!(["apps/web/web.yaml", 6]));
+    assert_eq!(origin("${HOST}/web:${OTHER:=1}"), json!(["apps/web/web.yaml", 6]));
+}
