@@ -13,9 +13,7 @@ use super::peers::{Group, PeerView};
 use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
 use super::survey::{Skipped, Survey};
-use super::{
-    Built, Config, Coverage, FileStore, OpenError, Settings, SkipReason, Snapshot, absolute, environments,
-};
+use super::{Built, Config, Coverage, FileStore, OpenError, Settings, SkipReason, Snapshot, absolute, environments};
 use crate::deploy::{
     BuildRequest, Environment, FileChanges, GitState, Mode, Stage, Target, TargetKind, Tree, TreeNode, TreeRequest,
 };
