@@ -96,7 +96,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Product::Stream(bytes) => output::print_bytes(&bytes)?,
         Product::Updates(_) if converter.moved == 0 => {}
         Product::Updates(updates) if arguments.write => updates::write(&updates)?,
-        Product::Updates(updates) => updates::print_diff(&updates)?,
+        Product::Updates(updates) => updates::print_diff(snapshot, &updates)?,
     }
     Ok(Status::Done)
 }

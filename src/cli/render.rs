@@ -117,7 +117,7 @@ fn edit_files(arguments: &Arguments, settings: Settings) -> Outcome {
         tell_missed(&write.effects);
     }
     updates::tell_caveats(&write.caveats);
-    if arguments.write { updates::write(&write.updates) } else { updates::print_diff(&write.updates) }?;
+    if arguments.write { updates::write(&write.updates) } else { updates::print_diff(snapshot, &write.updates) }?;
     if !write.updates.is_empty() && only.is_none() {
         output::tell(&format!("{}.\n", write.effects.summary()));
     }

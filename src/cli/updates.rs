@@ -8,12 +8,16 @@ use super::arguments::shown;
 use super::output::{self, ACCENT, BAD, Failure, GOOD, STRONG, WARNING, paint};
 use crate::deploy::drop_encrypted;
 use crate::host::save;
-use crate::manifest::masked_text;
+use crate::manifest::{Secrecy, masked_text};
+use crate::model::Snapshot;
 use crate::source::{FileUpdate, count};
 
 /// Prints a unified diff, with Secret values masked.
-pub fn print_diff(updates: &[FileUpdate]) -> Result<(), Failure> {
-    output::print(&writable(updates).iter().map(diff).collect::<String>())
+pub fn print_diff(snapshot: &Snapshot, updates: &[FileUpdate]) -> Result<(), Failure> {
+    let masker = snapshot.masker();
+    output::print(
+        &writable(updates).iter().map(|update| diff(update, masker.secrecy(update.file()))).collect::<String>(),
+    )
 }
 
 pub fn tell_caveats(caveats: &[String]) {
@@ -37,8 +41,8 @@ pub fn write(updates: &[FileUpdate]) -> Result<(), Failure> {
     Ok(())
 }
 
-fn diff(update: &FileUpdate) -> String {
-    let (old, new) = (update.before.as_deref().map(masked_text).unwrap_or_default(), masked_text(&update.after));
+fn diff(update: &FileUpdate, secrecy: Secrecy) -> String {
+    let (old, new) = (masked_text(update.old_text(), secrecy), masked_text(&update.after.text, secrecy));
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let path = shown(update.file().path());
     let old_name = if update.before.is_some() { format!("a/{path}") } else { "/dev/null".to_owned() };

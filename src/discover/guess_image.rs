@@ -151,7 +151,11 @@ pub(super) fn guess(field: &Field<'_>, trust: Trust, kind: &str) -> Option<Evide
     if likeness == Likeness::Word && !field.keys().take(2).any(is_mentioned) {
         return None;
     }
-    let is_part = strip_last(&words(field.key()), &["tag", "version", "digest", "sha", "registry"]).is_some();
+    // Beside its repository, `main@sha256:…` is a tag and a digest under any key.
+    let is_part = strip_last(&words(field.key()), &["tag", "version", "digest", "sha", "registry"]).is_some()
+        || field.text.split_once('@').is_some_and(|(name, _)| !name.contains(':'))
+            && !matches!(field.key(), "image" | "name" | "repository" | "repo")
+            && field.has_sibling(&["repository", "repo"]);
     if is_part && !(field.text.contains('/') && likeness >= Likeness::TaggedPath) {
         return None;
     }

@@ -119,6 +119,7 @@ fn lookalikes_are_left_alone() {
         "{forProvider: {image: ubuntu, serviceAccount: builder}}",
         "{logoImage: icons/cart.svg, server: 'kafka:9092'}",
         "{image: {tag: 'v1.2.3@sha256:ab'}, imageVersion: 'stable@sha256:ab'}",
+        "{image: {repo: '', ref: 'main@sha256:ab'}}",
         "{ref: {name: refs/heads/main}, port: {name: http}}",
         "{subjects: [{kind: User, name: ada}]}",
         "{clientSecret: hunter2, service: iam.googleapis.com}",

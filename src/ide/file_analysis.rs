@@ -9,7 +9,7 @@ use super::charts::{ValuesMapping, printed_from, values_in};
 use super::{Fit, Mark, Preview, Side};
 use crate::deploy::TargetKind;
 use crate::discover::ObjectIndex;
-use crate::manifest::{Change, Object, read_objects};
+use crate::manifest::{Change, Object, Secrecy, read_objects};
 use crate::model::{Built, Snapshot};
 use crate::source::{Code, FileId, Finding, SourceText, Span, count};
 use crate::tools::kustomize;
@@ -52,8 +52,7 @@ pub struct FileAnalysis {
     pub preview: Option<Preview>,
     /// Why the preview cannot be trusted.
     pub obstacle: Option<String>,
-    /// Whether the file is no manifest itself, but gives a generated Secret its data.
-    pub feeds_a_secret: bool,
+    pub secrecy: Secrecy,
     pub(super) values: Vec<ValuesMapping>,
 }
 
@@ -71,7 +70,7 @@ impl FileAnalysis {
             findings: findings.iter().copied().filter(|finding| finding.span.file == source.id).cloned().collect(),
             shown: [written_in(source.id, built), Vec::new()],
             obstacle: obstacle(snapshot, built, source.id),
-            feeds_a_secret: snapshot.masker().is_secret_input(source.id),
+            secrecy: snapshot.masker().secrecy(source.id),
             values: values_in(&source, snapshot),
             form: Form::Spliced,
             misses: 0,

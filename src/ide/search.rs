@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use regex::RegexBuilder;
 
+use crate::manifest::Secrecy;
 use crate::model::Snapshot;
 use crate::source::{FileId, SourceText, Span};
 
@@ -33,7 +34,7 @@ pub fn search(snapshot: &Snapshot, texts: impl Iterator<Item = Arc<SourceText>>,
         RegexBuilder::new(&regex::escape(query)).case_insensitive(!query.contains(char::is_uppercase)).build();
     let Some(pattern) = pattern.ok().filter(|_| !query.is_empty()) else { return results };
     let (masker, mut room) = (snapshot.masker(), MOST_MATCHES);
-    for source in texts.filter(|source| pattern.is_match(&source.text) && !masker.is_secret_input(source.id)) {
+    for source in texts.filter(|source| pattern.is_match(&source.text) && masker.secrecy(source.id) != Secrecy::Input) {
         // The masker's offsets are those of the snapshot's text.
         let Some(source) = snapshot.text(source.id) else { continue };
         let hidden = masker.hidden_in(Span::new(source.id, 0..source.text.len()));

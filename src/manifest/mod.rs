@@ -28,6 +28,6 @@ pub use image_grammar::ImageFault;
 pub use object::Object;
 pub use placeholder::Placeholder;
 pub use read::read_objects;
-pub use secrets::{MASK, address_passwords, masked_text, secret_input_ranges, secret_inputs, secret_ranges};
+pub use secrets::{MASK, Secrecy, address_passwords, masked_text, secret_inputs, secret_ranges};
 pub use selector::Selector;
 pub use sops::is_encrypted;

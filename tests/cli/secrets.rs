@@ -112,6 +112,23 @@ fn no_output_holds_the_value_of_a_damaged_secret() {
 }
 
 #[test]
+fn a_file_is_hidden_for_what_its_kustomization_makes_of_it() {
+    let patch = "patches: [{path: x.yaml, target: {kind: Secret}}]\n#- x.yaml\n";
+    for rest in [
+        format!("resources: [s.yaml]\n{patch}- {{op: replace, path: /dta/password, value: {VALUE}}}\n"),
+        format!("resources: [s.yaml]\n{patch}kind: any\nmetadata: {{name: any}}\ndata:\n  a: {VALUE}!\n"),
+        format!("resources: [db.env]\n#- db.env\nA={VALUE}\n"),
+        format!(
+            "generators: [g.yaml]\n#- g.yaml\napiVersion: builtin\nkind: SecretGenerator\nmetadata: {{name: g}}\n\
+             envs: [db.env]\n#- db.env\nA={VALUE}\nA={VALUE}\n"
+        ),
+    ] {
+        let run = Project::new(&format!("#- s.yaml\n{PLAIN}#- kustomization.yaml\n{rest}")).run("check .");
+        assert!(run.stdout.contains("••••••") && !run.stdout.contains("hunter2"), "{rest}: {run:?}");
+    }
+}
+
+#[test]
 fn an_excerpt_keeps_its_line_and_hides_the_value() {
     let run = Project::new(&format!("#- s.yaml\n{HEAD}stringData:\n  password: *{VALUE}\n")).run("check .");
     assert!(run.stdout.contains("password: ••••••") && run.stdout.contains("the alias `••••••`"), "{run:?}");

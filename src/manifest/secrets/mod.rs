@@ -15,7 +15,7 @@ use std::ops::Range;
 
 pub use self::addresses::address_passwords;
 pub use self::spelling::is_like_secret;
-use crate::source::{SourceText, TextEdit, apply_edits};
+use crate::source::{TextEdit, apply_edits};
 
 /// Stands for a value of any length.
 pub const MASK: &str = "••••••";
@@ -35,16 +35,39 @@ pub fn secret_inputs(text: &str) -> Vec<&str> {
     values::scan(text, &regions::find(text)).inputs
 }
 
-/// For a file that a Secret is generated from: all but the `KEY=` of each line.
-pub fn secret_input_ranges(text: &str) -> Vec<Range<usize>> {
+/// What other files tell of a file, which its own text may not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Secrecy {
+    /// Nothing, so the text decides.
+    #[default]
+    ByText,
+    /// It patches a Secret.
+    Patch,
+    /// A Secret is generated from it.
+    Input,
+}
+
+impl Secrecy {
+    /// Byte ranges, in order, each within one line.
+    pub fn ranges(self, text: &str) -> Vec<Range<usize>> {
+        match self {
+            Self::ByText => secret_ranges(text),
+            Self::Patch => values::scan(text, std::slice::from_ref(&(0..text.len()))).hidden,
+            Self::Input => secret_input_ranges(text),
+        }
+    }
+}
+
+/// All but the `KEY=` of each line.
+fn secret_input_ranges(text: &str) -> Vec<Range<usize>> {
     let ranges =
         values::lines(text, 0..text.len()).map(|line| line.start + values::key_length(&text[line.clone()])..line.end);
     ranges.filter(|range| !range.is_empty()).collect()
 }
 
 /// The text with each Secret value, and each password in an address, as dots. Lines stay where they are.
-pub fn masked_text(source: &SourceText) -> String {
+pub fn masked_text(text: &str, secrecy: Secrecy) -> String {
     let mask = |range: &Range<usize>| TextEdit { range: range.clone(), text: MASK.to_owned() };
-    let text = apply_edits(&source.text, &source.secret_ranges(secret_ranges).iter().map(mask).collect::<Vec<_>>());
+    let text = apply_edits(text, &secrecy.ranges(text).iter().map(mask).collect::<Vec<_>>());
     apply_edits(&text, &address_passwords(&text).iter().map(mask).collect::<Vec<_>>())
 }

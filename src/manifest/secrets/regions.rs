@@ -15,10 +15,12 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-static KIND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u:\b)[kK]ind[\\"' \t:]+[A-Za-z]+"#));
-static DATA_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)\bdata[\\"' \t]*:"#));
+// In a quoted text, a key may follow the escape for a line feed.
+static KIND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u:\b|\\n)[kK]ind[\\"' \t:]+[A-Za-z]+"#));
+static DATA_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)(\b|\\n)data[\\"' \t]*:"#));
 static SECRET_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i-u)(string_?data|secretgenerators?|\bliterals)[\\"' \t]*:"#));
+static CORE_VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m-u)^apiVersion: *["']?v1\b"#));
 static OPERATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)\bop[\\"' \t]*:"#));
 static DATA_POINTER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)[ :"']/\w*data\b"#));
 
@@ -69,6 +71,8 @@ struct Indicators<'a> {
     has_secret_field: bool,
     /// An object's data, and no kind to say that it is a ConfigMap's.
     has_data_of_no_kind: bool,
+    /// Of the kinds of `v1`, only a ConfigMap and a Secret have data, and this is no ConfigMap.
+    has_core_data: bool,
 }
 
 impl<'a> Indicators<'a> {
@@ -86,6 +90,10 @@ impl<'a> Indicators<'a> {
             has_data,
             has_secret_field: patches_data || SECRET_KEY.is_match(text),
             has_data_of_no_kind: has_data && kinds.is_empty() && is_object(),
+            has_core_data: has_data
+                && !kinds.iter().any(|kind| is_like(kind, "configmap"))
+                && text.contains("\ndata:")
+                && CORE_VERSION.is_match(text),
         }
     }
 
@@ -103,6 +111,9 @@ fn holds_objects(kind: &str) -> bool {
 }
 
 fn in_document(text: &str, indicators: &Indicators<'_>, depth: usize) -> Vec<Range<usize>> {
+    if indicators.has_core_data {
+        return std::iter::once(0..text.len()).collect();
+    }
     if !indicators.has_secret_field && !indicators.names_secret_kind && !indicators.has_data_of_no_kind {
         return Vec::new();
     }
@@ -165,12 +176,20 @@ fn collect(node: &Node, depth: usize, regions: &mut Vec<Range<usize>>) {
             // The second is a schema's, which describes `stringData` and has no values.
             "configMapGenerator" | "properties" => {}
             "patch" if entry.value.as_scalar().is_some() => {}
+            "sourceValue" if replaces_in_secret(node) => {
+                regions.push(entry.key.span.range().start..entry.value.span.range().end);
+            }
             key if key == "literals" || is_like(key, "stringdata") || is_like(key, "secretgenerator") => {
                 regions.push(entry.key.span.range().start..entry.value.span.range().end);
             }
             _ => collect(&entry.value, depth, regions),
         }
     }
+}
+
+fn replaces_in_secret(replacement: &Node) -> bool {
+    let targets = replacement.get("targets").into_iter().flat_map(Node::items);
+    targets.filter_map(|target| target.dig(&["select", "kind"])?.text()).any(is_like_secret)
 }
 
 /// A reference has the kind too, but neither metadata nor data.

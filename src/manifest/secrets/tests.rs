@@ -1,5 +1,4 @@
 use super::*;
-use crate::source::FileId;
 
 /// What stands between `‹` and `›` is hidden, and nothing else.
 #[track_caller]
@@ -25,8 +24,7 @@ fn values_are_hidden_and_keys_are_not() {
     hides(
         "kind: Secret\nmetadata:\n  annotations:\n    a: b\n    kubectl.kubernetes.io/last-applied-configuration: ‹|›\n      ‹{\"data\":1}›\n",
     );
-    let source = SourceText::new(FileId::STDIN, "kind: Secret\ndata:\n  a: pw\n".into());
-    assert_eq!(masked_text(&source), "kind: Secret\ndata:\n  a: ••••••\n");
+    assert_eq!(masked_text("kind: Secret\ndata:\n  a: pw\n", Secrecy::ByText), "kind: Secret\ndata:\n  a: ••••••\n");
 }
 
 #[test]
@@ -35,6 +33,7 @@ fn a_fault_hides_no_less() {
         "stringData:\n  a: ‹one›\n  a: ‹two›\n",
         "stringdata:\n  name: ‹pw›\n",
         "stringData:\npassword: ‹pw›\n",
+        "stringData:\nname: ‹pw›\npath: ‹pw›\ntype: Opaque\n",
         "stringData: {a: ‹pw›\ntype: Opaque\n",
         "stringData:\n  a: ‹*pw›\n",
         "stringData:\n  ‹a:pw›\n",
@@ -43,7 +42,7 @@ fn a_fault_hides_no_less() {
         hides(&format!("{HEAD}{rest}"));
     }
     hides("  \"data\": {\"a\": ‹\"pw\"›}}\n");
-    for kind in ["kind: Secrte", "kind: secret", "knd: ‹Secret›"] {
+    for kind in ["kind: Secrte", "kind: secret", "kind: Opaque", "knd: ‹Secret›"] {
         hides(&format!("apiVersion: v1\n{kind}\nmetadata: {{name: db}}\ndata: {{a: ‹pw›}}\n"));
     }
 }
@@ -57,6 +56,8 @@ fn generators_and_patches_are_hidden() {
     hides("- op: add\n  path: /stringData/a\n  value: ‹pw›\n- {op: add, path: /spec/path, value: /data}\n");
     hides("patches:\n- target: {kind: Secret}\n  patch: |-\n    data:\n      a: ‹pw›\n");
     hides("patchesStrategicMerge:\n- |-\n  kind: Secret\n  data:\n    a: ‹pw›\n");
+    hides(r#"patches: [{patch: ‹"apiVersion: v1\nkind: Secret\ndata:\n  a: pw"›}]"#);
+    hides("replacements:\n- sourceValue: ‹pw›\n  targets: [{select: {kind: Secret}}]\n");
     hides("# ‹kind: Secret›\n# ‹data:›\n#   ‹a: pw›\nkind: Namespace\n");
 }
 
@@ -65,6 +66,7 @@ fn what_only_mentions_a_secret_hides_nothing() {
     hides("kind: Gateway\nref: {kind: Secret, name: a}\ndata: {a: b}\n");
     hides("kind: Gateway\nref: {kind: Secret, name: a}\nport: [80\n");
     hides("kind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: b\n  a: c\n");
+    hides("apiVersion: v1\nkind: Configmap\ndata:\n  a: b\n");
     hides("kind: Pod\nenv: [{name: A, value: /data}]\nhostPath: {path: /data\n");
     hides("patches:\n- target: {kind: ConfigMap}\n  patch: |-\n    - {op: add, path: /data/a, value: b}\n");
     hides("kind: CustomResourceDefinition\nproperties:\n  stringData: {description: text}\n");

@@ -92,12 +92,15 @@ pub(super) struct Scan<'a> {
     text: &'a str,
     /// The column and the scope of each key that the present line may be under.
     open: Vec<(usize, Scope)>,
+    /// The column of the last `data` or `stringData`, where its keys land if they lose their indentation.
+    data_column: Option<usize>,
 }
 
 pub(super) fn scan<'a>(text: &'a str, regions: &[Range<usize>]) -> Scan<'a> {
-    let mut scan = Scan { hidden: Vec::new(), inputs: Vec::new(), text, open: Vec::new() };
+    let mut scan = Scan { hidden: Vec::new(), inputs: Vec::new(), text, open: Vec::new(), data_column: None };
     for region in regions {
         scan.open.clear();
+        scan.data_column = None;
         // A heading, such as a licence, is harmless, unless it is a Secret that was commented out.
         let is_heading =
             |line: &Range<usize>| text[line.clone()].starts_with('#') && !text[line.clone()].contains([':', '=']);
@@ -149,6 +152,10 @@ fn scalar_length(text: &str) -> usize {
     bytes.len().min(at + 1)
 }
 
+fn is_field_of_secret(key: &str) -> bool {
+    matches!(key, "apiVersion" | "kind" | "type" | "immutable")
+}
+
 fn is_block_indicator(text: &str) -> bool {
     matches!(text, "|" | "|-" | "|+" | ">" | ">-" | ">+")
 }
@@ -175,8 +182,16 @@ impl Scan<'_> {
         }
         let key = key_at(&text[start..end]).filter(|_| scope.shows_keys());
         if let Some((key, length)) = key {
-            scope = scope.under(key);
-            self.open.push((self.column(start), scope));
+            let column = self.column(start);
+            let is_stray = self.data_column == Some(column) && !is_field_of_secret(key);
+            scope = match scope.under(key) {
+                Scope::Harmless if is_stray => Scope::Data,
+                scope => scope,
+            };
+            if is_data_key(key) {
+                self.data_column = Some(column);
+            }
+            self.open.push((column, scope));
             start += length;
         }
         match &text[start..end] {

@@ -1,11 +1,13 @@
 //! Takes Secret values out of all that is shown. Findings, excerpts and plans pass through one [`Masker`].
 //!
 //! It knows a value in two ways. By its place: the text that `manifest::secret_ranges` hides, and the files that a
-//! generator reads. That needs no parse and no build. And by its content: what the built Secrets hold is hidden wherever
-//! it turns up, as it does through a variable or a chart's values. So a check may quote what it likes, in backticks.
+//! generator reads or that patch a Secret.
+//! That needs no build. And by its content: what the built Secrets hold is hidden wherever it turns up, as it does
+//! through a variable or a chart's values. So a check may quote what it likes, in backticks.
 
 mod findings;
 mod plans;
+mod secret_files;
 mod values;
 
 use std::cell::{OnceCell, RefCell};
@@ -19,14 +21,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use self::values::SearcherCache;
 use self::values::Values;
 use super::Snapshot;
-use crate::manifest::{Object, secret_input_ranges, secret_inputs, secret_ranges};
-use crate::source::{FileId, SourceText, Span, normalize_path};
-use crate::yaml::Node;
+use crate::manifest::{Object, Secrecy, secret_ranges};
+use crate::source::{FileId, SourceText, Span};
 
 /// Works out only what it is asked for, and each thing once, so one should serve a whole report.
 pub struct Masker<'a> {
     snapshot: &'a Snapshot,
-    inputs: OnceCell<FxHashSet<PathBuf>>,
+    secret_files: OnceCell<FxHashMap<PathBuf, Secrecy>>,
     files: RefCell<FxHashMap<FileId, Option<Rc<MaskedFile>>>>,
     values: OnceCell<Values>,
 }
@@ -51,14 +52,14 @@ impl MaskedFile {
 
 impl Snapshot {
     pub fn masker(&self) -> Masker<'_> {
-        Masker { snapshot: self, inputs: OnceCell::new(), files: RefCell::default(), values: OnceCell::new() }
+        Masker { snapshot: self, secret_files: OnceCell::new(), files: RefCell::default(), values: OnceCell::new() }
     }
 }
 
 impl<'a> Masker<'a> {
-    /// Whether a generator takes a Secret's values from this file, or would if its build came that far.
-    pub fn is_secret_input(&self, file: FileId) -> bool {
-        self.inputs.get_or_init(|| self.find_inputs()).contains(file.path())
+    /// What a Secret takes from this file, or would if its build came that far.
+    pub fn secrecy(&self, file: FileId) -> Secrecy {
+        self.secret_files.get_or_init(|| self.find_secret_files()).get(file.path()).copied().unwrap_or_default()
     }
 
     /// The parts of a stretch of a file that must not be shown, in order.
@@ -81,35 +82,12 @@ impl<'a> Masker<'a> {
         secrets.filter(move |secret| seen_objects.insert(Arc::as_ptr(secret)))
     }
 
-    fn find_inputs(&self) -> FxHashSet<PathBuf> {
-        let mut inputs = FxHashSet::default();
-        for path in self.snapshot.files.paths() {
-            if path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("kustomization"))
-                && let Some(source) = self.snapshot.text(FileId::of(&path))
-                && (source.text.contains("envs") || source.text.contains("env:") || source.text.contains("files"))
-            {
-                let folder = path.parent().unwrap_or(&path);
-                inputs.extend(secret_inputs(&source.text).into_iter().map(|input| normalize_path(&folder.join(input))));
-            }
-        }
-        // A generator may also be a file of its own, or a part of another tool's object.
-        let generated = self.secrets().filter(|secret| secret.as_written().is_none());
-        let entries = generated.filter_map(|secret| secret.root().get("data")).flat_map(Node::entries);
-        let files: FxHashSet<_> = entries.map(|entry| entry.value.span.file).collect();
-        let is_yaml = |path: &PathBuf| {
-            path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known))
-                || path.ends_with("Kustomization")
-        };
-        inputs.extend(files.into_iter().map(|file| file.path().to_owned()).filter(|path| !is_yaml(path)));
-        inputs
-    }
-
     fn file(&self, file: FileId) -> Option<Rc<MaskedFile>> {
         let read = || {
             let source = self.snapshot.text(file)?;
-            let hidden = match self.is_secret_input(file) {
-                true => secret_input_ranges(&source.text),
-                false => source.secret_ranges(secret_ranges).to_vec(),
+            let hidden = match self.secrecy(file) {
+                Secrecy::ByText => source.secret_ranges(secret_ranges).to_vec(),
+                secrecy => secrecy.ranges(&source.text),
             };
             Some(Rc::new(MaskedFile { source, hidden }))
         };

@@ -9,6 +9,7 @@ use super::App;
 use super::teaching::NewExample;
 use crate::deploy::{TargetKey, recipe_as_kustomization};
 use crate::host::{Consent, Readers, write_atomically};
+use crate::manifest::Secrecy;
 use crate::model::{Config, FixWrite, Settings, Snapshot, absolute};
 use crate::source::{FileId, FileUpdate, Finding, Severity, count};
 use crate::ui::action::Action;
@@ -65,7 +66,9 @@ impl App {
                 dialogs::pick_destination(Export::Bytes { file_name, bytes }, self.folder(), &self.outbox)
             }
             Command::AskWhereToExport(content) => self.dialog = Some(Dialog::export(content, &self.folder())),
-            Command::Compare { title, names, texts } => self.dialog = Some(Dialog::compare(title, names, texts)),
+            Command::Compare { title, names, texts } => {
+                self.dialog = Some(Dialog::compare(title, names, texts, Secrecy::ByText))
+            }
             Command::Copy { what, text } => {
                 ctx.copy_text(text);
                 self.notify(format!("Copied {what}"));
@@ -258,12 +261,17 @@ impl App {
     }
 
     fn compare_with_disk(&mut self, file: FileId) {
+        let secrecy = self.model().map(|model| model.snapshot.masker().secrecy(file)).unwrap_or_default();
         if let Some(document) = self.session.as_mut().and_then(|session| session.documents.get_mut(file))
             && let Some(Conflict::Changed(on_disk)) = &document.conflict
         {
             let texts = [on_disk.text.clone(), document.text().to_owned()];
-            self.dialog =
-                Some(Dialog::compare(file.path().display().to_string(), ["On disk".into(), "Yours".into()], texts));
+            self.dialog = Some(Dialog::compare(
+                file.path().display().to_string(),
+                ["On disk".into(), "Yours".into()],
+                texts,
+                secrecy,
+            ));
         }
     }
 }

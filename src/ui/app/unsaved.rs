@@ -85,7 +85,9 @@ impl App {
         }
         let Some((edit, in_editor)) = contested else { return Ok(()) };
         let names = ["In the editor".to_owned(), "Kept from earlier".to_owned()];
-        let comparison = Comparison::new(names, [in_editor, edit.text.clone()], Language::of(&edit.path));
+        let secrecy = self.model()?.snapshot.masker().secrecy(FileId::of(&edit.path));
+        let comparison =
+            Comparison::new(names, [in_editor, edit.text.clone()], Language::of(&edit.path)).concealed(secrecy);
         self.dialog = Some(Dialog::Choice(Choice {
             title: format!("Two unsaved edits to {}", self.model()?.snapshot.label(&edit.path)),
             explanation: "Choose the one to go on with. To keep both, save the earlier one under another name.",

@@ -31,6 +31,7 @@ use super::editor::{Comparison, Language};
 use super::scene::Model;
 use super::theme::{self, font, radius, size, space};
 use super::widgets::{primary_button, prose, text_field};
+use crate::manifest::Secrecy;
 use crate::source::FileId;
 
 const WIDTH: f32 = 520.0;
@@ -93,8 +94,8 @@ impl Dialog {
         Self::Question { purpose: Purpose::RecipeName, answer: String::new() }
     }
 
-    pub fn compare(title: String, names: [String; 2], texts: [String; 2]) -> Self {
-        Self::Compare { title, comparison: Box::new(Comparison::new(names, texts, Language::Yaml)) }
+    pub fn compare(title: String, names: [String; 2], texts: [String; 2], secrecy: Secrecy) -> Self {
+        Self::Compare { title, comparison: Box::new(Comparison::new(names, texts, Language::Yaml).concealed(secrecy)) }
     }
 
     /// Returns whether it stays open.

@@ -69,7 +69,9 @@ impl WriteReview {
             let update = &self.updates[self.current];
             let compare = || {
                 let texts = [update.old_text().into(), update.after.text.clone()];
+                let secrecy = model.map(|model| model.snapshot.masker().secrecy(update.file())).unwrap_or_default();
                 Comparison::new([name(update), "After writing".to_owned()], texts, Language::of(update.file().path()))
+                    .concealed(secrecy)
             };
             self.comparison.get_or_insert_with(compare).show(ui);
         });

@@ -4,6 +4,7 @@ use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::arrange::PreviewWish;
 use super::{Action, Buffer, Editor, Language, Preview, Side};
+use crate::manifest::Secrecy;
 use crate::source::count;
 use crate::ui::theme::font;
 
@@ -19,6 +20,12 @@ impl Comparison {
         editor.preview_wish = PreviewWish::Always;
         editor.set_preview(left, 0, Preview::new(right));
         Self { editor, has_shown_first_change: false }
+    }
+
+    /// For two texts of a file that may hold a Secret's values without saying so.
+    pub fn concealed(mut self, secrecy: Secrecy) -> Self {
+        self.editor.conceal(secrecy);
+        self
     }
 
     /// Fills the space that is left.

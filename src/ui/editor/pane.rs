@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::sticky::Parents;
 use super::text::{Breaks, Change, Folds, Layout, Secrets, Segment, Side, Slot, Wrapping};
 use super::{Buffer, Mark};
+use crate::manifest::Secrecy;
 
 /// The columns that a note takes besides its text.
 const NOTE_PADDING: usize = 2;
@@ -39,6 +40,16 @@ impl Pane {
             revision: buffer.revision(),
             buffer,
         }
+    }
+
+    /// Never masks less than before. Returns whether anything changed.
+    pub fn conceal(&mut self, secrecy: Secrecy) -> bool {
+        if secrecy == Secrecy::ByText || secrecy == self.secrets.secrecy {
+            return false;
+        }
+        self.secrets = Secrets::with_secrecy(self.buffer.text(), secrecy);
+        self.wrap(self.wrapping.columns());
+        true
     }
 
     pub fn set_marks(&mut self, mut marks: Vec<Mark>) {

@@ -15,9 +15,10 @@ use super::pointer::Press;
 use super::preview::Prepared;
 use super::rendered::Rendered;
 use super::scroll::{Reveal, Scroll};
-use super::text::{Alignment, Layout, Secrets, Selection};
+use super::text::{Alignment, Layout, Selection};
 use super::tip::Tips;
 use super::{Buffer, Events, Language, Mark, Options, Place, Preview, Side};
+use crate::manifest::Secrecy;
 use crate::ui::background::Background;
 
 /// Scrolling sideways to show all of a long value would push the keys of every other line out of view.
@@ -195,12 +196,10 @@ impl Editor {
         self.layout.alignment.changes().len()
     }
 
-    /// Masks all of the left side, unless it has Secrets of its own to tell from the rest.
-    pub fn conceal(&mut self) {
+    /// Masks more than the text alone calls for, on the left and in the previews that come to be compared with it.
+    pub fn conceal(&mut self, secrecy: Secrecy) {
         let pane = &mut self.panes[Side::Left];
-        if pane.secrets.is_empty() {
-            pane.secrets = Secrets::everything(pane.buffer.text());
-            pane.wrap(pane.wrapping.columns());
+        if pane.conceal(secrecy) {
             self.arrange();
         }
     }
@@ -272,6 +271,9 @@ impl Editor {
         let follow = |word: &Range<usize>| changes.iter().fold(word.clone(), |word, change| change.follow_range(&word));
         source.changed_words = difference.words[Side::Left].iter().map(follow).collect();
         pane.reveals_secrets = source.reveals_secrets;
+        if is_compared {
+            pane.conceal(source.secrets.secrecy);
+        }
         pane.buffer.select(self.buffer_of(Side::Right).selection());
         let former = &self.panes[Side::Right];
         pane.folds = former.folds.carried_over(&former.buffer, &pane.buffer);

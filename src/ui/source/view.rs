@@ -83,11 +83,8 @@ impl SourceView {
         self.receive_analysis(ui.ctx());
         self.tracer.poll(ui.ctx());
         // A large target's analysis takes some frames, and none of them may show a Secret's file.
-        if !std::mem::replace(&mut self.was_shown, true)
-            && self.analysis.is_none()
-            && scene.model.snapshot.masker().is_secret_input(self.file)
-        {
-            self.editor.conceal();
+        if !std::mem::replace(&mut self.was_shown, true) && self.analysis.is_none() {
+            self.editor.conceal(scene.model.snapshot.masker().secrecy(self.file));
         }
         self.references.take_if(|references| !references.show(ui, scene));
         let spacing = std::mem::take(&mut ui.spacing_mut().item_spacing.y);
@@ -154,9 +151,7 @@ impl SourceView {
         self.editor.close_tip();
         self.editor.set_marks(inputs.buffer, analysis.marks());
         self.editor.set_stale(analysis.obstacle.clone());
-        if analysis.feeds_a_secret {
-            self.editor.conceal();
-        }
+        self.editor.conceal(analysis.secrecy);
         let last_good = self.analysis.as_ref().filter(|_| analysis.obstacle.is_some() && self.editor.has_preview());
         match (last_good, analysis.preview.take()) {
             (Some(last), _) => analysis.keep_preview_of(last),

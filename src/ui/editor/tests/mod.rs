@@ -312,3 +312,14 @@ fn a_comparison_opens_at_its_first_change_and_steps_on() {
     harness.run();
     assert_eq!(line(&harness).unwrap(), "d: 1");
 }
+
+#[test]
+fn a_comparison_of_a_secret_s_env_file_masks_both_sides() {
+    let texts = ["A=one\n", "A=other\n"].map(String::from);
+    let comparison = Comparison::new(["Before", "After"].map(String::from), texts, Language::Yaml);
+    let builder = Harness::builder().with_context_setup(theme::install).with_max_steps(50);
+    let comparison = comparison.concealed(crate::manifest::Secrecy::Input);
+    let harness = builder.build_ui_state(|ui, comparison: &mut Comparison| comparison.show(ui), comparison);
+    let line = |side| harness.get_by_role_and_label(Role::MultilineTextInput, side).value().unwrap();
+    assert_eq!([line("Before"), line("After")], ["*****", "*******"]);
+}

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Buffer, documents_around, indentation};
-use crate::manifest::secret_ranges;
+use crate::manifest::{Secrecy, secret_ranges};
 
 /// One byte wide, so that a masked line keeps the offsets of the real one.
 const MASK: char = '*';
@@ -12,23 +12,26 @@ const MASK: char = '*';
 pub struct Secrets {
     /// Sorted, and not overlapping.
     ranges: Vec<Range<usize>>,
-    is_everything: bool,
+    pub secrecy: Secrecy,
 }
 
 impl Secrets {
     pub fn find(text: &str) -> Self {
-        Self { ranges: secret_ranges(text), is_everything: false }
+        Self::with_secrecy(text, Secrecy::ByText)
     }
 
-    /// For a file that a Secret is generated from, which its text does not tell.
-    pub fn everything(text: &str) -> Self {
-        Self { ranges: without_indentation(text, 0..text.len()).collect(), is_everything: true }
+    pub fn with_secrecy(text: &str, secrecy: Secrecy) -> Self {
+        let ranges = match secrecy {
+            Secrecy::Input => without_indentation(text, 0..text.len()).collect(),
+            Secrecy::ByText | Secrecy::Patch => secrecy.ranges(text),
+        };
+        Self { ranges, secrecy }
     }
 
     /// Catches up with the edits since a revision. After a single one, only the documents around it are read again.
     pub fn follow(&mut self, buffer: &Buffer, revision: usize) {
-        if self.is_everything {
-            return *self = Self::everything(buffer.text());
+        if self.secrecy != Secrecy::ByText {
+            return *self = Self::with_secrecy(buffer.text(), self.secrecy);
         }
         let [change] = buffer.changes_since(revision) else { return *self = Self::find(buffer.text()) };
         let text = buffer.text();
