@@ -287,6 +287,13 @@ fn a_local_name_is_not_rewritten_because_an_object_shares_it() {
     let config = "{apiVersion: apps.openshift.io/v1, kind: DeploymentConfig, metadata: {name: a}}";
     let selecting = of_kind("apps.openshift.io/v1", "DeploymentConfig", "{selector: {deploymentconfig: a}}");
     assert_eq!(beside(selecting, config), [""; 0]);
+    let task = "{apiVersion: tekton.dev/v1, kind: Task, metadata: {name: a}}";
+    let pipeline = of_kind("tekton.dev/v1", "Pipeline", "{tasks: [{name: a, taskRef: {name: b}}]}");
+    assert_eq!(beside(pipeline, task), ["b:Task"]);
+    let source = "{apiVersion: grafana.integreatly.org/v1beta1, kind: GrafanaDatasource, metadata: {name: a}}";
+    let dashboard =
+        of_kind("grafana.integreatly.org/v1beta1", "GrafanaDashboard", "{datasources: [{datasourceName: a}]}");
+    assert_eq!(beside(dashboard, source), [""; 0]);
 }
 
 #[test]

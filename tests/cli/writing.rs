@@ -288,6 +288,16 @@ fn replicas_go_to_their_origins_and_other_rules_into_each_kustomization() {
 }
 
 #[test]
+fn a_generated_object_is_labelled_though_its_other_labels_come_after_the_patches() {
+    let kustomization = "#- app/kustomization.yaml\nlabels: [{pairs: {app: web}}]\nconfigMapGenerator: [{name: env, literals: [a=b]}]\n";
+    let project = Project::new(&(application("prod", "app", "") + kustomization));
+    let (status, _, said) = write(&project, ". --label team=blue");
+    assert_eq!(status, 0, "{said}");
+    let built = project.run("render app -o json").json();
+    assert_eq!(built["items"][0]["metadata"]["labels"], serde_json::json!({"app": "web", "team": "blue"}));
+}
+
+#[test]
 fn a_diff_changes_no_file_and_tells_what_rolls() {
     let project = Project::new(&overlays("", ""));
     let before = texts(&project);

@@ -46,6 +46,14 @@ fn helms_own_error_is_passed_on_and_nothing_is_printed() {
     assert!(run.status == 1 && run.stdout.is_empty() && run.stderr.contains("a tag is needed"), "{run:?}");
 }
 
+#[test]
+#[ignore = "needs helm"]
+fn helms_error_about_a_secret_does_not_quote_its_value() {
+    let secret = "#- -chart/templates/secret.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  a: {{ .Values.word }}\n";
+    let run = Project::new(&format!("{CHART}{secret}")).run("check ./-chart --allow-exec --set word=*hunter2");
+    assert!(run.stdout.contains("unknown anchor ••••••") && !run.stdout.contains("hunter2"), "{run:?}");
+}
+
 fn helm(project: &Project, line: &str) -> String {
     let output = Command::new("helm").args(line.split(' ')).current_dir(project.root()).output().unwrap();
     assert!(output.status.success(), "{output:?}");

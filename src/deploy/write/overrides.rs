@@ -122,6 +122,29 @@ pub(super) fn patch_entry<'a>(object: &Object, fields: impl Iterator<Item = (&'a
     let first_namespace = object.as_written().and_then(|root| root.dig(&["metadata", "namespace"])?.text());
     let target = [("kind", Some(object.kind())), ("name", Some(first_name)), ("namespace", first_namespace)];
     let target = target.into_iter().filter_map(|(key, text)| Some((key, Node::string(text?.replace('.', "\\.")))));
-    let operations = to_yaml(&Node::list(fields.map(operation)));
-    Node::map([("target", Node::map(target)), ("patch", Node::string(operations))])
+    let fields: Vec<_> = fields.collect();
+    let patch =
+        merge_patch(object, first_name, &fields).unwrap_or_else(|| Node::list(fields.into_iter().map(operation)));
+    Node::map([("target", Node::map(target)), ("patch", Node::string(to_yaml(&patch)))])
+}
+
+/// For labels and annotations of an object that is written without any. Those that it ends up with may come after the
+/// patches, and then `add` would find no map to add to.
+fn merge_patch(object: &Object, name: &str, fields: &[(&FieldPath, &Node)]) -> Option<Node> {
+    let maps = ["labels", "annotations"].map(|key| FieldPath::of_keys(&["metadata", key]));
+    let is_written = |map: &FieldPath| object.as_written().is_some_and(|root| root.at(map).is_some());
+    let lacks_map = |path: &FieldPath| path.parent().is_some_and(|map| maps.contains(&map) && !is_written(&map));
+    let is_in_maps = |path: &FieldPath| path.steps().iter().all(|step| step.as_key().is_some());
+    if !fields.iter().any(|(path, _)| lacks_map(path)) || !fields.iter().all(|(path, _)| is_in_maps(path)) {
+        return None;
+    }
+    let mut patch = Node::map([
+        ("apiVersion", Node::string(object.api_version())),
+        ("kind", Node::string(object.kind())),
+        ("metadata", Node::map([("name", Node::string(name))])),
+    ]);
+    for (path, value) in fields {
+        *patch.make(path)? = (*value).clone();
+    }
+    Some(patch)
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::spelling::{is_data_key, is_like, is_like_secret, is_secret_kind};
+use super::spelling::{is_data_key, is_like, is_like_secret, is_secret_kind, points_at_data};
 use crate::yaml::{Dialect, Node, parse_str};
 
 /// YAML in a string in a string is still parsed. Deeper, any sign of a Secret is enough.
@@ -22,7 +22,7 @@ static SECRET_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i-u)(string_?data|secretgenerators?|\bliterals)[\\"' \t]*:"#));
 static CORE_VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m-u)^apiVersion: *["']?v1\b"#));
 static OPERATION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)\bop[\\"' \t]*:"#));
-static DATA_POINTER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i-u)[ :"']/\w*data\b"#));
+static POINTER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)[ :"']/\w+"#));
 
 /// In order, and not overlapping.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
@@ -83,7 +83,8 @@ impl<'a> Indicators<'a> {
         let has_data = data.is_some();
         let starts_with_data = data.is_some_and(|data| !text[..data.start()].contains(':'));
         let is_object = || starts_with_data || text.contains("metadata") || text.contains("apiVersion");
-        let patches_data = (kinds.is_empty() || OPERATION.is_match(text)) && DATA_POINTER.is_match(text);
+        let has_data_pointer = || POINTER.find_iter(text).any(|found| points_at_data(&found.as_str()[1..]));
+        let patches_data = (kinds.is_empty() || OPERATION.is_match(text)) && has_data_pointer();
         Self {
             first_kind: kinds.first().copied(),
             names_secret_kind: kinds.iter().any(|kind| is_secret_kind(kind)),
@@ -204,8 +205,6 @@ fn is_nested_secret(node: &Node) -> bool {
 
 /// A JSON patch does not say what it is for, so one to a ConfigMap's data counts too.
 fn is_data_operation(node: &Node) -> bool {
-    let points_at_data =
-        |text: &str| text.strip_prefix('/').and_then(|rest| rest.split('/').next()).is_some_and(is_data_key);
     node.get("op").or(node.get("value")).is_some()
         && node.get("name").is_none()
         && node

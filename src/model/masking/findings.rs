@@ -1,16 +1,21 @@
 //! Takes Secret values out of every text of a finding.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::Masker;
 use crate::manifest::MASK;
-use crate::source::{Code, Finding, Fix, Span};
+use crate::source::{Code, FileId, Finding, Fix, Span};
 use crate::yaml::{FieldPath, Step};
 
 /// How far from a finding's start, in bytes, what it quotes is looked for.
 const REACH: usize = 16 * 1024;
 /// A shorter word that a message shares with a hidden text may be chance.
 const TELLING_WORD: usize = 6;
+
+/// What helm's parsers quote. An apostrophe follows no space.
+static FOREIGN_QUOTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#" '.*'| ?".*""#).expect("a valid pattern"));
 
 /// The lines that a finding points at, which its message may quote.
 struct Surroundings<'a> {
@@ -62,13 +67,20 @@ impl Masker<'_> {
             _ => self.hidden_around(finding.span),
         };
         let near = Surroundings { masker: self, hidden };
-        if near.hidden.is_empty() && texts_of(finding).all(|text| self.values_in(text).is_empty()) {
+        let is_of_secret_template = finding.code == Code::BuildFailed && self.is_secret_template(finding.span.file);
+        if near.hidden.is_empty()
+            && !is_of_secret_template
+            && texts_of(finding).all(|text| self.values_in(text).is_empty())
+        {
             return None;
         }
         let sentence = |text: &str| self.text(&near.mask_quotes(text)).into_owned();
         let name = |text: &str| if near.is_secret(text) { MASK.to_owned() } else { self.text(text).into_owned() };
         let mut masked = finding.clone();
         masked.message = sentence(&finding.message);
+        if is_of_secret_template {
+            masked.message = FOREIGN_QUOTE.replace_all(&masked.message, format!(" {MASK}")).into_owned();
+        }
         masked.help = finding.help.as_deref().map(sentence);
         masked.path = finding.path.as_deref().map(|path| match path.parse() {
             Ok(path) => masked_path(&path, name).to_string(),
@@ -89,6 +101,12 @@ impl Masker<'_> {
             _ => false,
         });
         Some(masked)
+    }
+
+    /// A chart's template that makes a Secret. What it would have held is in no file and no built object.
+    fn is_secret_template(&self, file: FileId) -> bool {
+        file.path().iter().any(|folder| folder == "templates")
+            && self.file(file).is_some_and(|file| !file.hidden.is_empty() && file.source.text.contains("{{"))
     }
 
     fn hidden_around(&self, span: Span) -> String {
