@@ -224,3 +224,39 @@ fn a_missed_image_is_reached_by_a_configuration_in_the_sources_kustomization() {
     project.write("apps/web/kustomization.yaml", "resources: [runner.yaml]\nconfigurations: [fields.yaml]\n");
     assert_eq!(project.run("check . -o json").codes(), [""; 0], "{export:?}");
 }
+
+#[test]
+fn a_selected_cluster_that_cannot_be_read_is_a_gap() {
+    let labels = |ring| format!("labels: {{argocd.argoproj.io/secret-type: cluster, ring: {ring}}}");
+    let east = format!(
+        "#- argo/east.yaml\n{{apiVersion: v1, kind: Secret, metadata: {{name: east, {}}}, \
+         stringData: {{name: east, server: 'https://east.test'}}}}\n",
+        labels("prod")
+    );
+    let set = application_set("argo/set.yaml", "{clusters: {selector: {matchLabels: {ring: prod}}}}", "apps/web");
+    let with_west = |ring| {
+        let west = format!(
+            "#- argo/west.yaml\n{{apiVersion: bitnami.com/v1alpha1, kind: SealedSecret, metadata: {{name: west}}, \
+             spec: {{template: {{metadata: {{{}}}}}}}}}\n",
+            labels(ring)
+        );
+        Project::new(&format!("{}{set}{east}{west}", web())).run("check . -o json").codes()
+    };
+    assert_eq!(with_west("prod"), ["not-built"]);
+    assert_eq!(with_west("test"), [""; 0]);
+}
+
+#[test]
+fn build_options_are_unknown_while_argo_cds_own_manifests_are_not_fetched() {
+    let with_base = |url| {
+        let files = format!(
+            "#- install/kustomization.yaml\nresources: ['{url}']\n\
+             #- apps/web/kustomization.yaml\nresources: [../../web.yaml]\n{}{}",
+            deployment("web.yaml", "web", "web:1"),
+            application("argo/web.yaml", "web", "east", &["path: apps/web"])
+        );
+        Project::new(&files).run("check . -o json").codes()
+    };
+    assert_eq!(with_base("https://files.test/argoproj/argo-cd/v3/install.yaml"), ["not-built"]);
+    assert_eq!(with_base("https://files.test/other/install.yaml"), ["build-failed", "not-built"]);
+}

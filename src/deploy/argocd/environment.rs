@@ -29,6 +29,8 @@ pub struct Variants {
 /// The environments that the Applications of one object can go to.
 pub struct Environments {
     pub clusters: Vec<Cluster>,
+    /// By their labels. Clusters in the configuration stand in for them.
+    pub unreadable_clusters: Vec<Node>,
     /// The positions of the clusters, by name and by address.
     positions: FxHashMap<SmolStr, usize>,
     own: Option<Environment>,
@@ -53,10 +55,15 @@ impl Environments {
             (installation.clusters_for(&holder.target), installation.variants_of(&holder))
         });
         let configured: Vec<_> = around.layout.clusters.iter().map(configured_cluster).collect();
+        let unreadable_clusters = if configured.is_empty() {
+            around.ask(|installation: &Installation| installation.unreadable_clusters.clone())
+        } else {
+            Vec::new()
+        };
         clusters.retain(|known| !configured.iter().any(|it| it.name == known.name || it.server == known.server));
         clusters.extend(configured);
         let keys = clusters.iter().zip(0..).flat_map(|(it, at)| [(it.name.clone(), at), (it.server.clone(), at)]);
-        Self { positions: keys.collect(), clusters, own: parent.environment.clone(), variants }
+        Self { positions: keys.collect(), clusters, unreadable_clusters, own: parent.environment.clone(), variants }
     }
 
     pub fn of(&self, destination: &Destination) -> Environment {

@@ -13,12 +13,19 @@ use crate::deploy::summary::Summary;
 use crate::deploy::{Environment, Stage, TargetKey};
 use crate::manifest::Object;
 use crate::tools::argocd::{Application, BuildOptions, Cluster, GROUP, LOCAL_NAME, Settings};
+use crate::tools::{GapCause, Remote};
+use crate::yaml::Node;
+
+const SECRET_KINDS: [(&str, &str); 3] =
+    [("", "Secret"), ("bitnami.com", "SealedSecret"), ("external-secrets.io", "ExternalSecret")];
 
 #[derive(Default)]
 pub struct Installation {
     pub settings: Arc<Settings>,
     /// Each with the target that deploys its Secret.
     clusters: Vec<(TargetKey, Cluster)>,
+    /// The labels of the cluster Secrets that do not show a name and an address.
+    pub unreadable_clusters: Vec<Node>,
     paths_by_url: FxHashMap<SmolStr, Arc<BTreeSet<SmolStr>>>,
     variants: FxHashMap<Holder, Variants>,
 }
@@ -36,6 +43,10 @@ impl Summary for Installation {
             has_unseen_settings |= !stage.build.gaps.is_empty() && installs_argo_cd(stage);
             let clusters = stage.objects_of_kind("", "Secret").filter_map(|secret| Cluster::of_secret(secret));
             installation.clusters.extend(clusters.map(|cluster| (stage.target.key(), cluster)));
+            let secrets = SECRET_KINDS.iter().flat_map(|(group, kind)| stage.objects_of_kind(group, kind));
+            installation
+                .unreadable_clusters
+                .extend(secrets.filter_map(|it| Cluster::labels_if_unreadable(it).cloned()));
             for object in
                 [APPLICATION, APPLICATION_SET].iter().flat_map(|(group, kind)| stage.objects_of_kind(group, kind))
             {
@@ -99,9 +110,19 @@ impl Installation {
     }
 }
 
-/// Goes by the name, since what such a target builds is not in sight.
+/// Goes by the names of the target, of what it would fetch and of its patches, since what it builds is not in sight.
 fn installs_argo_cd(stage: &Stage) -> bool {
-    ["argocd", "argo-cd"].iter().any(|name| stage.target.id.0.ends_with(name) || stage.target.path.ends_with(name))
+    let fetches_it = stage.build.gaps.iter().any(|gap| match &gap.cause {
+        GapCause::NotFetched(Remote::Base(url) | Remote::File(url)) => url.contains("/argo-cd/"),
+        _ => false,
+    });
+    fetches_it
+        || ["argocd", "argo-cd"]
+            .iter()
+            .any(|name| stage.target.id.0.ends_with(name) || stage.target.path.ends_with(name))
+        || stage
+            .files_read()
+            .any(|file| file.path().file_stem().is_some_and(|stem| stem.to_string_lossy().contains("argocd-cm")))
 }
 
 fn variants(definitions: &Definitions<'_>) -> FxHashMap<Holder, Variants> {

@@ -109,6 +109,10 @@ impl Inputs for Declarer<'_> {
         &self.environments.clusters
     }
 
+    fn unreadable_clusters(&self) -> &[Node] {
+        &self.environments.unreadable_clusters
+    }
+
     fn repository(&self, generator: &Node) -> argocd::Result<PathBuf> {
         Ok(location::of_generator(generator, self.around)?.root)
     }

@@ -53,6 +53,16 @@ impl Cluster {
         })
     }
 
+    /// The labels of a cluster Secret that is encrypted, or that a SealedSecret or an ExternalSecret makes.
+    pub fn labels_if_unreadable(object: &Object) -> Option<&Node> {
+        let labels = match object.kind() {
+            "SealedSecret" => object.root().dig(&["spec", "template", "metadata", "labels"]),
+            "ExternalSecret" => object.root().dig(&["spec", "target", "template", "metadata", "labels"]),
+            _ => object.labels(),
+        };
+        labels.filter(|labels| labels.text_of(SECRET_TYPE) == Some("cluster") && Self::of_secret(object).is_none())
+    }
+
     fn local() -> Self {
         Self { labels: Node::empty_map(), ..Self::new(LOCAL_NAME, LOCAL_SERVER, Node::null(), Node::empty_map()) }
     }
@@ -79,6 +89,10 @@ impl Generators<'_> {
         if known.is_empty() && self.gaps.is_empty() {
             let reason = "this generator lists the clusters that are registered with Argo CD, and no file names any";
             self.gaps.push(Gap::new(GapCause::NeedsServer, span, reason, CLUSTERS_HELP).into());
+        }
+        if self.gaps.is_empty() && self.inputs.unreadable_clusters().iter().any(|it| selector.matches(Some(it))) {
+            let reason = "this generator also selects a cluster whose name and address cannot be read from its Secret";
+            self.gaps.push(Gap::new(GapCause::UnknownValue, span, reason, CLUSTERS_HELP).into());
         }
         let adds_local = selector.is_empty() && !known.iter().any(|cluster| cluster.server == LOCAL_SERVER);
         let chosen = known.iter().filter(|cluster| selector.matches(Some(&cluster.labels)));

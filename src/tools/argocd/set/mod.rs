@@ -31,6 +31,9 @@ pub trait Inputs {
     /// The clusters that Argo CD is known to manage, besides its own.
     fn clusters(&self) -> &[Cluster];
 
+    /// The labels of each further cluster, whose name and address are unknown.
+    fn unreadable_clusters(&self) -> &[Node];
+
     /// The folder that holds the repository of a `git` generator.
     fn repository(&self, generator: &Node) -> Result<PathBuf>;
 }

@@ -13,6 +13,10 @@ impl Inputs for Fixture {
         &self.1
     }
 
+    fn unreadable_clusters(&self) -> &[Node] {
+        &[]
+    }
+
     fn repository(&self, _: &Node) -> Result<PathBuf> {
         Ok("/r".into())
     }
