@@ -87,10 +87,14 @@ impl Snapshot {
     }
 
     /// A CRD that nothing deploys, such as a test's stand-in, cannot say which versions a cluster serves.
-    fn weighed(&self, finding: &Arc<Finding>) -> Arc<Finding> {
+    pub(super) fn rests_on_undeployed_crd(&self, finding: &Finding) -> bool {
         let is_undeployed =
             |file: &Path| self.skipped().iter().any(|skipped| skipped.reason.may_hide_crds() && skipped.path == file);
-        if finding.code != Code::UnknownApi || !finding.related.iter().any(|crd| is_undeployed(crd.span.file.path())) {
+        finding.code == Code::UnknownApi && finding.related.iter().any(|crd| is_undeployed(crd.span.file.path()))
+    }
+
+    fn weighed(&self, finding: &Arc<Finding>) -> Arc<Finding> {
+        if !self.rests_on_undeployed_crd(finding) {
             return finding.clone();
         }
         Arc::new(Finding {

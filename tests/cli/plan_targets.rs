@@ -236,3 +236,17 @@ fn a_loose_file_that_was_always_broken_does_not_hide_the_others() {
     assert_eq!(since_head(&project), ["update a in ."]);
     assert_eq!(project.run("plan --from git:HEAD .").status, 1);
 }
+
+#[test]
+fn a_crd_that_nothing_deploys_makes_no_object_invalid() {
+    let project = repository(
+        "#- infra/kustomization.yaml\nresources: []\n#- infra/test/crd.yaml\n\
+         {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: farms.ci.test}, \
+         spec: {group: ci.test, scope: Namespaced, names: {kind: Farm, plural: farms}, \
+         versions: [{name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}\n\
+         #- apps/farm.yaml\n{apiVersion: ci.test/v1, kind: Farm, metadata: {name: a}, spec: {size: 1}}\n",
+    );
+    assert_eq!(since_head(&project), NOTHING);
+    edit(&project, "apps/farm.yaml", "size: 1", "size: 2");
+    assert_eq!(since_head(&project), ["update a in ."]);
+}

@@ -110,6 +110,10 @@ impl<'a> Comparison<'a> {
             let handling = self.on_leaving(former, self.new.find(&former.target.key()), old);
             planned.move_from(former.target.id.to_string(), old, handling);
         }
+        if planned.errors.iter().any(|error| self.new.rests_on_undeployed_crd(error)) {
+            let action = if matches!(pair, Pair::Added { .. }) { Action::Create } else { Action::Update };
+            (planned.action, planned.errors, planned.lacks_crd) = (action, Vec::new(), !planned.is_untouched);
+        }
         if planned.is_untouched && planned.errors.iter().all(|error| self.new.config.silences(error)) {
             (planned.action, planned.errors) = (Action::None, Vec::new());
         }
