@@ -10,6 +10,9 @@ pub trait Peers: Sync {
     /// Whether a gap, of this target or of a peer, may hold an object that is sought in this namespace.
     fn may_hide(&self, namespace: Option<&str>) -> bool;
 
+    /// The same, but for the gaps of Helm releases.
+    fn may_hide_outside_releases(&self, namespace: Option<&str>) -> bool;
+
     /// Of the target being checked.
     fn placement(&self) -> Placement;
 
@@ -56,6 +59,10 @@ impl Peers for NoPeers {
     }
 
     fn may_hide(&self, _: Option<&str>) -> bool {
+        false
+    }
+
+    fn may_hide_outside_releases(&self, _: Option<&str>) -> bool {
         false
     }
 

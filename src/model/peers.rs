@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::built::{Contents, once};
 use super::siblings::{self, SharedChecks};
 use crate::analysis::{Context, Peer, Peers, Placement};
-use crate::deploy::{Environment, Target};
+use crate::deploy::{Environment, Target, TargetKind};
 use crate::discover::IndexKey;
 use crate::manifest::Object;
 use crate::source::map_in_turn;
@@ -171,6 +171,15 @@ impl PeerView {
         }
     }
 
+    /// Whether a gap of this target, or of a peer that `counts`, may hold an object in this namespace.
+    fn has_gap_for(&self, namespace: Option<&str>, counts: fn(&Target) -> bool) -> bool {
+        let hides_it = |&(position, ref hides): &(usize, Hides)| {
+            hides.covers(namespace) && counts(&self.group.members[position].target) && self.is_peer(position)
+        };
+        self.own_contents().gaps().any(|gap| gap.hides.covers(namespace))
+            || self.has_other_targets() && self.holders().gaps.iter().any(hides_it)
+    }
+
     /// For one of [`PeerView::holders`].
     fn is_peer(&self, position: usize) -> bool {
         let (own, other) = (self.own_contents(), &self.group.members[position]);
@@ -196,9 +205,11 @@ impl Peers for PeerView {
     }
 
     fn may_hide(&self, namespace: Option<&str>) -> bool {
-        let hides_it = |(position, hides): &(usize, Hides)| hides.covers(namespace) && self.is_peer(*position);
-        self.own_contents().gaps().any(|gap| gap.hides.covers(namespace))
-            || self.has_other_targets() && self.holders().gaps.iter().any(hides_it)
+        self.has_gap_for(namespace, |_| true)
+    }
+
+    fn may_hide_outside_releases(&self, namespace: Option<&str>) -> bool {
+        self.has_gap_for(namespace, |target| target.kind != TargetKind::Helm)
     }
 
     fn placement(&self) -> Placement {
@@ -278,6 +289,11 @@ impl Peers for RecordingPeers<'_> {
     fn may_hide(&self, namespace: Option<&str>) -> bool {
         self.note(PeerUse::Directory);
         self.inner.may_hide(namespace)
+    }
+
+    fn may_hide_outside_releases(&self, namespace: Option<&str>) -> bool {
+        self.note(PeerUse::Directory);
+        self.inner.may_hide_outside_releases(namespace)
     }
 
     /// Not recorded, since a target with another placement is built and checked anew.

@@ -110,6 +110,11 @@ impl Peers for AbsenceRecorder<'_> {
         self.inner.may_hide(namespace)
     }
 
+    fn may_hide_outside_releases(&self, namespace: Option<&str>) -> bool {
+        self.note(None);
+        self.inner.may_hide_outside_releases(namespace)
+    }
+
     fn placement(&self) -> Placement {
         self.inner.placement()
     }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::plan::{actions, repository};
 use crate::project::Project;
 
 fn kustomization(name: &str, path: &str, more: &str) -> String {
@@ -93,7 +94,7 @@ fn a_cycle_ends() {
     let back = format!("#- apps/web/back.yaml\n{}", kustomization("back", "./clusters/prod", ""));
     let project =
         cluster("", "image: web", &back.replace("name: flux-system}", "name: flux-system, namespace: flux-system}"));
-    assert_eq!(pods(&project, "."), json!([["prod", "shop", "web"]]));
+    assert_eq!((pods(&project, "."), codes(&project)), (json!([["prod", "shop", "web"]]), vec![]));
 }
 
 #[test]
@@ -194,4 +195,99 @@ fn the_origin_of_a_tag_is_the_variable_that_sets_it() {
     assert_eq!(origin("${HOST}/web:${TAG}"), json!(["clusters/prod/web.yaml", 12]));
     assert_eq!(origin("${HOST}/web:1"), json!(["apps/web/web.yaml", 6]));
     assert_eq!(origin("${HOST}/web:${OTHER:=1}"), json!(["apps/web/web.yaml", 6]));
+}
+
+#[test]
+fn pull_does_not_fail_an_image_whose_variable_is_unknown() {
+    let verdict =
+        |spec| cluster(spec, "image: 'web:${TAG}'", "").run("pull . -o json").json()["images"][0]["verdict"].clone();
+    assert_eq!(verdict("postBuild: {substituteFrom: [{kind: Secret, name: site}]}"), "unverified");
+    assert_eq!(verdict(""), "fails");
+}
+
+#[test]
+fn a_changed_secret_variable_updates_what_uses_it_and_stays_hidden() {
+    let secret = |value| {
+        format!(
+            "{{apiVersion: v1, kind: Secret, metadata: {{name: site, namespace: flux-system}}, stringData: {{A: {value}, B: b}}}}\n"
+        )
+    };
+    let map = |name: &str| {
+        let variable = name.to_uppercase();
+        format!(
+            "#- apps/web/{name}.yaml\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{k: '${{{variable}}}'}}}}\n"
+        )
+    };
+    let spec = "targetNamespace: shop\n  postBuild: {substituteFrom: [{kind: Secret, name: site}]}";
+    let web = kustomization("web", "./apps/web", spec);
+    let project =
+        repository(&format!("#- prod/web.yaml\n{web}#- prod/site.yaml\n{}{}{}", secret("hunter2"), map("a"), map("b")));
+    project.write("prod/site.yaml", secret("hunter3"));
+    assert_eq!(actions(&project, "--from git:HEAD ."), ["update a in flux:flux-system/web", "update site in prod"]);
+    assert!(!format!("{:?}", project.run("plan --from git:HEAD .")).contains("hunter"));
+}
+
+fn unfetched_release(name: &str) -> String {
+    format!(
+        "#- clusters/prod/{name}.yaml\n{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, \
+         metadata: {{name: {name}, namespace: flux-system}}, spec: {{chartRef: {{kind: OCIRepository, name: chart}}}}}}\n"
+    )
+}
+
+const CHART: &str = "#- clusters/prod/chart.yaml\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, \
+                     metadata: {name: chart, namespace: flux-system}, spec: {url: 'oci://depot.test/chart'}}\n";
+
+#[test]
+fn an_unseen_chart_may_only_make_a_dependency_that_is_named_after_its_release() {
+    let is_dangling = |name| {
+        let project =
+            cluster(&format!("dependsOn: [{{name: {name}}}]"), "image: web", &(unfetched_release("sync") + CHART));
+        codes(&project).iter().any(|code| code == "dangling-reference")
+    };
+    assert_eq!(["infra", "sync"].map(is_dangling), [true, false]);
+}
+
+#[test]
+fn every_summary_counts_the_same_gaps() {
+    let web = kustomization("web", "./apps/web", "");
+    let releases = unfetched_release("a") + &unfetched_release("b");
+    let project = repository(&format!("#- clusters/prod/web.yaml\n{web}#- apps/web/README\n{releases}{CHART}"));
+    for line in ["targets .", "check .", "plan --from git:HEAD ."] {
+        let run = project.run(line);
+        assert!(format!("{}{}", run.stdout, run.stderr).contains(" 2 gaps"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_miscased_kind_or_a_missing_name_is_an_error_without_a_crd() {
+    let with = |from, to| {
+        let other = kustomization("other", "./apps/other", "").replace(from, to);
+        codes(&cluster("", "image: web", &format!("#- clusters/prod/other.yaml\n{other}#- apps/other/README\n")))
+    };
+    assert_eq!(with("kind: Kustomization", "kind: kustomization"), ["unknown-api"]);
+    assert_eq!(with("name: other, ", ""), ["invalid-field"]);
+}
+
+#[test]
+fn an_instance_that_is_pinned_elsewhere_has_a_gap() {
+    let with = |pin| {
+        codes(&Project::new(&format!(
+            "#- prod/flux.yaml\n{{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, \
+             metadata: {{name: flux, namespace: flux-system}}, spec: {{sync: {{path: prod, ref: {pin}}}}}}}\n"
+        )))
+    };
+    assert_eq!(with("refs/tags/v1"), ["not-built"]);
+    assert_eq!(with("refs/heads/main"), [""; 0]);
+}
+
+#[test]
+fn apps_that_depend_on_each_other_share_an_environment() {
+    let app = |ring, name: &str, more: &str| {
+        let spec = kustomization(name, &format!("./{ring}/{name}/app"), &format!("targetNamespace: {name}\n  {more}"));
+        format!("#- {ring}/{name}/ks.yaml\n{spec}#- {ring}/{name}/app/pod.yaml\n{}", pod("image: web"))
+    };
+    let ring = |ring| app(ring, "db", "") + &app(ring, "web", "dependsOn: [{name: db}]");
+    let project = Project::new(&(ring("dev") + &ring("prod")));
+    let placed = json!([["dev", "db", "web"], ["dev", "web", "web"], ["prod", "db", "web"], ["prod", "web", "web"]]);
+    assert_eq!((pods(&project, "."), codes(&project)), (placed, vec![]));
 }

@@ -8,6 +8,7 @@ use crate::manifest::GroupKind;
 use crate::manifest::syntax::{PATH_SEGMENT, SUBDOMAIN};
 use crate::schema::Scope;
 use crate::source::{Code, Finding, Fix, nearest};
+use crate::tools::flux::KUSTOMIZE_GROUP;
 use crate::yaml::FieldPath;
 
 /// What Kubernetes, OpenShift, Istio or Flux's bootstrap puts there.
@@ -49,7 +50,16 @@ pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> boo
         && !context.is_in_cluster(kind, &site.value, namespace())
         && context.resolve(from, site).is_none()
         && !context.is_made(kind, &site.value, namespace())
-        && !context.peers.may_hide(namespace().filter(|_| !is_cluster_wide(context, referent, kind)))
+        && !may_be_in_gap(context, referent, kind, namespace())
+}
+
+fn may_be_in_gap(context: &Context<'_>, referent: &Referent, kind: &str, namespace: Option<&str>) -> bool {
+    // Nearly every namespace has an unseen chart. The few that make a Flux Kustomization name it after their release,
+    // which `is_made` allows for.
+    if referent.group.as_deref() == Some(KUSTOMIZE_GROUP) {
+        return context.peers.may_hide_outside_releases(namespace);
+    }
+    context.peers.may_hide(namespace.filter(|_| !is_cluster_wide(context, referent, kind)))
 }
 
 fn is_cluster_wide(context: &Context<'_>, referent: &Referent, kind: &str) -> bool {

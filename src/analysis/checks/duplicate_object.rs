@@ -53,7 +53,9 @@ fn within_environment(context: &Context<'_>, index: ObjectIndex) -> Option<Findi
 fn severity([own, other]: [&Target; 2], [object, first]: [&Object; 2]) -> Option<Severity> {
     let is_equal = object.root() == first.root();
     let is_often_shared = object.is("", "Namespace") || object.is("apiextensions.k8s.io", "CustomResourceDefinition");
-    let deploys_itself = object.span() == first.span() && own.path == other.path && own.parent == Some(other.key());
+    // An entry folder that was only inferred is the same deployment as a target that is declared for that folder.
+    let is_its_entry = own.parent == Some(other.key()) || own.kind == TargetKind::Flux && other.spec.is_none();
+    let deploys_itself = object.span() == first.span() && own.path == other.path && is_its_entry;
     match own.kind {
         _ if deploys_itself || is_often_shared && is_equal => None,
         // Argo CD itself only warns of a shared resource.

@@ -140,8 +140,11 @@ impl Plan {
         let broken = self.targets.iter().filter(|target| target.is_left_out()).count();
         parts.extend((broken > 0).then(|| format!("{} not compared", count(broken, "broken target"))));
         let unseen = self.targets.iter().filter_map(|target| target.unseen.as_ref()).chain(&self.unseen);
-        let reasons = unseen.flat_map(|it| if it.reasons.is_empty() { &it.former_reasons } else { &it.reasons });
-        let gaps = reasons.collect::<rustc_hash::FxHashSet<_>>().len();
+        let placed = unseen.flat_map(|it| {
+            let reasons = if it.reasons.is_empty() { &it.former_reasons } else { &it.reasons };
+            reasons.iter().map(|reason| (it.span, reason))
+        });
+        let gaps = placed.collect::<rustc_hash::FxHashSet<_>>().len();
         parts.extend((gaps > 0).then(|| count(gaps, "gap")));
         parts.join("; ")
     }

@@ -41,6 +41,7 @@ pub use reference::ImageUse;
 pub use request::{Answer, Answers, Outcome, OwnLogin, Request, TlsFault};
 
 use super::Context;
+use crate::deploy::FluxSpec;
 use crate::manifest::ImageRef;
 use crate::source::Finding;
 use credential::{SecretIndex, SecretsByImage, SecretsByNamespace};
@@ -50,7 +51,9 @@ use similar::SimilarImages;
 /// One diagnosis per image of a target, in the order of its objects. `findings` are that target's.
 pub fn diagnose(context: &Context<'_>, findings: &[Arc<Finding>]) -> Vec<Diagnosis> {
     let inventory = context.inventory;
-    let uses: Vec<_> = inventory.indexes().flat_map(|index| ImageUse::all(inventory, index)).collect();
+    let variables = context.peers.own().and_then(|target| target.spec_as::<FluxSpec>()).map(|spec| &spec.variables);
+    let uses = inventory.indexes().flat_map(|index| ImageUse::all(inventory, index));
+    let uses: Vec<_> = uses.map(|image| image.substituted_with(variables)).collect();
     let offers: Vec<_> = uses.par_iter().map(|image| PodLogins::new(context, image)).collect();
     let secrets = SecretIndex {
         by_namespace: SecretsByNamespace::new(inventory),

@@ -8,6 +8,7 @@ use crate::discover::{Confidence, Inventory, ObjectIndex, Site};
 use crate::manifest::{ImageFault, ImageRef, Object, Placeholder};
 use crate::source::{Code, Finding, Fix, Severity, Span};
 use crate::tools::PLACEHOLDER_TAG;
+use crate::tools::flux::{Variables, variables_in};
 use crate::yaml::{FieldPath, Node, ScalarKind, Style};
 
 /// Custom resources such as Istio's and KubeVirt's name an image by URL.
@@ -24,6 +25,8 @@ pub struct ImageUse<'a> {
     pub pod: Option<&'a FieldPath>,
     /// The whole reference, also where a custom resource keeps it in several fields.
     pub text: SmolStr,
+    /// It holds a variable whose value Flux has and we lack.
+    awaits_variable: bool,
 }
 
 impl<'a> ImageUse<'a> {
@@ -32,10 +35,17 @@ impl<'a> ImageUse<'a> {
         let (object, sites) = (inventory.object(index), inventory.sites(index));
         sites.images().filter(|site| !site.value.is_empty()).filter_map(move |site| {
             let pod = sites.pods.iter().map(|pod| &pod.spec).find(|spec| spec.covers(&site.path));
-            let image = Self { inventory, index, object, site, pod, text: site.value.clone() };
+            let image = Self { inventory, index, object, site, pod, text: site.value.clone(), awaits_variable: false };
             let counts = site.confidence != Confidence::Possible || site.allowed || site.parts.is_some();
             counts.then(|| if pod.is_some() { image } else { Self { text: image.without_scheme(), ..image } })
         })
+    }
+
+    /// For an object of a Flux Kustomization that has these variables.
+    pub(super) fn substituted_with(self, variables: Option<&Variables>) -> Self {
+        let is_withheld = |name| variables.is_some_and(|variables| variables.is_withheld(name));
+        let awaits_variable = variables_in(&self.text).any(is_withheld);
+        Self { awaits_variable, ..self }
     }
 
     fn without_scheme(&self) -> SmolStr {
@@ -77,6 +87,7 @@ impl<'a> ImageUse<'a> {
                 || self.object.root().dig(&["metadata", "annotations", OPENSHIFT_TRIGGERS]).is_some()
         };
         match self.text.trim() {
+            _ if self.awaits_variable => Some("Flux"),
             "auto" => Some("Istio's injector"),
             text if ImageRef::split(text).tag == Some(PLACEHOLDER_TAG) => Some("Skaffold's build"),
             "" if has_trigger() => Some("an OpenShift image trigger"),

@@ -1,5 +1,6 @@
 //! Whether the cluster serves an object's kind at the version that it asks for.
 
+use super::deploy_kinds;
 use super::field::alternatives;
 use crate::manifest::Object;
 use crate::schema::{Conversion, KindSchema, KubeVersion, Lifetime, Provenance, Schemas, VersionSchema, lifetime};
@@ -39,7 +40,9 @@ pub fn resolve<'a>(
             findings.push(at(object, "apiVersion", Code::NoSchema, message).with_help(OPENAPI_HINT));
         }
         (None, Some(kind)) => findings.push(unknown_version(object, kind, release)),
-        (None, None) => findings.push(unknown_kind(object, schemas, release)),
+        (None, None) => {
+            findings.push(deploy_kinds::slip(object).unwrap_or_else(|| unknown_kind(object, schemas, release)))
+        }
     }
     served
 }

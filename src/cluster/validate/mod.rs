@@ -9,6 +9,7 @@ mod cel;
 mod custom;
 mod declared;
 mod decode;
+mod deploy_kinds;
 mod faults;
 mod field;
 mod formats;

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::source::{ARTIFACT_GENERATOR, recognize};
-use crate::deploy::{Build, Declared, Environment, Surroundings, Target, TargetKind};
+use crate::deploy::{Build, Declared, Environment, SourceClaim, SourceRevision, Surroundings, Target, TargetKind};
 use crate::manifest::Object;
 use crate::source::{FileId, Span, normalize_path, relative_path};
 use crate::tools::flux::{self, BOOTSTRAP, Kustomization, split_address};
-use crate::tools::{Gap, GapCause, kustomize};
+use crate::tools::{Gap, GapCause, Hides, kustomize};
 use crate::yaml::{Dialect, Node};
 
 const INSTANCE: (&str, &str) = ("fluxcd.controlplane.io", "FluxInstance");
@@ -31,6 +31,10 @@ struct Written {
 }
 
 impl Written {
+    fn reaches_out(&self) -> bool {
+        self.deploys.first().is_some_and(|folder| !folder.starts_with(&self.home))
+    }
+
     fn deploys_itself(&self) -> bool {
         self.deploys.first().is_some_and(|folder| self.home.starts_with(folder))
     }
@@ -146,7 +150,10 @@ fn synced_folders(
         let Some(kustomization) = kustomization.filter(|one| !one.path_text().contains(['$', '{'])) else { continue };
         let source = recognize(&kustomization, None, around, &mut Vec::new()).ok();
         match source.and_then(|recognized| recognized.source.folder(&kustomization, around.documents)) {
-            Some(folder) => _ = synced.entry(folder).or_insert(kustomization),
+            Some(folder) => {
+                gaps.extend(other_revision(&instance, around));
+                synced.entry(folder).or_insert(kustomization);
+            }
             None => {
                 let reason = format!(
                     "Flux Operator syncs `{}`, which was not found in this repository",
@@ -169,6 +176,16 @@ fn synced_folders(
         }
     }
     synced
+}
+
+/// The folder is built all the same, since the instance that holds the pin is among its objects.
+fn other_revision(instance: &Node, around: &Surroundings<'_>) -> Option<Gap> {
+    let sync = instance.get("sync").filter(|sync| sync.text_of("kind").is_none_or(|kind| kind == "GitRepository"))?;
+    let pin = sync.get("ref")?;
+    let claim = SourceClaim { is_bootstrap: true, revision: SourceRevision::Named(pin.text()?), ..Default::default() };
+    let why = around.repository.recognize(claim, around.documents).err()?;
+    let reason = format!("Flux Operator syncs other files than those that are shown: {why}");
+    Some(Gap::new(GapCause::Unsupported, pin.span, reason, "check that revision out").hiding(Hides::Values))
 }
 
 /// The spec of a FluxInstance, also where a chart makes it from a HelmRelease's values.
@@ -228,13 +245,29 @@ fn inferred_folders(
             home.strip_prefix(around.opened)
                 .is_ok_and(|below| below.iter().any(|name| name.to_string_lossy().starts_with('.')))
         };
-        let reaches_out = |one: &Written| one.deploys.first().is_some_and(|folder| !folder.starts_with(&one.home));
-        homes.retain(|one| !is_hidden(&one.home) && (is_cluster(one) || reaches_out(one)));
+        homes.retain(|one| !is_hidden(&one.home) && (is_cluster(one) || one.reaches_out()));
     }
-    let homes =
-        Folders(homes.iter().map(|one| cluster_folder(&one.home, root).unwrap_or(&one.home).to_owned()).collect());
+    let apps: Vec<_> = homes.iter().copied().filter(|one| !is_cluster(one) && !one.reaches_out()).collect();
+    let homes = homes.iter().map(|one| cluster_folder(&one.home, root).unwrap_or(&one.home));
+    let homes = Folders(homes.chain(above_dependencies(&apps)).map(Path::to_owned).collect());
     let is_nested = |folder: &Path| folder.ancestors().skip(1).any(|above| above != root && homes.0.contains(above));
     Folders(homes.0.iter().filter(|folder| !is_nested(folder) && !synced.contains_key(*folder)).cloned().collect())
+}
+
+/// An app lands in the same cluster as the nearest of those that it `dependsOn`, so the folder above both is the entry.
+fn above_dependencies<'a>(apps: &[&'a Written]) -> Vec<&'a Path> {
+    let mut homes_by_name = BTreeMap::<_, Vec<_>>::new();
+    for app in apps {
+        homes_by_name.entry(app.kustomization.name.as_str()).or_default().push(&app.home);
+    }
+    let mut folders = Vec::new();
+    for &app in apps {
+        let names = app.kustomization.list("dependsOn").iter().filter_map(|dependency| dependency.text_of("name"));
+        for homes in names.filter_map(|name| homes_by_name.get(name)) {
+            folders.extend(app.home.ancestors().find(|folder| homes.iter().any(|home| home.starts_with(folder))));
+        }
+    }
+    folders
 }
 
 /// Flux's guides keep each cluster in `clusters/NAME`. A level between the two is taken for a group of clusters.

@@ -45,6 +45,11 @@ impl Applied {
         self.image_rules.contains(&span)
     }
 
+    /// Whether the value here is not what gets deployed, or may not be.
+    pub fn is_uncertain(&self, span: Span) -> bool {
+        self.uncertain.contains(&span)
+    }
+
     /// None for a finding about a value that we do not know, or about a rule that a parent gives all its children.
     fn judge(&self, mut finding: Arc<Finding>) -> Option<Arc<Finding>> {
         let span = finding.span;

@@ -7,6 +7,7 @@ mod gaps;
 mod matching;
 mod objects;
 mod random;
+mod secret_variables;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -118,6 +119,8 @@ impl<'a> Comparison<'a> {
         }
         let [old, new] = [both.old, both.new].map(|built| built.map_or(&[][..], |built| &built.build.objects));
         let steady = self.without_random_values(both);
+        let marked = secret_variables::with_former_values_marked(both);
+        let old = marked.as_deref().unwrap_or(old);
         let mut pairs = pair(old, steady.as_deref().unwrap_or(new), &both.latest().discovery().schemas);
         let uncompared = pairs.extract_if(.., |pair| gaps::may_hide(both, pair)).map(|pair| match pair {
             Pair::Kept { new, .. } | Pair::Added { new, .. } => new.id(),

@@ -27,7 +27,7 @@ pub use instance::synced_by_instance;
 pub use source::Source;
 use source::SourceFiles;
 pub use spec::{BOOTSTRAP, KUSTOMIZE_GROUP, Kustomization, Reference, inside};
-pub use substitute::{Retyped, Substitutions, substitute, variable_at};
+pub use substitute::{Retyped, Substitutions, substitute, variable_at, variables_in};
 pub use variables::Variables;
 
 use super::kustomize::{self, DefaultOrder, Input, LoadRestriction, Supplied};

@@ -150,6 +150,20 @@ impl Variables {
         }
     }
 
+    /// Whether Flux has, or may have, a value for it that is not shown.
+    pub fn is_withheld(&self, name: &str) -> bool {
+        matches!(self.lookup(name), Lookup::Hidden | Lookup::Overridable(_))
+    }
+
+    /// The variables that a readable Secret sets on both sides, to different values.
+    pub fn changed_secrets<'a>(&'a self, former: &'a Self) -> impl Iterator<Item = &'a str> {
+        let is_changed = |name: &str, now: &Setting| match (now, former.get(name).map(|variable| &variable.value)) {
+            (Setting::Secret(now), Some(Setting::Secret(before))) => now != before,
+            _ => false,
+        };
+        self.iter().filter(move |(name, variable)| is_changed(name, &variable.value)).map(|(name, _)| name)
+    }
+
     /// The source that decides the variable's value, if we cannot see into it.
     pub fn unseen_source(&self, name: &str) -> Option<&Source> {
         let variable = self.get(name);

@@ -95,6 +95,11 @@ pub fn variable_at(text: &str, offset: usize) -> Option<&str> {
     inside.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|name| !name.is_empty())
 }
 
+/// The names of the variables in `text`, nested ones too.
+pub fn variables_in(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices("${").filter_map(|(offset, _)| variable_at(text, offset))
+}
+
 fn is_valid_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
