@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::images::RenderedReleases;
 use super::{Built, Snapshot};
+use crate::deploy::TargetKind;
 use crate::source::{Code, Finding, map_in_turn};
 use crate::tools::{Gap, kustomize};
 
@@ -75,6 +76,7 @@ impl Snapshot {
         });
         let mut reported = distinct(&self.of_reading().chain(of_targets).collect::<Vec<_>>());
         reported.retain(|it| !self.config.silences(&it.finding) && !self.is_used_elsewhere(it));
+        reported.retain(|it| !self.is_variant_in_chart(it));
         let rendered = RenderedReleases::of(self);
         reported.retain(|it| !self.is_settled_by_renders(it, &rendered));
         let (findings, targets): (Vec<_>, Vec<_>) = reported.into_iter().map(|it| (it.finding, it.targets)).unzip();
@@ -103,6 +105,16 @@ impl Snapshot {
             message: "its CRD lacks this version, but nothing deploys that CRD; the fields were not checked".to_owned(),
             ..Finding::clone(finding)
         })
+    }
+
+    /// The loose files in a chart's folder are its data or examples, which nothing applies together.
+    fn is_variant_in_chart(&self, Reported { finding, targets }: &Reported) -> bool {
+        let is_loose = |&position: &usize| self.built[position].target.kind == TargetKind::Files;
+        let mut folders = finding.span.file.path().ancestors().skip(1).take_while(|it| it.starts_with(&self.root));
+        finding.code == Code::DuplicateObject
+            && targets.iter().all(is_loose)
+            && finding.related.iter().all(|first| first.span.file != finding.span.file)
+            && folders.any(|folder| self.files.kind(&folder.join("Chart.yaml")).is_some())
     }
 
     /// A rule of the recipe is unused only if it is so in every shown target, and a shared one in every target.

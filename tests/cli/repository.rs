@@ -254,3 +254,16 @@ fn a_gap_that_targets_share_is_counted_once() {
     let targets = project.run("targets .").stdout;
     assert!(targets.ends_with(", 1 gap\n"), "{targets}");
 }
+
+#[test]
+fn variants_in_a_charts_folder_are_no_duplicates() {
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n";
+    let in_folder = |folder| {
+        let chart = "#- chart/Chart.yaml\n{apiVersion: v2, name: chart, version: 1.0.0}\n";
+        Project::new(&format!("{chart}#- {folder}/a.yaml\n{map}#- {folder}/b.yaml\n{map}"))
+            .run("check . -o json")
+            .codes()
+    };
+    assert_eq!(in_folder("chart/files"), [""; 0]);
+    assert_eq!(in_folder("files"), ["duplicate-object"]);
+}
