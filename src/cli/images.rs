@@ -11,7 +11,7 @@ use super::output::{self, Format, Outcome, QUIET, Status, WARNING, paint};
 use super::report;
 use crate::discover::Confidence;
 use crate::manifest::{ImageRef, MASK, Object};
-use crate::model::Snapshot;
+use crate::model::{ImageUse, Snapshot};
 use crate::source::{Code, Finding, Span, count};
 use crate::yaml::FieldPath;
 
@@ -52,6 +52,7 @@ struct Use<'a> {
     field: Option<(&'a Object, &'a FieldPath)>,
     origin: Span,
     confidence: Confidence,
+    is_listed: bool,
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
@@ -64,11 +65,11 @@ pub fn run(arguments: Arguments) -> Outcome {
     let (mut listed, mut left_out) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     let mut in_secrets = BTreeSet::new();
     for found in &images {
-        let (target, origin, confidence) = (found.target, found.origin, found.confidence);
-        let place = Use { target, field: Some((&*found.object, &found.path)), origin, confidence };
+        let &ImageUse { target, origin, confidence, is_listed, .. } = found;
+        let place = Use { target, field: Some((&*found.object, &found.path)), origin, confidence, is_listed };
         match found.full.as_ref().map(|full| masked(full)) {
             Some(full) if !full.contains(MASK) => listed.entry((full, Kind::Container)).or_default().push(place),
-            _ if confidence == Confidence::Possible => {}
+            _ if !is_listed => {}
             Some(_) => _ = in_secrets.insert(origin),
             None => _ = left_out.insert((masked(&found.written), origin)),
         }
@@ -76,7 +77,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut other_charts = BTreeMap::<_, Vec<_>>::new();
     for found in &charts {
         let field = found.field.as_ref().map(|(object, path)| (&**object, path));
-        let place = Use { target: found.target, field, origin: found.origin, confidence: Confidence::Certain };
+        let place =
+            Use { target: found.target, field, origin: found.origin, confidence: Confidence::Certain, is_listed: true };
         match found.chart.oci_reference() {
             Some(full) if ImageRef::parse(&full).is_ok() => {
                 listed.entry((masked(&full), Kind::Chart)).or_default().push(place)
@@ -94,7 +96,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     match arguments.output {
         Format::Text => {
             let (sure, doubtful): (Vec<_>, Vec<_>) =
-                listed.iter().partition(|(_, uses)| surest(uses) != Confidence::Possible);
+                listed.iter().partition(|(_, uses)| uses.iter().any(|found| found.is_listed));
             if !doubtful.is_empty() {
                 warn(format!("left out {} that may be images; `-o json` has them", count(doubtful.len(), "value")));
             }

@@ -137,11 +137,8 @@ fn ask_registries(diagnoses: &mut [Diagnosis], options: &RegistryOptions) -> Res
 
 impl<'a> Images<'a> {
     fn of(snapshot: &'a Snapshot) -> Self {
-        let each = snapshot.built.iter().flat_map(|built| {
-            let diagnoses = pull::diagnose(&built.context(), built.findings());
-            diagnoses.into_iter().map(|diagnosis| (diagnosis, &**built))
-        });
-        let (diagnoses, targets) = each.unzip();
+        let each = snapshot.diagnoses(|target| snapshot.built[target].findings().to_vec()).into_iter();
+        let (diagnoses, targets) = each.map(|(diagnosis, target)| (diagnosis, &*snapshot.built[target])).unzip();
         Self { snapshot, diagnoses, targets }
     }
 

@@ -73,6 +73,7 @@ impl<'a> Field<'a> {
             confidence: evidence.confidence,
             reason: SmolStr::new_static(evidence.reason),
             allowed: evidence.confidence != Confidence::Possible,
+            is_plainly_image: false,
         }
     }
 

@@ -11,6 +11,9 @@ use crate::yaml::{Entry, FieldPath, Node, Step};
 const IN_PARTS: Evidence = Evidence::likely("an image in several fields");
 /// Beside these, a repository holds sources, charts or backups, or the map is a rule about images.
 const OTHER_REPOSITORIES: &[&str] = &["branch", "chart", "commit", "newName", "newTag", "revision", "url"];
+/// Words that are too common to mean a part anywhere but in the map of an image.
+const OTHER_REGISTRY_KEYS: &[&str] = &["defaultRegistry", "host"];
+const NAMESPACE_KEYS: &[&str] = &["namespace", "org", "organization", "project"];
 const CODE_HOSTS: &[&str] = &["github.com", "gitlab.com", "bitbucket.org", "codeberg.org"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,8 +60,12 @@ impl<'a> Key<'a> {
     }
 
     fn text(&self) -> &'a str {
-        self.entry.value.text().unwrap_or_default()
+        text_of(self.entry)
     }
+}
+
+fn text_of(entry: &Entry) -> &str {
+    entry.value.text().unwrap_or_default()
 }
 
 /// The images in parts that the map at `path` holds.
@@ -91,9 +98,13 @@ impl<'a> Group<'a> {
         self.key(holds).filter(|key| !key.text().is_empty())
     }
 
-    fn part(&self, key: &Key<'_>) -> Part {
-        let place = Place::Field(self.path.child(key.entry.key.text.clone()));
-        Part { place, text: key.text().into(), span: key.entry.value.span }
+    fn part(&self, entry: &Entry) -> Part {
+        let place = Place::Field(self.path.child(entry.key.text.clone()));
+        Part { place, text: text_of(entry).into(), span: entry.value.span }
+    }
+
+    fn filled_entry(&self, names: &[&str]) -> Option<&'a Entry> {
+        self.map.entries().iter().find(|entry| names.contains(&entry.key.text.as_str()) && !text_of(entry).is_empty())
     }
 
     /// Whether the map is the value of `image` or `initImage`, or an entry of `images`.
@@ -104,33 +115,38 @@ impl<'a> Group<'a> {
             && (above.next().is_some_and(is_image) || above.next().is_some_and(|key| key == "images" || key == "image"))
     }
 
-    /// What stands before the repository, and the repository. Beside an `image`, a `repository` is the former.
-    fn name_keys(&self, is_under_image: bool) -> (Option<&'a Key<'a>>, Option<&'a Key<'a>>) {
-        let (registry, repository) = (self.key(Holds::Registry), self.filled(Holds::Repository));
+    /// The registry, the namespace and the end of the name. Beside an `image`, a `repository` stands before it.
+    fn name_keys(&self, is_under_image: bool) -> (Option<&'a Entry>, Option<&'a Entry>, Option<&'a Key<'a>>) {
+        let in_image = |names| self.filled_entry(names).filter(|_| is_under_image);
+        let repository = self.filled(Holds::Repository);
         let name = self.filled(Holds::Name).filter(|key| key.says_image || is_under_image);
         let last = self.filled(Holds::Image).or(name);
         let is_label = |repository: &Key<'_>, last: &Key<'_>| {
             let is_item = matches!(self.path.steps().last(), Some(Step::Index(_)));
             !last.says_image && (is_item || repository.text().rsplit('/').next() == Some(last.text()))
         };
-        match (repository, last) {
-            (Some(repository), Some(last)) if !is_label(repository, last) => {
-                // With all three, the repository is the middle of the name, and no rewrite could tell what to keep.
-                if self.filled(Holds::Registry).is_some() { (None, None) } else { (Some(repository), Some(last)) }
-            }
-            _ => (registry, repository.or(last)),
+        let has_host = repository.or(last).is_some_and(|key| ImageRef::split(key.text()).written_registry().is_some());
+        let registry = self.filled(Holds::Registry).map(|key| key.entry);
+        let registry = registry.or(in_image(OTHER_REGISTRY_KEYS).filter(|_| !has_host));
+        match (registry, repository, last) {
+            (_, Some(repository), Some(last)) if !is_label(repository, last) => match registry {
+                Some(_) => (registry, Some(repository.entry), Some(last)),
+                None => (Some(repository.entry), None, Some(last)),
+            },
+            (Some(_), ..) => (registry, in_image(NAMESPACE_KEYS), repository.or(last)),
+            (None, ..) => (self.key(Holds::Registry).map(|key| key.entry), None, repository.or(last)),
         }
     }
 
     fn read(&self, trust: Trust) -> Option<(ImageParts, Evidence)> {
         let is_under_image = self.is_under_image();
-        let (registry, repository) = self.name_keys(is_under_image);
-        let registry = registry.filter(|key| !key.text().contains("://") && key.entry.value.as_bool().is_none());
+        let (registry, namespace, repository) = self.name_keys(is_under_image);
+        let registry = registry.filter(|entry| !text_of(entry).contains("://") && entry.value.as_bool().is_none());
         let version = self.key(Holds::Version).filter(|key| key.says_image || is_under_image || registry.is_some());
         let (tag, digest) = (self.key(Holds::Tag).or(version), self.key(Holds::Digest));
         let mut parts = ImageParts {
-            tag: tag.map(|key| self.part(key)),
-            digest: digest.map(|key| self.part(key)),
+            tag: tag.map(|key| self.part(key.entry)),
+            digest: digest.map(|key| self.part(key.entry)),
             ..ImageParts::default()
         };
         let Some(repository) = repository else {
@@ -145,7 +161,9 @@ impl<'a> Group<'a> {
         if written.tag.is_some() || written.digest.is_some_and(|digest| digest != "sha256") {
             (parts.tag, parts.digest) = (None, None);
         }
-        (parts.registry, parts.repository) = (registry.map(|key| self.part(key)), Some(self.part(repository)));
+        parts.registry = registry.map(|entry| self.part(entry));
+        parts.namespace = registry.and(namespace).map(|entry| self.part(entry));
+        parts.repository = Some(self.part(repository.entry));
         if parts.all().count() == 1
             && (is_final || !(is_under_image || repository.says_image && trust == Trust::Foreign))
         {

@@ -11,6 +11,8 @@ use crate::yaml::FieldPath;
 pub struct ImageParts {
     /// A host, perhaps with a path: whatever stands before the repository.
     pub registry: Option<Part>,
+    /// Between the registry and the repository, as in `{registry: quay.io, repository: strimzi, name: operator}`.
+    pub namespace: Option<Part>,
     /// None where an unseen chart supplies it. It may hold the host, or the whole image.
     pub repository: Option<Part>,
     /// It may carry a digest, as `v1@sha256:…`.
@@ -99,10 +101,15 @@ impl ImageParts {
     /// The image without its tag and digest.
     pub fn name(&self) -> Option<SmolStr> {
         let repository = ImageRef::split(&self.repository.as_ref()?.text).name;
-        Some(match text_of(&self.registry).trim_end_matches('/') {
-            "" => repository.into(),
-            registry => format_smolstr!("{registry}/{repository}"),
-        })
+        let front = [&self.registry, &self.namespace].map(|part| text_of(part).trim_end_matches('/'));
+        Some(
+            front
+                .into_iter()
+                .filter(|text| !text.is_empty())
+                .flat_map(|text| [text, "/"])
+                .chain([repository])
+                .collect(),
+        )
     }
 
     /// `:tag@digest`, as far as either is written.
@@ -143,10 +150,12 @@ impl ImageParts {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Part> {
-        [&self.registry, &self.repository, &self.tag, &self.digest].into_iter().flatten()
+        [&self.registry, &self.namespace, &self.repository, &self.tag, &self.digest].into_iter().flatten()
     }
 
     pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut Part> {
-        [&mut self.registry, &mut self.repository, &mut self.tag, &mut self.digest].into_iter().flatten()
+        [&mut self.registry, &mut self.namespace, &mut self.repository, &mut self.tag, &mut self.digest]
+            .into_iter()
+            .flatten()
     }
 }

@@ -7,6 +7,12 @@ use super::field::{Field, is_name};
 use super::guess_image::{Likeness, likeness};
 use super::words::{has_any, strip_last, words};
 use super::{Referent, Role, Site, address};
+use crate::manifest::ImageRef;
+use crate::yaml::Step;
+
+const IMAGE_WORDS: [&str; 2] = ["image", "img"];
+/// A host with one of these in it serves images.
+const REGISTRY_MARKS: [&str; 6] = ["cr.io", "docker.", "quay.io", "pkg.dev", ".ecr.", "registry"];
 
 /// Whether an image could hold this byte. A run of such bytes is a token.
 fn is_in_token(byte: u8) -> bool {
@@ -35,7 +41,7 @@ pub(super) fn in_text(field: &Field<'_>, sites: &mut Vec<Site>) {
     let is_variable = field.key() == "value";
     let label = if is_variable { field.parent.text_of("name").unwrap_or_default() } else { "" };
     let reason = if is_variable { "an environment value" } else { "an argument" };
-    images(field, label, Evidence::possible(reason), sites);
+    images(field, flag_before(field).unwrap_or(label), Evidence::possible(reason), sites);
 
     let flag = field.text.strip_prefix('-').and_then(|_| field.text.split_once('='));
     let (label, name) = flag.unwrap_or((label, field.text));
@@ -48,6 +54,13 @@ pub(super) fn in_text(field: &Field<'_>, sites: &mut Vec<Site>) {
     } else {
         sites.extend(address::service_in(field, label, name, Evidence::possible(reason)));
     }
+}
+
+/// The argument before this one, if that is a flag which takes this one as its value.
+fn flag_before<'a>(field: &Field<'a>) -> Option<&'a str> {
+    let &Step::Index(index) = field.path.steps().last()? else { return None };
+    let before = field.root.at(&field.path.parent()?)?.items().get(index.checked_sub(1)?)?;
+    before.as_str().filter(|text| text.starts_with('-') && !text.contains('='))
 }
 
 /// `API_SECRET` may hold the secret itself, so a Secret needs the word `name` after it.
@@ -79,11 +92,29 @@ fn images(field: &Field<'_>, label: &str, evidence: Evidence, sites: &mut Vec<Si
         if token.len() == 1 {
             continue;
         }
-        let is_introduced = || has_any(&words(last_token(&text[..token.start]).unwrap_or(label)), &["image", "img"]);
-        let is_image = likeness(&text[token.clone()])
-            .is_some_and(|likeness| likeness == Likeness::Full || likeness > Likeness::Path && is_introduced());
-        if is_image {
-            sites.push(field.partial_site(token, Role::Image, evidence));
+        let Some(likeness) = likeness(&text[token.clone()]).filter(|&it| it > Likeness::Path) else { continue };
+        let (before, after) = (&text[..token.start], &text[token.end..]);
+        let introduction = words(last_token(before).unwrap_or(label));
+        if likeness == Likeness::Full || has_any(&introduction, &IMAGE_WORDS) {
+            let is_flag = before.starts_with('-') && before.ends_with('=') && !before.contains(' ');
+            let is_plainly_image = (before.is_empty() || is_flag)
+                && after.is_empty()
+                && leaves_no_doubt(&text[token.clone()], likeness, &introduction);
+            sites.push(Site { is_plainly_image, ..field.partial_site(token, Role::Image, evidence) });
         }
+    }
+}
+
+/// `IMAGE_SERVICE=thumbs:8888` is an address, and `IMAGE_REPO=quay.io/shop` only the start of a name.
+fn leaves_no_doubt(text: &str, likeness: Likeness, introduction: &[String]) -> bool {
+    let is_in_registry = || {
+        let image = ImageRef::split(text);
+        image.digest.is_some() || REGISTRY_MARKS.iter().any(|mark| image.registry().contains(mark))
+    };
+    match likeness {
+        Likeness::Word | Likeness::Path | Likeness::Hosted => false,
+        Likeness::TaggedWord => strip_last(introduction, &IMAGE_WORDS).is_some(),
+        Likeness::TaggedPath => has_any(introduction, &IMAGE_WORDS),
+        Likeness::Full => has_any(introduction, &IMAGE_WORDS) || is_in_registry(),
     }
 }

@@ -28,6 +28,8 @@ pub struct Site {
     pub reason: SmolStr,
     /// Whether rewrites may touch it, after the user's allow and deny rules.
     pub allowed: bool,
+    /// A possible site that leaves no doubt that it is an image, as in `--executor-image=quay.io/a/b:1`.
+    pub is_plainly_image: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -169,6 +171,11 @@ impl SelectorSite {
 }
 
 impl Site {
+    /// Whether a list of all images would be wrong without it, even if no rewrite may touch it.
+    pub fn is_listed(&self) -> bool {
+        self.confidence != Confidence::Possible || self.allowed || self.is_plainly_image
+    }
+
     /// Whether this is an image in parts whose tag is left to a chart or an operator, so that it need not be `latest`.
     pub fn lacks_tag(&self) -> bool {
         self.parts.as_ref().is_some_and(|parts| parts.version().is_empty())
@@ -226,6 +233,7 @@ impl ImageParts {
             confidence: evidence.confidence,
             reason: SmolStr::new_static(evidence.reason),
             allowed: evidence.confidence != Confidence::Possible,
+            is_plainly_image: false,
         })
     }
 }

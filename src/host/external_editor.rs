@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use super::subprocess::file_names;
+
 /// Editors that open a window of their own, tried in this order when the user has named none.
 const WINDOWED: [&str; 8] = ["code", "cursor", "codium", "zed", "subl", "idea", "kate", "gvim"];
 /// These need a terminal, which the window does not have to give.
@@ -39,13 +41,6 @@ pub fn open_in_editor(path: &Path, line: usize) -> Result<(), String> {
 /// On Windows a backslash parts folders and escapes nothing.
 fn words_of(setting: &str, is_windows: bool) -> Option<Vec<String>> {
     shlex::split(&if is_windows { setting.replace('\\', "/") } else { setting.to_owned() })
-}
-
-/// On Windows `Command` adds only `.exe` to a name, while `code` and its like are batch files.
-fn file_names(program: &str, is_windows: bool) -> Vec<String> {
-    let may_be_script = is_windows && Path::new(program).extension().is_none();
-    let endings: &[&str] = if may_be_script { &["", ".cmd", ".bat"] } else { &[""] };
-    endings.iter().map(|ending| format!("{program}{ending}")).collect()
 }
 
 fn arguments(editor: &str, path: &Path, line: usize) -> Vec<OsString> {

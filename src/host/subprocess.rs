@@ -1,6 +1,7 @@
 //! Runs a program whose output may hold a credential, so it passes through pipes and never reaches the disk.
 
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -27,6 +28,13 @@ pub(super) enum Ending {
     Exited(ExitStatus),
     TimedOut,
     TooLarge,
+}
+
+/// On Windows `Command` adds only `.exe` to a name, while `code` and gcloud's helper are batch files.
+pub(super) fn file_names(program: &str, is_windows: bool) -> Vec<String> {
+    let may_be_script = is_windows && Path::new(program).extension().is_none();
+    let endings: &[&str] = if may_be_script { &["", ".cmd", ".bat"] } else { &[""] };
+    endings.iter().map(|ending| format!("{program}{ending}")).collect()
 }
 
 /// `input` must be small enough for a pipe's buffer.

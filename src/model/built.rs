@@ -131,6 +131,30 @@ impl Contents {
         once(&self.unrendered_values, || Inventory::new(self.build.charts.unrendered_values.clone(), self.discovery()))
     }
 
+    /// Its objects, and numbered on from them, the stand-ins that hold an image.
+    pub fn indexes_with_values(&self) -> impl Iterator<Item = ObjectIndex> {
+        let values = self.unrendered_values();
+        let with_images = values.indexes().filter(|&index| values.sites(index).images().next().is_some());
+        self.inventory().indexes().chain(with_images.map(|index| self.index_of_values(index)))
+    }
+
+    pub(super) fn index_of_values(&self, stand_in: ObjectIndex) -> ObjectIndex {
+        ObjectIndex(self.build.objects.len() + stand_in.0)
+    }
+
+    /// Whether one of [`Self::indexes_with_values`] is a stand-in, which cannot be selected.
+    pub fn is_values(&self, index: ObjectIndex) -> bool {
+        index.0 >= self.build.objects.len()
+    }
+
+    /// The inventory that has one of [`Self::indexes_with_values`], and its index there.
+    pub fn holder_of(&self, index: ObjectIndex) -> (&Inventory, ObjectIndex) {
+        match index.0.checked_sub(self.build.objects.len()) {
+            Some(position) => (self.unrendered_values(), ObjectIndex(position)),
+            None => (self.inventory(), index),
+        }
+    }
+
     /// Those of its build, and those of the targets that it declares and that could not be listed.
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
         self.build.gaps.iter().chain(&self.declaration_gaps)

@@ -11,7 +11,7 @@ use crate::discover::{Confidence, Inventory, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Span, map_in_turn};
 use crate::tools::PLACEHOLDER_TAG;
-use crate::yaml::FieldPath;
+use crate::yaml::{FieldPath, Step};
 
 #[derive(Clone, Debug)]
 pub struct ImageUse {
@@ -25,24 +25,31 @@ pub struct ImageUse {
     /// It has no tag where an unseen chart or Skaffold's build supplies one.
     pub full: Option<String>,
     pub confidence: Confidence,
+    /// False for a value that only may be an image.
+    pub is_listed: bool,
     /// The line that sets the tag.
     pub origin: Span,
 }
 
 /// The declarations whose charts were rendered, by the target that deploys them. The render decides, not their values.
-pub(super) struct RenderedReleases(FxHashMap<TargetKey, Vec<Span>>);
+pub(super) struct RenderedReleases {
+    rendered: Declarations,
+    /// Those of any tool that were built with no gap.
+    built_whole: Declarations,
+}
 
-impl RenderedReleases {
-    pub fn of(snapshot: &Snapshot) -> Self {
-        let mut rendered = FxHashMap::<_, Vec<_>>::default();
-        for built in snapshot.built.iter().filter(|built| !built.build.charts.rendered.is_empty()) {
-            if let Some(parent) =
-                built.target.parent.clone().filter(|_| built.build.charts.unrendered_values.is_empty())
-            {
-                rendered.entry(parent).or_default().push(built.target.declared_at);
+#[derive(Default)]
+struct Declarations(FxHashMap<TargetKey, Vec<Span>>);
+
+impl Declarations {
+    fn of<'a>(targets: impl Iterator<Item = &'a Arc<Built>>) -> Self {
+        let mut all = Self::default();
+        for built in targets {
+            if let Some(parent) = built.target.parent.clone() {
+                all.0.entry(parent).or_default().push(built.target.declared_at);
             }
         }
-        Self(rendered)
+        all
     }
 
     fn includes(&self, built: &Built, object: &Object) -> bool {
@@ -52,14 +59,34 @@ impl RenderedReleases {
             declarations.iter().any(|at| *at == name || holds(at))
         })
     }
+}
 
-    /// Whether the recipe leaves an image in values only for want of the chart, which is at hand after all.
+impl RenderedReleases {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let is_rendered = |built: &&Arc<Built>| {
+            !built.build.charts.rendered.is_empty() && built.build.charts.unrendered_values.is_empty()
+        };
+        Self {
+            rendered: Declarations::of(snapshot.built.iter().filter(is_rendered)),
+            built_whole: Declarations::of(snapshot.built.iter().filter(|built| built.gaps().next().is_none())),
+        }
+    }
+
+    pub fn includes(&self, built: &Built, object: &Object) -> bool {
+        self.rendered.includes(built, object)
+    }
+
+    /// Whether the recipe leaves a field of a declaration whose target shows the image itself: in values that lack a
+    /// host, or in an `images` entry.
     pub fn settles(&self, built: &Built, miss: &Miss) -> bool {
+        let object = &built.build.objects[miss.object.0];
         let lacks_host =
             |site: &Site| site.path == miss.path && site.parts.as_ref().is_some_and(|parts| parts.may_gain_registry);
+        let is_in_entry = matches!(miss.path.steps(), [.., list, Step::Index(_), key]
+            if list.as_key() == Some("images") && matches!(key.as_key(), Some("name" | "newName")));
         miss.cause.rule.is_some()
-            && self.includes(built, &built.build.objects[miss.object.0])
-            && built.inventory().sites(miss.object).images().any(lacks_host)
+            && (is_in_entry && self.built_whole.includes(built, object)
+                || self.includes(built, object) && built.inventory().sites(miss.object).images().any(lacks_host))
     }
 }
 
@@ -84,6 +111,7 @@ impl Snapshot {
                     written: site.value.clone(),
                     full: full_reference(site),
                     confidence: site.confidence,
+                    is_listed: site.is_listed(),
                     origin: self.image_origin(built, object, site),
                 }));
             }

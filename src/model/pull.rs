@@ -1,13 +1,34 @@
 //! The part of a pull diagnosis that needs the target's build.
 
+use std::sync::Arc;
+
+use super::images::RenderedReleases;
 use super::{Built, Snapshot};
-use crate::analysis::pull::Diagnosis;
+use crate::analysis::Context;
+use crate::analysis::pull::{Diagnosis, diagnose, diagnose_values};
+use crate::source::Finding;
 
 impl Snapshot {
+    /// Each image of the shown targets, with the position of its target. A chart that is rendered speaks through its
+    /// objects, and any other through its values.
+    pub fn diagnoses(&self, findings_of: impl Fn(usize) -> Vec<Arc<Finding>>) -> Vec<(Diagnosis, usize)> {
+        let (rendered, mut all) = (RenderedReleases::of(self), Vec::new());
+        for (position, built) in self.built.iter().enumerate() {
+            let mut own = diagnose(&built.context(), &findings_of(position));
+            own.retain(|diagnosis| !rendered.includes(built, built.inventory().object(diagnosis.object)));
+            for mut diagnosis in diagnose_values(&Context { inventory: built.unrendered_values(), ..built.context() }) {
+                diagnosis.object = built.index_of_values(diagnosis.object);
+                own.push(diagnosis);
+            }
+            all.extend(own.into_iter().map(|diagnosis| (diagnosis, position)));
+        }
+        all
+    }
+
     /// Moves the origin of an image that a chart printed to its values key. That runs Helm once more, so it is done
     /// only for an image with something to fix.
     pub fn trace_origin(&self, built: &Built, diagnosis: &mut Diagnosis) {
-        if diagnosis.cause().is_none() {
+        if diagnosis.cause().is_none() || built.is_values(diagnosis.object) {
             return;
         }
         let inventory = built.inventory();

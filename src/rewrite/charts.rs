@@ -6,7 +6,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::ImageRules;
 use crate::manifest::{Cause, Object};
-use crate::yaml::{FieldPath, Node};
+use crate::yaml::{FieldPath, Node, Step};
 
 const SCHEME: &str = "oci://";
 
@@ -18,18 +18,41 @@ pub struct ChartMove<'a> {
 
 /// The fields of `object` that name a chart's registry which the rules move. `others` are deployed with it.
 pub fn chart_moves<'a>(object: &Object, others: &[Arc<Object>], rules: &'a ImageRules) -> Vec<ChartMove<'a>> {
-    let moved = |path: FieldPath| {
-        let url = object.root().at(&path)?.text()?;
-        let (scheme, address) = url.strip_prefix(SCHEME).map_or(("", url), |address| (SCHEME, address));
-        if address.contains("://") {
-            return None;
+    address_fields(object, others).into_iter().filter_map(|path| moved(object.root(), path, rules)).collect()
+}
+
+/// The same for a kustomization, a `Chart.yaml` or a Skaffold configuration.
+pub fn listed_chart_moves<'a>(root: &Node, rules: &'a ImageRules) -> Vec<ChartMove<'a>> {
+    let mut moves = Vec::new();
+    root.walk(&mut |path, node| {
+        let is_address = match path.steps() {
+            [list, Step::Index(_), key] => matches!(
+                (list.as_key(), key.as_key()),
+                (Some("helmCharts"), Some("repo")) | (Some("dependencies"), Some("repository"))
+            ),
+            [.., tool, list, Step::Index(_), key] => matches!(
+                (tool.as_key(), list.as_key(), key.as_key()),
+                (Some("helm"), Some("releases"), Some("remoteChart" | "repo"))
+            ),
+            _ => false,
+        };
+        if is_address && node.as_str().is_some_and(|url| url.starts_with(SCHEME)) {
+            moves.extend(moved(root, path.clone(), rules));
         }
-        // The address may be a bare host, which with a step behind it reads as an image does.
-        let (image, cause) = rules.moved(&format!("{}/chart", address.trim_end_matches('/')))?;
-        let ending = if address.ends_with('/') { "/" } else { "" };
-        Some(ChartMove { new: format_smolstr!("{scheme}{}{ending}", image.strip_suffix("/chart")?), path, cause })
-    };
-    address_fields(object, others).into_iter().filter_map(moved).collect()
+    });
+    moves
+}
+
+fn moved<'a>(root: &Node, path: FieldPath, rules: &'a ImageRules) -> Option<ChartMove<'a>> {
+    let url = root.at(&path)?.text()?;
+    let (scheme, address) = url.strip_prefix(SCHEME).map_or(("", url), |address| (SCHEME, address));
+    if address.contains("://") {
+        return None;
+    }
+    // The address may be a bare host, which with a step behind it reads as an image does.
+    let (image, cause) = rules.moved(&format!("{}/chart", address.trim_end_matches('/')))?;
+    let ending = if address.ends_with('/') { "/" } else { "" };
+    Some(ChartMove { new: format_smolstr!("{scheme}{}{ending}", image.strip_suffix("/chart")?), path, cause })
 }
 
 fn address_fields(object: &Object, others: &[Arc<Object>]) -> Vec<FieldPath> {

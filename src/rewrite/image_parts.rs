@@ -177,8 +177,14 @@ fn part_writes<'a>(parts: &'a ImageParts, image: &str) -> Result<Vec<PartWrite<'
     let mut path = SmolStr::from(if new_name == old_name { old_path } else { new_name });
     if let Some(registry) = parts.registry.as_ref().filter(|part| !part.text.is_empty() && new_name != old_name) {
         let front;
-        (front, path) = split_name(new_name, old_path);
+        (front, path) = split_name(new_name, &old_name[registry.text.trim_end_matches('/').len() + 1..]);
         writes.push(PartWrite::to(registry, front));
+        if let Some(namespace) = &parts.namespace {
+            let kept = path.strip_suffix(old_path).and_then(|middle| Some((middle.strip_suffix('/')?, old_path)));
+            let (middle, last) = kept.or(path.rsplit_once('/')).ok_or(Unwritable::Layout)?;
+            writes.extend((middle != namespace.text).then(|| PartWrite::to(namespace, middle)));
+            path = last.into();
+        }
     }
     let text = format_smolstr!("{path}{ending}");
     if text != repository.text {
@@ -287,6 +293,13 @@ mod tests {
                 "{registry: m.io/hub, repository: library/b}",
             ),
             ("{registry: a.io, repository: b}", "--image a.io/b=c/d", "{registry: docker.io, repository: c/d}"),
+            (
+                "{registry: a.io, repository: b, name: c}",
+                "--registry a.io=m.io/a",
+                "{registry: m.io/a, repository: b, name: c}",
+            ),
+            ("{registry: a.io, org: b, name: c}", "--image a.io/b/c=m.io/d/e/f", "{registry: m.io, org: d/e, name: f}"),
+            ("{registry: a.io, org: b, name: c}", "--image a.io/b/c=m.io/c", "{registry: a.io, org: b, name: c}"),
             ("{repository: b/c, tag: 'v1@sha256:a'}", "--image b/c=:v2", "{repository: b/c, tag: v2}"),
             ("{repository: b/c, tag: v1}", "--image b/c=@sha256:#", "{repository: b/c, tag: 'v1@sha256:#'}"),
             ("{repository: b, tag: v1, digest: 'sha256:a'}", "--image b=:v2", "{repository: b, tag: v2, digest: ''}"),

@@ -10,7 +10,7 @@ mod recipe;
 mod variables;
 mod write;
 
-pub use charts::chart_moves;
+pub use charts::{chart_moves, listed_chart_moves};
 pub use complete::{Completion, Draft, Rewritten, makes, namespace_field, rewrite_parts};
 pub use image::{ImageEdit, ImageEntries, ImagePass, ImageRule};
 pub use image_parts::{ImageRules, PartsEdit, set_image, set_object_image};

@@ -107,3 +107,55 @@ fn a_fault_in_generated_values_is_reported_in_their_own_file() {
     let report = Project::new(&(release + others)).run("check . -o json").json();
     assert_eq!([&report["findings"][0]["file"], &report["findings"][0]["line"]], [&json!("v.yaml"), &json!(2)]);
 }
+
+#[test]
+fn an_argument_or_variable_is_listed_if_it_is_plainly_an_image() {
+    let pod = "#- pod.yaml
+apiVersion: v1
+kind: Pod
+metadata: {name: a}
+spec:
+  containers:
+    - image: hub.test/main:1
+      args: [--executor-image, 'busybox:1', '--reloader=quay.io/a/reloader:2', '--module=code.test/a/b:v3']
+      env:
+        - {name: RELATED_IMAGE_DB, value: 'hub.test/db:4'}
+        - {name: IMAGE_SERVICE, value: 'thumbs:8888'}
+        - {name: IMAGE_REPO, value: hub.test/shop}
+        - {name: HINT, value: 'try the image quay.io/a/example:5'}
+";
+    let run = Project::new(pod).run("images .");
+    let expected = ["docker.io/library/busybox:1", "hub.test/db:4", "hub.test/main:1", "quay.io/a/reloader:2"];
+    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
+    assert!(run.stderr.contains("left out 4 values"), "{run:?}");
+}
+
+#[test]
+fn every_chart_that_is_listed_moves_with_its_registry() {
+    let skaffold = "#- skaffold.yaml
+apiVersion: skaffold/v4beta11
+kind: Config
+manifests: {helm: {releases: [{name: queue, remoteChart: 'oci://hub.test/charts/queue', version: 5.0.0}]}}
+#- wrapper/Chart.lock
+dependencies: []
+";
+    let project = Project::new(&format!("{REMOTE}{skaffold}"));
+    let before = project.run("images . --charts").stdout;
+    let run = project.run("render . --registry hub.test=mirror.test --charts --write");
+    assert!(run.status == 0 && run.stderr.contains("wrapper/Chart.lock is then out of date"), "{run:?}");
+    assert_eq!(before.lines().count(), 5);
+    assert_eq!(project.run("images . --charts").stdout, before.replace("hub.test", "mirror.test"));
+    assert!(project.read("wrapper/Chart.yaml").contains("repository: 'oci://mirror.test/charts'}"));
+}
+
+#[test]
+fn pull_reads_the_values_of_a_chart_that_is_not_rendered() {
+    let chart =
+        "#- web/Chart.yaml\n{name: web}\n#- web/values.yaml\nimage:\n  repository: k8s.gcr.io/pause\n  tag: '3'\n";
+    let report = Project::new(chart).run("pull web -o json").json();
+    let image = &report["images"][0];
+    assert_eq!(
+        json!([image["value"], image["verdict"], image["origin"]]),
+        json!(["k8s.gcr.io/pause:3", "suspect", {"file": "web/values.yaml", "line": 3}])
+    );
+}

@@ -291,3 +291,12 @@ fn apps_that_depend_on_each_other_share_an_environment() {
     let placed = json!([["dev", "db", "web"], ["dev", "web", "web"], ["prod", "db", "web"], ["prod", "web", "web"]]);
     assert_eq!((pods(&project, "."), codes(&project)), (placed, vec![]));
 }
+
+#[test]
+fn an_images_entry_is_no_miss_when_its_target_shows_the_image() {
+    let project = cluster("images: [{name: hub.test/web, newTag: '2'}]", "image: 'hub.test/web:1'", "");
+    for rule in ["--image hub.test/web=:3", "--registry hub.test=mirror.test"] {
+        let (check, diff) = (project.run(&format!("check . {rule}")), project.run(&format!("render . {rule} --diff")));
+        assert!(!check.stdout.contains("misses") && !diff.stderr.contains("misses"), "{check:?} {diff:?}");
+    }
+}

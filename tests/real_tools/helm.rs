@@ -366,3 +366,61 @@ fn inflated_charts_equal_kustomizes() {
         assert_eq!(project.run("render top --allow-exec").stdout, String::from_utf8(real.stdout).unwrap(), "{entry}");
     }
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_wrapper_without_values_gets_a_file_with_the_key_of_each_nested_alias() {
+    let wrapper = "#- wrap/Chart.yaml
+{apiVersion: v2, name: wrap, version: 1.0.0, dependencies: [{name: shop, version: 1.0.0, repository: 'https://charts.test'}]}
+";
+    let project =
+        Project::new(&format!("{}{wrapper}", UMBRELLA.replace("carts:\n  image: {repository: kv/fast}\n", "")));
+    helm(&project, "package store -d shop/charts");
+    helm(&project, "package shop -d wrap/charts");
+    let run = project.run("render . --allow-exec --image hub.test/kv/store=hub.test/kv/other --write");
+    assert_eq!(run.status, 0, "{run:?}");
+    assert_eq!(images(&helm(&project, "template wrap")), ["hub.test/kv/other:v7.2.0"; 2]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_value_that_is_a_template_is_written_around_its_actions() {
+    let project = Project::new(
+        r#"#- web/Chart.yaml
+{apiVersion: v2, name: web, version: 1.0.0, appVersion: "1"}
+#- web/values.yaml
+host: b.test
+images: ["a.test/web:{{ .Chart.AppVersion }}", "{{ .Values.host }}/db:2"]
+#- web/templates/pod.yaml
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  containers:
+  {{- range $index, $image := .Values.images }}
+    - name: c{{ $index }}
+      image: {{ tpl $image $ }}
+  {{- end }}
+"#,
+    );
+    let run = project.run("render web --allow-exec --registry a.test=mirror.test --image b.test/db=:3 --write");
+    assert_eq!(run.status, 0, "{run:?}");
+    assert_eq!(images(&helm(&project, "template web")), ["b.test/db:3", "mirror.test/web:1"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn pull_goes_by_the_render_of_a_release_and_not_by_its_values() {
+    let release = "#- release.yaml
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: store}
+spec:
+  chart: {spec: {chart: ./store, sourceRef: {kind: GitRepository, name: flux-system}}}
+  values: {global: {registry: hub.test}, image: {repository: kv/own, tag: 8.0.0}}
+";
+    let store = &UMBRELLA[UMBRELLA.find("#- store/Chart.yaml").unwrap()..];
+    let report = Project::new(&format!("{store}{release}")).run("pull . --allow-exec -o json").json();
+    let values: Vec<_> = report["images"].as_array().unwrap().iter().map(|image| &image["value"]).collect();
+    assert_eq!(values, ["hub.test/kv/own:v8.0.0"]);
+}

@@ -63,6 +63,12 @@ pub fn diagnose(context: &Context<'_>, findings: &[Arc<Finding>]) -> Vec<Diagnos
     uses.par_iter().zip(&offers).map(|(image, offer)| diagnose_image(context, image, offer, &indexes)).collect()
 }
 
+/// The same for the values of charts that were not rendered. Such a chart may give its pods any login.
+pub fn diagnose_values(context: &Context<'_>) -> Vec<Diagnosis> {
+    let unsure = |diagnosis| Diagnosis { may_have_unseen_login: true, ..diagnosis };
+    diagnose(context, &[]).into_iter().map(unsure).collect()
+}
+
 /// Indexes over a whole target, which keep the work per image small.
 struct Indexes<'a> {
     similar: SimilarImages,

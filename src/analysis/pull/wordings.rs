@@ -41,13 +41,20 @@ static PATTERNS: LazyLock<Vec<(Regex, &Wording, Topic)>> = LazyLock::new(|| {
     patterns
 });
 
-/// The first wording that `message` has. URLs are left out, since a name in one could pass for a wording.
+/// The first wording that `message` has. URLs and images are left out, since a name in one could pass for a wording.
 pub(super) fn recognise(message: &str) -> Option<WordingMatch> {
-    let words: Vec<_> = message.split_whitespace().filter(|word| !word.contains("://")).collect();
+    let words: Vec<_> = message.split_whitespace().filter(|word| !is_address(word)).collect();
     let message = words.join(" ").to_lowercase();
     PATTERNS.iter().find_map(|&(ref pattern, wording, topic)| {
         let found = pattern.captures(&message)?;
         Some(WordingMatch { wording, phrase: found.get(1).or(found.get(0))?.as_str().to_owned(), topic })
+    })
+}
+
+/// Unlike `i/o` and `text/html`, it has a scheme, a host or a tag, or stands in quotes.
+fn is_address(word: &str) -> bool {
+    word.split_once('/').is_some_and(|(first, rest)| {
+        first.contains(['.', ':']) || rest.trim_end_matches(':').contains(':') || word.matches('"').count() > 1
     })
 }
 
@@ -88,6 +95,11 @@ const BEFORE_LOGIN: &[Wording] = &[
         phrases: &["no space left on device"],
         meaning: "the node's disk filled up while the image was unpacked",
         fix: "free or enlarge the node's disk",
+    },
+    Wording {
+        phrases: &["read-only file system", "input/output error"],
+        meaning: "the node could not write the image to its disk",
+        fix: "look at the node's disk, or replace the node",
     },
     Wording {
         phrases: &["http response to https client", "does not look like a tls handshake"],
@@ -189,6 +201,11 @@ const BEFORE_LOGIN: &[Wording] = &[
         fix: "use an image that meets the policy; no login helps",
     },
     Wording {
+        phrases: &[r"(?:failed to copy|reading blob).*\b(403 \(?forbidden)"],
+        meaning: "the registry let the node look up the tag, and then the download was refused",
+        fix: "let the nodes reach the storage that the registry redirects to, and look for a policy that blocks the image",
+    },
+    Wording {
         phrases: &["payment required", "quota exceeded", "requires billing"],
         meaning: "the registry's account is over its quota or unpaid",
         fix: "look at the account's usage and billing",
@@ -255,7 +272,7 @@ const AFTER_LOGIN: &[Wording] = &[
         fix: "check the name, and that the image was pushed",
     },
     Wording {
-        phrases: &["manifest unknown", "not found", "code = notfound"],
+        phrases: &["manifest unknown", "was deleted or has expired", "not found", "code = notfound"],
         meaning: "the registry answered, and has no such tag or digest",
         fix: "check the tag, and that the push had finished before the deploy",
     },
@@ -297,6 +314,14 @@ mod tests {
     }
 
     #[test]
+    fn the_name_of_an_image_is_no_wording() {
+        for image in ["depot.test/forbidden-words:1", "localhost:5000/eof", "shop/unauthorized:1"] {
+            let message = format!("failed to resolve reference \"{image}\": {image}: not found");
+            assert_eq!(recognise(&message).unwrap().phrase, "not found");
+        }
+    }
+
+    #[test]
     fn only_a_refusal_by_the_token_service_is_about_the_login() {
         let status = "unexpected status from GET request to https://depot.test/token?scope=unauthorized:";
         for wrapper in ["failed to fetch anonymous token:", "failed to fetch oauth token:"] {
@@ -319,6 +344,8 @@ mod tests {
         let cases = [
             ("Requesting bearer token: invalid status code from registry 502 (Bad Gateway)", "bad gateway"),
             ("failed to do request: Head \"https://depot.test/v2/a/manifests/1\": Forbidden", "its proxy"),
+            ("failed to copy: failed open: unexpected status code https://depot.test/b: 403 Forbidden", "the download"),
+            ("reading manifest 1 in depot.test/a: unknown: Tag 1 was deleted or has expired", "no such tag"),
             ("denied: image cannot be pulled due to configured policy", "a policy"),
             ("failed open: content at https://depot.test/v2/a/manifests/sha256:0f not found: not found", "deleted"),
         ];

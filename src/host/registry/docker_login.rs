@@ -49,7 +49,8 @@ impl DockerLogins {
         let key = key_for(registry);
         let helper = config["credHelpers"][key].as_str().or(config["credsStore"].as_str());
         if let Some(helper) = helper.filter(|name| !name.is_empty()) {
-            return ask_helper(Command::new(format!("docker-credential-{helper}")), key);
+            let program = format!("docker-credential-{helper}");
+            return ask_helper(&program, subprocess::file_names(&program, cfg!(windows)).iter().map(Command::new), key);
         }
         if let Some(token) = identity_token(&config["auths"], key) {
             return Ok(Some(Credential::IdentityToken(token.to_owned())));
@@ -65,12 +66,13 @@ fn identity_token<'a>(auths: &'a Value, key: &str) -> Option<&'a str> {
     entries.find_map(|(_, entry)| entry["identitytoken"].as_str().filter(|token| !token.is_empty()))
 }
 
-fn ask_helper(mut helper: Command, key: &str) -> Found {
-    let program = helper.get_program().to_string_lossy().into_owned();
-    let output = subprocess::run(helper.arg("get"), key, HELPER_LIMITS).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => format!("{program} is not installed"),
-        _ => format!("{program}: {error}"),
-    })?;
+/// Runs the first of `spellings` that is installed.
+fn ask_helper(program: &str, spellings: impl Iterator<Item = Command>, key: &str) -> Found {
+    let output = spellings
+        .map(|mut helper| subprocess::run(helper.arg("get"), key, HELPER_LIMITS))
+        .find(|run| !run.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound))
+        .ok_or_else(|| format!("{program} is not installed"))?
+        .map_err(|error| format!("{program}: {error}"))?;
     let Ending::Exited(status) = output.ending else { return Err(format!("{program} did not finish")) };
     let printed = String::from_utf8_lossy(&output.stdout);
     if printed.trim() == NOT_FOUND {
@@ -97,7 +99,8 @@ mod tests {
     fn answer(script: &str) -> Result<&'static str, String> {
         let mut helper = Command::new("sh");
         helper.args(["-c", script]);
-        Ok(match ask_helper(helper, "depot.test")? {
+        let spellings = [Command::new("kubeloupe-no-such-program"), helper];
+        Ok(match ask_helper("sh", spellings.into_iter(), "depot.test")? {
             None => "none",
             Some(Credential::Password(_)) => "password",
             Some(Credential::IdentityToken(_)) => "token",

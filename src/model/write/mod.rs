@@ -8,6 +8,7 @@ mod attempt;
 mod chart_values;
 mod effects;
 mod goals;
+mod listed_charts;
 mod obstacle;
 mod proof;
 mod scope;
@@ -19,6 +20,7 @@ use indexmap::{IndexMap, IndexSet};
 
 pub use self::effects::{Effect, EffectKind, Effects};
 use self::goals::{Goal, Goals, Wanted, object_at};
+use self::listed_charts::ListedCharts;
 use self::obstacle::Obstacle;
 use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
@@ -28,7 +30,7 @@ use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{
     Miss, Mode, TargetKey, TargetKind, Writes, drop_encrypted, follow_with, halves, identity_caveats, write_recipe,
 };
-use crate::rewrite::{Recipe, RuleKind};
+use crate::rewrite::{ImageRules, Recipe, RuleKind};
 use crate::source::{FileUpdate, map_in_turn};
 
 /// How many images or objects a sentence names.
@@ -159,6 +161,16 @@ impl Snapshot {
                 caveats.extend(effects::lost_references(&current, &outcome.after));
             }
             current = outcome.after;
+        }
+        if self.settings.tools.moves_charts {
+            let listed = ListedCharts::moved(&WriteScope::new(&current), &ImageRules::new(self.recipe.iter()));
+            for (file, obstacle) in listed.left {
+                let subject = format!("a chart's address in {}", self.label(file.path()));
+                write.left.push(left_sentence(&[subject].into(), &obstacle.explanation(&current)));
+            }
+            listed.updates.into_iter().for_each(|update| follow_with(&mut write.updates, update));
+            caveats.extend(listed.caveats);
+            used_rules.extend(listed.used_rules);
         }
         write.left.extend(unbuilt_sentences(before));
         let can_match_nothing =

@@ -57,7 +57,11 @@ impl<'a> Reader<'a> {
         let mut files = Vec::new();
         let mut folders = vec![(location.to_owned(), String::new())];
         while let Some((folder, prefix)) = folders.pop() {
-            for entry in self.documents.entries(&folder) {
+            let mut entries = self.documents.entries(&folder);
+            // A write may have made this file in memory, where no listing has it.
+            let values = prefix.is_empty().then(|| folder.join("values.yaml"));
+            entries.extend(values.filter(|values| !entries.contains(values)));
+            for entry in entries {
                 let (Some(name), Some(kind)) = (entry.file_name(), self.documents.kind(&entry)) else { continue };
                 let name = name.to_string_lossy();
                 let path = format!("{prefix}{name}");

@@ -257,7 +257,10 @@ fn a_shared_key_is_left_for_one_that_sets_only_this_image() {
 fn text_of_the_template_is_kept_around_a_value_or_changed_itself() {
     let case = Case::new(&chart("tag: '1'", &["a.test/web:v{{ .Values.tag }}-slim", "busybox"]));
     assert_eq!(case.write("web", ":v2-slim"), ["/c/values.yaml\ntag: '2'"]);
-    assert_eq!(case.write("web", ":2"), ["no value sets it in c/templates/pod.yaml"]);
+    assert_eq!(
+        case.write("web", ":2"),
+        ["c/templates/pod.yaml makes it from `tag` in a form that the new image does not fit"]
+    );
     assert!(case.write("busybox", ":1.37")[0].ends_with("image: \"busybox:1.37\""));
 }
 

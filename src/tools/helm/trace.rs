@@ -3,6 +3,7 @@
 //! Each value that could be such a part gets a mark of its own, where it is written, and the chart is rendered again.
 //! The marks that arrive are those of the values that won, so none of Helm's rules for merging is repeated here.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -134,9 +135,9 @@ impl Inputs {
 
     /// The key that sets the leaf for this template: a chart with several aliases has one for each.
     pub(super) fn key_for(&self, leaf: &Leaf, template: &TemplateName) -> Option<FieldPath> {
-        let (keys, section) = (self.keys(leaf), template.split().0);
-        let fits = |key: &&FieldPath| key.steps().first() == section.steps().first();
-        keys.iter().find(fits).or(keys.first()).cloned()
+        let section = template.split().0;
+        let shared = |key: &FieldPath| key.steps().iter().zip(section.steps()).take_while(|(a, b)| a == b).count();
+        self.keys(leaf).into_iter().min_by_key(|key| Reverse(shared(key)))
     }
 }
 
@@ -153,6 +154,8 @@ impl Mark {
         let at = if images.iter().any(|image| image.contains(core)) {
             let is_image = images.contains(&text.as_str()) && text.contains(':');
             (is_image || text.contains('/') || says_image()).then_some(text.find('@').unwrap_or(text.len()))?
+        } else if let Some(at) = end_of_literal(&text, images) {
+            at
         } else {
             let mut holding = images.iter().filter(|image| image.contains(['/', ':']));
             holding.find_map(|image| Some(text.find(image)? + image.len()))?
@@ -169,6 +172,15 @@ impl Mark {
         let after = shared(rendered[at..].chars(), self.text[self.at..].chars());
         Piece { range: at - before..at + after, leaf: self.leaf.clone(), start_in_leaf: self.at - before }
     }
+}
+
+/// In a value that is itself a template, the end of the text after or before its actions that an image shares.
+fn end_of_literal(text: &str, images: &[&str]) -> Option<usize> {
+    let (start, end) = (text.split_once("{{")?.0.trim_end_matches([':', '/']), text.rsplit_once("}}")?.1);
+    if end.len() > 1 && end.contains([':', '/']) && images.iter().any(|image| image.ends_with(end)) {
+        return Some(text.len());
+    }
+    (start.contains(['.', '/']) && images.iter().any(|image| image.starts_with(start))).then_some(start.len())
 }
 
 impl Trace {
@@ -285,7 +297,7 @@ impl RenderedChart {
         let template = self.output.template_at(fields.first()?.span)?;
         let pieces = self.traced(discovery, programs).pieces(&fields);
         let name_end = ImageRef::split(&site.value).name.len();
-        let of_version = || pieces.iter().filter(|piece| piece.range.end > name_end);
+        let of_version = || pieces.iter().filter(|piece| piece.range.end > name_end + 1);
         let is_tag_key =
             |piece: &&Piece| piece.leaf.path.last_key().is_some_and(|key| key.to_lowercase().ends_with("tag"));
         if let Some(piece) = of_version().find(is_tag_key).or(of_version().next()).or(pieces.last()) {

@@ -59,3 +59,13 @@ fn a_helm_releases_values_are_completed_from_its_chart_while_the_text_is_broken(
     window.press(Modifiers::NONE, Key::Enter);
     assert_eq!(window.source(), format!("{release}pullPolicy: "));
 }
+
+#[test]
+fn an_image_in_values_is_in_the_tree_and_leads_to_its_file() {
+    let values = "db:\n  image: {repository: hub.test/db, tag: v1}\n";
+    let pod = "#- app/a.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: a}}";
+    let mut window = Window::open(&format!("#- web/Chart.yaml\n{{name: web}}\n#- web/values.yaml\n{values}{pod}"));
+    window.click("By image");
+    window.click("HelmValues web :v1");
+    assert_eq!(window.source().trim_end(), values.trim_end());
+}

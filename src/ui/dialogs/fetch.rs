@@ -172,6 +172,8 @@ fn list(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let area = ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
     area.auto_shrink([false, true]).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = space::TINY;
+        // The scroll bar floats over the right edge.
+        ui.set_max_width(ui.available_width() - space::MEDIUM);
         content(ui);
     });
 }

@@ -7,7 +7,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cards::{Card, Tone};
 use super::problems::holder;
-use crate::discover::Confidence;
 use crate::manifest::ImageRef;
 use crate::model::{ImageUse, Snapshot};
 use crate::source::{Code, Finding, Severity, Span, Subject, count};
@@ -103,7 +102,7 @@ impl Image {
 impl ImageTable {
     pub fn new(model: &Model, failing: &FailingImages) -> Self {
         let mut uses = model.snapshot.image_uses();
-        uses.retain(|found| found.confidence != Confidence::Possible);
+        uses.retain(|found| found.is_listed);
         let (columns, column_of) = columns(model, &uses);
         let (masker, marks) = (model.snapshot.masker(), Marks::new(model, failing));
         let mut by_origin = IndexMap::<_, (Option<Mark>, Vec<&ImageUse>), FxBuildHasher>::default();

@@ -12,7 +12,7 @@ use crate::source::{Code, FileId, Severity, Span};
 use crate::ui::scene::Model;
 use crate::yaml::FieldPath;
 
-/// An object as one target deploys it.
+/// An object as one target deploys it, or the values of one of its charts that was not rendered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ObjectRef {
     /// A position in the scope.
@@ -81,11 +81,13 @@ impl ObjectRef {
     }
 
     pub fn object(self, model: &Model) -> &Arc<Object> {
-        self.built(model).inventory().object(self.index)
+        let (inventory, index) = self.built(model).holder_of(self.index);
+        inventory.object(index)
     }
 
     pub fn sites(self, model: &Model) -> &[Site] {
-        &self.built(model).inventory().sites(self.index).fields
+        let (inventory, index) = self.built(model).holder_of(self.index);
+        &inventory.sites(index).fields
     }
 }
 

@@ -242,9 +242,15 @@ impl Tree {
             }
             content => return scene.commands.extend(content.place(model).map(Command::GoTo)),
         };
+        let (built, object) = (copy.built(model), copy.object(model));
+        if built.is_values(copy.index) {
+            let site = copy.sites(model).iter().find(|site| site.path == path);
+            let span = site.map_or(object.span(), |site| model.snapshot.image_origin(built, object, site));
+            return scene.send(Command::GoToIn(built.target.key(), span));
+        }
         let selection = Selection { object: copy.index, path };
         self.followed = Some((copy.target, selection.clone()));
-        scene.send(Command::SelectIn(copy.built(model).target.key(), selection));
+        scene.send(Command::SelectIn(built.target.key(), selection));
     }
 
     fn show_empty(&mut self, ui: &mut Ui, outline: &Outline) {

@@ -106,7 +106,7 @@ impl RenderedChart {
                 first_reason = first_reason.or(outcome.err());
             }
             if !search.reached.contains(old) {
-                let reason = first_reason.unwrap_or_else(|| format!("no value sets it in {}", uses[0].object.0.0));
+                let reason = first_reason.unwrap_or_else(|| proposer.why_none(uses[0]));
                 writes.left.push(LeftImage { image: old.clone(), reason });
             }
         }

@@ -95,6 +95,17 @@ impl<'a> Proposer<'a> {
         Ok(edits)
     }
 
+    /// For an image to which no approach applies.
+    pub fn why_none(&self, image: &RenderedImage) -> String {
+        let pieces = self.chart.traced(self.request.discovery, self.request.programs).pieces(&image.fields);
+        let template = &image.object.0;
+        let keys = pieces.iter().filter_map(|piece| self.chart.inputs.key_for(&piece.leaf, template));
+        match keys.map(|key| format!("`{key}`")).collect::<Vec<_>>().join(", ") {
+            keys if keys.is_empty() => format!("no value sets it in {}", template.0),
+            keys => format!("{} makes it from {keys} in a form that the new image does not fit", template.0),
+        }
+    }
+
     /// None unless the tag comes from `Chart.yaml`.
     pub fn unset_tag_key(&self, image: &RenderedImage) -> Option<FieldPath> {
         let pieces = self.chart.traced(self.request.discovery, self.request.programs).pieces(&image.fields);

@@ -39,12 +39,8 @@ pub struct Report {
 impl Report {
     fn new(model: Arc<Model>, answers: &Answers, mut events: Vec<Event>, live: Option<&ClusterPulls>) -> Self {
         let scope = &model.snapshot.built;
-        let (mut diagnoses, mut targets) = (Vec::new(), Vec::new());
-        for (position, built) in scope.iter().enumerate() {
-            let findings: Vec<_> = model.findings_of(position).cloned().collect();
-            diagnoses.extend(pull::diagnose(&built.context(), &findings));
-            targets.resize(diagnoses.len(), position);
-        }
+        let each = model.snapshot.diagnoses(|target| model.findings_of(target).cloned().collect());
+        let (mut diagnoses, targets): (Vec<_>, Vec<_>) = each.into_iter().unzip();
         if let Some(live) = live {
             live.add_platforms(&mut diagnoses);
             events.extend(live.events.iter().cloned());
@@ -81,8 +77,11 @@ impl Report {
     /// An object's position means something only in the snapshot that the report was made from.
     pub fn reveal(&self, position: usize, scene: &mut Scene<'_>) {
         if self.model.snapshot_revision == scene.model.snapshot_revision {
-            let target = &self.model.snapshot.built[self.targets[position]].target;
-            scene.send(Command::SelectIn(target.key(), self.selection_of(position)));
+            let (built, diagnosis) = (&self.model.snapshot.built[self.targets[position]], &self.diagnoses[position]);
+            scene.send(match built.is_values(diagnosis.object) {
+                true => Command::GoToIn(built.target.key(), diagnosis.origin),
+                false => Command::SelectIn(built.target.key(), self.selection_of(position)),
+            });
         }
     }
 

@@ -228,7 +228,9 @@ impl<'a> Builder<'a> {
         for &object in copies {
             // One field may hold several sites, as a ConfigMap's text does.
             let mut seen = FxHashMap::<_, usize>::default();
-            for (field, site) in object.sites(self.model).iter().enumerate() {
+            let is_values = object.built(self.model).is_values(object.index);
+            let sites = object.sites(self.model).iter().enumerate();
+            for (field, site) in sites.filter(|(_, site)| !is_values || site.role == Role::Image) {
                 let number = seen.entry(&site.path).or_default();
                 *number += 1;
                 if self.matches(|| {
@@ -376,7 +378,7 @@ impl<'a> Builder<'a> {
 }
 
 fn objects_of(model: &Model, target: usize) -> impl Iterator<Item = ObjectRef> {
-    model.snapshot.built[target].inventory().indexes().map(move |index| ObjectRef { target, index })
+    model.snapshot.built[target].indexes_with_values().map(move |index| ObjectRef { target, index })
 }
 
 fn worst_first(problem: Option<(Severity, Code)>) -> impl Ord {
