@@ -54,7 +54,10 @@ pub struct LoadedBaseline {
 }
 
 enum Origin {
-    SamePaths,
+    SamePaths {
+        /// Today's files that say how to read the others, for a version that does not have them yet.
+        lent: Vec<PathBuf>,
+    },
     OtherPaths,
     /// A cluster has no targets, so the snapshot shows none.
     Cluster(LiveObjects),
@@ -63,8 +66,10 @@ enum Origin {
 impl Snapshot {
     pub fn load_baseline(&self, baseline: &Baseline) -> Result<LoadedBaseline, BaselineError> {
         let (snapshot, origin) = match baseline {
-            Baseline::BeforeRecipe if self.recipe.is_empty() => (self.clone(), Origin::SamePaths),
-            Baseline::BeforeRecipe => (self.derive(self.baseline_settings(), &[])?, Origin::SamePaths),
+            Baseline::BeforeRecipe if self.recipe.is_empty() => (self.clone(), Origin::SamePaths { lent: Vec::new() }),
+            Baseline::BeforeRecipe => {
+                (self.derive(self.baseline_settings(), &[])?, Origin::SamePaths { lent: Vec::new() })
+            }
             Baseline::Target(target) => {
                 let built = self.build(target, self.mode_of(target), &Recipe::default());
                 (self.showing(vec![Arc::new(built)], Recipe::default()), Origin::OtherPaths)
@@ -93,7 +98,10 @@ impl Snapshot {
             }
             loaded => loaded?,
         };
-        let reported = if baseline.snapshot.built.is_empty() { Vec::new() } else { baseline.snapshot.reported() };
+        let mut reported = if baseline.snapshot.built.is_empty() { Vec::new() } else { baseline.snapshot.reported() };
+        if let Origin::SamePaths { lent } = &baseline.origin {
+            reported.retain(|known| !lent.iter().any(|path| path == known.finding.span.file.path()));
+        }
         Ok((baseline, reported))
     }
 
@@ -142,10 +150,13 @@ impl Snapshot {
         let tools = &settings.tools;
         let config = Some(&self.config_path).filter(|path| self.files.kind(path).is_some());
         let for_tools = tools.values_files.iter().chain(&tools.configurations).chain(&tools.skaffold.build_artifacts);
-        for path in for_tools.chain(config).map(|path| real(path)) {
+        let mut lent = Vec::new();
+        for given in for_tools.chain(config) {
+            let path = real(given);
             let is_absent = |above: &&Path| entries.get(*above) == Some(&Entry::Absent);
             let Some(absent) = path.ancestors().find(is_absent).map(Path::to_owned) else { continue };
             entries.remove(&absent);
+            lent.push(given.clone());
             for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(&absent)) {
                 let beside = self.files.entries(folder).into_iter().filter(|entry| !path.starts_with(entry));
                 entries.extend(beside.map(|entry| (entry, Entry::Absent)));
@@ -181,7 +192,7 @@ impl Snapshot {
             }
             Some(opened) => opened?,
         };
-        Ok(LoadedBaseline { snapshot, notices, origin: Origin::SamePaths })
+        Ok(LoadedBaseline { snapshot, notices, origin: Origin::SamePaths { lent } })
     }
 
     fn read_cluster(&self, context: &ContextName) -> Result<LoadedBaseline, BaselineError> {
@@ -197,7 +208,7 @@ impl Snapshot {
     pub fn plan(&self, baseline: &LoadedBaseline) -> Result<Plan, BaselineError> {
         let old = &baseline.snapshot;
         let plan = match &baseline.origin {
-            Origin::SamePaths => self.plan_against(old),
+            Origin::SamePaths { .. } => self.plan_against(old),
             Origin::OtherPaths => self.plan_against_copy(old).ok_or_else(|| {
                 let names = |side: &Self| side.built.iter().map(|it| it.target.key().to_string()).collect::<Vec<_>>();
                 BaselineError::Mismatched { old: names(old).join(", "), new: names(self).join(", ") }

@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Reported, Snapshot};
-use crate::source::{Code, FileId, Finding, Severity, Subject};
-use crate::yaml::FieldPath;
+use crate::source::{Code, FileId, Finding, Severity, Span, Subject};
+use crate::yaml::{Dialect, FieldPath};
 
 #[derive(Clone, Copy)]
 enum Likeness {
@@ -19,6 +19,8 @@ enum Likeness {
     SameLine,
     /// The line is as it was, in the same file, and its object has another name.
     Renamed,
+    /// The line is as it was, in a document of the same name, and an overlay gives its object another name or namespace.
+    SameDocument,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -34,7 +36,9 @@ struct Fingerprint {
 impl Snapshot {
     /// Those of `reported` that are not among `known`, which `old` reported.
     pub fn new_findings(&self, mut reported: Vec<Reported>, old: &Self, mut known: Vec<Reported>) -> Vec<Reported> {
-        for likeness in [Likeness::SameFile, Likeness::SameObject, Likeness::SameLine, Likeness::Renamed] {
+        for likeness in
+            [Likeness::SameFile, Likeness::SameObject, Likeness::SameLine, Likeness::Renamed, Likeness::SameDocument]
+        {
             let mut unmatched = FxHashMap::<_, Vec<_>>::default();
             for former in known {
                 unmatched.entry(old.fingerprint(&former.finding, likeness)).or_default().push(former);
@@ -64,6 +68,22 @@ impl Snapshot {
             Likeness::SameObject => Fingerprint { rule, file: None, subject, path, message, line: None },
             Likeness::SameLine => Fingerprint { rule, file: None, subject, path, message: wording(), line: line() },
             Likeness::Renamed => Fingerprint { rule, file, subject: None, path, message: wording(), line: line() },
+            Likeness::SameDocument => {
+                let subject = self.written_subject(finding.span).or(subject);
+                Fingerprint { rule, file: None, subject, path, message: wording(), line: line() }
+            }
         }
+    }
+
+    /// The object at `span` as its file names it.
+    fn written_subject(&self, span: Span) -> Option<Subject> {
+        if span.is_none() {
+            return None;
+        }
+        let file = self.files.parsed(span.file.path(), Dialect::Kubectl).ok()?;
+        let root = &file.documents.iter().find(|document| document.range.contains(&span.range().start))?.root;
+        let metadata = root.get("metadata")?;
+        let namespace = metadata.text_of("namespace").map(Into::into);
+        Some(Subject { kind: root.text_of("kind")?.into(), namespace, name: metadata.text_of("name")?.into() })
     }
 }

@@ -69,6 +69,13 @@ impl ImageRules {
         self.registries.iter().find_map(|(old, new, cause)| Some((move_registry(image, old, new)?, cause)))
     }
 
+    /// What all the rules make of an image that one field holds.
+    pub fn apply(&self, image: &str) -> SmolStr {
+        let meant = self.images.iter().filter(|rule| rule.is_meant_for(image));
+        let new = meant.fold(SmolStr::from(image), |new, rule| rule.edit.apply(&new));
+        self.moved(&new).map_or(new, |(moved, _)| moved)
+    }
+
     /// Each rule that is meant for the image, in the order in which they apply.
     pub fn edits(&self, parts: &ImageParts) -> Vec<PartsEdit> {
         let Some(original) = parts.image() else { return Vec::new() };

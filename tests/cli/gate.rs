@@ -82,3 +82,27 @@ fn the_documented_hook_stops_a_faulty_commit_from_the_first_one_on() {
     project.write("a.yaml", faulty("a"));
     assert!(!commits());
 }
+
+#[test]
+fn an_old_finding_stays_old_when_its_base_moves_and_another_overlay_comes_first() {
+    let overlay = |name: &str, base: &str| format!("namespace: {name}\nnamePrefix: {name}-\nresources: [../{base}]\n");
+    let project = repository(&format!(
+        "#- base/kustomization.yaml\nresources: [a.yaml]\n#- base/a.yaml\n{}#- prod/kustomization.yaml\n{}",
+        faulty("a"),
+        overlay("prod", "base")
+    ));
+    git(&project, "mv base common");
+    for name in ["dev", "prod"] {
+        project.write(&format!("{name}/kustomization.yaml"), overlay(name, "common"));
+    }
+    assert_eq!(files(&project, "--since HEAD"), NOTHING);
+    project.write("common/a.yaml", faulty("b"));
+    assert_eq!(files(&project, "--since HEAD"), ["common/a.yaml"]);
+}
+
+#[test]
+fn a_fault_in_a_new_configuration_is_new() {
+    let project = repository(&format!("#- a.yaml\n{}", config_map("a", "1")));
+    project.write(".kubeloupe.yaml", "ignore: [\n");
+    assert_eq!(files(&project, "--since HEAD"), [".kubeloupe.yaml"]);
+}

@@ -225,7 +225,10 @@ fn removing_a_target_that_was_not_seen_is_a_risk() {
     remove(&project, "vendor/kustomization.yaml");
     let text = text(&project);
     assert!(text.starts_with("Can lose data") && text.contains("all that this holds is deleted"), "{text}");
-    assert!(text.ends_with("1 invalid as before; 1 of 2 targets affected; 1 gap\n"), "{text}");
+    assert!(
+        text.ends_with("1 invalid as before; 1 of 2 targets affected; 1 gap, with changes that were not seen\n"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -249,4 +252,18 @@ fn a_crd_that_nothing_deploys_makes_no_object_invalid() {
     assert_eq!(since_head(&project), NOTHING);
     edit(&project, "apps/farm.yaml", "size: 1", "size: 2");
     assert_eq!(since_head(&project), ["update a in ."]);
+}
+
+#[test]
+fn a_folder_that_is_no_longer_deployed_is_no_new_cluster_for_holding_a_kustomization() {
+    let nested = kustomization("inner", "prune: true").replace("clusters/prod", "apps/outer");
+    let project = repository(&format!(
+        "{}{}{nested}#- apps/inner/claim.yaml\n{CLAIM}#- apps/other/web.yaml\n{}",
+        kustomization("outer", "prune: true"),
+        kustomization("other", "prune: true"),
+        deployment("web:1", "")
+    ));
+    remove(&project, "clusters/prod/outer.yaml");
+    let text = text(&project);
+    assert!(text.ends_with("3 to delete, 2 unchanged; 3 of 4 targets affected\n"), "{text}");
 }

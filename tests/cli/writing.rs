@@ -306,3 +306,100 @@ fn a_diff_changes_no_file_and_tells_what_rolls() {
     assert!(run.stderr.contains("2 of 2 targets change: 2 workloads roll."), "{run:?}");
     assert_eq!(texts(&project), before);
 }
+
+/// A release that is not rendered, whose post-renderer pins the image of its values and renames another.
+fn post_rendered() -> String {
+    release(
+        "  values:\n    image: {repository: quay.io/shop/web, tag: v1}\n  postRenderers:\n  - kustomize:\n      \
+         images:\n      - name: quay.io/shop/web\n        newTag: pinned # why\n      - name: side\n        \
+         newName: quay.io/shop/side\n",
+    )
+}
+
+/// What the `images` at `pointer` in the last document of a file make of each image.
+fn through_entries(project: &Project, file: &str, pointer: &str, images: &[&str]) -> Vec<String> {
+    let text = project.read(file).replace("kind: HelmRelease", "kind: Holder");
+    let last = text.rsplit("---\n").next().unwrap();
+    let header =
+        if last.contains("kind: Holder") { "" } else { "apiVersion: x.test/v1\nkind: Holder\nmetadata: {name: h}\n" };
+    let holder = Project::new(&format!("#- a.yaml\n{header}{last}")).run("render a.yaml -o json").json();
+    let entries = holder["items"][0].pointer(pointer).unwrap();
+    let built = |image: &&str| {
+        let fixture =
+            format!("#- kustomization.yaml\nresources: [p.yaml]\nimages: {entries}\n#- p.yaml\n{}", pod("p", image));
+        Project::new(&fixture).run("images .").stdout.trim().to_owned()
+    };
+    images.iter().map(built).collect()
+}
+
+#[test]
+fn a_post_renderer_goes_on_matching_though_its_chart_is_not_rendered() {
+    let by_flux = flux("prod", "apps", "");
+    let alone = "#- apps/kustomization.yaml\nresources: [web.yaml]\n".to_owned();
+    for (around, scope) in [(&by_flux, ""), (&by_flux, "--target flux:flux-system/apps"), (&alone, "")] {
+        let project = Project::new(&format!("{around}#- apps/web.yaml\n{}", post_rendered()));
+        let (status, _, said) = write(&project, &format!(". {MOVE} {scope}"));
+        assert!(status == 0 && !said.contains("misses"), "{said}");
+        let text = project.read("apps/web.yaml");
+        assert!(text.contains("repository: m.test/shop/web,") && text.contains("pinned # why"), "{text}");
+        let printed = ["m.test/shop/web:v1", "quay.io/shop/web:default", "side:2"];
+        assert_eq!(
+            through_entries(&project, "apps/web.yaml", "/spec/postRenderers/0/kustomize/images", &printed),
+            ["m.test/shop/web:pinned", "m.test/shop/web:pinned", "m.test/shop/side:2"]
+        );
+        assert_eq!(write(&project, &format!(". {MOVE} {scope}")).1, [""; 0]);
+    }
+}
+
+#[test]
+fn a_tag_that_a_post_renderer_pins_is_written_there_too() {
+    assert_writes(
+        &format!("{}#- apps/web.yaml\n{}", flux("prod", "apps", ""), post_rendered()),
+        ". --image quay.io/shop/web=:v2",
+        &["apps/web.yaml: image: {repository: quay.io/shop/web, tag: v2}", "apps/web.yaml: newTag: v2 # why"],
+    );
+}
+
+const INFLATED: &str = "helmCharts:\n- name: db\n  repo: https://charts.test\n  version: 1.0.0\n  \
+                        valuesInline: {image: {repository: quay.io/shop/db, tag: v1}}\n";
+
+#[test]
+fn an_entry_over_an_inflated_chart_goes_on_matching_though_it_is_not_rendered() {
+    let project =
+        Project::new(&overlays("", &format!("{INFLATED}images:\n- name: quay.io/shop/db\n  newTag: pinned\n")));
+    let (status, _, said) = write(&project, &format!(". {MOVE}"));
+    assert_eq!(status, 0, "{said}");
+    let deployed = through_entries(&project, "prod/kustomization.yaml", "/images", &["m.test/shop/db:v1"]);
+    assert_eq!(deployed, ["m.test/shop/db:pinned"]);
+}
+
+#[test]
+fn values_are_left_if_an_application_has_an_entry_for_them_that_was_not_seen_to_match() {
+    let application = application("prod", "db", "    kustomize: {images: ['quay.io/shop/db:pinned']}\n");
+    let project = Project::new(&format!("{application}#- db/kustomization.yaml\n{INFLATED}"));
+    let (status, lines, said) = write(&project, &format!(". {MOVE}"));
+    assert!(status == 1 && lines.is_empty() && said.contains("may match images that were not seen"), "{said}");
+}
+
+#[test]
+fn an_image_that_a_replacement_copies_is_written_in_its_config_map() {
+    let replacement = "configMapGenerator: [{name: images, envs: [params.env]}]\nreplacements:\n\
+                       - source: {kind: ConfigMap, name: images, fieldPath: data.WEB}\n  \
+                       targets: [{select: {kind: Pod}, fieldPaths: [spec.containers.0.image]}]\n\
+                       #- prod/params.env\nWEB=quay.io/shop/copied:1\n";
+    let (status, lines, said) = write(&Project::new(&overlays("", replacement)), &format!(". {MOVE}"));
+    assert_eq!(lines, ["base/web.yaml: image: m.test/shop/web:1 # kept", "prod/params.env: WEB=m.test/shop/copied:1"]);
+    assert!(status == 0 && !said.contains("misses"), "{said}");
+}
+
+#[test]
+fn an_entry_with_a_pattern_is_followed_by_one_for_the_image_alone() {
+    let prod = format!(
+        "- other.yaml\nimages:\n- name: quay.io/shop/.*\n  newTag: all\n#- prod/other.yaml\n{}",
+        pod("other", "quay.io/shop/other:1")
+    );
+    let project = Project::new(&overlays("", &prod).replace("[../base]\n- other", "\n- ../base\n- other"));
+    let (status, _, said) = write(&project, ". --image quay.io/shop/web=:v2");
+    assert_eq!(status, 0, "{said}");
+    assert_eq!(project.run("images . --environment prod").stdout, "quay.io/shop/other:all\nquay.io/shop/web:v2\n");
+}

@@ -152,3 +152,19 @@ fn the_installed_kustomize_builds_the_baseline_from_the_old_files() {
     let run = project.run("plan --from git:HEAD . --allow-exec");
     assert!(run.stdout.contains("~ data.a: \"old\" → \"new\""), "{run:?}");
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn an_object_with_a_random_name_is_compared_with_its_old_self() {
+    let project = Project::new(
+        "#- c/Chart.yaml\n{apiVersion: v2, name: c, version: 1.0.0}\n#- c/values.yaml\nlevel: info\n\
+         #- c/templates/all.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: 'm-{{ randAlpha 9 | lower }}'}, \
+         data: {level: '{{ .Values.level }}'}}\n",
+    );
+    commit(&project);
+    let plan = || project.run("plan --from git:HEAD c --allow-exec").stdout;
+    project.write("c/values.yaml", "level: info\nunused: 1\n");
+    assert_eq!(plan(), "1 unchanged\n");
+    project.write("c/values.yaml", "level: debug\n");
+    assert!(plan().ends_with("  ~ data.level: \"info\" → \"debug\"\n\n1 to update\n"), "{}", plan());
+}

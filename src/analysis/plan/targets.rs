@@ -145,7 +145,9 @@ impl Plan {
             reasons.iter().map(|reason| (it.span, reason))
         });
         let gaps = placed.collect::<rustc_hash::FxHashSet<_>>().len();
-        parts.extend((gaps > 0).then(|| count(gaps, "gap")));
+        let hides_change = self.targets.iter().filter_map(|it| it.unseen.as_ref()).any(|it| it.change.is_some());
+        let caution = if hides_change { ", with changes that were not seen" } else { "" };
+        parts.extend((gaps > 0).then(|| count(gaps, "gap") + caution));
         parts.join("; ")
     }
 }

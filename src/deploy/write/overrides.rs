@@ -60,7 +60,9 @@ impl Overrides {
         let ((old_name, old_version), (new_name, new_version)) = (halves(old), halves(new));
         let list = self.place.child("images");
         let is_own = |place: &FieldPlace| place.parent().as_ref() == Some(&list);
-        if let Some(&last) = history.entries.last().filter(|_| !is_for_one_version) {
+        // An entry whose name is a pattern serves other images too.
+        let is_pattern = |name: &str| name.contains(['*', '+', '?', '(', '[', '|']);
+        if let Some(&last) = history.entries.last().filter(|last| !is_for_one_version && !is_pattern(&last.old)) {
             let source = last.cause.span;
             if let Some(entry) = entry_mapping(last, locator).filter(is_own) {
                 let name = Edit::new(source, Operation::Set(entry.child("newName"), Some(Node::string(new_name))));

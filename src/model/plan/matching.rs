@@ -94,7 +94,8 @@ impl<'a> Comparison<'a> {
     fn is_elsewhere(&self, built: &Built, own: &Snapshot, other: &Snapshot) -> bool {
         let Some(parent) = built.target.parent.as_ref().and_then(|key| own.find(key)) else {
             let file = own.definition_of(&built.target).filter(|_| built.target.spec.is_none());
-            return file.is_some_and(|span| self.is_used_by(other, span.file));
+            return file.is_some_and(|span| self.is_used_by(other, span.file))
+                || self.is_undeployed_folder(built, other);
         };
         let is_loose = parent.target.kind == TargetKind::Files && parent.target.environment.is_none();
         if is_loose && self.is_deployed_by(other, built.target.declared_at.file) {
@@ -104,6 +105,16 @@ impl<'a> Comparison<'a> {
         first_error(counterpart).is_some()
             || counterpart.declaration_findings.iter().any(|error| is_new_error(error, parent))
             || gaps::hides_more(counterpart, parent)
+    }
+
+    /// Loose files with a Flux Kustomization among them pass for a cluster's entry while nothing deploys them.
+    fn is_undeployed_folder(&self, built: &Built, other: &Snapshot) -> bool {
+        let is_deployed = |file: &PathBuf| {
+            let file = FileId::of(&self.path_in(other, FileId::of(file)));
+            other.all.iter().any(|it| it.target.spec.is_some() && it.uses(file))
+        };
+        let target = &built.target;
+        target.kind == TargetKind::Files && target.environment.is_some() && target.files.iter().all(is_deployed)
     }
 
     /// A base is a target only while no overlay includes it, and a folder only while nothing deploys it.

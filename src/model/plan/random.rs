@@ -50,16 +50,47 @@ impl Programs for SecondRender<'_> {
     }
 }
 
-/// Each object, with the fields in which a second render differs. Objects without any are left out.
-fn random_fields<'a>(snapshot: &Snapshot, built: &'a Built) -> FxHashMap<ObjectId, (&'a Object, FxHashSet<FieldPath>)> {
+/// What an object is known by on both sides.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Id(ObjectId),
+    /// Its id without the name, and how many such objects come before it.
+    RandomName(ObjectId, usize),
+}
+
+struct RandomFields {
+    /// That of the object in its build.
+    position: usize,
+    paths: FxHashSet<FieldPath>,
+}
+
+/// The objects of one render, where `other` is another render of the same inputs.
+fn keys(objects: &[Arc<Object>], other: &[Arc<Object>]) -> Vec<Key> {
+    let steady: FxHashSet<_> = other.iter().map(|object| object.id()).collect();
+    let mut counts = FxHashMap::<_, usize>::default();
+    let key = |object: &Arc<Object>| {
+        if steady.contains(&object.id()) {
+            return Key::Id(object.id());
+        }
+        let nameless = ObjectId { name: Default::default(), ..object.id() };
+        let count = counts.entry(nameless.clone()).or_default();
+        *count += 1;
+        Key::RandomName(nameless, *count - 1)
+    };
+    objects.iter().map(key).collect()
+}
+
+/// The fields of each object in which a second render differs. Objects without any are left out.
+fn random_fields(snapshot: &Snapshot, built: &Built) -> FxHashMap<Key, RandomFields> {
     let (programs, cache) = (SecondRender(&*snapshot.programs), kustomize::Cache::default());
     let again =
         deploy::build(&BuildRequest { programs: &programs, kustomize_cache: &cache, ..snapshot.request_of(built) });
-    let by_id: FxHashMap<_, _> = again.objects.iter().map(|object| (object.id(), object)).collect();
-    let random = built.build.objects.iter().filter_map(|object| {
-        let differing = differences(object.root(), by_id.get(&object.id())?.root());
+    let (first, second) = (&built.build.objects, &again.objects);
+    let by_key: FxHashMap<_, _> = keys(second, first).into_iter().zip(second).collect();
+    let random = keys(first, second).into_iter().enumerate().filter_map(|(position, key)| {
+        let differing = differences(first[position].root(), by_key.get(&key)?.root());
         let paths: FxHashSet<_> = differing.into_iter().map(|difference| difference.path).collect();
-        (!paths.is_empty()).then(|| (object.id(), (&**object, paths)))
+        (!paths.is_empty()).then_some((key, RandomFields { position, paths }))
     });
     random.collect()
 }
@@ -76,19 +107,18 @@ impl Comparison<'_> {
         }
         let in_new = Some(random_fields(self.new, new)).filter(|fields| !fields.is_empty())?;
         let in_old = random_fields(self.old, old);
-        let steady = |object: &Arc<Object>| {
-            let mut object = object.clone();
-            if let Some(((_, paths), (former, former_paths))) = in_new.get(&object.id()).zip(in_old.get(&object.id())) {
-                Arc::make_mut(&mut object).restyle(|root| {
-                    for path in paths.intersection(former_paths) {
-                        if let Some((slot, value)) = root.at_mut(path).zip(former.root().at(path)) {
-                            *slot = value.clone();
-                        }
+        let mut steady = new.build.objects.clone();
+        for (key, own) in &in_new {
+            let Some(former) = in_old.get(key) else { continue };
+            Arc::make_mut(&mut steady[own.position]).restyle(|root| {
+                for path in own.paths.intersection(&former.paths) {
+                    let value = old.build.objects[former.position].root().at(path);
+                    if let Some((slot, value)) = root.at_mut(path).zip(value) {
+                        *slot = value.clone();
                     }
-                });
-            }
-            object
-        };
-        Some(new.build.objects.iter().map(steady).collect())
+                }
+            });
+        }
+        Some(steady)
     }
 }

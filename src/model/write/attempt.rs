@@ -13,11 +13,11 @@ use crate::deploy::{
     Renaming, Target, TargetKind, halves, write_recipe,
 };
 use crate::manifest::Object;
-use crate::model::Built;
+use crate::model::{Built, Snapshot};
 use crate::rewrite::{ImageRule, Recipe};
 use crate::source::{FileId, Span};
 use crate::tools::kustomize::is_kustomization_file;
-use crate::yaml::FieldPath;
+use crate::yaml::{FieldPath, Node};
 
 /// In the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,19 +122,9 @@ impl<'a> Attempts<'a> {
 
     /// Whether the entry runs over something that is in one of the target's gaps.
     fn may_match_unseen(&self, built: &Built, entry: &ImageRule) -> bool {
-        let (snapshot, file) = (self.scope.snapshot, entry.cause.span.file);
-        let has_gap_below = || {
-            // A component, like Flux and Argo CD, runs over what others list.
-            let root = self.locator.node(&FieldPlace { file, document: 0, path: FieldPath::ROOT });
-            let is_component = root.is_none_or(|root| root.text_of("kind") == Some("Component"));
-            let folder = file.path().parent().filter(|_| !is_component && is_kustomization_file(file.path()));
-            folder.is_none_or(|folder| {
-                let base = Target::found(TargetKind::Kustomize, folder, &snapshot.root);
-                let alone = snapshot.build(&base, Mode::Kustomize, &Recipe::default());
-                has_unseen_objects(&alone) || is_broken(&alone)
-            })
-        };
-        has_unseen_objects(built) && *self.has_gap_below.borrow_mut().entry(file).or_insert_with(has_gap_below)
+        let file = entry.cause.span.file;
+        let find_out = || has_gap_below(self.scope.snapshot, file, &self.locator);
+        has_unseen_objects(built) && *self.has_gap_below.borrow_mut().entry(file).or_insert_with(find_out)
     }
 
     pub fn of(&self, goal: &Goal, approach: Approach) -> Result<Attempt, Obstacle> {
@@ -144,7 +134,10 @@ impl<'a> Attempts<'a> {
             Wanted::Objects { recipe, preview } if approach == Approach::TextAtOrigin => {
                 return self.as_one_target(built, recipe, preview);
             }
-            Wanted::Objects { .. } => return Err(Obstacle::NotFound),
+            Wanted::Entries { edits, .. } if approach == Approach::TextAtOrigin => {
+                return Ok(Attempt { edits: edits.clone(), ..Attempt::default() });
+            }
+            Wanted::Objects { .. } | Wanted::Entries { .. } => return Err(Obstacle::NotFound),
         };
         let object = object_at(built, position);
         let overrides = match approach {
@@ -184,6 +177,7 @@ impl<'a> Attempts<'a> {
         let (built, origins) = (self.scope.built(target), self.origins(target));
         let object = object_at(built, position);
         let (mut found, mut of_chart) = (OriginEdits::default(), None);
+        let mut is_of_setting = position >= built.build.objects.len();
         for change in changes {
             let history = History::of(&built.build, position, object, &change.path);
             let written = history.as_ref().map_or(object.span(), |history| history.written.span);
@@ -205,6 +199,8 @@ impl<'a> Attempts<'a> {
                 found.renamings.extend(history.iter().flat_map(|history| Renaming::all_of(change, history)));
                 continue;
             };
+            is_of_setting |=
+                change.is_image && change.part.is_none() && is_copied_from_config_map(built, history.written);
             origins.replace_text(change, history, chart.is_some(), &mut found).ok_or(Obstacle::NotFound)?;
             if let Some((chart, image)) = chart.zip(image).filter(|_| !found.left_to_chart.is_empty()) {
                 let old = history.written.text().filter(|_| change.part.is_none()).unwrap_or(&image.old);
@@ -214,7 +210,7 @@ impl<'a> Attempts<'a> {
             }
         }
         let OriginEdits { mut edits, renamings, .. } = found;
-        if position >= built.build.objects.len() {
+        if is_of_setting {
             edits = edits.into_iter().map(Edit::of_setting).collect();
         }
         Ok(Attempt { edits, renamings, of_chart })
@@ -239,6 +235,26 @@ impl<'a> Attempts<'a> {
         let edits = writes.map_err(Obstacle::Refused)?.updates.iter().flat_map(Edit::all_of).collect();
         Ok(Attempt { edits, ..Attempt::default() })
     }
+}
+
+/// For a target with a gap: whether the entries in one of its files run over that gap.
+pub(super) fn has_gap_below(snapshot: &Snapshot, file: FileId, locator: &Locator<'_>) -> bool {
+    // A component, like Flux and Argo CD, runs over what others list.
+    let root = locator.node(&FieldPlace { file, document: 0, path: FieldPath::ROOT });
+    let is_component = root.is_none_or(|root| root.text_of("kind") == Some("Component"));
+    let folder = file.path().parent().filter(|_| !is_component && is_kustomization_file(file.path()));
+    folder.is_none_or(|folder| {
+        let base = Target::found(TargetKind::Kustomize, folder, &snapshot.root);
+        let alone = snapshot.build(&base, Mode::Kustomize, &Recipe::default());
+        has_unseen_objects(&alone) || is_broken(&alone)
+    })
+}
+
+/// Whether a ConfigMap holds just this image, and a replacement copied it from there.
+fn is_copied_from_config_map(built: &Built, written: &Node) -> bool {
+    let maps = built.build.objects.iter().filter(|object| object.is("", "ConfigMap"));
+    let mut data = maps.filter_map(|map| map.root().get("data")).flat_map(Node::entries);
+    data.any(|entry| entry.value.span == written.span && entry.value.text() == written.text())
 }
 
 fn is_in_reach_of_entries(built: &Built, object: &Object, change: &FieldChange) -> bool {

@@ -9,12 +9,12 @@ use smol_str::SmolStr;
 
 use super::obstacle::Obstacle;
 use super::scope::{Role, WriteScope, is_broken, is_visible};
-use crate::deploy::{FieldChange, Mode, TargetKind, changed_lines, common_ends, require_selected_pods};
+use crate::deploy::{Edit, FieldChange, Mode, TargetKind, changed_lines, common_ends, require_selected_pods};
 use crate::discover::{ImageParts, Inventory, ObjectIndex, Place, Site};
 use crate::manifest::{ImageRef, Object, RuleId};
 use crate::model::Built;
 use crate::rewrite::{Completion, ImageRules, Recipe, RuleKind, chart_moves, set_image};
-use crate::source::TextEdit;
+use crate::source::{FileId, TextEdit};
 use crate::tools::skaffold::{artifacts_above, bare_name};
 use crate::yaml::{FieldPath, Node, differences};
 
@@ -33,6 +33,8 @@ pub(super) enum Wanted {
     Fields { object: usize, changes: Vec<FieldChange>, image: Option<NewImage> },
     /// All or nothing, for rules whose changes depend on each other, as a name and the references to it do.
     Objects { recipe: Recipe, preview: Box<Built> },
+    /// Edits to the `images` of a kustomization, for what is out of sight. They must change nothing that is in sight.
+    Entries { file: FileId, edits: Vec<Edit> },
 }
 
 #[derive(Debug)]
@@ -132,6 +134,7 @@ impl Goals {
                 }
             }
         }
+        all.add_unseen_entries(scope, &rules);
         all
     }
 
@@ -221,7 +224,7 @@ impl Goals {
         all
     }
 
-    fn require(&mut self, target: usize, wanted: Wanted, obstacle: Option<Obstacle>) {
+    pub fn require(&mut self, target: usize, wanted: Wanted, obstacle: Option<Obstacle>) {
         self.goals.push(Goal { target, wanted, is_optional: false, obstacle });
     }
 }

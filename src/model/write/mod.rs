@@ -13,6 +13,7 @@ mod obstacle;
 mod proof;
 mod scope;
 mod search;
+mod unseen_entries;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ use self::obstacle::Obstacle;
 use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
 use self::search::Search;
+use self::unseen_entries::{has_entry_to_rewrite, is_of_post_renderer_entry};
 use super::images::RenderedReleases;
 use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{
@@ -99,9 +101,11 @@ impl Snapshot {
     /// Whether the recipe has only image rules, and changes what a found target's release renders. No entry of a
     /// kustomization reaches such an image.
     pub fn changes_images_of_release(&self) -> bool {
+        let rules = ImageRules::new(self.recipe.iter());
         let is_changed = |release: &&Arc<Built>| {
             let mut changes = release.build.objects.iter().flat_map(|object| object.changes());
-            release.target.kind == TargetKind::Helm && changes.any(|change| change.cause.rule.is_some())
+            release.target.kind == TargetKind::Helm
+                && (changes.any(|change| change.cause.rule.is_some()) || has_entry_to_rewrite(release, &rules))
         };
         let is_found =
             |key: &TargetKey| self.built.iter().any(|it| it.target.spec.is_none() && it.target.key() == *key);
@@ -181,7 +185,9 @@ impl Snapshot {
             .filter(|(id, rule)| can_match_nothing.contains(&rule.kind()) && !used_rules.contains(id));
         caveats.extend(unused.map(|(_, rule)| format!("`{rule}` matches nothing that was seen.")));
         let rendered = RenderedReleases::of(self);
-        let missed = self.missed(|built, miss| !rendered.settles(built, miss) && stays(built, miss, &current));
+        let missed = self.missed(|built, miss| {
+            !rendered.settles(built, miss) && !is_of_post_renderer_entry(&miss.path) && stays(built, miss, &current)
+        });
         write.effects = Effects::between(before, &current, missed);
         write.caveats = caveats.into_iter().collect();
         Ok(write)
@@ -210,7 +216,7 @@ impl Snapshot {
 fn stays(preview: &Built, miss: &Miss, after: &Snapshot) -> bool {
     let object = &preview.build.objects[miss.object.0];
     let written = after.find(&preview.target.key()).and_then(|built| built.build.objects.get(miss.object.0));
-    let text = written.filter(|it| it.id() == object.id()).and_then(|it| it.root().at(&miss.path)?.text());
+    let text = written.filter(|it| it.kind() == object.kind()).and_then(|it| it.root().at(&miss.path)?.text());
     let previewed = object.root().at(&miss.path).and_then(|node| node.text());
     text.is_none_or(|text| Some(text) == previewed || !text.contains(halves(&miss.expected).0))
 }
@@ -226,6 +232,7 @@ fn left_sentences(scope: &WriteScope<'_>, goals: &[Goal], left: Vec<(usize, Obst
                 let object = object_at(built, *object);
                 format!("{} {} in {}", object.kind(), object.display_name(), built.target.key())
             }
+            Wanted::Entries { file, .. } => format!("`images` of {}", scope.snapshot.label(file.path())),
             Wanted::Objects { .. } => built.target.key().to_string(),
         };
         by_obstacle.entry(obstacle).or_default().insert(subject);

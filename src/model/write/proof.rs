@@ -134,6 +134,7 @@ impl<'a> Comparison<'a, '_> {
                 Wanted::Fields { object, changes, .. } => {
                     by_object.entry(*object).or_default().push((goal, &changes[..]))
                 }
+                Wanted::Entries { .. } => verdict.unreached.extend(Some(goal).filter(|&goal| !self.is_tried[goal])),
                 Wanted::Objects { preview, .. } if gives(&new.build, &preview.build.objects) => return,
                 Wanted::Objects { .. } => {
                     verdict.unreached.push(goal);
