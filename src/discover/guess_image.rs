@@ -138,8 +138,12 @@ fn suggests_another_image(field: &Field<'_>, kind: &str) -> bool {
 
 /// An unmistakable image, but for capitals or the scheme of a web address.
 fn is_misspelt(text: &str) -> bool {
-    let bare = ["https://", "http://"].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text);
-    likeness(&bare.to_ascii_lowercase()) >= Some(Likeness::TaggedPath)
+    likeness(&respelt(text)) >= Some(Likeness::TaggedPath)
+}
+
+/// Without capitals or the scheme of a web address.
+pub(super) fn respelt(text: &str) -> String {
+    ["https://", "http://"].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text).to_ascii_lowercase()
 }
 
 pub(super) fn guess(field: &Field<'_>, trust: Trust, kind: &str) -> Option<Evidence> {

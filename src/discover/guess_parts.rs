@@ -1,7 +1,7 @@
 //! Which fields of a map are the parts of one image.
 
 use super::evidence::Evidence;
-use super::guess_image::{Likeness, OTHER_IMAGES, likeness};
+use super::guess_image::{Likeness, OTHER_IMAGES, likeness, respelt};
 use super::meaning::Trust;
 use super::words::{has_any, singular_words, words};
 use super::{ImageParts, Part, Place};
@@ -172,7 +172,16 @@ impl<'a> Group<'a> {
         let name = parts.name()?;
         let host = ImageRef::split(&name).written_registry();
         let has_variable = Placeholder::find(&name).is_some();
-        let likeness = likeness(&name).or_else(|| likeness(written.name).filter(|_| has_variable))?;
+        // A slip in the name must not hide the image from the check that would report it.
+        let may_be_misspelt = is_under_image && trust != Trust::Cloud && tag.is_some_and(|key| key.holds == Holds::Tag);
+        let misspelt = || {
+            let name = respelt(&name);
+            let is_code = ImageRef::split(&name).written_registry().is_some_and(|host| CODE_HOSTS.contains(&host));
+            likeness(&name).filter(|&likeness| likeness == Likeness::Hosted && !is_code)
+        };
+        let likeness = likeness(&name)
+            .or_else(|| likeness(written.name).filter(|_| has_variable))
+            .or_else(|| if may_be_misspelt { misspelt() } else { None })?;
         parts.may_gain_registry = trust == Trust::Foreign && host.is_none() && !has_variable;
 
         let is_named_so = is_under_image || self.keys.iter().any(|key| key.says_image);

@@ -215,8 +215,12 @@ impl Config {
         })
     }
 
-    pub fn with_external(path: &Path, files: &dyn Documents, object: &str) -> Result<FileUpdate, Box<Finding>> {
-        edit(path, files, |root| append(root, "external", Node::string(object)))
+    pub fn with_external(path: &Path, files: &dyn Documents, objects: &[String]) -> Result<FileUpdate, Box<Finding>> {
+        edit(path, files, |root| {
+            for object in objects {
+                append(root, "external", Node::string(object));
+            }
+        })
     }
 
     /// `within` is a file or folder, from the configuration's folder.

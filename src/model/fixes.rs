@@ -34,8 +34,8 @@ impl Snapshot {
                 Ok(FixWrite { updates: vec![FileUpdate::edit(&file.source, fixed)], caveats })
             }
             Fix::MarkExternal(object) => {
-                let update =
-                    Config::with_external(&self.config_path, &*self.files, object).map_err(|fault| fault.message)?;
+                let update = Config::with_external(&self.config_path, &*self.files, std::slice::from_ref(object))
+                    .map_err(|fault| fault.message)?;
                 Ok(FixWrite { updates: vec![update], caveats: Vec::new() })
             }
             Fix::SetInText => {

@@ -18,6 +18,8 @@ pub struct Finding {
     pub help: Option<String>,
     pub related: Vec<Related>,
     pub fix: Option<Fix>,
+    /// The `Kind/name` that was looked for in vain, which the user may mark as external.
+    pub missing: Option<Box<str>>,
 }
 
 /// The object that a finding is about, as it will be deployed.
@@ -82,6 +84,7 @@ impl Finding {
             help: None,
             related: Vec::new(),
             fix: None,
+            missing: None,
         }
     }
 

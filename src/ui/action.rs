@@ -4,7 +4,7 @@ use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::editor;
 use super::files::FileAction;
-use super::tabs::Tab;
+use super::tabs::{SchemaErrand, Tab};
 use super::widgets::shortcut_text;
 use crate::rewrite::RuleKind;
 
@@ -29,6 +29,7 @@ pub enum Action {
     CopyImages,
     Back,
     NextProblem,
+    QuickFix,
     FocusTree,
     FocusEditor,
     AddImageRule,
@@ -49,6 +50,7 @@ pub enum Action {
     ToggleTabs,
     MaximizeTabs,
     ToggleClass,
+    Schema(SchemaErrand),
     ToggleTheme,
     SystemTheme,
     ZoomIn,
@@ -101,6 +103,7 @@ pub const MENUS: [Menu; 6] = [
             ],
             &[
                 (Action::File(FileAction::New), "New file…", command(Key::N)),
+                (Action::Schema(SchemaErrand::StartExample), "New example of this kind…", None),
                 (Action::File(FileAction::Rename), "Rename or move the file…", None),
                 (Action::File(FileAction::Close), "Close the file", command(Key::W)),
             ],
@@ -109,6 +112,7 @@ pub const MENUS: [Menu; 6] = [
                 (Action::SaveAll, "Save all", shifted(Key::S)),
                 (Action::SaveAs, "Save as…", None),
                 (Action::ExportOutput, "Export the output…", None),
+                (Action::Schema(SchemaErrand::ExportPage), "Export this kind's schema as a web page…", None),
                 (Action::CopyImages, "Copy the list of images", None),
                 (Action::OpenInEditor, "Open in my editor", command(Key::E)),
             ],
@@ -131,6 +135,7 @@ pub const MENUS: [Menu; 6] = [
                 (Action::Edit(editor::Action::ToggleComment), "Toggle comment", None),
                 (Action::Edit(editor::Action::Suggest), "Suggest", None),
                 (Action::Edit(editor::Action::Explain), "Explain this field", None),
+                (Action::QuickFix, "Fix or silence this problem…", command(Key::Period)),
                 (Action::Edit(editor::Action::Rename), "Rename this object…", None),
             ],
             &[
@@ -282,9 +287,11 @@ impl Action {
         ctx.input_mut(|input| {
             // For the same reason, Ctrl+Shift+K would open the palette instead of reaching the editor.
             let is_for_editor = |keys: &KeyboardShortcut| {
-                input.modifiers.shift
-                    && !keys.modifiers.shift
-                    && editor::Action::for_key(keys.logical_key, input.modifiers).is_some()
+                input.events.iter().any(|event| {
+                    let &egui::Event::Key { key, modifiers, pressed: true, .. } = event else { return false };
+                    let adds_shift = key == keys.logical_key && modifiers.shift && !keys.modifiers.shift;
+                    adds_shift && editor::Action::for_key(key, modifiers).is_some()
+                })
             };
             bound.retain(|(_, keys)| !is_for_editor(keys));
             bound.retain(|(_, keys)| input.consume_shortcut(keys));
@@ -313,6 +320,6 @@ mod tests {
             }
         })
         .drop_without_applying_deltas();
-        assert!(seen.contains("Ctrl+K") && seen.contains("Ctrl+="));
+        assert!(seen.contains("Ctrl+K") && seen.contains("Ctrl+=") && seen.contains("Ctrl+-"));
     }
 }

@@ -52,6 +52,8 @@ pub enum Command {
     Fix(Box<Finding>),
     /// Previews silencing a code, everywhere or in this path from the configuration's folder.
     Silence(Code, Option<String>),
+    /// Previews listing each `Kind/name` as existing elsewhere.
+    MarkExternal(Vec<String>),
     /// Asks where to save this.
     Export {
         file_name: String,

@@ -8,6 +8,7 @@ use egui::ViewportBuilder;
 use super::app::App;
 use super::preferences::Preferences;
 use super::theme;
+use super::type_ahead::TypeAhead;
 use crate::host::{Home, has_left_console, restart_without_console, start_low_priority_pool};
 use crate::model::Settings;
 use crate::source::catch_panic;
@@ -58,6 +59,7 @@ fn open(settings: Settings) -> Result<(), String> {
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
         has_opened = true;
         theme::install(&creation.egui_ctx);
+        creation.egui_ctx.add_plugin(TypeAhead::default());
         Ok(Box::new(App::new(&creation.egui_ctx, home, preferences, settings)))
     });
     // The windowing libraries panic when a system library that they load is missing.

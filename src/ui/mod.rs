@@ -26,6 +26,7 @@ mod theme;
 mod timings;
 mod tour;
 mod tree;
+mod type_ahead;
 mod widgets;
 
 pub use launch::run;

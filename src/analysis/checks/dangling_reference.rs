@@ -89,7 +89,11 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     let (object, name) = (inventory.object(from), &site.value);
     let name_path = FieldPath::of_keys(&["metadata", "name"]);
     let namespace = inventory.namespace_sought(from, referent);
-    let finding = |message: String| object.finding(Code::DanglingReference, &site.path, message);
+    let syntax = if kind.contains("Role") { &PATH_SEGMENT } else { &SUBDOMAIN };
+    let finding = |message: String| Finding {
+        missing: (syntax.test)(name).then(|| format!("{kind}/{name}").into()),
+        ..object.finding(Code::DanglingReference, &site.path, message)
+    };
 
     let is_elsewhere = |&&other: &&ObjectIndex| inventory.object(other).kind() == kind;
     let (near, apart): (Vec<ObjectIndex>, Vec<ObjectIndex>) =
@@ -118,8 +122,7 @@ fn describe(inventory: &Inventory, from: ObjectIndex, site: &Site, referent: &Re
     let meant = nearest(name, similar.iter().map(|&(_, name)| name));
     let Some(meant) = similar.iter().find(|&&(_, name)| Some(name) == meant).map(|&(other, _)| inventory.object(other))
     else {
-        let syntax = if kind.contains("Role") { &PATH_SEGMENT } else { &SUBDOMAIN };
-        if !(syntax.test)(name) {
+        if finding.missing.is_none() {
             return finding.with_help(format!("no {kind} can have this name: it must be {}", syntax.description));
         }
         return finding

@@ -49,6 +49,18 @@ mod tests {
     }
 
     #[test]
+    fn a_misspelt_image_is_noticed_in_its_parts() {
+        let count = |repository| {
+            let values = format!("{{image: {{repository: '{repository}', tag: v1}}}}");
+            let release =
+                format!("{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, spec: {{values: {values}}}}}");
+            messages(check, &release).len()
+        };
+        assert_eq!(["depot.test/Shop/app", "https://depot.test/app"].map(count), [1, 1]);
+        assert_eq!(["depot.test/shop/app", "https://github.com/shop/app", "REPLACE_ME"].map(count), [0; 3]);
+    }
+
+    #[test]
     fn a_misspelt_image_is_noticed_in_an_unknown_kind() {
         let count = |image| {
             messages(check, &format!("{{apiVersion: example.com/v1, kind: App, spec: {{image: '{image}'}}}}")).len()

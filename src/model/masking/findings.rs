@@ -93,6 +93,7 @@ impl Masker<'_> {
             subject.name = name(&subject.name).into();
             subject.namespace = subject.namespace.as_deref().map(|namespace| name(namespace).into());
         }
+        masked.missing.take_if(|object| object.split_once('/').is_none_or(|(_, own)| name(own) != own));
         masked.fix.take_if(|fix| match fix {
             Fix::Replace { title, span, text } => {
                 !self.hidden_in(*span).is_empty() || name(text) != *text || sentence(title) != *title

@@ -53,7 +53,7 @@ impl App {
             }
             Action::Show(tab) => {
                 self.run(ctx, Command::ShowTab(tab));
-                self.panels.tabs.wants_focus = self.class.is_none();
+                self.panels.tabs.wants_focus = true;
             }
             Action::ToggleTree => preferences.tree.open ^= true,
             Action::ToggleRewrites => preferences.rewrites.open ^= true,
@@ -62,6 +62,11 @@ impl App {
             }
             Action::MaximizeTabs => (self.are_tabs_maximized, preferences.tabs.open) = (!self.are_tabs_maximized, true),
             Action::ToggleClass => self.toggle_class(ctx),
+            Action::Schema(errand) => {
+                self.model()?;
+                self.run(ctx, Command::ShowTab(Tab::Schema));
+                self.panels.tabs.schema.errand = Some(errand);
+            }
             Action::FocusTree => {
                 self.show_sidebar(ctx, Default::default());
                 ctx.memory_mut(|memory| memory.request_focus(RowList::id(crate::ui::tree::LIST)));
@@ -118,9 +123,10 @@ impl App {
                 return Err(NO_REWRITES.into());
             }
             // What is applied must be what the panel says, so this waits for the build to catch up.
-            Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput if is_busy => {
+            Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput | Action::QuickFix if is_busy => {
                 self.postponed = Some(action);
             }
+            Action::QuickFix => self.offer_remedies(ctx)?,
             Action::ApplyRewrites => self.start_apply()?,
             Action::UndoApply => self.undo_apply()?,
             Action::SaveRecipe => self.dialog = Some(Dialog::save_recipe()),

@@ -147,7 +147,11 @@ pub fn documents(ui: &mut Ui, session: &mut Session, scene: &mut Scene<'_>) {
                     primary_button(ui, Action::OpenFolder.label()).clicked().then(|| scene.send(Action::OpenFolder));
                 },
             ),
-            false => empty_state(ui, Icon::FileCode, "No file is open", "Pick an object in the tree.", |_| {}),
+            false => empty_state(ui, Icon::FileCode, "No file is open", "Open an object to see its YAML.", |ui| {
+                if ui.button("Find an object…").on_hover_text(Action::Palette.shortcut_text(ui.ctx())).clicked() {
+                    scene.send(Action::Palette);
+                }
+            }),
         };
     };
     // Below the editor, so that the first keystroke does not move the text.

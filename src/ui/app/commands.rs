@@ -142,12 +142,12 @@ impl App {
                 }
             }
             Command::ReviewRewrites(write) => self.review_rewrites(*write)?,
-            Command::Silence(code, within) => {
-                let snapshot = &self.model()?.snapshot;
-                let update = Config::with_silence(&snapshot.config_path, &*snapshot.files, code, within.as_deref());
-                let updates = vec![update.map_err(|fault| fault.message)?];
-                self.propose(format!("Silence {code}"), FixWrite { updates, caveats: Vec::new() })?
-            }
+            Command::Silence(code, within) => self.propose_config(format!("Silence {code}"), |snapshot| {
+                Config::with_silence(&snapshot.config_path, &*snapshot.files, code, within.as_deref())
+            })?,
+            Command::MarkExternal(objects) => self.propose_config("Mark as external".into(), |snapshot| {
+                Config::with_external(&snapshot.config_path, &*snapshot.files, &objects)
+            })?,
             Command::SetPathRule(verdict, rule) => self
                 .write_config(|snapshot| Config::with_rule(&snapshot.config_path, &*snapshot.files, verdict, &rule))?,
             Command::SaveRecipe(name) => self.write_config(|snapshot| {
@@ -227,6 +227,15 @@ impl App {
             several => format!("Saved {}", count(several.len(), "file")),
         });
         Ok(())
+    }
+
+    fn propose_config(
+        &mut self,
+        title: String,
+        change: impl FnOnce(&Snapshot) -> Result<FileUpdate, Box<Finding>>,
+    ) -> Outcome {
+        let updates = vec![change(&self.model()?.snapshot).map_err(|fault| fault.message)?];
+        self.propose(title, FixWrite { updates, caveats: Vec::new() })
     }
 
     fn write_config(&mut self, change: impl FnOnce(&Snapshot) -> Result<FileUpdate, Box<Finding>>) -> Outcome {

@@ -17,6 +17,8 @@ const LOWEST_EDITOR: f32 = 260.0;
 /// In a narrower window the rewrites go below the tree, so that source and preview stay readable side by side.
 const WIDTH_FOR_THREE_COLUMNS: f32 = 1400.0;
 const CLASS_SCHEMA_SHARE: f32 = 0.52;
+/// The title and two whole rows.
+const EMPTY_REWRITES_HEIGHT: f32 = 108.0;
 const STACKED_REWRITES_SHARE: f32 = 0.5;
 
 impl App {
@@ -52,7 +54,7 @@ impl App {
         if self.class.is_some() {
             CentralPanel::no_frame().frame(panel).show(ui, |ui| {
                 split_panel(ui, "class schema", Edge::Right, CLASS_SCHEMA_SHARE, |ui| {
-                    panels.tabs.schema.show(ui, scene, Placement::BesideEditor);
+                    panels.tabs.show(Tab::Schema, Placement::BesideEditor, ui, scene);
                 });
                 CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
                     centre::banners(ui, session, scene);
@@ -69,7 +71,8 @@ impl App {
         resizable(ui, Dock::Tree, &mut preferences.tree, room, |ui| {
             let is_wanted = preferences.sidebar == Sidebar::Objects || !panels.rewrites.is_empty();
             if stacks_rewrites && is_wanted && preferences.rewrites.open && !self.are_tabs_maximized {
-                let height = if panels.rewrites.is_empty() { LOWEST } else { room.y * STACKED_REWRITES_SHARE };
+                let height =
+                    if panels.rewrites.is_empty() { EMPTY_REWRITES_HEIGHT } else { room.y * STACKED_REWRITES_SHARE };
                 bar(Panel::bottom("stacked rewrites"), height)
                     .show_separator_line(true)
                     .show(ui, |ui| confined(ui, |ui| panels.rewrites.show(ui, scene)));
@@ -84,7 +87,7 @@ impl App {
             bars::tab_strip(ui, shown, scene);
             match shown {
                 Some(_) if model.is_partial() => centre::progress(ui, session, &model),
-                Some(tab) => tabs.show(tab, ui, scene),
+                Some(tab) => tabs.show(tab, Placement::AmongTabs, ui, scene),
                 None => {}
             }
         };

@@ -11,6 +11,7 @@ mod consent;
 mod files;
 mod layout;
 mod opening;
+mod quick_fix;
 #[cfg(test)]
 mod room_tests;
 mod scope_picker;

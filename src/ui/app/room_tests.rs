@@ -88,6 +88,51 @@ fn in_the_class_layout_a_mistake_is_spelt_out_and_the_schema_follows_the_typing(
 }
 
 #[test]
+fn in_the_class_layout_the_keys_alone_reach_the_schema_and_start_an_example() {
+    let mut window = with_schema(Window::open(POD), Action::ToggleClass);
+    window.press(Modifiers::NONE, Key::F6);
+    window.press(Modifiers::COMMAND, Key::Num4);
+    window.press(Modifiers::NONE, Key::ArrowDown);
+    window.find("spec.containers[*].imagePullPolicy");
+    window.search("new example of this kind");
+    window.wait_until(|window| window.shows("Start a new file"));
+    window.settle();
+    window.type_text("lesson");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.wait_until(|window| window.shows("Created lesson.yaml"));
+    assert!(window.read("lesson.yaml").contains("kind: Pod"));
+}
+
+#[test]
+fn a_typed_export_path_starts_at_the_workspace_and_enter_on_cancel_writes_nothing() {
+    let mut window = Window::open(POD);
+    let ask = |window: &mut Window, name: &str| {
+        window.send(Command::AskWhereToExport(Export::Bytes { file_name: "a.txt".into(), bytes: b"new".into() }));
+        window.press(Modifiers::COMMAND, Key::A);
+        window.type_text(name);
+    };
+    ask(&mut window, "pod.yaml");
+    window.find("Replace");
+    window.find("Cancel").focus();
+    window.settle();
+    window.press(Modifiers::NONE, Key::Enter);
+    assert!(window.read("pod.yaml").contains("kind: Pod") && !window.shows("The file to write"));
+    ask(&mut window, "b.txt");
+    window.press(Modifiers::NONE, Key::Enter);
+    assert_eq!(window.read("b.txt"), "new");
+}
+
+#[test]
+fn ctrl_shift_k_deletes_a_line_though_its_keys_are_up_again_within_the_frame() {
+    let mut window = Window::open(POD);
+    window.press(Modifiers::NONE, Key::F6);
+    let modifiers = Modifiers::COMMAND | Modifiers::SHIFT;
+    window.harness.event(egui::Event::Key { key: Key::K, physical_key: None, pressed: true, repeat: false, modifiers });
+    window.settle();
+    assert!(!window.source().contains("nginx"));
+}
+
+#[test]
 fn an_example_outside_the_workspace_joins_it() {
     let (mut window, elsewhere) = (Window::open(POD), tempfile::tempdir().unwrap());
     let text = "{apiVersion: v1, kind: Namespace, metadata: {name: a}}\n";

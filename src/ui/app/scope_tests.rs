@@ -153,3 +153,18 @@ fn a_secret_s_value_that_flux_puts_into_an_image_stays_masked() {
         assert!(window.shows("/web") && !window.shows("hidden.test"), "{grouping}");
     }
 }
+
+#[test]
+fn users_in_one_environment_are_named_by_what_differs() {
+    let flux = |name| {
+        format!(
+            "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n\
+             metadata: {{name: {name}, namespace: flux-system}}\n\
+             spec: {{path: ./app, targetNamespace: {name}, sourceRef: {{kind: GitRepository, name: flux-system}}}}\n"
+        )
+    };
+    let app = "#- app/map.yaml\n{apiVersion: v1, kind: ConfigMap, metadata: {name: shared}}\n";
+    let mut window = Window::open(&format!("#- clusters/prod/apps.yaml\n{}{}{app}", flux("east"), flux("west")));
+    window.search("configmap shared");
+    assert!(window.shows("Preview for flux:east") && window.shows("Preview for flux:west"));
+}

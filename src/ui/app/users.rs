@@ -1,8 +1,9 @@
 //! The strip under a shared file, which says who uses it and switches the preview between them.
 
 use egui::{Button, Frame, Panel, RichText, ScrollArea, Ui};
+use rustc_hash::FxHashSet;
 
-use crate::deploy::TargetKey;
+use crate::deploy::{Target, TargetKey};
 use crate::source::{FileId, count, printable};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Scene, is_user_of};
@@ -15,7 +16,7 @@ const MENU_WIDTH: f32 = 90.0;
 
 struct User {
     key: TargetKey,
-    /// Its environment, if that tells it from the others.
+    /// Just enough to tell it from the others.
     name: String,
     title: String,
 }
@@ -90,12 +91,34 @@ impl Users {
 fn users_of(file: FileId, model: &Model) -> Vec<User> {
     let users: Vec<_> =
         model.snapshot.all.iter().filter(|built| is_user_of(file, built)).map(|it| &it.target).collect();
-    let mut all = Vec::new();
-    for target in &users {
-        let is_alone = || users.iter().filter(|other| other.environment == target.environment).count() == 1;
-        let title = model.target_title(target);
-        let environment = target.environment.as_ref().filter(|_| is_alone());
-        all.push(User { key: target.key(), name: environment.map_or(title.clone(), ToString::to_string), title });
+    let names = shortest_names(&users, model);
+    let user = |(target, name): (&&Target, String)| User { key: target.key(), name, title: model.target_title(target) };
+    users.iter().zip(names).map(user).collect()
+}
+
+/// The shortest kind of name that tells all of these targets apart.
+fn shortest_names(targets: &[&Target], model: &Model) -> Vec<String> {
+    let brief = |target: &Target| {
+        let name = model.target_name(target);
+        let id = name.split_once(':').filter(|_| target.spec.is_some());
+        id.and_then(|(tool, id)| Some(format!("{tool}:{}", id.split_once('/')?.1))).unwrap_or(name)
+    };
+    let environment = |target: &Target| target.environment.as_ref().map(ToString::to_string);
+    let spans_environments = targets.iter().any(|target| target.environment != targets[0].environment);
+    let kinds: [&dyn Fn(&Target) -> String; 3] = [
+        &|target| environment(target).unwrap_or_else(|| brief(target)),
+        &|target| match environment(target) {
+            Some(environment) if spans_environments => format!("{environment} › {}", brief(target)),
+            _ => brief(target),
+        },
+        &|target| model.target_title(target),
+    ];
+    let mut names = Vec::new();
+    for name_of in kinds {
+        names = targets.iter().map(|target| name_of(target)).collect();
+        if names.iter().collect::<FxHashSet<_>>().len() == names.len() {
+            break;
+        }
     }
-    all
+    names
 }

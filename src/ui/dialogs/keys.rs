@@ -45,6 +45,8 @@ pub(super) fn show(ui: &mut Ui) -> Answer {
     let room = window.y - 6.0 * size::BAR;
     ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(space::HUGE, 0.0);
+        // The scroll bar floats over the right edge.
+        ui.set_max_width(ui.available_width() - space::LARGE);
         let mut sections = sections(ui);
         // Placing the longest first keeps the columns even.
         sections.sort_by_key(|(_, bindings)| std::cmp::Reverse(bindings.len()));

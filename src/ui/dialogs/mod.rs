@@ -29,8 +29,9 @@ pub use self::settings::SettingsForm;
 use super::command::{Command, Export};
 use super::editor::{Comparison, Language};
 use super::scene::Model;
+use super::tabs::remedies::Remedy;
 use super::theme::{self, font, radius, size, space};
-use super::widgets::{primary_button, prose, text_field};
+use super::widgets::{primary_button, prose};
 use crate::manifest::Secrecy;
 use crate::source::FileId;
 
@@ -46,6 +47,7 @@ pub enum Dialog {
     Question {
         purpose: Purpose,
         answer: String,
+        is_new: bool,
     },
     Choice(Choice),
     Proving(Box<Proving>),
@@ -67,7 +69,8 @@ pub enum Dialog {
 /// What a line of text is asked for.
 pub enum Purpose {
     OpenPath,
-    Export(Export),
+    /// A relative path starts at this folder.
+    Export(Export, PathBuf),
     RecipeName,
 }
 
@@ -80,18 +83,23 @@ enum Answer {
 
 impl Dialog {
     pub fn open_path() -> Self {
-        Self::Question { purpose: Purpose::OpenPath, answer: String::new() }
+        Self::Question { purpose: Purpose::OpenPath, answer: String::new(), is_new: true }
     }
 
     pub fn export(content: Export, folder: &Path) -> Self {
         Self::Question {
             answer: folder.join(content.file_name()).display().to_string(),
-            purpose: Purpose::Export(content),
+            purpose: Purpose::Export(content, folder.into()),
+            is_new: true,
         }
     }
 
+    pub fn remedies(remedies: Vec<Remedy>) -> Self {
+        Self::Palette(Palette::of_remedies(remedies))
+    }
+
     pub fn save_recipe() -> Self {
-        Self::Question { purpose: Purpose::RecipeName, answer: String::new() }
+        Self::Question { purpose: Purpose::RecipeName, answer: String::new(), is_new: true }
     }
 
     pub fn compare(title: String, names: [String; 2], texts: [String; 2], secrecy: Secrecy) -> Self {
@@ -130,7 +138,7 @@ impl Dialog {
     fn show_content(&mut self, ui: &mut Ui, model: Option<&Model>) -> Answer {
         match self {
             Self::Palette(palette) => palette.show(ui, model),
-            Self::Question { purpose, answer } => ask(ui, purpose, answer),
+            Self::Question { purpose, answer, is_new } => ask(ui, purpose, answer, is_new),
             Self::Files(picker) => picker.show(ui),
             Self::Path(form) => form.show(ui),
             Self::Keys => keys::show(ui),
@@ -166,24 +174,21 @@ impl Export {
     }
 }
 
-fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String) -> Answer {
+fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String, is_new: &mut bool) -> Answer {
     let (title, hint, name, verb) = match purpose {
         Purpose::OpenPath => ("Open a path", "A folder, a file, a kustomization or a skaffold.yaml.", "Path", "Open"),
-        Purpose::Export(Export::Edit(_)) => ("Save as", "The file to write.", "Path", "Save"),
-        Purpose::Export(Export::Example { .. }) => {
+        Purpose::Export(Export::Edit(_), _) => ("Save as", "The file to write.", "Path", "Save"),
+        Purpose::Export(Export::Example { .. }, _) => {
             ("Start a new file", "It opens in the editor, and is checked as you type.", "Path", "Create")
         }
-        Purpose::Export(_) => ("Export", "The file to write.", "Path", "Export"),
+        Purpose::Export(..) => ("Export", "The file to write.", "Path", "Export"),
         Purpose::RecipeName => {
             ("Save as a recipe", "It goes into `.kubeloupe.yaml`, and `--recipe NAME` uses it.", "Recipe name", "Save")
         }
     };
     heading(ui, title);
     prose(ui, hint, theme::colors(ui.ctx()).text_quiet);
-    let field = text_field(ui, answer, name, name, f32::INFINITY);
-    if ui.memory(|memory| memory.focused().is_none()) {
-        field.request_focus();
-    }
+    path_form::path_field(ui, answer, [name, name], is_new);
     let typed = answer.trim().trim_matches(['"', '\'']);
     let path = typed
         .strip_prefix("~/")
@@ -192,9 +197,9 @@ fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String) -> Answer {
     let (command, verb, is_valid) = match purpose {
         Purpose::OpenPath => (Command::Open(vec![path.clone()]), verb, path.exists()),
         Purpose::RecipeName => (Command::SaveRecipe(typed.to_owned()), verb, !typed.is_empty()),
-        Purpose::Export(content) => (
-            Command::WriteExport { path: path.clone(), content: content.clone() },
-            if path.exists() { "Replace" } else { verb },
+        Purpose::Export(content, folder) => (
+            Command::WriteExport { path: folder.join(&path), content: content.clone() },
+            if folder.join(&path).is_file() { "Replace" } else { verb },
             !typed.is_empty(),
         ),
     };
@@ -205,7 +210,7 @@ fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String) -> Answer {
         if !is_valid && !typed.is_empty() {
             ui.weak("Nothing is at this path.");
         }
-        is_confirmed.then_some(Answer::Send(command)).or(answer)
+        answer.or(is_confirmed.then_some(Answer::Send(command)))
     })
 }
 

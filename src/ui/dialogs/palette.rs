@@ -8,8 +8,9 @@ use crate::ui::action::{self, Action};
 use crate::ui::command::Command;
 use crate::ui::scene::{Model, Selection};
 use crate::ui::scope::Scope;
+use crate::ui::tabs::remedies::Remedy;
 use crate::ui::theme::{self, Icon};
-use crate::ui::widgets::{Piece, Row, text_field};
+use crate::ui::widgets::{Cut, Piece, Row, text_field};
 use crate::yaml::FieldPath;
 
 const MOST_SHOWN: usize = 12;
@@ -29,25 +30,32 @@ pub struct Palette {
     revision: Option<u64>,
     matches: Vec<usize>,
     highlighted: usize,
+    /// What is offered instead of everything.
+    remedies: Option<Vec<Remedy>>,
 }
 
 impl Palette {
+    pub(super) fn of_remedies(remedies: Vec<Remedy>) -> Self {
+        Self { remedies: Some(remedies), ..Self::default() }
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, model: Option<&Model>) -> Answer {
         let pressed = |ui: &Ui, key| isize::from(ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
         let step = pressed(ui, Key::ArrowDown) - pressed(ui, Key::ArrowUp);
-        let field = text_field(
-            ui,
-            &mut self.query,
-            "Search objects and commands",
-            "An object, a file, a target or a command",
-            f32::INFINITY,
-        );
+        let (name, hint) = match self.remedies {
+            Some(_) => ("Search the fixes", "Fix or silence this problem"),
+            None => ("Search objects and commands", "An object, a file, a target or a command"),
+        };
+        let field = text_field(ui, &mut self.query, name, hint, f32::INFINITY);
         field.request_focus();
         let revision = Some(model.map_or(0, |model| model.revision));
         let is_new_model = std::mem::replace(&mut self.revision, revision) != revision;
         if is_new_model {
-            self.items =
-                items(ui, model).map(|item| (format!("{} {}", item.label, item.detail).to_lowercase(), item)).collect();
+            let with_text = |item: Item| (format!("{} {}", item.label, item.detail).to_lowercase(), item);
+            self.items = match &self.remedies {
+                Some(remedies) => remedies.iter().cloned().map(remedy_item).map(with_text).collect(),
+                None => items(ui, model).map(with_text).collect(),
+            };
         }
         if is_new_model || field.changed() {
             self.search();
@@ -62,7 +70,9 @@ impl Palette {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (position, &index) in self.matches.iter().enumerate() {
             let Item { icon, label, detail, .. } = &self.items[index].1;
-            let row = Row::new().with(Piece::icon(*icon, colors.text_quiet, "")).with(Piece::text(label, colors.text));
+            let row = Row::new()
+                .with(Piece::icon(*icon, colors.text_quiet, ""))
+                .with(Piece::text(label, colors.text).cut(Cut::Middle));
             if row
                 .trailing(Piece::small(detail, colors.text_quiet))
                 .selected(position == self.highlighted)
@@ -88,6 +98,11 @@ impl Palette {
         scored.sort_unstable();
         (self.matches, self.highlighted) = (scored.into_iter().take(MOST_SHOWN).map(|(_, index)| index).collect(), 0);
     }
+}
+
+fn remedy_item((label, command): Remedy) -> Item {
+    let icon = if matches!(command, Command::Silence(..)) { Icon::BellOff } else { Icon::Wrench };
+    Item { icon, label, detail: String::new(), command }
 }
 
 fn items<'a>(ui: &'a Ui, model: Option<&'a Model>) -> impl Iterator<Item = Item> + 'a {

@@ -50,7 +50,7 @@ impl PathForm {
         };
         heading(ui, title);
         prose(ui, hint, theme::colors(ui.ctx()).text_quiet);
-        self.show_field(ui);
+        path_field(ui, &mut self.typed, ["Path", "A path from the opened folder"], &mut self.is_new);
         let command = self.command();
         buttons(ui, |ui| {
             let button = ui.add_enabled_ui(command.is_ok(), |ui| primary_button(ui, verb)).inner;
@@ -68,22 +68,6 @@ impl PathForm {
         })
     }
 
-    /// At first the name is selected, without its folder and its extension.
-    fn show_field(&mut self, ui: &mut Ui) {
-        let field = text_field(ui, &mut self.typed, "Path", "A path from the opened folder", f32::INFINITY);
-        if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
-            let start = self.typed.rfind('/').map_or(0, |slash| slash + 1);
-            let end = self.typed.rfind('.').filter(|&dot| dot > start).unwrap_or(self.typed.len());
-            let [start, end] = [start, end].map(|offset| CCursor::new(self.typed[..offset].chars().count()));
-            let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
-            state.store(ui.ctx(), field.id);
-            field.request_focus();
-        } else if ui.memory(|memory| memory.focused().is_none()) {
-            field.request_focus();
-        }
-    }
-
     /// The error says what stands in the way, and is empty while there is nothing to object to yet.
     fn command(&self) -> Result<FileCommand, &'static str> {
         let typed = self.typed.trim();
@@ -99,5 +83,21 @@ impl PathForm {
             Purpose::Rename(from) => Ok(FileCommand::Rename { from: from.clone(), to: path }),
             Purpose::Create(kind) => Ok(FileCommand::Create(path, *kind)),
         }
+    }
+}
+
+/// Takes the keyboard. At first the name is selected, without its folder and its extension.
+pub(super) fn path_field(ui: &mut Ui, typed: &mut String, [name, hint]: [&str; 2], is_new: &mut bool) {
+    let field = text_field(ui, typed, name, hint, f32::INFINITY);
+    if !ui.is_sizing_pass() && std::mem::take(is_new) {
+        let start = typed.rfind(std::path::is_separator).map_or(0, |slash| slash + 1);
+        let end = typed.rfind('.').filter(|&dot| dot > start).unwrap_or(typed.len());
+        let [start, end] = [start, end].map(|offset| CCursor::new(typed[..offset].chars().count()));
+        let mut state = TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
+        state.cursor.set_char_range(Some(CCursorRange::two(start, end)));
+        state.store(ui.ctx(), field.id);
+        field.request_focus();
+    } else if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
     }
 }

@@ -134,11 +134,21 @@ impl ParsedLine {
         line.roles.push((0, Role::of(&line.scopes)));
         for (offset, operation) in line.state.parse_line(&format!("{text}\n"), syntaxes).unwrap_or_default() {
             if line.scopes.apply(&operation).is_ok() && offset < text.len() {
-                line.roles.push((offset, Role::of(&line.scopes)));
+                let role = Role::of(&line.scopes);
+                let is_text = role == Role::Constant && is_in_dotted_version(text, offset);
+                line.roles.push((offset, if is_text { Role::String } else { role }));
             }
         }
         line
     }
+}
+
+/// The grammar takes `1.2.3` for a number, which would hide that `1.20` is one.
+fn is_in_dotted_version(text: &str, offset: usize) -> bool {
+    let is_part = |byte: &&u8| byte.is_ascii_digit() || **byte == b'.';
+    let (before, after) = text.as_bytes().split_at(offset);
+    let word = before.iter().rev().take_while(is_part).chain(after.iter().take_while(is_part));
+    word.filter(|&&byte| byte == b'.').count() > 1
 }
 
 pub struct Highlighter {
@@ -250,6 +260,12 @@ mod tests {
         let text = "spec:\n  - script: |\n      a\n\n      inner: 1\n    port: 80 # web\n    base: *shared\n";
         let roles = ["spec", "inner", "port", "80", "web", "shared"].map(|word| role(Language::Yaml, text, word));
         assert_eq!(roles, [Role::Key, Role::String, Role::Key, Role::Constant, Role::Quiet, Role::Keyword]);
+    }
+
+    #[test]
+    fn a_version_is_a_number_only_if_yaml_reads_it_so() {
+        let roles = ["4.1.0", ".0", "2.50"].map(|word| role(Language::Yaml, "a: 4.1.0\nb: 2.50\n", word));
+        assert_eq!(roles, [Role::String, Role::String, Role::Constant]);
     }
 
     #[test]

@@ -9,8 +9,9 @@ mod schema;
 use egui::{Event, Ui};
 use serde::{Deserialize, Serialize};
 
+pub use self::problems::remedies;
 pub use self::pull::FailingImages;
-pub use self::schema::Placement;
+pub use self::schema::{Placement, SchemaErrand};
 use super::scene::Scene;
 use super::widgets::RowList;
 
@@ -52,23 +53,23 @@ pub struct Tabs {
 }
 
 impl Tabs {
-    pub fn show(&mut self, tab: Tab, ui: &mut Ui, scene: &mut Scene<'_>) {
+    pub fn show(&mut self, tab: Tab, placement: Placement, ui: &mut Ui, scene: &mut Scene<'_>) {
         let is_input = |event: &Event| {
             matches!(event, Event::Text(_) | Event::Key { pressed: true, .. } | Event::PointerButton { .. })
         };
         if std::mem::take(&mut self.wants_focus) && !ui.input(|input| input.events.iter().any(is_input)) {
-            self.wants_focus = !RowList::focus_first_in(ui, |ui| self.show_content(tab, ui, scene));
+            self.wants_focus = !RowList::focus_first_in(ui, |ui| self.show_content(tab, placement, ui, scene));
         } else {
-            self.show_content(tab, ui, scene);
+            self.show_content(tab, placement, ui, scene);
         }
     }
 
-    fn show_content(&mut self, tab: Tab, ui: &mut Ui, scene: &mut Scene<'_>) {
+    fn show_content(&mut self, tab: Tab, placement: Placement, ui: &mut Ui, scene: &mut Scene<'_>) {
         match tab {
             Tab::Problems => self.problems.show(ui, scene),
             Tab::Plan => self.plan.show(ui, scene),
             Tab::Pull => self.pull.show(ui, scene),
-            Tab::Schema => self.schema.show(ui, scene, Placement::AmongTabs),
+            Tab::Schema => self.schema.show(ui, scene, placement),
             Tab::Graph => self.graph.show(ui, scene),
         }
     }

@@ -62,8 +62,9 @@ pub fn checkbox(ui: &mut Ui, is_on: &mut bool, label: impl Into<RichText>) -> Re
 /// As this system writes it, with `=` rather than `Equals`.
 pub fn shortcut_text(ctx: &Context, keys: KeyboardShortcut) -> String {
     let (text, key) = (ctx.format_shortcut(&keys), keys.logical_key);
+    let symbol = if key == egui::Key::Minus { "-" } else { key.symbol_or_name() };
     // Our fonts lack egui's symbols for the arrows.
-    if key.symbol_or_name().is_ascii() { text.replace(key.name(), key.symbol_or_name()) } else { text }
+    if symbol.is_ascii() { text.replace(key.name(), symbol) } else { text }
 }
 
 /// A place that a click goes to, such as `app.yaml:12`.

@@ -169,6 +169,15 @@ fn look(kind: &EntryKind, colors: &Colors) -> (Icon, Color32) {
     }
 }
 
+/// Where the tags differ, the old digest would only push the new tag out of the row.
+fn version_step(versions: [String; 2]) -> String {
+    let tags = versions.each_ref().map(|version| version.split('@').next().filter(|tag| !tag.is_empty()));
+    match tags {
+        [Some(old), Some(new)] if old != new => format!("{old} → {new}"),
+        _ => versions.join(" → "),
+    }
+}
+
 fn row(report: &Report, index: usize, colors: &Colors) -> Row {
     let entry = match report.lines[index] {
         Line::Entry(position) => &report.plan.entries[position],
@@ -188,7 +197,7 @@ fn row(report: &Report, index: usize, colors: &Colors) -> Row {
         }
         EntryKind::Image(change) => {
             let (name, [old, new]) = change.columns();
-            let versions = [old, new].map(|side| side.unwrap_or_else(|| "none".to_owned())).join(" → ");
+            let versions = version_step([old, new].map(|side| side.unwrap_or_else(|| "none".to_owned())));
             let row = row.with(Piece::text(name.rsplit('/').next().unwrap_or(name), colors.text));
             let moved = || Piece::small(format!("→ {}", name.split('/').next().unwrap_or(name)), colors.text_quiet);
             row.with(if change.is_renamed() { moved() } else { Piece::small(versions, colors.text_quiet) })

@@ -82,3 +82,10 @@ fn a_refusal_shows_no_backticks() {
     window.wait_until(|window| window.shows("Planned changes"));
     assert!(window.shows("Sometimes") && !window.shows("`"));
 }
+
+#[test]
+fn an_image_s_row_shows_digests_only_where_the_tags_do_not_differ() {
+    let step = |old: &str, new: &str| super::version_step([old.into(), new.into()]);
+    assert_eq!(step("1.0@sha256:aa", "2.0"), "1.0 → 2.0");
+    assert_eq!(step("1.0@sha256:aa", "1.0@sha256:bb"), "1.0@sha256:aa → 1.0@sha256:bb");
+}

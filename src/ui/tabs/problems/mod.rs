@@ -1,12 +1,12 @@
 //! The Problems tab. Findings of one cause fold into one row.
 
 mod filter;
-mod silence;
+pub mod remedies;
 #[cfg(test)]
 mod tests;
 mod wording;
 
-use egui::{RichText, ScrollArea, Ui};
+use egui::{Context, RichText, ScrollArea, Ui};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
@@ -79,7 +79,9 @@ impl ProblemsTab {
         let is_wide = ui.available_width() > WIDTH_FOR_PLACES;
         let event = RowList::new(LIST, self.entries.len(), Some(self.current)).show(ui, |ui, row| {
             let response = self.row(row, &model, is_wide, colors).selected(row == self.current).show(ui);
-            response.context_menu(|ui| silence::show_menu(ui, &self.findings_of(row, &model), scene));
+            response.context_menu(|ui| {
+                remedies::show_menu(ui, remedies::all(&self.findings_of(row, &model), &model), scene)
+            });
             response
         });
         match event {
@@ -100,6 +102,13 @@ impl ProblemsTab {
             self.fold(self.current, Some(true), scene.model);
             self.pick((self.current + usize::from(self.is_visited)) % self.entries.len(), scene);
         }
+    }
+
+    /// Those of the current row, if the list has the keyboard.
+    pub fn focused_findings<'a>(&mut self, ctx: &Context, model: &'a Model) -> Option<Vec<&'a Finding>> {
+        self.group_findings(model);
+        let has_keyboard = ctx.memory(|memory| memory.has_focus(RowList::id(LIST)));
+        (has_keyboard && !self.entries.is_empty()).then(|| self.findings_of(self.current, model))
     }
 
     /// Shows the finding on a field that was selected elsewhere, if it has one.
@@ -234,7 +243,9 @@ fn show_details(ui: &mut Ui, findings: &[&Finding], scene: &mut Scene<'_>) {
         if finding.fix.as_ref().is_some_and(|fix| primary_button(ui, &format!("{}…", fix.title())).clicked()) {
             scene.send(Command::Fix(Box::new(finding.clone())));
         }
-        ui.menu_button(("Silence", theme::icon(Icon::ChevronDown)), |ui| silence::show_menu(ui, findings, scene));
+        ui.menu_button(("Silence", theme::icon(Icon::ChevronDown)), |ui| {
+            remedies::show_menu(ui, remedies::silencers(findings, scene.model), scene)
+        });
     });
     let own = (finding.span, finding.path.as_deref().unwrap_or_default());
     let places =

@@ -101,3 +101,44 @@ fn gaps_fold_into_one_row() {
     let overlay = |name| format!("#- {name}/kustomization.yaml\nresources: ['https://git.test/{name}//base']\n");
     assert!(Window::open(&["a", "b", "c"].map(overlay).concat()).shows("3 places"));
 }
+
+#[test]
+fn a_name_can_be_external_though_a_similar_one_exists_or_another_namespace_has_it() {
+    for metadata in ["{name: runners}", "{name: runner, namespace: ops}"] {
+        let account = format!("{{apiVersion: v1, kind: ServiceAccount, metadata: {metadata}}}");
+        let pod = pod("web, namespace: shop", "serviceAccountName: runner");
+        let mut window = Window::open(&format!("#- pod.yaml\n{pod}---\n{account}\n"));
+        choose_in_menu_of(&mut window, "dangling-reference Pod web", "Mark ServiceAccount/runner as external…");
+        window.click("Write 1 file");
+        assert!(window.shows("No problems"), "{metadata}");
+    }
+}
+
+#[test]
+fn a_folded_row_marks_all_of_its_names_as_external() {
+    let pods = ["a", "b", "c"].map(|name| pod(name, &format!("serviceAccountName: {name}")));
+    let mut window = Window::open(&format!("#- pods.yaml\n{}", pods.join("---\n")));
+    choose_in_menu_of(&mut window, "3 places", "Mark these 3 objects as external…");
+    window.click("Write 1 file");
+    assert!(window.read(".kubeloupe.yaml").ends_with("ServiceAccount/a\n  - ServiceAccount/b\n  - ServiceAccount/c\n"));
+}
+
+#[test]
+fn the_keys_alone_fix_a_problem_from_its_line_and_silence_one_from_its_row() {
+    let choose = |window: &mut Window, words: &str| {
+        window.press(Modifiers::COMMAND, Key::Period);
+        window.type_text(words);
+        window.press(Modifiers::NONE, Key::Enter);
+        window.press(Modifiers::NONE, Key::Enter);
+    };
+    let faulty = pod("web", "restartPolicy: Alwais") + "---\n" + &pod("db", "serviceAccountName: runner");
+    let mut window = Window::open(&format!("#- pods.yaml\n{faulty}"));
+    window.press(Modifiers::NONE, Key::F8);
+    choose(&mut window, "change");
+    assert!(window.read("pods.yaml").contains("restartPolicy: Always"));
+    window.press(Modifiers::COMMAND, Key::Period);
+    assert!(window.shows("This line has no problem"));
+    window.press(Modifiers::COMMAND, Key::Num1);
+    choose(&mut window, "everywhere");
+    assert_eq!(window.read(".kubeloupe.yaml"), "version: 1\nsilence:\n  - dangling-reference\n");
+}

@@ -31,17 +31,22 @@ impl ExampleView {
         self.editor.get_or_insert_with(new).show(ui, &mut ());
     }
 
+    pub fn start_file(&mut self, scene: &mut Scene<'_>, page: &Page) {
+        let Some(text) = &page.example else { return };
+        let file_name = unused_file_name(&scene.model.snapshot.root, &file_stem(page));
+        let crd = match page.explanation.kind.as_ref().map(|kind| kind.provenance) {
+            Some(Provenance::Crd(span)) if !span.is_none() => Some(span.file.path().to_owned()),
+            _ => None,
+        };
+        scene.send(Command::AskWhereToExport(Export::Example { file_name, text: text.clone(), crd }));
+        self.is_started = true;
+    }
+
     /// Laid out from the right.
     pub fn show_buttons(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, page: &Page) {
         let Some(text) = &page.example else { return };
         if widgets::primary_button(ui, "Start a file…").clicked() {
-            let file_name = unused_file_name(&scene.model.snapshot.root, &file_stem(page));
-            let crd = match page.explanation.kind.as_ref().map(|kind| kind.provenance) {
-                Some(Provenance::Crd(span)) if !span.is_none() => Some(span.file.path().to_owned()),
-                _ => None,
-            };
-            scene.send(Command::AskWhereToExport(Export::Example { file_name, text: text.clone(), crd }));
-            self.is_started = true;
+            self.start_file(scene, page);
         }
         if widgets::icon_button(ui, Icon::Copy, "Copy the example").clicked() {
             scene.send(Command::Copy { what: "the example", text: text.clone() });

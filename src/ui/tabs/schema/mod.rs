@@ -39,6 +39,13 @@ pub enum Placement {
     BesideEditor,
 }
 
+/// What a menu asks of the tab, for the kind that it shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SchemaErrand {
+    StartExample,
+    ExportPage,
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum View {
     #[default]
@@ -63,16 +70,27 @@ pub struct SchemaTab {
     tree: Tree,
     changes: changes::Changes,
     example: example::ExampleView,
+    /// Waits until the page is that of the selection.
+    pub errand: Option<SchemaErrand>,
 }
 
 impl SchemaTab {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, placement: Placement) {
         self.follow_selection(scene);
         self.refresh(ui, scene);
+        let errand = self.errand.take_if(|_| !self.reader.is_busy());
         let page = match self.page.take() {
             Some(Ok(Some(page))) => page,
             other => return self.show_absence(ui, other),
         };
+        match errand {
+            Some(SchemaErrand::StartExample) => {
+                self.view = View::Example;
+                self.example.start_file(scene, &page);
+            }
+            Some(SchemaErrand::ExportPage) => export_page(scene, &page),
+            None => {}
+        }
         self.show_toolbars(ui, scene, &page, placement);
         match self.view {
             View::Fields => self.show_fields(ui, scene, &page, placement),
@@ -228,11 +246,14 @@ fn show_teaching_buttons(ui: &mut Ui, scene: &mut Scene<'_>, page: &Page, placem
         scene.send(Action::ToggleClass);
     }
     if widgets::icon_button(ui, Icon::FileDown, "Export as a web page…").clicked() {
-        let explanation = &page.explanation;
-        let bytes =
-            html::page(explanation, &explanation.root, &Default::default(), page.example.as_deref()).into_bytes();
-        scene.send(Command::Export { file_name: format!("{}.html", file_stem(page)), bytes });
+        export_page(scene, page);
     }
+}
+
+fn export_page(scene: &mut Scene<'_>, page: &Page) {
+    let explanation = &page.explanation;
+    let bytes = html::page(explanation, &explanation.root, &Default::default(), page.example.as_deref()).into_bytes();
+    scene.send(Command::Export { file_name: format!("{}.html", file_stem(page)), bytes });
 }
 
 /// A kind's name comes from a file, so it may hold anything.
