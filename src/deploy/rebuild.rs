@@ -1,15 +1,17 @@
-//! Redoing one edited file instead of the whole target.
+//! Redoing a few files instead of the whole target.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Build, BuildRequest};
+use rustc_hash::FxHashSet;
+
+use super::{Build, BuildRequest, build};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::{Object, RuleId};
 use crate::rewrite::{Completion, Rewritten};
 use crate::source::FileId;
 use crate::tools::files::Loaded;
-use crate::tools::kustomize::Replay;
+use crate::tools::kustomize::{Cache, Replay};
 use crate::yaml::Dialect;
 
 /// How a build's objects came from their files, with what is needed to do that again.
@@ -59,6 +61,16 @@ pub fn rebuild(old: &Build, request: &BuildRequest<'_>, edited: &Path) -> Option
     }
     let mut pairs = old.objects.iter().zip(&new.objects);
     pairs.all(|(old, new)| looks_the_same_to_others(old, new, request.discovery)).then_some(new)
+}
+
+/// A new build of the objects in `wanted` and of those that the kustomizations cannot do without, to judge by `old`.
+///
+/// A reference to any other object stays as it is written. None if it fails, or if `old` is no plain kustomize build.
+pub fn build_excerpt(old: &Build, request: &BuildRequest<'_>, wanted: &FxHashSet<FileId>) -> Option<Build> {
+    let Redo::Replay(replay) = &old.redo else { return None };
+    let cache = Cache::leaving_out(replay.optional_files().filter(|file| !wanted.contains(file)).collect());
+    let excerpt = build(&BuildRequest { kustomize_cache: &cache, ..*request });
+    (excerpt.findings.is_empty() && excerpt.gaps.is_empty()).then_some(excerpt)
 }
 
 /// The file's objects, each with the position of the one in `sources` that it replaces.

@@ -91,6 +91,14 @@ impl FileAnalysis {
         self.shown[Side::Right].clear();
     }
 
+    /// For an analysis of a part of the target, which cannot count the affected objects or place the findings.
+    pub fn stand_in_for(&mut self, last: Option<&Self>) {
+        self.findings.clear();
+        if let (Form::Affected { .. }, Some(whole @ Form::Affected { .. })) = (self.form, last.map(|last| last.form)) {
+            self.form = whole;
+        }
+    }
+
     pub fn object(&self, index: ObjectIndex) -> &Arc<Object> {
         &self.built.build.objects[index.0]
     }

@@ -165,11 +165,11 @@ impl Contents {
         self.stage.uses(file)
     }
 
-    /// The objects of `file`, with those that they refer to or select.
-    pub fn around(&self, file: FileId) -> Vec<Arc<Object>> {
+    /// The objects of the wanted files, with those that they refer to or select.
+    pub fn around(&self, is_wanted: impl Fn(FileId) -> bool) -> Vec<Arc<Object>> {
         let inventory = self.inventory();
         let mut near = BTreeSet::new();
-        for index in inventory.indexes().filter(|&index| inventory.object(index).file() == file) {
+        for index in inventory.indexes().filter(|&index| is_wanted(inventory.object(index).file())) {
             let sites = inventory.sites(index);
             near.insert(index);
             near.extend(sites.references().filter_map(|site| inventory.resolve(index, site)));

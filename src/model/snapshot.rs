@@ -173,7 +173,7 @@ impl Snapshot {
         Self { all: [].into(), workspace_findings: Vec::new(), ..self.showing(Vec::new(), Recipe::default()) }
     }
 
-    fn alone(&self, stage: Arc<Stage>, mode: Mode) -> Built {
+    pub(super) fn alone(&self, stage: Arc<Stage>, mode: Mode) -> Built {
         let view = self.view_of(&stage.target).clone();
         let contents = Contents::new(&TreeNode::of(stage.clone()), mode, stage, view, None);
         let (group, _) = Group::new(vec![contents], None);

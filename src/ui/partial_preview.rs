@@ -60,10 +60,12 @@ impl PartialPreviews {
         }
         *self = Self { subject: Some(subject), ..Self::default() };
         if model.snapshot.recipe.is_empty() {
-            self.base = Some(model.built.around(file));
+            self.base = Some(model.built.around(|other| other == file));
         } else {
             let (snapshot, target, mode) = (model.snapshot.clone(), model.built.target.clone(), model.built.mode);
-            self.builder.request(usize::MAX, move || snapshot.build(&target, mode, &Recipe::default()).around(file));
+            self.builder.request(usize::MAX, move || {
+                snapshot.build(&target, mode, &Recipe::default()).around(|other| other == file)
+            });
         }
     }
 }

@@ -36,6 +36,8 @@ pub struct Model {
     pub revision: u64,
     /// Stays the same when only the previewed target changes.
     pub snapshot_revision: u64,
+    /// It has only the objects that the open file's preview needs, and the findings from before the last edit.
+    pub is_excerpt: bool,
 }
 
 /// An object of the previewed target, and one of its fields or else the root.
@@ -74,8 +76,31 @@ impl Model {
         let (findings, targets): (Vec<_>, Vec<_>) = reported.into_iter().map(|it| (it.finding, it.targets)).unzip();
         let gap_count = snapshot.gaps().map(|(_, gap)| (gap.span, &gap.reason)).collect::<FxHashSet<_>>().len();
         let (revision, finding_targets) = (next_revision(), targets.into());
-        let snapshot_revision = revision;
-        Arc::new(Self { snapshot, built, position, findings, finding_targets, gap_count, revision, snapshot_revision })
+        let (snapshot_revision, is_excerpt) = (revision, false);
+        Arc::new(Self {
+            snapshot,
+            built,
+            position,
+            findings,
+            finding_targets,
+            gap_count,
+            revision,
+            snapshot_revision,
+            is_excerpt,
+        })
+    }
+
+    /// For a snapshot that shows a part of the previewed target.
+    pub fn excerpt(&self, snapshot: Snapshot) -> Option<Arc<Self>> {
+        Some(Arc::new(Self {
+            built: snapshot.built.first()?.clone(),
+            snapshot,
+            findings: self.findings.clone(),
+            finding_targets: self.finding_targets.clone(),
+            revision: next_revision(),
+            is_excerpt: true,
+            ..*self
+        }))
     }
 
     /// The same snapshot, with the target at this position previewed.

@@ -56,9 +56,9 @@ fn keystrokes(desktop: &Desktop, count: usize) -> Vec<Keystroke> {
         timings.extend(desktop.settle(BRIEF_QUIET));
         let built = first(&timings, "built").end;
         let ready = timings.iter().find(|timing| timing.name == "early").map_or(built, |early| early.end.min(built));
-        let previews = timings.iter().filter(|timing| timing.name == "preview");
-        let preview = previews.map(|preview| preview.duration).max().unwrap_or_default();
-        Keystroke { to_preview: ready - typed + preview, to_findings: built - typed + preview }
+        let previews: Vec<_> = timings.iter().filter(|it| it.name == "preview").map(|it| it.duration).collect();
+        let [earliest, last] = [previews.first(), previews.last()].map(|preview| preview.copied().unwrap_or_default());
+        Keystroke { to_preview: ready - typed + earliest, to_findings: built - typed + last }
     };
     (0..count).map(keystroke).collect()
 }

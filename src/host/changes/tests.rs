@@ -297,7 +297,8 @@ fn a_partial_preview_shows_a_file_as_the_whole_build_will() {
     let base =
         Workspace::new(Settings { paths: vec![root.join("overlays/prod")], ..Settings::default() }).snapshot().unwrap();
     let whole = base.build(&base.built[0].target, base.built[0].mode, &recipe);
-    let partial_preview = base.partial_preview(&base.built[0], base.built[0].around(file), &recipe).unwrap();
+    let partial_preview =
+        base.partial_preview(&base.built[0], base.built[0].around(|other| other == file), &recipe).unwrap();
     let job = |built: &crate::model::Built| {
         built.build.objects.iter().find(|object| object.file() == file).unwrap().root().to_json()
     };

@@ -40,6 +40,7 @@ struct Recording {
     position: usize,
     layers: Layers,
     fingerprint: u64,
+    is_named: bool,
 }
 
 /// A digest of what other objects can depend on. References copy the namespace as written, in which `default` and none differ.
@@ -70,9 +71,19 @@ impl Replay {
                 position,
                 layers: resource.layers.clone(),
                 fingerprint: fingerprint(resource),
+                is_named: resource.is_named,
             });
         }
         Self { files, recordings }
+    }
+
+    /// The files without which the build would still succeed, and differ only in the references to their objects.
+    pub fn optional_files(&self) -> impl Iterator<Item = FileId> {
+        let mut counts = FxHashMap::<FileId, usize>::with_capacity_and_hasher(self.files.len(), FxBuildHasher);
+        for recording in self.recordings.iter().filter(|recording| !recording.is_named) {
+            *counts.entry(recording.source.file).or_default() += 1;
+        }
+        self.files.iter().filter(move |(file, usage)| counts.get(file) == Some(&usage.resources)).map(|(&file, _)| file)
     }
 
     /// The objects of `file`, parsed anew in kustomize's dialect. None if a fresh build could differ in more than them.

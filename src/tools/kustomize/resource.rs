@@ -99,6 +99,8 @@ pub struct Resource {
     /// Folded texts whose value kustomize has changed.
     pub altered_texts: Vec<(FieldPath, Span)>,
     pub is_deleted: bool,
+    /// A patch or another transform selected it by its name, and may fail without it.
+    pub is_named: bool,
     /// Where it was read. None if it cannot be replayed alone, because other objects depend on its content.
     pub source: Option<Source>,
     /// The transforms that have run over it.
@@ -124,6 +126,7 @@ impl Resource {
             aliases,
             altered_texts,
             is_deleted: false,
+            is_named: false,
             source,
             layers,
             trace,

@@ -129,7 +129,12 @@ impl ResourceSet {
                 let mut positions: Vec<usize> = names.iter().flat_map(|name| self.named(name)).collect();
                 positions.sort_unstable();
                 positions.dedup();
-                positions.into_iter().filter_map(|at| visit(at, &mut self.slots[at])).collect()
+                let visit_named = |at: usize| {
+                    let outcome = visit(at, &mut self.slots[at])?;
+                    self.slots[at].is_named = true;
+                    Some(outcome)
+                };
+                positions.into_iter().filter_map(visit_named).collect()
             }
             None => {
                 let slots = self.slots.par_iter_mut().enumerate().with_min_len(PARALLEL_BATCH);

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use egui::Context;
 
-use self::early::EarlyPreview;
+use self::early::{EarlyPreview, Edit};
 use self::half_typed::HalfTyped;
 use self::navigation::Place;
 use super::documents::Documents;
@@ -186,7 +186,8 @@ impl Session {
         let Some((model, current)) = self.model.as_ref().zip(self.documents.current()) else { return };
         if current.file() == file {
             let others = self.documents.dirty().filter(|document| document.file() != file);
-            self.early.request(&self.ctx, model, others.chain([current]).map(|document| document.contents()).collect());
+            let texts = others.chain([current]).map(|document| document.contents()).collect();
+            self.early.request(&self.ctx, model, Edit { file, texts, previewed: current.view.previewed_files() });
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Context, Ui};
+use rustc_hash::FxHashSet;
 
 use super::aids::Aids;
 use super::breadcrumb::Breadcrumb;
@@ -10,6 +11,7 @@ use super::header;
 use super::references::References;
 use super::rename::Rename;
 use crate::deploy::Mode;
+use crate::host::ahead_of_builds;
 use crate::ide::{Field, FileAnalysis, Form, Hover};
 use crate::source::{FileId, Severity};
 use crate::ui::background::Background;
@@ -29,11 +31,12 @@ struct Inputs {
     model: u64,
     buffer: usize,
     exact: bool,
+    is_excerpt: bool,
 }
 
 pub struct SourceView {
     pub editor: Editor,
-    /// Previewed instead of the scene's model while a large build catches up with the recipe.
+    /// Previewed instead of the scene's model while a large build catches up with the text or the recipe.
     pub partial_preview: Option<Arc<Model>>,
     file: FileId,
     analyser: Background<(Inputs, FileAnalysis)>,
@@ -98,6 +101,14 @@ impl SourceView {
         }
     }
 
+    /// Those whose objects the preview shows.
+    pub fn previewed_files(&self) -> FxHashSet<FileId> {
+        let files = |analysis: &FileAnalysis| {
+            analysis.shown[Side::Right].iter().map(|shown| analysis.object(shown.object).file()).collect()
+        };
+        self.analysis.as_ref().map(files).unwrap_or_default()
+    }
+
     /// For a view that goes out of sight, which would otherwise keep a whole old model alive.
     pub fn release_model(&mut self) {
         (self.analyser, self.asked_for, self.analysis) = (Background::default(), None, None);
@@ -107,7 +118,12 @@ impl SourceView {
 
     /// A model that has not yet seen the latest keystroke is passed over: its offsets fit no text on the screen.
     fn ask_for_analysis(&mut self, model: &Arc<Model>) {
-        let inputs = Inputs { model: model.revision, buffer: self.editor.buffer().revision(), exact: self.exact };
+        let inputs = Inputs {
+            model: model.revision,
+            buffer: self.editor.buffer().revision(),
+            exact: self.exact,
+            is_excerpt: model.is_excerpt,
+        };
         if self.asked_for.replace(inputs) == Some(inputs) {
             return;
         }
@@ -117,11 +133,15 @@ impl SourceView {
             let per_object = if has_objects { BYTES_PER_OBJECT_PASSED } else { BYTES_PER_OBJECT_SEARCHED };
             let bytes = source.text.len() + model.built.build.objects.len() * per_object;
             let model = model.clone();
-            self.analyser.request(bytes, move || {
+            let work = move || {
                 let (Model { snapshot, built, .. }, findings) = (&*model, model.findings_of(model.position));
                 let analyse = || FileAnalysis::new(snapshot, built, findings, source, inputs.exact);
                 (inputs, timings::measure("preview", analyse))
-            });
+            };
+            match inputs.is_excerpt {
+                true => self.analyser.request(usize::MAX, ahead_of_builds(work)),
+                false => self.analyser.request(bytes, work),
+            }
         }
     }
 
@@ -149,7 +169,11 @@ impl SourceView {
         }
         self.trace_images(&analysis);
         self.editor.close_tip();
-        self.editor.set_marks(inputs.buffer, analysis.marks());
+        if inputs.is_excerpt {
+            analysis.stand_in_for(self.analysis.as_ref());
+        } else {
+            self.editor.set_marks(inputs.buffer, analysis.marks());
+        }
         self.editor.set_stale(analysis.obstacle.clone());
         self.editor.conceal(analysis.secrecy);
         let last_good = self.analysis.as_ref().filter(|_| analysis.obstacle.is_some() && self.editor.has_preview());

@@ -5,6 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::level::Level;
 use super::schema::{SchemaKey, SchemaState};
 use super::{Accumulator, Builder};
@@ -21,6 +23,7 @@ use crate::yaml::{Dialect, Documents, Memo, Node, Size};
 pub struct Cache {
     files: Memo<FileId, Option<Result<FileObjects>>>,
     bases: Memo<BaseKey, Arc<Base>>,
+    left_out: FxHashSet<FileId>,
 }
 
 #[derive(Clone)]
@@ -50,6 +53,15 @@ struct Base {
 }
 
 impl Cache {
+    /// For builds that pass over these files of resources, as if no kustomization listed them.
+    pub fn leaving_out(files: FxHashSet<FileId>) -> Self {
+        Self { left_out: files, ..Self::default() }
+    }
+
+    pub(super) fn leaves_out(&self, folder: &Folder<'_>, entry: &str) -> bool {
+        !self.left_out.is_empty() && self.left_out.contains(&FileId::of(&folder.resolve(entry)))
+    }
+
     /// Frees what was made from files that have changed since.
     pub fn drop_stale(&self, sources: &dyn Sources) {
         self.files.drop_stale(sources);

@@ -26,8 +26,10 @@ fn read_file(folder: &Folder<'_>, (entry, span): &Entry) -> Option<Result<(FileI
 
 impl Builder {
     pub(super) fn add_entries(&mut self, level: &Level<'_>, entries: &[Entry], accumulator: &mut Accumulator) {
-        let files: Vec<_> = entries.par_iter().with_min_len(8).map(|entry| read_file(level.folder, entry)).collect();
-        for ((entry, span), file) in entries.iter().zip(files) {
+        let folder = level.folder;
+        let entries: Vec<_> = entries.iter().filter(|(entry, _)| !folder.cache.leaves_out(folder, entry)).collect();
+        let files: Vec<_> = entries.par_iter().with_min_len(8).map(|entry| read_file(folder, entry)).collect();
+        for ((entry, span), file) in entries.into_iter().zip(files) {
             let outcome = match file {
                 Some(file) => file.and_then(|(file, objects)| {
                     self.add_objects(level, (entry, *span), Some(file), objects, accumulator)
