@@ -1,4 +1,8 @@
 //! The commands, a file each. They give scripts the same answers as the window.
+//!
+//! A command opens what its arguments name, takes a snapshot and prints a part of it. It works out nothing itself.
+//! Results go to standard output and all else to standard error. Flags, exit codes and JSON keys remain from release to
+//! release, which `tests/cli/released` holds.
 
 mod arguments;
 mod check;

@@ -1,4 +1,10 @@
 //! What the API server would do: defaults, validation, update rules and conversion.
+//!
+//! Each function takes objects and their schemas, and returns findings or a new tree; none contacts a server. What was
+//! read from a real cluster comes in as a [`ClusterState`].
+//!
+//! A create is defaulted and validated. An update is merged into the old object, defaulted, and then held to the rules
+//! on what may change. `tests/real_tools` compares both, and conversion, with a real server.
 
 mod convert;
 mod defaults;

@@ -8,7 +8,7 @@ use super::{MissFinder, Mode, Reach, Target, TargetKind, helm};
 use crate::discover::{Discovery, Inventory};
 use crate::manifest::{Object, RuleId};
 use crate::rewrite::{
-    Completion, ImagePass, ImageRule, ImageRules, Recipe, RecipeOverlay, Rewritten, RuleKind, chart_moves,
+    CompleteRewrite, ImagePass, ImageRule, ImageRules, Recipe, RecipeOverlay, Rewritten, RuleKind, chart_moves,
 };
 use crate::schema::KubeVersion;
 use crate::source::{Finding, Span};
@@ -174,7 +174,7 @@ fn with_overlay(input: Input<'_>, request: &BuildRequest<'_>) -> Build {
         // kustomize's own variables come from objects, so these are filled in afterwards.
         let inventory = Inventory::new(build.objects.clone(), request.discovery);
         let variables = recipe.iter().filter(|(_, rule)| rule.kind() == RuleKind::Var);
-        build.take(Completion::new(variables, &inventory, request.discovery).apply_to_all());
+        build.take(CompleteRewrite::new(variables, &inventory, request.discovery).apply_to_all());
     }
     if recipe.has(RuleKind::Var) || recipe.has(RuleKind::Registry) {
         build.redo = Redo::Never;
@@ -257,7 +257,7 @@ impl Build {
             return self;
         }
         let inventory = Inventory::new(self.objects.clone(), request.discovery);
-        let completion = Completion::new(request.recipe.iter(), &inventory, request.discovery);
+        let completion = CompleteRewrite::new(request.recipe.iter(), &inventory, request.discovery);
         self.take(completion.apply_to_all());
         self.trace.complete_images = completion.image_rules().to_vec();
         self.redo = if matches!(self.redo, Redo::Reread) { Redo::Complete(inventory) } else { Redo::Never };

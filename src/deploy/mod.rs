@@ -1,4 +1,14 @@
 //! Targets, the stages that build them, what their tools miss, and where a rewrite is written.
+//!
+//! A [`Target`] says what to build and with which tool. [`build()`] turns it into a [`Build`]: objects, findings and
+//! gaps. A [`Stage`] is a build with the files that it read, and a [`Tree`] holds the stages of all targets, those that
+//! built objects declare included. `flux`, `argocd` and `helm` join the tools to that tree.
+//!
+//! Invariants:
+//! - A build reads files only through its [`BuildRequest`]. Whatever a target needs of other targets is looked up when
+//!   it is declared, through [`Surroundings`].
+//! - A stage is kept for as long as what it read is unchanged, so a kept tree equals a new one.
+//! - What cannot be seen is a gap, and never an error.
 
 mod applier;
 mod argocd;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Build, BuildRequest, build};
 use crate::discover::{Discovery, Inventory, ObjectIndex};
 use crate::manifest::{Object, RuleId};
-use crate::rewrite::{Completion, Rewritten};
+use crate::rewrite::{CompleteRewrite, Rewritten};
 use crate::source::FileId;
 use crate::tools::files::Loaded;
 use crate::tools::kustomize::{Cache, Replay};
@@ -93,11 +93,13 @@ fn redo_complete(build: &mut Build, before: &Inventory, request: &BuildRequest<'
     let edits = reread(before.objects(), build, request, edited)?;
     let mut after = before.clone();
     for (position, object) in &edits {
-        looks_the_same_to_others(&before.objects()[*position], object, request.discovery).then_some(())?;
+        if !looks_the_same_to_others(&before.objects()[*position], object, request.discovery) {
+            return None;
+        }
         after.replace(ObjectIndex(*position), object.clone(), request.discovery);
     }
     let [was, is] =
-        [before, &after].map(|inventory| Completion::new(request.recipe.iter(), inventory, request.discovery));
+        [before, &after].map(|inventory| CompleteRewrite::new(request.recipe.iter(), inventory, request.discovery));
     for (position, _) in edits {
         exchange(build, position, was.apply(ObjectIndex(position)), is.apply(ObjectIndex(position)));
     }

@@ -10,6 +10,7 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::read::{read_bounded, read_error};
 use super::{Progress, git, walk};
 use crate::deploy::GitState;
 use crate::model::FileStore;
@@ -341,18 +342,5 @@ fn read_bytes(path: &Path, metadata: Metadata) -> Result<Vec<u8>, ReadError> {
         Metadata { kind: None | Some(EntryKind::Folder), .. } => Err(ReadError::NotAFile),
         Metadata { length, .. } if length > limits::FILE_BYTES => Err(ReadError::TooLarge),
         Metadata { length, .. } => read_bounded(fs::File::open(path).map_err(read_error)?, length as usize),
-    }
-}
-
-pub(super) fn read_bounded(reader: impl Read, expected: usize) -> Result<Vec<u8>, ReadError> {
-    let mut bytes = Vec::with_capacity(expected + 1);
-    reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(read_error)?;
-    if bytes.len() as u64 > limits::FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
-}
-
-pub(super) fn read_error(error: io::Error) -> ReadError {
-    match error.kind() {
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::NotFound,
-        _ => ReadError::Io(error.to_string()),
     }
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::programs::{TIME_LIMIT, capture, finish, unreadable};
+use super::capture::{TIME_LIMIT, capture, finish, unreadable};
 use super::render_cache::{Outcome, RenderCache};
 use crate::source::{FileId, SourceText};
 use crate::tools::{ProgramError, TemplateJob};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::fetch::Copies;
-use super::files::{read_bounded, read_error};
 use super::programs::{InstalledPrograms, Outputs};
+use super::read::{read_bounded, read_error};
 use super::{Files, Progress};
 use crate::deploy::FileChanges;
 use crate::model::{FileStore, Inputs, Lifetime, OpenError, Settings, Snapshot};

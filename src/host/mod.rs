@@ -1,6 +1,16 @@
 //! All input and output: it loads, watches and saves files, and turns each change into a snapshot.
+//!
+//! A [`Workspace`] makes snapshots from [`Files`], which caches the disk and puts unsaved buffers first. A command asks
+//! it for one; the window's [`Engine`] asks after each change. The layers before this one reach the disk and other
+//! programs only through traits that are implemented here.
+//!
+//! Invariants:
+//! - No file of a workspace can make a program run or the network be used. That takes a flag or a click.
+//! - A file is whole at every moment of a write.
+//! - What is read from a file, a program or a server has a limit on its size.
 
 mod baseline;
+mod capture;
 mod changes;
 pub mod cluster;
 mod command_line;
@@ -20,6 +30,7 @@ mod overlay;
 mod priority;
 mod programs;
 mod progress;
+mod read;
 mod recovery;
 mod registry;
 mod render_cache;

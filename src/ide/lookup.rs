@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::file_analysis::Shown;
+use super::provenance::counterpart;
 use super::{FileAnalysis, Place, Side};
 use crate::discover::{ObjectIndex, Site};
 use crate::source::Span;
@@ -124,26 +125,6 @@ impl FileAnalysis {
     pub fn link(&self, span: Span) -> Option<Link> {
         (!span.is_none()).then(|| Link { place: self.snapshot.place(span), span })
     }
-}
-
-/// The same field in another version of a tree, where a patch may have moved list items. Items go by their name.
-pub fn counterpart(path: &FieldPath, from: &Node, to: &Node) -> FieldPath {
-    let (mut from, mut to) = (Some(from), Some(to));
-    let mut result = FieldPath::ROOT;
-    for step in path.steps() {
-        from = from.and_then(|node| node.step(step));
-        let name = from.and_then(|item| item.text_of("name"));
-        let has_name = |item: &Node| name.is_some() && item.text_of("name") == name;
-        let step = match to {
-            Some(list) if !list.step(step).is_some_and(has_name) => {
-                list.items().iter().position(has_name).map_or(step.clone(), Step::from)
-            }
-            _ => step.clone(),
-        };
-        to = to.and_then(|node| node.step(&step));
-        result.push(step);
-    }
-    result
 }
 
 #[cfg(test)]

@@ -1,10 +1,9 @@
 //! Who set this? The chain from a field as written to its built value.
 
-use super::lookup::counterpart;
 use crate::analysis::explain::inline;
 use crate::manifest::{Change, Object};
 use crate::source::Span;
-use crate::yaml::{FieldPath, Node};
+use crate::yaml::{FieldPath, Node, Step};
 
 #[derive(Debug, PartialEq)]
 pub struct Setter {
@@ -55,6 +54,26 @@ pub fn setters(object: &Object, path: &FieldPath) -> Vec<Setter> {
 /// The field at `path` within the old or new value of a change that covers it.
 fn part_of<'a>(change: &Change, value: Option<&'a Node>, path: &FieldPath) -> Option<&'a Node> {
     path.steps()[change.path.steps().len()..].iter().try_fold(value?, |node, step| node.step(step))
+}
+
+/// The same field in another version of a tree, where a patch may have moved list items. Items go by their name.
+pub fn counterpart(path: &FieldPath, from: &Node, to: &Node) -> FieldPath {
+    let (mut from, mut to) = (Some(from), Some(to));
+    let mut result = FieldPath::ROOT;
+    for step in path.steps() {
+        from = from.and_then(|node| node.step(step));
+        let name = from.and_then(|item| item.text_of("name"));
+        let has_name = |item: &Node| name.is_some() && item.text_of("name") == name;
+        let step = match to {
+            Some(list) if !list.step(step).is_some_and(has_name) => {
+                list.items().iter().position(has_name).map_or(step.clone(), Step::from)
+            }
+            _ => step.clone(),
+        };
+        to = to.and_then(|node| node.step(&step));
+        result.push(step);
+    }
+    result
 }
 
 #[cfg(test)]

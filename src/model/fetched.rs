@@ -7,9 +7,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Snapshot;
-use super::schemas::defined_kind;
 use crate::deploy::{Stage, TreeNode};
-use crate::manifest::{Gvk, Object, read_objects};
+use crate::manifest::{GroupKind, Gvk, Object, read_objects};
 use crate::schema::Schemas;
 use crate::source::FileId;
 use crate::tools::{FetchedCopy, GapCause, Programs, Remote};
@@ -93,4 +92,9 @@ impl Snapshot {
     pub fn kinds_without_crd(&self) -> BTreeSet<Gvk> {
         custom_kinds(self.built.iter().map(|built| &*built.stage), &self.schema_set.usual.discovery.schemas)
     }
+}
+
+pub(super) fn defined_kind(crd: &Object) -> GroupKind {
+    let text = |keys: &[&str]| crd.root().dig(keys).and_then(|node| node.text()).unwrap_or_default();
+    GroupKind::new(text(&["spec", "group"]), text(&["spec", "names", "kind"]))
 }

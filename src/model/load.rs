@@ -33,7 +33,7 @@ pub struct Inputs {
 }
 
 /// What only the next snapshot needs.
-pub(super) struct Carried {
+pub(super) struct Reusable {
     config: Arc<LoadedConfig>,
     given: Arc<GivenSchemas>,
     unlisted_crds: Arc<Memo<PathBuf, Vec<Arc<Object>>>>,
@@ -62,28 +62,28 @@ impl Snapshot {
             None => open_paths(&settings, &*files)?,
         };
         let config_path = Config::locate(&root, &*files);
-        let former = former.filter(|it| it.config_path == config_path && it.carried.config.reads.is_current(&*files));
-        let loaded = former.map_or_else(|| read_config(&config_path, &*files), |it| it.carried.config.clone());
+        let former = former.filter(|it| it.config_path == config_path && it.reusable.config.reads.is_current(&*files));
+        let loaded = former.map_or_else(|| read_config(&config_path, &*files), |it| it.reusable.config.clone());
         let config = loaded.config.clone();
         let recipe = if loaded.fault.is_none() { full_recipe(&settings, &config)? } else { settings.recipe.clone() };
 
-        let holds = |it: &&Self| it.carried.revision.is_some_and(|since| it.survey.holds_since(since, &*files));
+        let holds = |it: &&Self| it.reusable.revision.is_some_and(|since| it.survey.holds_since(since, &*files));
         let survey = match former.filter(|_| has_same_shape).filter(holds) {
             Some(former) => former.survey.clone(),
             None => Arc::new(Survey::new(&settings, &root, &config.ignored(), &*files)),
         };
-        let former = former.filter(|former| former.carried.given.reads.is_current(&*files));
-        let given = former.map(|former| former.carried.given.clone());
+        let former = former.filter(|former| former.reusable.given.reads.is_current(&*files));
+        let given = former.map(|former| former.reusable.given.clone());
         let given = given.unwrap_or_else(|| Arc::new(GivenSchemas::read(&settings, &config, &*files)));
         let mut findings = [loaded.fault.as_slice(), &given.findings, &survey.findings].concat();
-        let carried = Carried {
+        let reusable = Reusable {
             config: loaded,
             given,
-            unlisted_crds: former.map(|former| former.carried.unlisted_crds.clone()).unwrap_or_default(),
-            kustomize_cache: former.map(|former| former.carried.kustomize_cache.clone()).unwrap_or_default(),
-            git: former.filter(|_| has_same_shape).map(|former| former.carried.git.clone()).unwrap_or_default(),
+            unlisted_crds: former.map(|former| former.reusable.unlisted_crds.clone()).unwrap_or_default(),
+            kustomize_cache: former.map(|former| former.reusable.kustomize_cache.clone()).unwrap_or_default(),
+            git: former.filter(|_| has_same_shape).map(|former| former.reusable.git.clone()).unwrap_or_default(),
             rebuilt_charts: Rebuilt::default(),
-            secret_searcher: former.map(|former| former.carried.secret_searcher.clone()).unwrap_or_default(),
+            secret_searcher: former.map(|former| former.reusable.secret_searcher.clone()).unwrap_or_default(),
             revision: files.revision(),
         };
 
@@ -97,7 +97,7 @@ impl Snapshot {
             _ => environments::assign(&survey.targets, &layout, &root, &*files, &mut findings),
         };
         let (placeholder, no_recipe) = (Target::found(TargetKind::Files, &root, &root), Recipe::default());
-        let git = || carried.git.get_or_init(|| files.git_state(&root)).clone();
+        let git = || reusable.git.get_or_init(|| files.git_state(&root)).clone();
         let kube_version =
             |environment: Option<&Environment>| settings.given_kube_version().or(config.kube_version_in(environment));
         let template = BuildRequest {
@@ -105,11 +105,11 @@ impl Snapshot {
             mode: Mode::Complete,
             recipe: &no_recipe,
             options: &settings.tools,
-            discovery: &carried.given.discovery,
+            discovery: &reusable.given.discovery,
             kube_version: None,
             documents: &*files,
             programs: &*programs,
-            kustomize_cache: &carried.kustomize_cache,
+            kustomize_cache: &reusable.kustomize_cache,
         };
         let request = TreeRequest {
             found: &found,
@@ -125,11 +125,11 @@ impl Snapshot {
         let tree = make_tree(&request, former.map(|former| &*former.tree));
         findings.extend_from_slice(&tree.findings);
         if !has_same_shape {
-            carried.kustomize_cache.drop_stale(&*files);
+            reusable.kustomize_cache.drop_stale(&*files);
         }
 
         let mut nodes = tree.nodes.clone();
-        let rebuilt_charts = offer_crds(&mut nodes, &request, former.map(|former| &former.carried.rebuilt_charts));
+        let rebuilt_charts = offer_crds(&mut nodes, &request, former.map(|former| &former.reusable.rebuilt_charts));
         let listed: Vec<_> = tree.nodes.iter().map(|node| &node.target).collect();
         let shown = match scope::choose(&settings, &listed, &found, &root, &*files)? {
             Scope::Listed(positions) => positions,
@@ -158,13 +158,13 @@ impl Snapshot {
             .chain(ignored.map(|file| Skipped { path: file.clone(), reason: SkipReason::IgnoredByFlux }))
             .collect();
         let unlisted = skipped.iter().filter(|skipped| skipped.reason.may_hide_crds()).flat_map(|skipped| {
-            carried.unlisted_crds.get(skipped.path.clone(), &*files, |documents| crds_in(&skipped.path, documents))
+            reusable.unlisted_crds.get(skipped.path.clone(), &*files, |documents| crds_in(&skipped.path, documents))
         });
         let unlisted: Vec<_> = unlisted.collect();
         let crds = || unlisted.iter().chain(nodes.iter().flat_map(|node| crds_of(&node.stage)));
-        let fetched = FetchedSchemas::read(&nodes, crds(), &carried.given.discovery.schemas, &*files, &*programs);
+        let fetched = FetchedSchemas::read(&nodes, crds(), &reusable.given.discovery.schemas, &*files, &*programs);
         let schema_set =
-            SchemaSet::new(&carried.given.discovery, crds(), fetched, former.map(|former| &former.schema_set));
+            SchemaSet::new(&reusable.given.discovery, crds(), fetched, former.map(|former| &former.schema_set));
         if former.is_some() {
             schema_set.drop_unused();
         }
@@ -173,7 +173,7 @@ impl Snapshot {
             all: [].into(),
             built: Vec::new(),
             tree: Arc::new(tree),
-            carried: Arc::new(Carried { rebuilt_charts, ..carried }),
+            reusable: Arc::new(Reusable { rebuilt_charts, ..reusable }),
             workspace_findings: findings,
             settings,
             root,
@@ -213,7 +213,7 @@ impl Snapshot {
             let view = self.schema_set.view_for(&node.stage, nodes, self.kube_version_in(target.environment.as_ref()));
             let mode = if is_shown { self.mode_of(target) } else { target.kind.default_mode() };
             // Skaffold's own pass goes by discovery, which has only now seen the CRDs.
-            let needs_schemas = mode == Mode::Skaffold && !Arc::ptr_eq(&view.discovery, &self.carried.given.discovery);
+            let needs_schemas = mode == Mode::Skaffold && !Arc::ptr_eq(&view.discovery, &self.reusable.given.discovery);
             let stage = if is_shown && (!self.recipe.is_empty() || mode != target.kind.default_mode() || needs_schemas)
             {
                 let former = rewritten.get(&key).filter(|it| it.mode == mode && Arc::ptr_eq(&it.view, &view));
@@ -237,7 +237,7 @@ impl Snapshot {
     /// Whether a new search, and a new look at git, would give what this snapshot has.
     pub fn has_current_listing(&self, files: &dyn FileStore) -> bool {
         self.survey.has_current_listing(&self.config.ignored(), files)
-            && self.carried.git.get().is_none_or(|known| *known == files.git_state(&self.root))
+            && self.reusable.git.get().is_none_or(|known| *known == files.git_state(&self.root))
     }
 }
 

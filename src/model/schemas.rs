@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fetched::FetchedSchemas;
+use super::fetched::{FetchedSchemas, defined_kind};
 use super::survey::Listing;
 use super::{Config, FileStore, Settings};
 use crate::analysis::Validated;
@@ -166,11 +166,6 @@ impl SchemaSet {
             view.is_sendable.drop_unused();
         }
     }
-}
-
-pub(super) fn defined_kind(crd: &Object) -> GroupKind {
-    let text = |keys: &[&str]| crd.root().dig(keys).and_then(|node| node.text()).unwrap_or_default();
-    GroupKind::new(text(&["spec", "group"]), text(&["spec", "names", "kind"]))
 }
 
 /// Where the CRDs of a target are written, and those of its whole environment.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::built::{Contents, Lifetime};
-use super::load::{Carried, Inputs};
+use super::load::{Inputs, Reusable};
 use super::peers::{Group, PeerView};
 use super::schemas::{SchemaSet, SchemaView};
 use super::survey::Survey;
@@ -43,7 +43,7 @@ pub struct Snapshot {
     pub(super) skipped: Arc<[Skipped]>,
     /// Faults of the configuration, of the search and of the tree as a whole.
     pub(super) workspace_findings: Vec<Finding>,
-    pub(super) carried: Arc<Carried>,
+    pub(super) reusable: Arc<Reusable>,
 }
 
 impl Snapshot {
@@ -134,7 +134,7 @@ impl Snapshot {
             kube_version: self.kube_version_in(target.environment.as_ref()),
             documents: &*self.files,
             programs: &*self.programs,
-            kustomize_cache: &self.carried.kustomize_cache,
+            kustomize_cache: &self.reusable.kustomize_cache,
         }
     }
 

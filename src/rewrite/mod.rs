@@ -1,4 +1,8 @@
 //! Image, name, label and other transforms. Each write records its cause.
+//!
+//! A [`Recipe`] is the list of [`Rule`]s that the user is trying out. It is applied in one of two ways: a
+//! [`CompleteRewrite`] changes every site that discovery is sure of, and a [`RecipeOverlay`] hands the rules to
+//! kustomize, which reaches fewer. Both end in the functions of `write`, so they differ only in where they act.
 
 mod argument;
 mod charts;
@@ -11,7 +15,7 @@ mod variables;
 mod write;
 
 pub use charts::{chart_moves, listed_chart_moves};
-pub use complete::{Completion, Draft, Rewritten, makes, namespace_field, rewrite_parts};
+pub use complete::{CompleteRewrite, Draft, Rewritten, makes, namespace_field, rewrite_parts};
 pub use image::{ImageEdit, ImageEntries, ImagePass, ImageRule};
 pub use image_parts::{ImageRules, PartsEdit, set_image, set_object_image};
 pub use overlay::RecipeOverlay;

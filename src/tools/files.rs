@@ -21,7 +21,9 @@ impl Loaded {
     pub fn read(files: &[PathBuf], documents: &dyn Documents) -> Self {
         let each: Vec<_> = files.par_iter().map(|file| Self::read_one(file, documents)).collect();
         let mut all = Self::default();
-        each.into_iter().for_each(|loaded| all.append(loaded));
+        for loaded in each {
+            all.append(loaded);
+        }
         all
     }
 

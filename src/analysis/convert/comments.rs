@@ -22,7 +22,9 @@ type Places = BTreeMap<usize, Range<usize>>;
 
 /// `None` when every comment of `new_text` is where it belongs, or they cannot be put there safely.
 pub(super) fn restore(old: &ParsedFile, moves: &[Moved], new_text: &str) -> Option<String> {
-    (!moves.is_empty() && old.source.text.contains('#')).then_some(())?;
+    if moves.is_empty() || !old.source.text.contains('#') {
+        return None;
+    }
     let new = parse_str(new_text, old.dialect);
     let (old_comments, new_comments) = (comments(old), comments(&new));
     let [old_keys, new_keys] = [&old_comments, &new_comments]

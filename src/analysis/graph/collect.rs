@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Extent, Graph, Health, Link, Standing, Vertex};
+use super::{Extent, Graph, Health, Link, Presence, Vertex};
 use crate::analysis::checks::{Context, dangling_reference, empty_selector};
 use crate::discover::{Confidence, Inventory, ObjectIndex, SelectorRole, SelectorSite, Site};
 use crate::source::{Code, Finding, Subject};
@@ -106,7 +106,7 @@ fn neighbourhood(inventory: &Inventory, centre: ObjectIndex) -> Vec<ObjectIndex>
 
 fn present(inventory: &Inventory, index: ObjectIndex) -> Vertex {
     let Subject { kind, name, .. } = inventory.object(index).subject();
-    Vertex { kind, namespace: inventory.namespace(index).map(SmolStr::from), name, standing: Standing::Present(index) }
+    Vertex { kind, namespace: inventory.namespace(index).map(SmolStr::from), name, standing: Presence::Present(index) }
 }
 
 #[derive(Default)]
@@ -174,7 +174,7 @@ impl Collector<'_> {
                     kind: referent.label().into(),
                     namespace: inventory.namespace_sought(index, referent).map(SmolStr::from),
                     name: site.value.clone(),
-                    standing: if health == Health::Sound { Standing::Elsewhere } else { Standing::Missing },
+                    standing: if health == Health::Sound { Presence::Elsewhere } else { Presence::Missing },
                 };
                 Some(self.vertices.insert_full(vertex).0)
             }
@@ -194,7 +194,7 @@ impl Collector<'_> {
         if is_missed || empty_selector::is_empty(self.context, index, site) {
             let name = selector.to_smolstr();
             let namespace = inventory.namespace(index).map(SmolStr::from);
-            let vertex = Vertex { kind: "Pods".into(), namespace, name, standing: Standing::Missing };
+            let vertex = Vertex { kind: "Pods".into(), namespace, name, standing: Presence::Missing };
             let to = self.vertices.insert_full(vertex).0;
             self.add_link(link(to, if is_missed { Health::Missed } else { Health::Dangling }));
         }
@@ -215,7 +215,7 @@ impl Collector<'_> {
 
     fn add_group(&mut self, key: SelectorKey, size: usize, members: &[usize], path: &FieldPath) -> usize {
         let name = if key.1.is_empty() { "all".into() } else { key.1.clone() };
-        let vertex = Vertex { kind: "Pods".into(), namespace: key.0.clone(), name, standing: Standing::Group(size) };
+        let vertex = Vertex { kind: "Pods".into(), namespace: key.0.clone(), name, standing: Presence::Group(size) };
         let from = self.vertices.insert_full(vertex).0;
         self.groups.insert(key, from);
         for &to in members {

@@ -1,6 +1,7 @@
 //! Where each box, arrow and label of a graph goes. The window and the SVG both draw from it.
 
-use super::layers::{Edge, Layout, Size, lay_out};
+use super::geometry::{Frame, Point, Size};
+use super::layers::{Edge, Layout, lay_out};
 use super::stacks::stacks;
 use super::{Graph, Link, Vertex};
 use crate::source::printable;
@@ -16,20 +17,6 @@ const LONGEST_TEXT: usize = 40;
 const CHARACTER_WIDTH: f32 = 0.6;
 /// Unconnected parts are put in rows until the whole is about this many times as wide as high.
 const ASPECT: f32 = 2.5;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Point {
-    pub x: f32,
-    pub y: f32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Frame {
-    pub x: f32,
-    pub y: f32,
-    pub width: f32,
-    pub height: f32,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arrow {
@@ -62,16 +49,6 @@ pub fn shortened(text: &str) -> String {
     }
     let (start, end) = (&characters[..LONGEST_TEXT / 2 - 1], &characters[characters.len() - LONGEST_TEXT / 2..]);
     start.iter().chain(&['…']).chain(end).collect()
-}
-
-impl Frame {
-    fn moved(self, by: Point) -> Self {
-        Self { x: self.x + by.x, y: self.y + by.y, ..self }
-    }
-
-    fn sides(self) -> [Point; 2] {
-        [self.x, self.x + self.width].map(|x| Point { x, y: self.y + self.height / 2.0 })
-    }
 }
 
 /// A connected part of a graph, as positions in its vertices and links.

@@ -3,17 +3,11 @@
 //! Boxes stand in every other column. An edge takes a slot of its own in each column that it crosses, and its label
 //! takes the first of them, so nothing can overlap.
 
-use super::Frame;
+use super::geometry::{Frame, Size};
 
 const COLUMN_GAP: f32 = 30.0;
 const ROW_GAP: f32 = 10.0;
 const SWEEPS: usize = 6;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Size {
-    pub width: f32,
-    pub height: f32,
-}
 
 pub(super) struct Edge {
     pub from: usize,

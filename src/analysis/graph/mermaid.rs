@@ -1,6 +1,6 @@
 //! A graph as a Mermaid flowchart.
 
-use super::{Graph, Health, Link, Standing, Vertex};
+use super::{Graph, Health, Link, Presence, Vertex};
 use crate::source::printable;
 
 impl Graph {
@@ -23,9 +23,9 @@ impl Graph {
 
 fn draw_vertex(position: usize, vertex: &Vertex) -> String {
     let class = match vertex.standing {
-        Standing::Present(_) => "",
-        Standing::Elsewhere | Standing::Group(_) => ":::elsewhere",
-        Standing::Missing => ":::missing",
+        Presence::Present(_) => "",
+        Presence::Elsewhere | Presence::Group(_) => ":::elsewhere",
+        Presence::Missing => ":::missing",
     };
     format!(r#"n{position}["{}<br>{}"]{class}"#, escaped(&vertex.caption()), escaped(&vertex.name))
 }

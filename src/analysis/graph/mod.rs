@@ -7,6 +7,7 @@
 mod before;
 mod collect;
 mod drawing;
+mod geometry;
 mod layers;
 mod mermaid;
 mod stacks;
@@ -15,7 +16,8 @@ mod svg;
 use smol_str::SmolStr;
 
 pub use before::before_rewrites;
-pub use drawing::{Arrow, Drawing, Frame, Point, shortened};
+pub use drawing::{Arrow, Drawing, shortened};
+pub use geometry::{Frame, Point};
 
 use crate::discover::ObjectIndex;
 use crate::source::printable;
@@ -41,11 +43,11 @@ pub struct Vertex {
     pub kind: SmolStr,
     pub namespace: Option<SmolStr>,
     pub name: SmolStr,
-    pub standing: Standing,
+    pub standing: Presence,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Standing {
+pub enum Presence {
     Present(ObjectIndex),
     /// Not in the files, and not expected there.
     Elsewhere,
@@ -78,8 +80,8 @@ pub enum Health {
 impl Vertex {
     pub fn object(&self) -> Option<ObjectIndex> {
         match self.standing {
-            Standing::Present(index) => Some(index),
-            Standing::Elsewhere | Standing::Missing | Standing::Group(_) => None,
+            Presence::Present(index) => Some(index),
+            Presence::Elsewhere | Presence::Missing | Presence::Group(_) => None,
         }
     }
 
@@ -90,10 +92,10 @@ impl Vertex {
     /// The line above the name. It says in words what the drawing says in colour.
     pub fn caption(&self) -> String {
         let note = match self.standing {
-            Standing::Present(_) => self.namespace.as_deref(),
-            Standing::Elsewhere => Some("elsewhere"),
-            Standing::Missing => Some("not found"),
-            Standing::Group(workloads) => return format!("{} · {workloads} workloads", self.kind),
+            Presence::Present(_) => self.namespace.as_deref(),
+            Presence::Elsewhere => Some("elsewhere"),
+            Presence::Missing => Some("not found"),
+            Presence::Group(workloads) => return format!("{} · {workloads} workloads", self.kind),
         };
         printable(&note.map_or_else(|| self.kind.to_string(), |note| format!("{} · {note}", self.kind))).into_owned()
     }

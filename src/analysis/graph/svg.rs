@@ -1,6 +1,6 @@
 //! A graph as a self-contained SVG image that follows the reader's light or dark theme.
 
-use super::{Arrow, Drawing, Frame, Graph, Health, Link, Point, Standing, Vertex, shortened};
+use super::{Arrow, Drawing, Frame, Graph, Health, Link, Point, Presence, Vertex, shortened};
 use crate::source::printable;
 
 const STYLE: &str = "\
@@ -32,9 +32,9 @@ impl Graph {
 
 fn draw_vertex(vertex: &Vertex, Frame { x, y, width, height }: Frame) -> String {
     let class = match vertex.standing {
-        Standing::Present(_) => "present",
-        Standing::Elsewhere | Standing::Group(_) => "elsewhere",
-        Standing::Missing => "missing",
+        Presence::Present(_) => "present",
+        Presence::Elsewhere | Presence::Group(_) => "elsewhere",
+        Presence::Missing => "missing",
     };
     let at = |offset: f32| Point { x: x + Drawing::PADDING, y: y + offset };
     format!(

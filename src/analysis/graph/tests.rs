@@ -83,7 +83,7 @@ fn random_graph(random: &mut fastrand::Rng) -> Graph {
     let count = random.usize(1..25);
     let vertex = |index| {
         let name = "n".repeat(index * 3).into();
-        Vertex { kind: "Kind".into(), namespace: None, name, standing: Standing::Present(ObjectIndex(index)) }
+        Vertex { kind: "Kind".into(), namespace: None, name, standing: Presence::Present(ObjectIndex(index)) }
     };
     let ends: Vec<_> = (0..random.usize(0..40)).map(|_| (random.usize(..count), random.usize(..count))).collect();
     let link = |(from, to)| Link { from, to, health: Health::Sound, is_selector: false, paths: vec![path("a.b")] };

@@ -125,7 +125,9 @@ fn implied_namespace<'a>(old: &'a [Arc<Object>], new: &[Arc<Object>]) -> &'a str
         new.iter().filter(|it| it.namespace().is_none()).map(|it| (it.kind(), it.name())).collect();
     let mut votes = FxHashMap::<&str, usize>::default();
     for object in old.iter().filter(|it| is_export(it) && unplaced.contains(&(it.kind(), it.name()))) {
-        object.namespace().into_iter().for_each(|namespace| *votes.entry(namespace).or_default() += 1);
+        if let Some(namespace) = object.namespace() {
+            *votes.entry(namespace).or_default() += 1;
+        }
     }
     let rank = |&(namespace, count): &(&'a str, usize)| (count, namespace == "default", namespace);
     votes.into_iter().max_by_key(rank).map_or("default", |(namespace, _)| namespace)

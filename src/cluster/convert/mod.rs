@@ -1,4 +1,7 @@
 //! Moving an object to another API version with its meaning intact.
+//!
+//! A built-in kind goes through its newest version. A custom resource is only pruned to its new schema, and one that
+//! needs a webhook is not converted. Whatever the new version has no place for is named as a [`Loss`].
 
 pub(super) mod autoscaler;
 mod built_in;

@@ -1,4 +1,8 @@
 //! What applying one object over another comes to.
+//!
+//! [`apply`] reads the old object at the new one's version, merges as the client's [`Method`] does, and fills in
+//! defaults. Each change that the server forbids is a [`Refusal`]. All objects are compared in their defaulted form, so
+//! a field that only spells out its default is no change.
 
 mod client;
 mod job;

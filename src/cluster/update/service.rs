@@ -31,10 +31,10 @@ fn is_only_a_name(spec: &Node) -> bool {
     spec.word(&["clusterIP"]) == "None" && spec.get("selector").is_none()
 }
 
-type Need = fn(&Node) -> bool;
+type Condition = fn(&Node) -> bool;
 
 /// Fields that make sense only while a condition holds.
-const DEPENDENT_FIELDS: [(&str, Need); 8] = [
+const DEPENDENT_FIELDS: [(&str, Condition); 8] = [
     ("clusterIP", has_cluster_ip),
     ("clusterIPs", has_cluster_ip),
     ("ipFamilies", has_cluster_ip),
@@ -105,7 +105,7 @@ pub(super) fn carry_over(old: &Node, new: &mut Node) {
 }
 
 fn keep_allocations(old: &Node, new: &mut Node) {
-    let kept: [(&str, Need); 4] = [
+    let kept: [(&str, Condition); 4] = [
         ("clusterIP", has_cluster_ip),
         ("clusterIPs", has_cluster_ip),
         ("ipFamilyPolicy", |spec| has_cluster_ip(spec) && !is_only_a_name(spec)),
@@ -133,7 +133,7 @@ fn keep_allocations(old: &Node, new: &mut Node) {
 
 pub(super) fn judge(update: &mut Transition<'_>) {
     let (Some(old), Some(new)) = (update.old.get("spec"), update.new.get("spec")) else { return };
-    let both = |is_needed: Need| is_needed(old) && is_needed(new);
+    let both = |is_needed: Condition| is_needed(old) && is_needed(new);
     let is_primary_changed = |key: &str| old.items_at(&[key]).first() != new.items_at(&[key]).first();
     if both(has_cluster_ip) {
         if update.is_changed(&["spec", "clusterIP"]) {

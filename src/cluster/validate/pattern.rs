@@ -1,6 +1,8 @@
 //! Regular expressions as Go reads them.
 
 use regex::Regex;
+use regex_syntax::ast::ErrorKind;
+use regex_syntax::ast::parse::Parser;
 
 use super::cache::CompileCache;
 
@@ -13,20 +15,19 @@ pub fn matches(pattern: &str, text: &str) -> Option<bool> {
 
 /// Why Go would refuse the pattern. Being unable to compile it here proves nothing, so only sure causes count.
 pub fn refusal(pattern: &str) -> Option<&'static str> {
-    const CAUSES: [&str; 7] = [
-        "look-around",
-        "backreferences",
-        "unclosed group",
-        "unopened group",
-        "unclosed character class",
-        "invalid character class range",
-        "repetition operator missing expression",
-    ];
-    // Only the syntax matters, and a size limit of nothing stops the work right after it is read.
-    let error = regex::RegexBuilder::new(&translate(pattern)).size_limit(0).build().err()?.to_string();
+    let error = Parser::new().parse(&translate(pattern)).err()?;
     // To Go, three digits are a character in octal.
-    let is_octal = |cause: &str| cause == "backreferences" && matches(r"\\(0|[1-7][0-7])", pattern) == Some(true);
-    CAUSES.into_iter().find(|cause| error.contains(cause) && !is_octal(cause))
+    let has_octal = || matches(r"\\(0|[1-7][0-7])", pattern) == Some(true);
+    match error.kind() {
+        ErrorKind::UnsupportedLookAround => Some("look-around"),
+        ErrorKind::UnsupportedBackreference if !has_octal() => Some("backreferences"),
+        ErrorKind::GroupUnclosed => Some("unclosed group"),
+        ErrorKind::GroupUnopened => Some("unopened group"),
+        ErrorKind::ClassUnclosed => Some("unclosed character class"),
+        ErrorKind::ClassRangeInvalid => Some("invalid character class range"),
+        ErrorKind::RepetitionMissing => Some("repetition operator missing expression"),
+        _ => None,
+    }
 }
 
 /// Go's classes are ASCII, and it takes as plain text some characters that the regex crate gives a meaning to.
@@ -107,5 +108,6 @@ mod tests {
             assert_eq!(matches(pattern, text), Some(expected), "{pattern}");
         }
         assert_eq!(["^(?!kube)", "(a", "^a{1,63}$"].map(refusal), [Some("look-around"), Some("unclosed group"), None]);
+        assert_eq!(refusal(r"look-around\p{Unknown}"), None);
     }
 }

@@ -1,30 +1,14 @@
 //! Which environment a destination is.
 
-use std::path::PathBuf;
-
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::installation::Installation;
+use super::installation::{Holder, Installation, Variants};
 use crate::deploy::{ClusterConfig, Environment, Surroundings, Target, TargetKey, TargetKind};
 use crate::manifest::Object;
 use crate::tools::argocd::{Cluster, Destination, LOCAL_NAME, LOCAL_SERVER};
 use crate::tools::without_login;
 use crate::yaml::Node;
-
-/// What is applied together with an Application: its target or, among loose files, its folder.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Holder {
-    pub target: TargetKey,
-    pub folder: PathBuf,
-}
-
-/// The name of a holder that has alternatives, for the destinations at which it has them.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Variants {
-    pub local: Option<Environment>,
-    pub others: Option<Environment>,
-}
 
 /// The environments that the Applications of one object can go to.
 pub struct Environments {
@@ -35,17 +19,6 @@ pub struct Environments {
     positions: FxHashMap<SmolStr, usize>,
     own: Option<Environment>,
     variants: Variants,
-}
-
-impl Holder {
-    pub fn of(object: &Object, target: &Target) -> Self {
-        let of_file = object.file().path().parent().filter(|_| target.kind == TargetKind::Files);
-        Self { target: target.key(), folder: of_file.unwrap_or(&target.path).to_owned() }
-    }
-
-    pub fn is_in_unnamed_cluster(&self) -> bool {
-        self.target.environment.as_ref().is_none_or(|environment| environment.0 == LOCAL_NAME)
-    }
 }
 
 impl Environments {

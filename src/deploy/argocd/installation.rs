@@ -7,10 +7,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::environment::{Holder, Variants};
 use super::{APPLICATION, APPLICATION_SET};
 use crate::deploy::summary::Summary;
-use crate::deploy::{Environment, Stage, TargetKey};
+use crate::deploy::{Environment, Stage, Target, TargetKey, TargetKind};
 use crate::manifest::Object;
 use crate::tools::argocd::{Application, BuildOptions, Cluster, GROUP, LOCAL_NAME, Settings};
 use crate::tools::{GapCause, Remote};
@@ -178,4 +177,29 @@ fn short_names<'a>(holders: impl Iterator<Item = &'a Holder>) -> FxHashMap<&'a H
         None => holder.target.id.0.trim_start_matches("argocd:").into(),
     };
     holders.into_iter().map(|holder| (holder, Environment(name(holder)))).collect()
+}
+
+/// What is applied together with an Application: its target or, among loose files, its folder.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Holder {
+    pub target: TargetKey,
+    pub folder: PathBuf,
+}
+
+impl Holder {
+    pub fn of(object: &Object, target: &Target) -> Self {
+        let of_file = object.file().path().parent().filter(|_| target.kind == TargetKind::Files);
+        Self { target: target.key(), folder: of_file.unwrap_or(&target.path).to_owned() }
+    }
+
+    pub fn is_in_unnamed_cluster(&self) -> bool {
+        self.target.environment.as_ref().is_none_or(|environment| environment.0 == LOCAL_NAME)
+    }
+}
+
+/// The name of a holder that has alternatives, for the destinations at which it has them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variants {
+    pub local: Option<Environment>,
+    pub others: Option<Environment>,
 }

@@ -15,7 +15,7 @@ use crate::yaml::{FieldPath, Node};
 
 /// A label that a rewrite put into a selector.
 #[derive(Clone, Debug)]
-struct Gain {
+struct AddedLabel {
     owner: ObjectIndex,
     selector: FieldPath,
     /// The label's own place in the selector.
@@ -41,16 +41,16 @@ enum Outcome {
 #[derive(Debug)]
 struct Loss {
     labels: FieldPath,
-    first: Gain,
-    others: Vec<Gain>,
+    first: AddedLabel,
+    others: Vec<AddedLabel>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct LostLabels {
     by_pod_owner: FxHashMap<ObjectIndex, Vec<Loss>>,
-    foreign: Vec<Gain>,
-    unwanted: Vec<Gain>,
-    widened: Vec<(Gain, ObjectIndex)>,
+    foreign: Vec<AddedLabel>,
+    unwanted: Vec<AddedLabel>,
+    widened: Vec<(AddedLabel, ObjectIndex)>,
 }
 
 impl LostLabels {
@@ -116,14 +116,14 @@ impl LostLabels {
             let mut miss = field.explained(build, &what, reason);
             let finding = Finding { span: object.locate(labels), ..Arc::unwrap_or_clone(miss.finding) };
             miss.finding = Arc::new(finding.with_related(written_place(selecting, gain), "the selector"));
-            let symptom = |gain: &Gain| (build.objects[gain.owner.0].subject(), gain.selector.to_string());
+            let symptom = |gain: &AddedLabel| (build.objects[gain.owner.0].subject(), gain.selector.to_string());
             Miss { symptoms: others.iter().chain([gain]).map(symptom).collect(), ..miss }
         };
         self.by_pod_owner.get(&index).into_iter().flatten().map(miss).collect()
     }
 
     pub fn remarks(&self, build: &Build) -> Vec<Finding> {
-        let remark = |gain: &Gain, code, consequence: &str| {
+        let remark = |gain: &AddedLabel, code, consequence: &str| {
             let object = &build.objects[gain.owner.0];
             let message = format!("this selector gains `{}: {}`, {consequence}", gain.key, gain.value);
             Finding { span: written_place(object, gain), ..object.finding(code, &gain.selector, message) }
@@ -145,16 +145,16 @@ impl LostLabels {
 }
 
 /// The selector in its own file, rather than the rule that added to it.
-fn written_place(object: &Object, gain: &Gain) -> Span {
+fn written_place(object: &Object, gain: &AddedLabel) -> Span {
     object.as_written().map_or(object.span(), |root| root.locate(&gain.path))
 }
 
-fn has_label(object: &Object, gain: &Gain) -> bool {
+fn has_label(object: &Object, gain: &AddedLabel) -> bool {
     object.labels().and_then(|labels| labels.text_of(&gain.key)) == Some(&gain.value)
 }
 
 /// Label rules also label the object itself, which tells them from a patch that aims the selector elsewhere.
-fn gains(object: &Object, owner: ObjectIndex, site: &SelectorSite) -> Vec<Gain> {
+fn gains(object: &Object, owner: ObjectIndex, site: &SelectorSite) -> Vec<AddedLabel> {
     let labels = site.labels_path();
     let entries = object
         .changes()
@@ -162,7 +162,7 @@ fn gains(object: &Object, owner: ObjectIndex, site: &SelectorSite) -> Vec<Gain> 
         .filter(|change| change.path.steps().len() == labels.steps().len() + 1 && labels.covers(&change.path));
     let gains = entries.filter_map(|change| {
         let (key, value) = (change.path.last_key()?.into(), change.new.as_ref()?.text()?.into());
-        Some(Gain {
+        Some(AddedLabel {
             owner,
             selector: site.path.clone(),
             path: change.path.clone(),
@@ -179,7 +179,7 @@ fn gains(object: &Object, owner: ObjectIndex, site: &SelectorSite) -> Vec<Gain> 
         .collect()
 }
 
-fn without(gains: &[Gain], site: &SelectorSite, object: &Object) -> Option<Selector> {
+fn without(gains: &[AddedLabel], site: &SelectorSite, object: &Object) -> Option<Selector> {
     let mut root = object.root().clone();
     for gain in gains.iter().rev() {
         match &gain.old {
@@ -190,7 +190,7 @@ fn without(gains: &[Gain], site: &SelectorSite, object: &Object) -> Option<Selec
     site.read(&root).filter(|selector| !selector.is_empty())
 }
 
-fn judge(inventory: &Inventory, owner: ObjectIndex, site: &SelectorSite) -> Vec<(Gain, Outcome)> {
+fn judge(inventory: &Inventory, owner: ObjectIndex, site: &SelectorSite) -> Vec<(AddedLabel, Outcome)> {
     let object = inventory.object(owner);
     let gains = gains(object, owner, site);
     let Some(first) = gains.first() else { return Vec::new() };
@@ -234,7 +234,7 @@ fn judge(inventory: &Inventory, owner: ObjectIndex, site: &SelectorSite) -> Vec<
 }
 
 /// Looks for a selected workload whose pods had another value for the label than the selector had.
-fn widened(inventory: &Inventory, site: &SelectorSite, gain: &Gain) -> Option<(Gain, Outcome)> {
+fn widened(inventory: &Inventory, site: &SelectorSite, gain: &AddedLabel) -> Option<(AddedLabel, Outcome)> {
     let asked = gain.old.as_ref().filter(|_| site.role == SelectorRole::Pods)?;
     let had_another = |&index: &ObjectIndex| {
         let metadata = inventory.sites(index).pods.iter().filter_map(|pod| pod.metadata.as_ref());
@@ -250,8 +250,8 @@ fn widened(inventory: &Inventory, site: &SelectorSite, gain: &Gain) -> Option<(G
 }
 
 /// Whether the workload was given another value for one of these labels.
-fn is_of_sibling(workload: &Object, gains: &[&Gain]) -> bool {
-    let was_labelled = |gain: &Gain| {
+fn is_of_sibling(workload: &Object, gains: &[&AddedLabel]) -> bool {
+    let was_labelled = |gain: &AddedLabel| {
         let path = FieldPath::of_keys(&["metadata", "labels", &gain.key]);
         workload.changes().iter().any(|change| change.path == path)
     };

@@ -1,9 +1,14 @@
 //! The fields that a deploy tool's configuration is meant to change, and that the tool does not reach.
+//!
+//! Discovery says where an object's images, references and labels are, and the build's trace says which rules ran over
+//! it. A site that a rule was meant for and did not change is a [`Miss`], with a [`MissFix`] where one is known. The
+//! reverse, a rule that changes nothing or too much, is a remark, and is withheld while a part of the build is unseen.
 
 mod identity;
 mod images;
 mod labels;
 mod miss;
+mod overreach;
 mod patches;
 mod references;
 mod rules;

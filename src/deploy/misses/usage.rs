@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::images::chain_of_passes;
-use super::rules;
+use super::overreach::overreaching_image_rules;
 use crate::deploy::Build;
 use crate::discover::{Inventory, ObjectIndex, Site};
 use crate::manifest::{Cause, Change, ImageRef, RuleId};
@@ -115,7 +115,7 @@ impl Batch {
                 self.image_rules.push(pass.rules.clone());
             }
             self.used.extend(pass.matched.iter().map(|&entry| key(&pass.rules[entry].cause)));
-            self.overreach.extend(rules::overreaching_image_rules(&build.objects[position], pass));
+            self.overreach.extend(overreaching_image_rules(&build.objects[position], pass));
         }
     }
 

@@ -10,7 +10,7 @@ use super::{Refusal, read, spliced};
 use crate::deploy::{Build, BuildRequest, MissFinder, Mode, TargetKind, broken_seal, guessed_scope};
 use crate::discover::{Discovery, Inventory, SelectorRole};
 use crate::manifest::{Change, Object, is_encrypted};
-use crate::rewrite::{Completion, RuleKind};
+use crate::rewrite::{CompleteRewrite, RuleKind};
 use crate::source::{Code, FileId, FileUpdate, count};
 use crate::tools::skaffold::{artifacts_above, bare_name};
 use crate::yaml::{Dialect, Documents};
@@ -167,7 +167,7 @@ fn into_files(
         let written = objects.iter().filter_map(|object| Some(Arc::new(Object::written(object.as_written()?.clone()))));
         let inventory = Inventory::new(written.collect(), request.discovery);
         let completion =
-            Completion::new(request.recipe.iter(), &inventory, request.discovery).keeping_names_in(&renamed);
+            CompleteRewrite::new(request.recipe.iter(), &inventory, request.discovery).keeping_names_in(&renamed);
         objects = completion.apply_to_all().into_iter().map(|rewritten| rewritten.object).collect();
         objects.retain(|object| !renamed.contains(&object.file()));
         // Their updates are made all the same, so that the user is told which files are left.

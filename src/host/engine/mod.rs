@@ -1,4 +1,7 @@
 //! The thread that keeps a workspace current: edits and disk events go in, snapshots come out.
+//!
+//! Each [`Request`] gets a [`Serial`], and each [`Report`] names the last one that it has taken in, so the window can
+//! tell a current snapshot from a late one. A large workspace is published in growing parts while it opens.
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;

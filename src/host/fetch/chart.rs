@@ -8,7 +8,7 @@ use super::cache::{Record, crd_file, digest, name_from};
 use super::{Brought, Downloader, FetchError, range};
 use crate::analysis::pull::is_loopback;
 use crate::host::Files;
-use crate::host::files::read_bounded;
+use crate::host::read::read_bounded;
 use crate::tools::Remote;
 use crate::tools::helm::summarize_archive;
 use crate::yaml::emit;

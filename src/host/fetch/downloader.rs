@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use super::FetchError;
 use super::address::host_of;
 use super::cache::{FetchCache, Record};
 use super::chart::NamedRepository;
 use super::copies::short_version;
+use crate::host::capture::finish_unless;
 use crate::host::interrupt;
-use crate::host::programs::finish_unless;
 use crate::source::limits;
 use crate::tools::{ProgramError, Remote, without_login};
 
@@ -31,35 +32,12 @@ pub enum Brought {
     NotInCatalog,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum FetchError {
-    /// No host was contacted.
-    #[error("it was not tried: {0}")]
-    Refused(String),
-    #[error("{0} is not on PATH")]
-    NotInstalled(String),
-    #[error("it is past the limit of {} MiB or {} files", limits::FETCHED_BYTES >> 20, limits::FILES)]
-    TooLarge,
-    #[error("the fetch was stopped")]
-    Stopped,
-    #[error("the cache cannot be written: {0}")]
-    Cache(String),
-    #[error("{0}")]
-    Failed(String),
-}
-
 impl Brought {
     pub fn version(&self) -> &str {
         match self {
             Self::New(version) | Self::Unchanged(version) => short_version(version),
             Self::NotInCatalog => "",
         }
-    }
-}
-
-impl From<io::Error> for FetchError {
-    fn from(error: io::Error) -> Self {
-        Self::Cache(error.to_string())
     }
 }
 

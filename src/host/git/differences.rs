@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use super::{GitError, Objects, WorkTree, path_of, records, resolve, run};
-use crate::host::files::read_bounded;
+use crate::host::read::read_bounded;
 use crate::host::walk::is_candidate;
 use crate::source::ReadError;
 

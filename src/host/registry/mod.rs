@@ -1,4 +1,7 @@
 //! Asks registries whether they serve an image, over the OCI distribution API.
+//!
+//! A [`RegistryCheck`] asks once for each distinct request, on a few threads, and sends back each answer as data. It
+//! tries the pod's logins as the kubelet would, and the user's own only on request. Nothing is ever pushed.
 
 mod challenge;
 mod docker_login;

@@ -18,13 +18,13 @@ const TELLING_WORD: usize = 6;
 static FOREIGN_QUOTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#" '.*'| ?".*""#).expect("a valid pattern"));
 
 /// The lines that a finding points at, which its message may quote.
-struct Surroundings<'a> {
+struct QuotedLines<'a> {
     masker: &'a Masker<'a>,
     /// What is hidden in them.
     hidden: String,
 }
 
-impl Surroundings<'_> {
+impl QuotedLines<'_> {
     fn is_secret(&self, quoted: &str) -> bool {
         let is_hidden = |text: &str| self.hidden.contains(text) && !self.masker.is_public(text);
         let mut words = quoted.split(|c: char| !c.is_alphanumeric());
@@ -66,7 +66,7 @@ impl Masker<'_> {
             Code::PullSecretType | Code::PullSecretRegistry => String::new(),
             _ => self.hidden_around(finding.span),
         };
-        let near = Surroundings { masker: self, hidden };
+        let near = QuotedLines { masker: self, hidden };
         let is_of_secret_template = finding.code == Code::BuildFailed && self.is_secret_template(finding.span.file);
         if near.hidden.is_empty()
             && !is_of_secret_template

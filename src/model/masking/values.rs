@@ -55,7 +55,7 @@ impl Masker<'_> {
 
     fn gather_values(&self) -> Values {
         let secrets: Vec<Arc<Object>> = self.secrets().cloned().collect();
-        let mut cached = self.snapshot.carried.secret_searcher.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cached = self.snapshot.reusable.secret_searcher.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !cached.0.iter().map(Arc::as_ptr).eq(secrets.iter().map(Arc::as_ptr)) {
             let searcher = self.searcher_for(&secrets);
             *cached = (secrets, searcher);

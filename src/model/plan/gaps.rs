@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::{Comparison, Match};
+use super::{Comparison, TargetPair};
 use crate::analysis::plan::{FieldChange, ImageChange, Pair, Unseen, UnseenChange, changed_fields, image_changes};
 use crate::deploy::{ApplicationSpec, Applier};
 use crate::manifest::{Object, ObjectId};
@@ -26,7 +26,7 @@ pub(super) fn hides_more(built: &Built, other: &Built) -> bool {
 }
 
 /// Whether an object that only one side has may be in a gap of the other.
-pub(super) fn may_hide(both: Match<'_>, pair: &Pair<'_>) -> bool {
+pub(super) fn may_hide(both: TargetPair<'_>, pair: &Pair<'_>) -> bool {
     let Some((old, new)) = both.old.zip(both.new) else { return false };
     let (lacking, having) = match pair {
         Pair::Kept { .. } | Pair::Added { predecessor: Some(_), .. } | Pair::Gone { successor: Some(_), .. } => {
@@ -105,7 +105,7 @@ fn declaration(built: &Built) -> Node {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn unseen(&self, both: Match<'a>, uncompared: Vec<ObjectId>) -> Option<Unseen> {
+    pub(super) fn unseen(&self, both: TargetPair<'a>, uncompared: Vec<ObjectId>) -> Option<Unseen> {
         let [old, new] =
             [both.old, both.new].map(|built| built.into_iter().flat_map(|it| it.gaps()).collect::<Vec<_>>());
         let mut unseen = Unseen { uncompared, ..between(&old, &new)? };
@@ -161,7 +161,7 @@ impl<'a> Comparison<'a> {
         unshown.into_iter().filter(differs).map(|path| self.new.label(&path)).collect()
     }
 
-    pub(super) fn images_in_values(&self, both: Match<'a>) -> Vec<ImageChange> {
+    pub(super) fn images_in_values(&self, both: TargetPair<'a>) -> Vec<ImageChange> {
         let Some((old, new)) = both.old.zip(both.new) else { return Vec::new() };
         values_of(old, new).flat_map(|[before, now]| image_changes(Some(before), Some(now), new.discovery())).collect()
     }

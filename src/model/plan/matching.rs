@@ -5,24 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Comparison, first_error, gaps};
+use super::{Comparison, TargetPair, first_error, gaps};
 use crate::analysis::plan::Identity;
 use crate::deploy::{Environment, Target, TargetKind};
 use crate::model::{Built, Snapshot};
 use crate::source::{FileId, Finding, relative_path};
-
-/// At least one side is there.
-#[derive(Clone, Copy)]
-pub(super) struct Match<'a> {
-    pub old: Option<&'a Arc<Built>>,
-    pub new: Option<&'a Arc<Built>>,
-}
-
-impl<'a> Match<'a> {
-    pub fn latest(self) -> &'a Arc<Built> {
-        self.new.or(self.old).expect("a match has a side")
-    }
-}
 
 /// The id of a found target depends on which paths were opened, and its place does not.
 fn name_of<'a>(target: &'a Target, root: &Path) -> (Option<&'a Environment>, TargetKind, String) {
@@ -31,15 +18,16 @@ fn name_of<'a>(target: &'a Target, root: &Path) -> (Option<&'a Environment>, Tar
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn matches(&self) -> Vec<Match<'a>> {
+    pub(super) fn matches(&self) -> Vec<TargetPair<'a>> {
         let (old, new): (&'a Snapshot, &'a Snapshot) = (self.old, self.new);
         if let ([old], [new]) = (&old.built[..], &new.built[..]) {
-            return vec![Match { old: Some(old), new: Some(new) }];
+            return vec![TargetPair { old: Some(old), new: Some(new) }];
         }
         let mut olds: indexmap::IndexMap<_, _> =
             old.built.iter().map(|built| (name_of(&built.target, self.old_root), Some(built))).collect();
         let mut take = |built: &'a Arc<Built>| olds.get_mut(&name_of(&built.target, &new.root))?.take();
-        let mut matches: Vec<_> = new.built.iter().map(|built| Match { old: take(built), new: Some(built) }).collect();
+        let mut matches: Vec<_> =
+            new.built.iter().map(|built| TargetPair { old: take(built), new: Some(built) }).collect();
         let mut removed: Vec<_> = olds.into_values().filter(Option::is_some).collect();
         // The configuration may have put a folder into another environment.
         for both in matches.iter_mut().filter(|both| both.old.is_none() && both.latest().target.spec.is_none()) {
@@ -50,7 +38,7 @@ impl<'a> Comparison<'a> {
                 removed.iter_mut().find(|old| old.is_some_and(|old| is_same(&old.target))).and_then(Option::take);
         }
         self.follow_renames(&mut matches, &mut removed);
-        matches.extend(removed.into_iter().flatten().map(|built| Match { old: Some(built), new: None }));
+        matches.extend(removed.into_iter().flatten().map(|built| TargetPair { old: Some(built), new: None }));
         matches.retain(|both| match (both.old, both.new) {
             (Some(old), None) => !self.is_elsewhere(old, self.old, self.new),
             (None, Some(new)) => !self.is_elsewhere(new, self.new, self.old),
@@ -61,7 +49,7 @@ impl<'a> Comparison<'a> {
 
     /// Within an environment, objects are followed one by one. Outside of one, or where the environment itself has a
     /// new name, a new target is a removed one if it has most of its objects.
-    fn follow_renames(&self, matches: &mut [Match<'a>], removed: &mut [Option<&'a Arc<Built>>]) {
+    fn follow_renames(&self, matches: &mut [TargetPair<'a>], removed: &mut [Option<&'a Arc<Built>>]) {
         let lasting: FxHashSet<_> = self.old.environments().into_iter().collect();
         let lasting: FxHashSet<_> = self.new.environments().into_iter().filter(|it| lasting.contains(it)).collect();
         let is_free = |built: &Built| built.target.environment.as_ref().is_none_or(|own| !lasting.contains(own));

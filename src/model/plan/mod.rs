@@ -8,12 +8,13 @@ mod matching;
 mod objects;
 mod random;
 mod secret_variables;
+mod target_pair;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use self::matching::Match;
 use self::objects::Owners;
+use self::target_pair::TargetPair;
 use super::{Built, Snapshot};
 use crate::analysis::plan::{FailingSide, Failure, Pair, Plan, TargetPlan, pair};
 use crate::deploy::TargetKind;
@@ -39,7 +40,7 @@ impl Snapshot {
     /// For the given old and new builds of each target, be it shown or not. The objects in the result are not masked.
     pub(super) fn plan_targets(&self, old: &Self, targets: &[(&Arc<Built>, &Arc<Built>)]) -> Vec<TargetPlan> {
         let comparison = Comparison { old, new: self, old_root: &self.root, owners: Default::default() };
-        map_in_turn(targets, |&(old, new)| comparison.plan_target(Match { old: Some(old), new: Some(new) }))
+        map_in_turn(targets, |&(old, new)| comparison.plan_target(TargetPair { old: Some(old), new: Some(new) }))
     }
 
     /// For a baseline at other paths. None if the two have no target in common.
@@ -54,7 +55,8 @@ impl Snapshot {
         let comparison = Comparison { old: self, new: self, old_root: &self.root, owners: Default::default() };
         let mut targets = Vec::new();
         for built in &self.built {
-            let (both, mut plan) = (Match { old: Some(built), new: Some(built) }, TargetPlan::new(built.target.key()));
+            let (both, mut plan) =
+                (TargetPair { old: Some(built), new: Some(built) }, TargetPlan::new(built.target.key()));
             plan.failure = first_error(built).map(|error| self.failure(error, FailingSide::New));
             if plan.failure.is_none() {
                 let [live, wanted] = sides(&built.build.objects)?;
@@ -77,7 +79,7 @@ fn first_error(built: &Built) -> Option<&Finding> {
 }
 
 impl<'a> Comparison<'a> {
-    fn plan(&self, matches: &[Match<'a>]) -> Plan {
+    fn plan(&self, matches: &[TargetPair<'a>]) -> Plan {
         self.finish(map_in_turn(matches, |&both| self.plan_target(both)))
     }
 
@@ -95,7 +97,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Loose files are read one by one, so a template among them that is no YAML spoils no other.
-    fn has_same_broken_files(&self, both: Match<'a>) -> bool {
+    fn has_same_broken_files(&self, both: TargetPair<'a>) -> bool {
         let Some((old, new)) = both.old.zip(both.new).filter(|_| both.latest().target.kind == TargetKind::Files) else {
             return false;
         };
@@ -106,7 +108,7 @@ impl<'a> Comparison<'a> {
         broken(self.old, old) == broken(self.new, new)
     }
 
-    fn plan_target(&self, both: Match<'a>) -> TargetPlan {
+    fn plan_target(&self, both: TargetPair<'a>) -> TargetPlan {
         let mut plan = TargetPlan::new(both.latest().target.key());
         plan.failure = match [both.old, both.new].map(|built| built.and_then(|built| first_error(built))) {
             [None, Some(error)] => Some(self.new.failure(error, FailingSide::New)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Comparison, Match};
+use super::{Comparison, TargetPair};
 use crate::analysis::plan::{Action, Identity, ImageChange, Pair, Planned, TargetPlan, image_changes, plan_pair};
 use crate::cluster::validate_create;
 use crate::deploy::{Environment, Handling, TargetKind};
@@ -47,7 +47,7 @@ fn owners_in(snapshot: &Snapshot) -> Owners<'_> {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn add_objects(&self, plan: &mut TargetPlan, both: Match<'a>, pairs: Vec<Pair<'_>>) {
+    pub(super) fn add_objects(&self, plan: &mut TargetPlan, both: TargetPair<'a>, pairs: Vec<Pair<'_>>) {
         let lasts = both.old.filter(|_| both.new.is_none()).and_then(|removed| self.why_it_lasts(removed));
         let built = both.latest();
         let outcome = |pair: Pair<'_>| match pair {
@@ -75,7 +75,7 @@ impl<'a> Comparison<'a> {
     fn plan_object(
         &self,
         pair: Pair<'_>,
-        both: Match<'a>,
+        both: TargetPair<'a>,
         lasts: Option<&'static str>,
     ) -> Option<(Planned, Vec<ImageChange>)> {
         let built = both.latest();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Comparison, Match};
+use super::{Comparison, TargetPair};
 use crate::deploy::{self, BuildRequest};
 use crate::manifest::{Object, ObjectId};
 use crate::model::{Built, Snapshot};
@@ -97,7 +97,7 @@ fn random_fields(snapshot: &Snapshot, built: &Built) -> FxHashMap<Key, RandomFie
 
 impl Comparison<'_> {
     /// The new objects, with the baseline's values in their random fields. None if there are no such fields.
-    pub(super) fn without_random_values(&self, both: Match<'_>) -> Option<Vec<Arc<Object>>> {
+    pub(super) fn without_random_values(&self, both: TargetPair<'_>) -> Option<Vec<Arc<Object>>> {
         let (old, new) = both.old.zip(both.new)?;
         let printed =
             |built: &Built| built.build.charts.rendered.iter().map(|it| it.text().clone()).collect::<Vec<_>>();

@@ -1,4 +1,8 @@
 //! Sorts the files of a workspace into targets, and says why the rest are skipped.
+//!
+//! Kustomizations, Skaffold configs and charts each become a target, and the files that none of them uses become one
+//! target of loose files. Every question about a file's content is recorded, so that a [`Survey`] is kept across edits
+//! that change no answer.
 
 mod listing;
 mod questions;

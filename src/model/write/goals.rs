@@ -13,7 +13,7 @@ use crate::deploy::{Edit, FieldChange, Mode, TargetKind, changed_lines, common_e
 use crate::discover::{ImageParts, Inventory, ObjectIndex, Place, Site};
 use crate::manifest::{ImageRef, Object, RuleId};
 use crate::model::Built;
-use crate::rewrite::{Completion, ImageRules, Recipe, RuleKind, chart_moves, set_image};
+use crate::rewrite::{CompleteRewrite, ImageRules, Recipe, RuleKind, chart_moves, set_image};
 use crate::source::{FileId, TextEdit};
 use crate::tools::skaffold::{artifacts_above, bare_name};
 use crate::yaml::{FieldPath, Node, differences};
@@ -196,7 +196,7 @@ impl Goals {
         let (snapshot, mut all) = (scope.snapshot, Self::default());
         for target in scope.chosen().filter(|&target| !is_broken(scope.built(target))) {
             let built = scope.built(target);
-            let rewritten = Completion::new(rules(), built.inventory(), built.discovery()).apply_to_all();
+            let rewritten = CompleteRewrite::new(rules(), built.inventory(), built.discovery()).apply_to_all();
             all.used_rules.extend(rewritten.iter().flat_map(|rewritten| &rewritten.hits));
             let objects: Vec<_> = rewritten.into_iter().map(|rewritten| rewritten.object).collect();
             if objects.iter().zip(&built.build.objects).all(|(new, old)| Arc::ptr_eq(new, old)) {

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use smol_str::SmolStr;
 
-use super::{Completion, Draft};
+use super::{CompleteRewrite, Draft};
 use crate::discover::{Made, ObjectIndex, Referent, Role, Site, Sites};
 use crate::manifest::Object;
 use crate::rewrite::{TextField, rename};
 use crate::yaml::Node;
 
-impl Completion<'_> {
+impl CompleteRewrite<'_> {
     pub(super) fn rewrite_fields(&self, index: ObjectIndex, draft: &mut Draft) {
         let mut sites: Vec<_> = self.inventory.sites(index).fields.iter().filter(|site| site.allowed).collect();
         // From the end of a text to its start, so that no edit moves a part that is still to come.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Completion, Draft};
+use super::{CompleteRewrite, Draft};
 use crate::discover::ObjectIndex;
 use crate::manifest::{Cause, GroupKind, Object};
 use crate::rewrite::{Rule, rename, set_namespace};
 
-impl Completion<'_> {
+impl CompleteRewrite<'_> {
     pub(super) fn rewrite_identity(&self, index: ObjectIndex, draft: &mut Draft) {
         for (name, cause) in self.new_names(index) {
             rename(&mut draft.object, &name, cause);

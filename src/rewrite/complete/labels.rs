@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Completion, Draft};
+use super::{CompleteRewrite, Draft};
 use crate::discover::{MetadataSite, ObjectIndex, SelectorForm, SelectorRole, SelectorSite};
 use crate::manifest::{Cause, Object};
 use crate::rewrite::{Existing, Missing, Rule, add_entry};
@@ -10,7 +10,7 @@ use crate::yaml::{FieldPath, Node};
 
 type Pair<'a> = (&'a str, &'a str);
 
-impl Completion<'_> {
+impl CompleteRewrite<'_> {
     pub(super) fn rewrite_metadata(&self, index: ObjectIndex, draft: &mut Draft) {
         let sites = self.inventory.sites(index);
         for (rule, cause) in &self.rules {

@@ -78,7 +78,7 @@ pub fn rewrite_parts(objects: &[Arc<Object>], recipe: &Recipe, discovery: &Disco
 }
 
 /// Every rule speaks of the objects as they are before the recipe, so each object can be rewritten on its own.
-pub struct Completion<'a> {
+pub struct CompleteRewrite<'a> {
     inventory: &'a Inventory,
     discovery: &'a Discovery,
     rules: Vec<(&'a Rule, Arc<Cause>)>,
@@ -91,7 +91,7 @@ pub struct Completion<'a> {
     fixed_files: &'a [FileId],
 }
 
-impl<'a> Completion<'a> {
+impl<'a> CompleteRewrite<'a> {
     pub fn new(
         rules: impl Iterator<Item = (RuleId, &'a Rule)>,
         inventory: &'a Inventory,

@@ -6,7 +6,7 @@ use crate::rewrite::Recipe;
 fn changes(flags: &str, manifests: &[&str]) -> Vec<String> {
     let (recipe, discovery) = (Recipe::of_flags(flags), Discovery::default());
     let inventory = Inventory::new(objects(&manifests.join("\n---\n")), &discovery);
-    let rewritten = Completion::new(recipe.iter(), &inventory, &discovery).apply_to_all();
+    let rewritten = CompleteRewrite::new(recipe.iter(), &inventory, &discovery).apply_to_all();
     let describe = |(old, new): (&Arc<Object>, &Rewritten)| {
         let differences = crate::yaml::differences(old.root(), new.object.root());
         let line = |found: &crate::yaml::Difference<'_>| {

@@ -37,7 +37,9 @@ fn collect(path: PathBuf, depth: usize, sources: &dyn Sources, files: &mut Vec<P
     match sources.kind(&path) {
         Some(EntryKind::File) if is_manifest => files.push(path),
         Some(EntryKind::Folder) if depth == 0 || !is_link(&path, sources) => {
-            sources.entries(&path).into_iter().for_each(|entry| collect(entry, depth + 1, sources, files));
+            for entry in sources.entries(&path) {
+                collect(entry, depth + 1, sources, files);
+            }
         }
         _ => {}
     }

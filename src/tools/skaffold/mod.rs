@@ -1,4 +1,8 @@
 //! What Skaffold deploys, and how it rewrites images and labels on the way.
+//!
+//! A config and those that it requires are read into a [`Project`], with old layouts upgraded and profiles applied. A
+//! [`Rewriter`] then passes over the manifests, and acts only where the [`ResourceSelector`] allows. Skaffold itself is
+//! never run, and no image is built: where no tag is given, an artifact gets [`PLACEHOLDER_TAG`].
 
 mod artifacts;
 mod config;

@@ -2,7 +2,7 @@
 
 use egui::{Context, ViewportCommand};
 
-use super::commands::Outcome;
+use super::Outcome;
 use super::{App, Panels};
 use crate::host::{Consent, Request, Watching, open_in_editor};
 use crate::ui::action::Action;
@@ -193,7 +193,9 @@ impl App {
     fn with_scene(&mut self, ctx: &Context, act: impl FnOnce(&mut Panels, &mut Scene<'_>)) -> Outcome {
         let (model, selection, mut commands) = (self.model()?, self.session()?.selection.clone(), Vec::new());
         act(&mut self.panels, &mut Scene { model: &model, selection: selection.as_ref(), commands: &mut commands });
-        commands.into_iter().for_each(|command| self.run(ctx, command));
+        for command in commands {
+            self.run(ctx, command);
+        }
         Ok(())
     }
 

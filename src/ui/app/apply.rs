@@ -1,7 +1,7 @@
 //! Applying the rewrites to files, and taking that back.
 
 use super::App;
-use super::commands::Outcome;
+use super::Outcome;
 use crate::host::{Request, is_as_written};
 use crate::model::RecipeWrite;
 use crate::source::{FileUpdate, count};

@@ -51,12 +51,12 @@ pub fn without_model(ui: &mut Ui, session: Option<&Session>, commands: &mut Vec<
 }
 
 /// A banner that waits to be drawn.
-pub struct Offer {
+pub struct PendingBanner {
     message: String,
     choices: Vec<(&'static str, Command)>,
 }
 
-impl Offer {
+impl PendingBanner {
     /// For edits that an earlier window left. With no workspace to restore them into, they can be saved elsewhere.
     pub fn of_recovered(edits: &[&UnsavedEdit], model: Option<&Model>) -> Option<Self> {
         let first = edits.first()?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use egui::Context;
 
-use super::App;
 use super::teaching::NewExample;
+use super::{App, Outcome};
 use crate::deploy::{TargetKey, recipe_as_kustomization};
 use crate::host::{Consent, Readers, write_atomically};
 use crate::manifest::Secrecy;
@@ -19,9 +19,6 @@ use crate::ui::documents::Conflict;
 use crate::ui::scene::Model;
 use crate::ui::session::Session;
 use crate::ui::tabs::Tab;
-
-/// The error is shown to the user.
-pub type Outcome = Result<(), String>;
 
 const NOTHING_OPEN: &str = "Open a folder first.";
 
@@ -182,7 +179,9 @@ impl App {
             return self.save_files(&files);
         }
         let session = self.session()?;
-        files.into_iter().for_each(|file| session.revert(file));
+        for file in files {
+            session.revert(file);
+        }
         Ok(())
     }
 

@@ -3,8 +3,8 @@
 use egui::Ui;
 
 use super::App;
+use super::Outcome;
 use super::centre::ask;
-use super::commands::Outcome;
 use crate::deploy::TargetKind;
 use crate::host::Consent;
 use crate::model::Settings;

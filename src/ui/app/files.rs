@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Context, Event};
 
 use super::App;
-use super::commands::Outcome;
+use super::Outcome;
 use crate::host::{Request, move_path};
 use crate::ide::updates_after_move;
 use crate::model::FixWrite;

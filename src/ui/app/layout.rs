@@ -33,7 +33,7 @@ impl App {
         bar(Panel::bottom("status bar"), size::ROW + size::HAIRLINE).show_separator_line(true).show(ui, |ui| {
             bars::status(ui, self.session.as_ref(), self.notice.as_ref(), commands);
         });
-        let recovered = centre::Offer::of_recovered(&self.offered_edits(), self.model().ok().as_deref());
+        let recovered = centre::PendingBanner::of_recovered(&self.offered_edits(), self.model().ok().as_deref());
         let ready = self
             .session
             .as_mut()

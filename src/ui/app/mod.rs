@@ -27,7 +27,7 @@ mod users;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 
 use egui::{Context, Ui, ViewportCommand};
 
@@ -37,6 +37,7 @@ use super::command::Command;
 use super::dialogs::{Dialog, FocusKeeper};
 use super::editor;
 use super::files::FilePanels;
+use super::outbox::Outbox;
 use super::overview::Overview;
 use super::preferences::{Preferences, Recent};
 use super::rewrites::Rewrites;
@@ -92,35 +93,10 @@ pub struct Panels {
     recovered_files: Vec<PathBuf>,
 }
 
-#[derive(Clone)]
-pub struct Outbox {
-    sender: Sender<Command>,
-    ctx: Context,
-}
-
-impl Outbox {
-    pub fn send(&self, command: Command) {
-        _ = self.sender.send(command);
-        self.ctx.request_repaint();
-    }
-
-    /// Does slow work on a thread of its own, and then runs the command that it gives.
-    pub fn send_when_done(&self, work: impl FnOnce() -> Option<Command> + Send + 'static) {
-        let outbox = self.clone();
-        std::thread::spawn(move || {
-            let failed = |cause| {
-                Some(Command::Notify(Severity::Error, format!("kubeloupe failed inside, which is a bug: {cause}")))
-            };
-            let outcome = crate::source::catch_panic(std::panic::AssertUnwindSafe(work));
-            outcome.unwrap_or_else(failed).into_iter().for_each(|command| outbox.send(command));
-        });
-    }
-}
-
 impl App {
     pub fn new(ctx: &Context, home: Home, preferences: Result<Preferences, String>, settings: Settings) -> Self {
         let (sender, inbox) = mpsc::channel();
-        let outbox = Outbox { sender, ctx: ctx.clone() };
+        let outbox = Outbox::new(sender, ctx.clone());
         let on_failure = outbox.clone();
         let mut app = Self {
             journal: Arc::new(Journal::start(home.clone(), move |cause| {
@@ -177,7 +153,9 @@ impl App {
         if !commands.is_empty() {
             ctx.request_repaint();
         }
-        commands.into_iter().for_each(|command| self.run(&ctx, command));
+        for command in commands {
+            self.run(&ctx, command);
+        }
         self.send_recipe(&ctx);
         self.update_title(&ctx);
         self.store_preferences(&ctx);
@@ -274,3 +252,6 @@ impl eframe::App for App {
         _ = self.preferences.write(&self.home);
     }
 }
+
+/// The error is shown to the user.
+pub type Outcome = Result<(), String>;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Context, Frame, Panel, Ui};
 
 use super::App;
-use super::commands::Outcome;
+use super::Outcome;
 use crate::host::Request;
 use crate::source::{FileId, Severity, Span};
 use crate::ui::action::Action;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{Context, ViewportCommand};
 
 use super::App;
-use super::commands::Outcome;
+use super::Outcome;
 use crate::host::{Request, UnsavedEdit};
 use crate::manifest::is_encrypted;
 use crate::source::{FileId, SourceText};

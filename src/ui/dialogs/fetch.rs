@@ -9,7 +9,7 @@ use crate::model::{Coverage, Settings, Snapshot};
 use crate::source::{count, printable_line};
 use crate::tools::Remote;
 use crate::ui::action::Action;
-use crate::ui::app::Outbox;
+use crate::ui::outbox::Outbox;
 use crate::ui::theme::{self, Icon, font, size, space};
 use crate::ui::widgets::{caption, checkbox, primary_button, prose};
 

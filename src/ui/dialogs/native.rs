@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use rfd::FileDialog;
 
 use crate::ui::action::Action;
-use crate::ui::app::Outbox;
 use crate::ui::command::{Command, Export};
+use crate::ui::outbox::Outbox;
 
 /// With no portal and no zenity, rfd answers as if cancelled, only faster than any person could.
 const FASTER_THAN_A_PERSON: Duration = Duration::from_millis(400);

@@ -16,7 +16,7 @@ const FEWEST_UNCHANGED_LINES: usize = 3;
 
 /// What the user or the owner has said about one editor's preview, beyond the shared options.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum PreviewWish {
+pub enum PreviewVisibility {
     /// It is collapsed while it equals the source.
     WhenDifferent,
     EvenIfEqual,
@@ -56,11 +56,12 @@ impl Editor {
     }
 
     pub(super) fn toggle_preview(&mut self) {
-        if self.preview_wish == PreviewWish::Always || !self.has_preview {
+        if self.preview_wish == PreviewVisibility::Always || !self.has_preview {
             return;
         }
         let hides = self.shows_preview;
-        self.preview_wish = if hides || self.differs() { PreviewWish::WhenDifferent } else { PreviewWish::EvenIfEqual };
+        self.preview_wish =
+            if hides || self.differs() { PreviewVisibility::WhenDifferent } else { PreviewVisibility::EvenIfEqual };
         self.change_options(|options| options.hides_preview = hides);
     }
 
@@ -71,9 +72,9 @@ impl Editor {
     fn wants_preview(&self, options: Options) -> bool {
         self.has_preview
             && match self.preview_wish {
-                PreviewWish::WhenDifferent => !options.hides_preview && self.differs(),
-                PreviewWish::EvenIfEqual => !options.hides_preview,
-                PreviewWish::Always => true,
+                PreviewVisibility::WhenDifferent => !options.hides_preview && self.differs(),
+                PreviewVisibility::EvenIfEqual => !options.hides_preview,
+                PreviewVisibility::Always => true,
             }
     }
 

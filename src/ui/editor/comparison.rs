@@ -2,7 +2,7 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::arrange::PreviewWish;
+use super::arrange::PreviewVisibility;
 use super::{Action, Buffer, Editor, Language, Preview, Side};
 use crate::manifest::Secrecy;
 use crate::source::count;
@@ -17,7 +17,7 @@ impl Comparison {
     pub fn new(titles: [String; 2], [left, right]: [String; 2], language: Language) -> Self {
         let mut editor = Editor::new(Buffer::new(left.clone()).read_only(), language);
         editor.names = titles;
-        editor.preview_wish = PreviewWish::Always;
+        editor.preview_wish = PreviewVisibility::Always;
         editor.set_preview(left, 0, Preview::new(right));
         Self { editor, has_shown_first_change: false }
     }

@@ -21,7 +21,7 @@ pub enum Trigger {
 }
 
 #[derive(Default)]
-pub struct Completion {
+pub struct CompletionPopup {
     /// Set when the host should be asked in this frame.
     pub trigger: Option<Trigger>,
     list: Option<List>,
@@ -35,7 +35,7 @@ struct List {
     first_visible: usize,
 }
 
-impl Completion {
+impl CompletionPopup {
     pub fn is_open(&self) -> bool {
         self.list.is_some()
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::output::IMEOutput;
 use egui::{Context, Event, EventFilter, IMEPurpose, ImeEvent, Key, Modifiers, Rect, Response};
 
-use super::completion::{Completion, Trigger};
+use super::completion::{CompletionPopup, Trigger};
 use super::text::Motion;
 use super::{Action, Buffer, Editor};
 
@@ -137,7 +137,7 @@ impl Editor {
         if !self.completion.is_open() && !self.tips.is_open() {
             self.tab_leaves = self.find.take().is_none();
         }
-        self.completion = Completion::default();
+        self.completion = CompletionPopup::default();
         self.tips.close();
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use egui::{Context, Id};
 
-use super::arrange::PreviewWish;
-use super::completion::Completion;
+use super::arrange::PreviewVisibility;
+use super::completion::CompletionPopup;
 use super::find::Find;
 use super::go_to_line::LinePrompt;
 use super::highlight::Highlighter;
@@ -34,7 +34,7 @@ pub struct Editor {
     /// Whether the preview is the source with changes, and not a text of its own.
     pub(super) is_compared: bool,
     pub(super) rendered: Option<Rendered>,
-    pub(super) preview_wish: PreviewWish,
+    pub(super) preview_wish: PreviewVisibility,
     pub(super) shows_preview: bool,
     /// The options that the layout was made for.
     pub(super) options: Options,
@@ -61,7 +61,7 @@ pub struct Editor {
     pub(super) line_prompt: Option<LinePrompt>,
     /// The height of the bar above the text in the last frame.
     pub(super) bar_height: f32,
-    pub(super) completion: Completion,
+    pub(super) completion: CompletionPopup,
     pub(super) tips: Tips,
     pub(super) events: Events,
 }
@@ -78,7 +78,7 @@ impl Editor {
             has_preview: false,
             is_compared: false,
             rendered: None,
-            preview_wish: PreviewWish::WhenDifferent,
+            preview_wish: PreviewVisibility::WhenDifferent,
             shows_preview: false,
             options: Options::default(),
             new_options: None,
@@ -95,7 +95,7 @@ impl Editor {
             find: None,
             line_prompt: None,
             bar_height: 0.0,
-            completion: Completion::default(),
+            completion: CompletionPopup::default(),
             tips: Tips::default(),
             events: Events::default(),
         }
@@ -117,7 +117,7 @@ impl Editor {
     /// For a reload or a quick fix. It can be undone, keeps cursor and scroll, and does not count as an edit.
     pub fn replace_all(&mut self, text: &str) {
         self.panes[Side::Left].buffer.replace_all(text);
-        self.completion = Completion::default();
+        self.completion = CompletionPopup::default();
         self.catch_up();
     }
 

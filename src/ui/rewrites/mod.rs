@@ -186,7 +186,9 @@ impl Rewrites {
                 removed = Some(position);
             }
         }
-        removed.into_iter().for_each(|position| _ = self.drafts.remove(position));
+        for position in removed {
+            self.drafts.remove(position);
+        }
         if kinds.contains(&RuleKind::Image) {
             self.offer_selected_image(ui, scene);
         }

@@ -1,4 +1,7 @@
 //! One open workspace: the link to its engine, the latest model, the open files and the selection.
+//!
+//! An edit goes to the engine and to the crash journal, and a new model comes back later. Until then the old model is
+//! drawn, so a buffer may be newer than the model, and whatever points into a text must allow for that.
 
 mod early;
 mod half_typed;

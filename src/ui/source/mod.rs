@@ -1,8 +1,8 @@
 //! The centre of the window: one file in the editor, with all that the snapshot knows about it.
 
-mod aids;
 mod breadcrumb;
 mod header;
+mod help;
 mod references;
 mod rename;
 #[cfg(test)]

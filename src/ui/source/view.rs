@@ -5,9 +5,9 @@ use std::sync::Arc;
 use egui::{Context, Ui};
 use rustc_hash::FxHashSet;
 
-use super::aids::Aids;
 use super::breadcrumb::Breadcrumb;
 use super::header;
+use super::help::EditorHelp;
 use super::references::References;
 use super::rename::Rename;
 use crate::deploy::Mode;
@@ -246,7 +246,9 @@ impl SourceView {
     fn show_editor(&mut self, ui: &mut Ui, scene: &mut Scene) {
         let is_current = self.current_analysis().is_some();
         let events = match &self.analysis {
-            Some(analysis) => self.editor.show(ui, &mut Aids { analysis, is_current, hover: &mut self.hover, scene }),
+            Some(analysis) => {
+                self.editor.show(ui, &mut EditorHelp { analysis, is_current, hover: &mut self.hover, scene })
+            }
             None => self.editor.show(ui, &mut ()),
         };
         if events.edited {

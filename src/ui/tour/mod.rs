@@ -39,7 +39,9 @@ impl Tour {
         if !self.has_acted
             && let Some(commands) = STEPS[step].commands(scene.model)
         {
-            commands.into_iter().for_each(|command| scene.send(command));
+            for command in commands {
+                scene.send(command);
+            }
             self.has_acted = true;
         }
         let colors = theme::colors(ui.ctx());

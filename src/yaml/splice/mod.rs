@@ -1,4 +1,7 @@
 //! Tree changes to the smallest text edits, proved by parsing the result.
+//!
+//! Each changed document is compared with the tree that it was parsed into, and only the values that differ are written
+//! anew, so comments and layout stay. If the new text does not parse to the changed tree, the result is a [`SpliceError`].
 
 mod collections;
 mod layout;

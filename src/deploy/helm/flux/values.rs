@@ -14,7 +14,7 @@ use crate::tools::{Gap, GapCause, Hides};
 use crate::yaml::{FieldPath, Node};
 
 /// Why an entry of `valuesFrom` gives nothing.
-enum Lack {
+enum Missing {
     Object,
     Key,
     Encrypted,
@@ -31,20 +31,20 @@ impl Declaration<'_> {
             let is_optional = entry.get("optional").and_then(Node::as_bool) == Some(true);
             let unknown =
                 |reason: String, help| Gap::new(GapCause::UnknownValue, span, reason, help).hiding(Hides::Values);
-            let text = match object.ok_or(Lack::Object).and_then(|object| data(&object, key)) {
+            let text = match object.ok_or(Missing::Object).and_then(|object| data(&object, key)) {
                 Ok(text) => text,
                 Err(lack) => {
                     match lack {
-                        Lack::Encrypted => gaps.push(unknown(
+                        Missing::Encrypted => gaps.push(unknown(
                             format!("the values in {kind} `{name}` are encrypted"),
                             "the chart is rendered without them; keep images out of encrypted values",
                         )),
                         _ if is_optional => {}
-                        Lack::Object => gaps.push(unknown(
+                        Missing::Object => gaps.push(unknown(
                             format!("the values in {kind} `{name}` are not in these files"),
                             "the chart is rendered without them; open the folder that holds them too",
                         )),
-                        Lack::Key => {
+                        Missing::Key => {
                             let message =
                                 format!("{kind} `{name}` has no key `{key}`, so Flux does not install this release");
                             findings.push(
@@ -103,17 +103,17 @@ impl Declaration<'_> {
 }
 
 /// The text under `key` in a ConfigMap or a Secret.
-fn data(object: &Object, key: &str) -> Result<Node, Lack> {
+fn data(object: &Object, key: &str) -> Result<Node, Missing> {
     let root = object.root();
     let (plain, encoded) = if object.kind() == "Secret" { ("stringData", "data") } else { ("data", "binaryData") };
-    let written = root.dig(&[plain, key]).or(root.dig(&[encoded, key])).ok_or(Lack::Key)?;
+    let written = root.dig(&[plain, key]).or(root.dig(&[encoded, key])).ok_or(Missing::Key)?;
     let mut text = written.text().unwrap_or_default().to_owned();
     if root.dig(&[plain, key]).is_none() {
         text.retain(|c| !c.is_whitespace());
-        text = STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(Lack::Encrypted)?;
+        text = STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(Missing::Encrypted)?;
     }
     if text.contains("ENC[") {
-        return Err(Lack::Encrypted);
+        return Err(Missing::Encrypted);
     }
     Ok(Node::string(text).with_span(written.span))
 }

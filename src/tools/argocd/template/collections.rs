@@ -6,7 +6,7 @@ use gotmpl::{Result, Value};
 use rustc_hash::FxHashSet;
 
 use super::budget::STEP;
-use super::functions::{Call, Function};
+use super::call::{Call, Function};
 use super::value::{Dictionary, to_json};
 
 pub const FUNCTIONS: &[(&str, Function)] = &[

@@ -8,19 +8,10 @@ use gotmpl::{FuncMap, Result, TemplateError, Value};
 use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
-use super::value::{self, Dictionary};
+use super::call::{Call, Function, string};
+use super::value;
 use super::{collections, text};
 use crate::yaml::{Dialect, Node, parse_str, to_yaml};
-
-pub type Function = fn(Call<'_>) -> Result<Value>;
-
-/// The arguments of one call. A function whose result can outgrow them charges the budget first.
-#[derive(Clone, Copy)]
-pub struct Call<'a> {
-    name: &'a str,
-    pub arguments: &'a [Value],
-    pub budget: &'a Budget,
-}
 
 /// The widest padding that `printf` accepts.
 const PRINTF_WIDTH: usize = u16::MAX as usize;
@@ -35,62 +26,6 @@ pub fn all(budget: &Budget) -> FuncMap {
         }
     }
     map
-}
-
-impl<'a> Call<'a> {
-    pub fn fault(self, what: impl std::fmt::Display) -> TemplateError {
-        TemplateError::Exec(format!("`{}` {what}", self.name))
-    }
-
-    fn mistyped(self, position: usize, expected: &str) -> TemplateError {
-        self.fault(format_args!("takes {expected} as argument {}", position + 1))
-    }
-
-    pub fn value(self, position: usize) -> Result<&'a Value> {
-        self.arguments.get(position).ok_or_else(|| self.mistyped(position, "a value"))
-    }
-
-    pub fn rest(self, position: usize) -> &'a [Value] {
-        self.arguments.get(position..).unwrap_or_default()
-    }
-
-    pub fn text(self, position: usize) -> Result<&'a str> {
-        self.value(position)?.as_str().ok_or_else(|| self.mistyped(position, "a string"))
-    }
-
-    pub fn integer(self, position: usize) -> Result<i64> {
-        self.value(position)?.as_int().ok_or_else(|| self.mistyped(position, "a number"))
-    }
-
-    pub fn count(self, position: usize) -> Result<usize> {
-        usize::try_from(self.integer(position)?).map_err(|_| self.mistyped(position, "no negative number"))
-    }
-
-    pub fn list(self, position: usize) -> Result<&'a [Value]> {
-        match self.value(position)? {
-            Value::List(items) => Ok(items),
-            _ => Err(self.mistyped(position, "a list")),
-        }
-    }
-
-    /// Nil counts as empty, as Go's nil map does.
-    pub fn dictionary(self, position: usize) -> Result<&'a Dictionary> {
-        static EMPTY: Dictionary = Dictionary::new();
-        match self.value(position)? {
-            Value::Map(map) => Ok(map),
-            Value::Nil => Ok(&EMPTY),
-            _ => Err(self.mistyped(position, "a dictionary")),
-        }
-    }
-
-    fn fold(self, step: fn(i64, i64) -> Option<i64>) -> Result<Value> {
-        let result = self.rest(1).iter().map(integer).try_fold(integer(self.value(0)?), step);
-        result.map(Value::Int).ok_or_else(|| self.fault("overflows or divides by zero"))
-    }
-}
-
-pub fn string(text: impl Into<Arc<str>>) -> Result<Value> {
-    Ok(Value::String(text.into()))
 }
 
 const GENERAL: &[(&str, Function)] = &[
@@ -197,4 +132,11 @@ fn from_yaml(call: Call<'_>, empty: Node) -> Result<Value> {
         return Err(call.fault(format_args!("was not given {} in YAML", empty.type_name())));
     }
     Ok(value::of_node(root))
+}
+
+impl Call<'_> {
+    fn fold(self, step: fn(i64, i64) -> Option<i64>) -> Result<Value> {
+        let result = self.rest(1).iter().map(integer).try_fold(integer(self.value(0)?), step);
+        result.map(Value::Int).ok_or_else(|| self.fault("overflows or divides by zero"))
+    }
 }

@@ -4,6 +4,7 @@
 //! or the last folder of a path. Any other keeps the template's. All rendering for one set shares one [`Budget`].
 
 mod budget;
+mod call;
 mod collections;
 mod functions;
 mod go;

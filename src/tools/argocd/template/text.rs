@@ -6,7 +6,7 @@ use gotmpl::{Result, Value};
 use regex::{NoExpand, Regex, RegexBuilder};
 
 use super::budget::STEP;
-use super::functions::{Call, Function, string};
+use super::call::{Call, Function, string};
 use crate::source::limits;
 
 /// The longest name of an object.

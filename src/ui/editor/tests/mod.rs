@@ -18,7 +18,7 @@ const SECRET: &str = "apiVersion: v1\nkind: Secret\nstringData:\n  password: hun
 
 struct Bench {
     editor: Editor,
-    aids: Aids,
+    aids: EditorHelp,
     grids: Vec<Grid>,
     edits: usize,
     asked: Option<Action>,
@@ -26,11 +26,11 @@ struct Bench {
 }
 
 #[derive(Default)]
-struct Aids {
+struct EditorHelp {
     link_was_clicked: bool,
 }
 
-impl Host for Aids {
+impl Host for EditorHelp {
     fn prepare_tip(&mut self, place: Place, text: &str) -> Option<Range<usize>> {
         text.find("kind").map(|start| start..start + 4).filter(|word| word.contains(&place.offset))
     }
@@ -63,8 +63,14 @@ impl User {
     fn opens(text: &str) -> Self {
         let mut editor = Editor::new(Buffer::new(text.into()), Language::Yaml);
         editor.focus();
-        let bench =
-            Bench { editor, aids: Aids::default(), grids: Vec::new(), edits: 0, asked: None, copied: String::new() };
+        let bench = Bench {
+            editor,
+            aids: EditorHelp::default(),
+            grids: Vec::new(),
+            edits: 0,
+            asked: None,
+            copied: String::new(),
+        };
         let show = |ui: &mut Ui, bench: &mut Bench| {
             let area = ui.available_rect_before_wrap();
             let events = bench.editor.show(ui, &mut bench.aids);

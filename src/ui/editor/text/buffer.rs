@@ -5,38 +5,13 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::Change;
 use super::history::{EditKind, History, Replacement, Step};
+use super::{Change, Selection};
 use crate::source::TextEdit;
 
 /// Each edit moves the rest of the text, so past this many a replacement is made in one piece.
 const MOST_SEPARATE_EDITS: usize = 500;
 const REPLACE_DIFF_TIME: Duration = Duration::from_millis(50);
-
-/// Byte offsets. The cursor is the end that moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Selection {
-    pub anchor: usize,
-    pub cursor: usize,
-}
-
-impl Selection {
-    pub fn at(offset: usize) -> Self {
-        Self { anchor: offset, cursor: offset }
-    }
-
-    pub fn of(range: Range<usize>) -> Self {
-        Self { anchor: range.start, cursor: range.end }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.anchor.min(self.cursor)..self.anchor.max(self.cursor)
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.anchor == self.cursor
-    }
-}
 
 /// Lines count from 0. Line ends are kept as they are, mixed ones too.
 pub struct Buffer {
@@ -253,6 +228,14 @@ impl Buffer {
         }
         text
     }
+}
+
+/// The marked text that an edit makes of another.
+#[cfg(test)]
+pub fn after(before: &str, edit: impl FnOnce(&mut Buffer)) -> String {
+    let mut buffer = Buffer::marked(before);
+    edit(&mut buffer);
+    buffer.to_marked()
 }
 
 #[cfg(test)]

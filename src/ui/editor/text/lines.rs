@@ -71,12 +71,7 @@ impl Buffer {
 mod tests {
     use super::Vertical::*;
     use super::*;
-
-    fn after(before: &str, edit: impl FnOnce(&mut Buffer)) -> String {
-        let mut buffer = Buffer::marked(before);
-        edit(&mut buffer);
-        buffer.to_marked()
-    }
+    use crate::ui::editor::text::buffer::after;
 
     #[test]
     fn a_line_is_duplicated_with_the_line_end_of_the_file() {

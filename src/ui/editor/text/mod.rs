@@ -17,19 +17,21 @@ mod motion;
 #[cfg(test)]
 mod properties;
 mod secrets;
+mod selection;
 mod typing;
 mod words;
 mod wrapping;
 
 pub use alignment::{Alignment, Difference};
-pub use buffer::{Buffer, Selection};
+pub use buffer::Buffer;
 pub use change::Change;
 pub use folds::Folds;
 pub use layout::{Hidden, Layout, Slot};
 pub use lines::Vertical;
 pub use motion::{Motion, documents_around};
 pub use secrets::Secrets;
-pub use typing::indentation;
+pub use selection::Selection;
+pub use words::indentation;
 pub use wrapping::{Breaks, Segment, Wrapping};
 
 pub use crate::ide::Side;

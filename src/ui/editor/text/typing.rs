@@ -3,15 +3,10 @@
 use std::ops::Range;
 
 use super::history::EditKind;
-use super::{Buffer, Motion, Selection};
+use super::{Buffer, Motion, Selection, indentation};
 use crate::source::TextEdit;
 
 const INDENT: &str = "  ";
-
-/// The spaces and tabs that a line starts with.
-pub fn indentation(line: &str) -> &str {
-    &line[..line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
-}
 
 impl Buffer {
     pub fn type_text(&mut self, text: &str) {
@@ -115,12 +110,7 @@ impl Buffer {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn after(before: &str, edit: impl FnOnce(&mut Buffer)) -> String {
-        let mut buffer = Buffer::marked(before);
-        edit(&mut buffer);
-        buffer.to_marked()
-    }
+    use crate::ui::editor::text::buffer::after;
 
     #[test]
     fn a_new_line_starts_where_yaml_goes_on() {

@@ -73,6 +73,11 @@ fn word_length(line: &str) -> usize {
     end.map_or(line.len(), |(at, _)| at)
 }
 
+/// The spaces and tabs that a line starts with.
+pub fn indentation(line: &str) -> &str {
+    &line[..line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

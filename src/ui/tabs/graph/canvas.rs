@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 
 use super::camera::Camera;
 use super::picture::Picture;
-use crate::analysis::graph::{Arrow, Drawing, Frame, Health, Link, Point, Standing, Vertex, shortened};
+use crate::analysis::graph::{Arrow, Drawing, Frame, Health, Link, Point, Presence, Vertex, shortened};
 use crate::source::printable;
 use crate::ui::scene::{Scene, Selection};
 use crate::ui::theme::{self, Colors, font, radius, size, space};
@@ -188,12 +188,12 @@ impl Canvas {
         let (colors, rect) = (self.colors, self.to_screen * frame);
         let is_lit = response.hovered() || response.has_focus();
         let (fill, border, caption, name) = match vertex.standing {
-            Standing::Present(_) if is_selected => (colors.selection, colors.accent, colors.text, colors.text_strong),
-            Standing::Present(_) => (colors.control, colors.border_strong, colors.text_quiet, colors.text_strong),
-            Standing::Elsewhere | Standing::Group(_) => {
+            Presence::Present(_) if is_selected => (colors.selection, colors.accent, colors.text, colors.text_strong),
+            Presence::Present(_) => (colors.control, colors.border_strong, colors.text_quiet, colors.text_strong),
+            Presence::Elsewhere | Presence::Group(_) => {
                 (colors.canvas, colors.border_strong, colors.text_quiet, colors.text)
             }
-            Standing::Missing => (colors.warning_wash, colors.warning, colors.warning, colors.text_strong),
+            Presence::Missing => (colors.warning_wash, colors.warning, colors.warning, colors.text_strong),
         };
         let width = if is_selected { 2.0 * size::HAIRLINE } else { size::HAIRLINE };
         let stroke = Stroke::new(width, if is_lit { colors.accent } else { border });

@@ -10,7 +10,7 @@ use crate::ui::editor::{Action, Host, Place, Suggestion, Suggestions};
 use crate::ui::scene::Scene;
 use crate::ui::theme::Icon;
 
-pub struct Aids<'a, 'scene> {
+pub struct EditorHelp<'a, 'scene> {
     pub analysis: &'a FileAnalysis,
     /// Whether the analysis is of the text on the screen.
     pub is_current: bool,
@@ -18,7 +18,7 @@ pub struct Aids<'a, 'scene> {
     pub scene: &'a mut Scene<'scene>,
 }
 
-impl Host for Aids<'_, '_> {
+impl Host for EditorHelp<'_, '_> {
     fn prepare_tip(&mut self, place: Place, text: &str) -> Option<Range<usize>> {
         *self.hover = self.analysis.hover(place, text, self.is_current);
         self.hover.range.clone()
