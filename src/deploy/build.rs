@@ -227,10 +227,19 @@ impl Build {
 
     /// Whether the kustomization's entry at `place` matched or changed anything.
     pub fn has_use_for(&self, place: Span) -> bool {
-        let passes = self.trace.image_passes.iter().flat_map(|passes| passes.iter());
-        let matched = passes.flat_map(|pass| pass.matched.iter().map(|&entry| &pass.rules[entry].cause));
         let changes = self.objects.iter().flat_map(|object| object.changes());
-        matched.chain(changes.map(|change| &change.cause)).any(|cause| cause.span == place)
+        self.matched_image_entries().chain(changes.map(|change| change.cause.span)).any(|span| span == place)
+    }
+
+    /// The places of the `images` entries that matched an image.
+    pub fn matched_image_entries(&self) -> impl Iterator<Item = Span> {
+        let passes = self.trace.image_passes.iter().flat_map(|passes| passes.iter());
+        passes.flat_map(|pass| pass.matched.iter().map(|&entry| pass.rules[entry].cause.span))
+    }
+
+    /// Whether the value at `place` holds a Flux variable that was not substituted here.
+    pub fn is_uncertain(&self, place: Span) -> bool {
+        self.trace.flux.as_ref().is_some_and(|applied| applied.is_uncertain(place))
     }
 
     fn skaffold(mut self, project: &Project, recipe: &Recipe, request: &BuildRequest<'_>) -> Self {

@@ -7,7 +7,7 @@ use super::provenance::counterpart;
 use super::{FileAnalysis, Place, Side};
 use crate::discover::{ObjectIndex, Site};
 use crate::source::Span;
-use crate::yaml::{FieldPath, Node, Step};
+use crate::yaml::FieldPath;
 
 pub struct Field {
     pub object: ObjectIndex,

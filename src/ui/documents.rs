@@ -161,9 +161,7 @@ impl Documents {
             let (mut view, cursor) =
                 (SourceView::new(saved.id, saved.text.clone(), false), document.view.editor.buffer().cursor());
             view.editor.go_to(Side::Left, cursor..cursor);
-            if document.view.editor.has_secrets() {
-                view.editor.conceal();
-            }
+            view.editor.conceal(document.view.editor.secrecy());
             moved.push(saved.id);
             (document.view, document.saved, document.saved_at) = (view, Arc::new(saved), saved_at);
         }

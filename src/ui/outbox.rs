@@ -10,7 +10,7 @@ use crate::source::Severity;
 #[derive(Clone)]
 pub struct Outbox {
     sender: Sender<Command>,
-    ctx: Context,
+    pub ctx: Context,
 }
 
 impl Outbox {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::installation::{Holder, Installation, Variants};
-use crate::deploy::{ClusterConfig, Environment, Surroundings, Target, TargetKey, TargetKind};
+use crate::deploy::{ClusterConfig, Environment, Surroundings, Target};
 use crate::manifest::Object;
 use crate::tools::argocd::{Cluster, Destination, LOCAL_NAME, LOCAL_SERVER};
 use crate::tools::without_login;

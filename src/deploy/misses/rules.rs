@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::usage::{Usage, key};
 use crate::deploy::{Build, Mode};
 use crate::manifest::{Cause, Change, ImageRef, RuleId};
-use crate::rewrite::Rule;
+use crate::rewrite::{ImageRule, Rule};
 use crate::source::{Code, Finding, Severity, Span, nearest};
 use crate::yaml::Node;
 

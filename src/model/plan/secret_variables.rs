@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Match;
+use super::target_pair::TargetPair;
 use crate::deploy::FluxSpec;
 use crate::manifest::Object;
 use crate::tools::flux::variables_in;
@@ -10,15 +10,17 @@ use crate::yaml::Node;
 
 /// The baseline's objects, with a remark in each field that holds such a variable, so that the field differs. None if
 /// no such variable has changed.
-pub(super) fn with_former_values_marked(both: Match<'_>) -> Option<Vec<Arc<Object>>> {
+pub(super) fn with_former_values_marked(both: TargetPair<'_>) -> Option<Vec<Arc<Object>>> {
     let (old, new) = both.old.zip(both.new)?;
     let (before, now) = old.target.spec_as::<FluxSpec>().zip(new.target.spec_as::<FluxSpec>())?;
     let changed: Vec<_> = now.variables.changed_secrets(&before.variables).collect();
-    let applied = old.build.trace.flux.as_ref().filter(|_| !changed.is_empty())?;
+    if changed.is_empty() {
+        return None;
+    }
     let mark = |object: &Arc<Object>| {
         let mut fields = Vec::new();
         object.root().walk(&mut |path, node| {
-            let Some(text) = node.as_str().filter(|_| applied.is_uncertain(node.span)) else { return };
+            let Some(text) = node.as_str().filter(|_| old.build.is_uncertain(node.span)) else { return };
             if variables_in(text).any(|name| changed.contains(&name)) {
                 fields.push((path.clone(), Node::string(format!("{text} (former value)")).with_span(node.span)));
             }

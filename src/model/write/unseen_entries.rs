@@ -98,9 +98,7 @@ impl Goals {
         locator: &Locator<'_>,
     ) {
         let built = scope.built(target);
-        let passes = (0..built.build.objects.len()).flat_map(|object| built.build.trace.passes_over(object));
-        let matched: FxHashSet<_> =
-            passes.flat_map(|pass| pass.matched.iter().map(|&entry| pass.rules[entry].cause.span)).collect();
+        let matched: FxHashSet<_> = built.build.matched_image_entries().collect();
         let mut files: Vec<_> = built.stage.files_read().filter(|file| is_kustomization_file(file.path())).collect();
         files.sort_by_key(|file| file.path());
         for file in files {

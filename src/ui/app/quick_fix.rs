@@ -2,8 +2,7 @@
 
 use egui::Context;
 
-use super::App;
-use super::commands::Outcome;
+use super::{App, Outcome};
 use crate::source::Finding;
 use crate::ui::dialogs::Dialog;
 use crate::ui::scene::Model;

@@ -204,6 +204,10 @@ impl Editor {
         }
     }
 
+    pub fn secrecy(&self) -> Secrecy {
+        self.panes[Side::Left].secrets.secrecy
+    }
+
     /// The selection, if it is a part of one line and holds nothing secret.
     pub fn selected_words(&self) -> Option<String> {
         let pane = &self.panes[self.active];

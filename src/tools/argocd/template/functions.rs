@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use gotmpl::{FuncMap, Result, TemplateError, Value};
+use gotmpl::{FuncMap, Result, Value};
 use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
