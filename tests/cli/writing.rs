@@ -382,6 +382,17 @@ fn values_are_left_if_an_application_has_an_entry_for_them_that_was_not_seen_to_
 }
 
 #[test]
+fn an_applications_entry_keeps_its_name_over_a_base_that_is_not_fetched() {
+    let application = application("prod", "db", "    kustomize: {images: ['quay.io/shop/db:pinned']}\n");
+    let project =
+        Project::new(&format!("{application}#- db/kustomization.yaml\nresources: ['https://git.test/a//b']\n"));
+    let (status, lines, said) = write(&project, &format!(". {MOVE} --allow-gaps"));
+    assert!(status == 1 && lines.is_empty() && said.contains("may match images that were not seen"), "{said}");
+    let (status, _, said) = write(&project, ". --image quay.io/shop/db=:2 --allow-gaps");
+    assert!(status == 0 && project.read("argo/prod.yaml").contains("['quay.io/shop/db:2']"), "{said}");
+}
+
+#[test]
 fn an_image_that_a_replacement_copies_is_written_in_its_config_map() {
     let replacement = "configMapGenerator: [{name: images, envs: [params.env]}]\nreplacements:\n\
                        - source: {kind: ConfigMap, name: images, fieldPath: data.WEB}\n  \

@@ -26,7 +26,7 @@ use self::obstacle::Obstacle;
 use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
 use self::search::Search;
-use self::unseen_entries::{has_entry_to_rewrite, is_of_post_renderer_entry};
+use self::unseen_entries::{entries_of_application, has_entry_to_rewrite, is_of_post_renderer_entry};
 use super::images::RenderedReleases;
 use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{
@@ -86,13 +86,15 @@ impl Snapshot {
 
     /// The target that takes the recipe in its own files, because it is the only one or was chosen.
     ///
-    /// The targets that it declares do not count if they show nothing, nor do the releases of a kustomization.
+    /// The targets that it declares do not count if they show nothing and have no `images` entry, nor do the releases of
+    /// a kustomization.
     pub fn only_target_to_write(&self) -> Option<&Built> {
         let mut found = self.built.iter().filter(|built| built.target.spec.is_none());
         let only = found.next().filter(|_| found.next().is_none() && self.settings.environment.is_none())?;
         let counts = |other: &Built| {
             let is_release = only.target.kind == TargetKind::Kustomize && other.target.kind == TargetKind::Helm;
-            other.target.spec.is_some() && !is_release && goals::objects_of(other).next().is_some()
+            let has_entries = only.target.kind == TargetKind::Files && entries_of_application(other).next().is_some();
+            has_entries || other.target.spec.is_some() && !is_release && goals::objects_of(other).next().is_some()
         };
         let is_alone = !self.built.iter().any(|other| counts(other)) && !self.settings.tools.moves_charts;
         (is_alone && !self.changes_images_of_release()).then_some(only)

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::attempt::has_gap_below;
-use super::goals::{Goal, Goals, Wanted, field_change};
+use super::goals::{Goal, Goals, Wanted, field_change, object_at};
 use super::obstacle::Obstacle;
 use super::scope::{Role, WriteScope, has_unseen_objects, is_broken};
 use crate::deploy::{ApplicationSpec, Applier, Edit, FieldPlace, Locator, Operation, halves};
@@ -35,6 +35,11 @@ pub(super) fn is_of_post_renderer_entry(path: &FieldPath) -> bool {
     path.steps().iter().filter_map(|step| step.as_key()).take(4).eq(["spec", "postRenderers", "kustomize", "images"])
 }
 
+pub(super) fn entries_of_application(built: &Built) -> impl Iterator<Item = &Node> {
+    let sources = built.target.spec_as::<ApplicationSpec>().into_iter().flat_map(|spec| &spec.application.sources);
+    sources.filter_map(|source| source.0.dig(&["kustomize", "images"])).flat_map(Node::items)
+}
+
 impl Goals {
     /// To be called once the goals for the images in sight are there.
     pub(super) fn add_unseen_entries(&mut self, scope: &WriteScope<'_>, rules: &ImageRules) {
@@ -50,6 +55,7 @@ impl Goals {
             if is_broken(built) || !has_unseen_objects(built) {
                 continue;
             }
+            self.keep_names_of_entries(scope, target);
             if let Some((parent, position)) = release_of(scope, target) {
                 let names = new_names[parent].iter().chain(&new_names[target]);
                 let names = names.map(|(old, new)| (old.clone(), new.clone())).collect();
@@ -121,11 +127,25 @@ impl Goals {
         }
     }
 
+    /// The name in an Application's `NAME:TAG` is also what it matches, so under a new one it would match nothing.
+    fn keep_names_of_entries(&mut self, scope: &WriteScope<'_>, target: usize) {
+        let Some(parent) = scope.parents[target] else { return };
+        let is_entry = |path: &FieldPath| {
+            path.steps().iter().rev().filter_map(|step| step.as_key()).take(2).eq(["images", "kustomize"])
+        };
+        for goal in self.goals.iter_mut().filter(|goal| goal.target == parent && moved_name(goal).is_some()) {
+            if let Wanted::Fields { object, changes, .. } = &goal.wanted
+                && changes.iter().any(|change| is_entry(&change.path))
+                && scope.declared_by(parent, object_at(scope.built(parent), *object)).contains(&target)
+            {
+                goal.obstacle = Some(Obstacle::Unseen(scope.built(target).target.key()));
+            }
+        }
+    }
+
     /// Argo CD sorts its entries, so a copy could run in another order. The image is left, and the user is told.
     fn hold_back_for_application(&mut self, built: &Built, target: usize) {
-        let Some(spec) = built.target.spec_as::<ApplicationSpec>() else { return };
-        let lists = spec.application.sources.iter().filter_map(|source| source.0.dig(&["kustomize", "images"]));
-        let names = lists.flat_map(Node::items).filter_map(|entry| entry.text()?.split('=').next());
+        let names = entries_of_application(built).filter_map(|entry| entry.text()?.split('=').next());
         let named: FxHashSet<_> = names.map(|name| ImageRef::split(name).full_name()).collect();
         for goal in self.goals.iter_mut().filter(|goal| goal.target == target) {
             if let Wanted::Fields { object, image: Some(image), .. } = &goal.wanted

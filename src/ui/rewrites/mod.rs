@@ -186,7 +186,7 @@ impl Rewrites {
                 removed = Some(position);
             }
         }
-        for position in removed {
+        if let Some(position) = removed {
             self.drafts.remove(position);
         }
         if kinds.contains(&RuleKind::Image) {
