@@ -4,7 +4,7 @@ use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::editor;
 use super::files::FileAction;
-use super::tabs::{SchemaErrand, Tab};
+use super::tabs::{SchemaAction, Tab};
 use super::widgets::shortcut_text;
 use crate::rewrite::RuleKind;
 
@@ -50,7 +50,7 @@ pub enum Action {
     ToggleTabs,
     MaximizeTabs,
     ToggleClass,
-    Schema(SchemaErrand),
+    Schema(SchemaAction),
     ToggleTheme,
     SystemTheme,
     ZoomIn,
@@ -103,7 +103,7 @@ pub const MENUS: [Menu; 6] = [
             ],
             &[
                 (Action::File(FileAction::New), "New file…", command(Key::N)),
-                (Action::Schema(SchemaErrand::StartExample), "New example of this kind…", None),
+                (Action::Schema(SchemaAction::StartExample), "New example of this kind…", None),
                 (Action::File(FileAction::Rename), "Rename or move the file…", None),
                 (Action::File(FileAction::Close), "Close the file", command(Key::W)),
             ],
@@ -112,7 +112,7 @@ pub const MENUS: [Menu; 6] = [
                 (Action::SaveAll, "Save all", shifted(Key::S)),
                 (Action::SaveAs, "Save as…", None),
                 (Action::ExportOutput, "Export the output…", None),
-                (Action::Schema(SchemaErrand::ExportPage), "Export this kind's schema as a web page…", None),
+                (Action::Schema(SchemaAction::ExportPage), "Export this kind's schema as a web page…", None),
                 (Action::CopyImages, "Copy the list of images", None),
                 (Action::OpenInEditor, "Open in my editor", command(Key::E)),
             ],

@@ -62,10 +62,10 @@ impl App {
             }
             Action::MaximizeTabs => (self.are_tabs_maximized, preferences.tabs.open) = (!self.are_tabs_maximized, true),
             Action::ToggleClass => self.toggle_class(ctx),
-            Action::Schema(errand) => {
+            Action::Schema(action) => {
                 self.model()?;
                 self.run(ctx, Command::ShowTab(Tab::Schema));
-                self.panels.tabs.schema.errand = Some(errand);
+                self.panels.tabs.schema.requested_action = Some(action);
             }
             Action::FocusTree => {
                 self.show_sidebar(ctx, Default::default());
@@ -123,7 +123,7 @@ impl App {
                 return Err(NO_REWRITES.into());
             }
             // What is applied must be what the panel says, so this waits for the build to catch up.
-            Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput | Action::QuickFix if is_busy => {
+            Action::ApplyRewrites | Action::CopyCommandLine | Action::ExportOutput if is_busy => {
                 self.postponed = Some(action);
             }
             Action::QuickFix => self.offer_remedies(ctx)?,

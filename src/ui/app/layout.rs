@@ -19,6 +19,7 @@ const WIDTH_FOR_THREE_COLUMNS: f32 = 1400.0;
 const CLASS_SCHEMA_SHARE: f32 = 0.52;
 /// The title and two whole rows.
 const EMPTY_REWRITES_HEIGHT: f32 = 108.0;
+const UNDO_APPLY_HEIGHT: f32 = 48.0;
 const STACKED_REWRITES_SHARE: f32 = 0.5;
 
 impl App {
@@ -71,8 +72,11 @@ impl App {
         resizable(ui, Dock::Tree, &mut preferences.tree, room, |ui| {
             let is_wanted = preferences.sidebar == Sidebar::Objects || !panels.rewrites.is_empty();
             if stacks_rewrites && is_wanted && preferences.rewrites.open && !self.are_tabs_maximized {
-                let height =
-                    if panels.rewrites.is_empty() { EMPTY_REWRITES_HEIGHT } else { room.y * STACKED_REWRITES_SHARE };
+                let height = match (panels.rewrites.is_empty(), &panels.rewrites.applied) {
+                    (true, None) => EMPTY_REWRITES_HEIGHT,
+                    (true, Some(_)) => EMPTY_REWRITES_HEIGHT + UNDO_APPLY_HEIGHT,
+                    (false, _) => room.y * STACKED_REWRITES_SHARE,
+                };
                 bar(Panel::bottom("stacked rewrites"), height)
                     .show_separator_line(true)
                     .show(ui, |ui| confined(ui, |ui| panels.rewrites.show(ui, scene)));

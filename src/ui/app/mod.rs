@@ -43,12 +43,13 @@ use super::preferences::{Preferences, Recent};
 use super::rewrites::Rewrites;
 use super::scope::Scope;
 use super::session::Session;
+use super::source::SourceView;
 use super::tabs::Tabs;
 use super::tour::Tour;
 use super::tree::Tree;
 use crate::host::{Home, Journal, RecoveredEdits};
 use crate::model::Settings;
-use crate::source::Severity;
+use crate::source::{FileId, Severity};
 
 pub struct App {
     home: Home,
@@ -142,6 +143,7 @@ impl App {
         commands.extend(self.postponed.take_if(|_| is_idle).map(Command::Do));
         if is_idle {
             self.open_new_example(&ctx);
+            self.fill_in_remedies();
         }
         self.show_panels(ui, &mut commands);
         if is_idle || self.session.is_none() {
@@ -153,12 +155,22 @@ impl App {
         if !commands.is_empty() {
             ctx.request_repaint();
         }
+        let typed_in = self.current_view().filter(|(_, view)| view.editor.has_keyboard(&ctx)).map(|(file, _)| file);
         for command in commands {
             self.run(&ctx, command);
+        }
+        // The keyboard follows a jump from one file to another.
+        if let Some((_, view)) = self.current_view().filter(|(file, _)| typed_in.is_some_and(|left| left != *file)) {
+            view.editor.focus();
         }
         self.send_recipe(&ctx);
         self.update_title(&ctx);
         self.store_preferences(&ctx);
+    }
+
+    fn current_view(&mut self) -> Option<(FileId, &mut SourceView)> {
+        let document = self.session.as_mut()?.documents.current_mut()?;
+        Some((document.file(), &mut document.view))
     }
 
     fn commands_from_input(&mut self, ctx: &Context) -> Vec<Command> {

@@ -113,6 +113,7 @@ fn a_typed_export_path_starts_at_the_workspace_and_enter_on_cancel_writes_nothin
     };
     ask(&mut window, "pod.yaml");
     window.find("Replace");
+    window.press(Modifiers::NONE, Key::Enter);
     window.find("Cancel").focus();
     window.settle();
     window.press(Modifiers::NONE, Key::Enter);
@@ -207,4 +208,19 @@ fn the_keys_alone_rewrite_an_object_s_image_and_step_through_the_pulls() {
     window.wait_until(|window| window.shows("Images to pull"));
     window.press(Modifiers::NONE, Key::ArrowDown);
     assert_eq!(after_cursor(&window), "redis:7");
+}
+
+#[test]
+fn the_keyboard_and_the_selection_follow_a_jump_to_another_file() {
+    let mut window = Window::open(&format!(
+        "{POD}#- kustomization.yaml\nresources: [pod.yaml, map.yaml]\n#- map.yaml\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}}}\n"
+    ));
+    let kustomization = crate::source::FileId::of(&window.path("kustomization.yaml"));
+    window.send(Command::GoTo(crate::source::Span::new(kustomization, 24..24)));
+    window.press(Modifiers::NONE, Key::F6);
+    window.press(Modifiers::NONE, Key::F12);
+    let (session, model) = (window.session(), window.session().model.clone().unwrap());
+    assert_eq!(model.inventory().object(session.selection.as_ref().unwrap().object).kind(), "ConfigMap");
+    window.type_text(" ");
+    assert!(window.source().starts_with(" {apiVersion"), "{}", window.source());
 }

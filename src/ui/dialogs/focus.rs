@@ -18,7 +18,7 @@ impl FocusKeeper {
             self.owner = focused;
         } else {
             // What lay under a dialog refuses the keyboard for one frame more.
-            self.is_lent = is_covered && focused.is_none();
+            self.is_lent = is_covered;
             if let Some(owner) = self.owner.filter(|_| !is_covered && focused.is_none()) {
                 ctx.memory_mut(|memory| memory.request_focus(owner));
             }

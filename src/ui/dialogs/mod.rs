@@ -194,20 +194,22 @@ fn ask(ui: &mut Ui, purpose: &Purpose, answer: &mut String, is_new: &mut bool) -
         .strip_prefix("~/")
         .zip(dirs::home_dir())
         .map_or_else(|| PathBuf::from(typed), |(rest, home)| home.join(rest));
-    let (command, verb, is_valid) = match purpose {
-        Purpose::OpenPath => (Command::Open(vec![path.clone()]), verb, path.exists()),
-        Purpose::RecipeName => (Command::SaveRecipe(typed.to_owned()), verb, !typed.is_empty()),
-        Purpose::Export(content, folder) => (
-            Command::WriteExport { path: folder.join(&path), content: content.clone() },
-            if folder.join(&path).is_file() { "Replace" } else { verb },
-            !typed.is_empty(),
-        ),
+    let (command, is_valid, replaces) = match purpose {
+        Purpose::OpenPath => (Command::Open(vec![path.clone()]), path.exists(), false),
+        Purpose::RecipeName => (Command::SaveRecipe(typed.to_owned()), !typed.is_empty(), false),
+        Purpose::Export(content, folder) => {
+            let path = folder.join(&path);
+            (Command::WriteExport { path: path.clone(), content: content.clone() }, !typed.is_empty(), path.is_file())
+        }
     };
     buttons(ui, |ui| {
-        let is_confirmed =
-            ui.add_enabled_ui(is_valid, |ui| primary_button(ui, verb)).inner.clicked() || (is_valid && is_entered(ui));
+        let button = ui.add_enabled_ui(is_valid, |ui| primary_button(ui, if replaces { "Replace" } else { verb }));
+        // Enter comes too soon after the name for the warning to have been read.
+        let is_confirmed = button.inner.clicked() || (is_valid && !replaces && is_entered(ui));
         let answer = cancel(ui);
-        if !is_valid && !typed.is_empty() {
+        if replaces {
+            ui.weak("This file exists, and its text would be lost.");
+        } else if !is_valid && !typed.is_empty() {
             ui.weak("Nothing is at this path.");
         }
         answer.or(is_confirmed.then_some(Answer::Send(command)))

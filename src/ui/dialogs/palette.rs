@@ -39,6 +39,16 @@ impl Palette {
         Self { remedies: Some(remedies), ..Self::default() }
     }
 
+    /// Whether it was opened for remedies that are not known yet.
+    pub fn awaits_remedies(&self) -> bool {
+        self.remedies.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// What has been typed stays.
+    pub fn offer(&mut self, remedies: Vec<Remedy>) {
+        (self.remedies, self.revision) = (Some(remedies), None);
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, model: Option<&Model>) -> Answer {
         let pressed = |ui: &Ui, key| isize::from(ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
         let step = pressed(ui, Key::ArrowDown) - pressed(ui, Key::ArrowUp);
@@ -61,7 +71,7 @@ impl Palette {
             self.search();
         }
         if self.matches.is_empty() {
-            ui.weak("Nothing matches. Try fewer words.");
+            ui.weak(if self.awaits_remedies() { "Checking this line…" } else { "Nothing matches. Try fewer words." });
             return Answer::StayOpen;
         }
         self.highlighted = (self.highlighted as isize + step).rem_euclid(self.matches.len() as isize) as usize;

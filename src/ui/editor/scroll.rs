@@ -123,6 +123,17 @@ impl Editor {
         if area.height() != self.scroll.view.y {
             self.scroll.repeat_jump();
         }
+        // A strip that appears while the user types must not cover the cursor.
+        if let Some(grid) =
+            grids.iter().find(|grid| grid.side == self.active && grid.text.height() < self.scroll.view.y)
+            && self.has_keyboard(ui.ctx())
+        {
+            let at = self.cursor().offset;
+            let cursor = Grid { scroll: Vec2::ZERO, ..*grid }.range_rect(&self.panes[grid.side], &self.layout, at..at);
+            if (0.0..self.scroll.view.y).contains(&(cursor.top() - grid.text.top() - self.scroll.offset.y)) {
+                self.scroll.reveal.get_or_insert(Reveal::Nearest);
+            }
+        }
         // A view that is only being measured has no size to centre in.
         if !ui.is_sizing_pass()
             && let Some(grid) = grids.iter().find(|grid| grid.side == self.active)

@@ -142,6 +142,10 @@ impl Editor {
         self.tips.close();
     }
 
+    pub fn has_keyboard(&self, ctx: &Context) -> bool {
+        Side::BOTH.into_iter().any(|side| ctx.memory(|memory| memory.has_focus(self.id.with(side))))
+    }
+
     pub fn focus(&mut self) {
         self.wants_focus = true;
     }

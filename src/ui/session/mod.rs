@@ -151,6 +151,7 @@ impl Session {
         self.load_file(file)?;
         self.shows_overview = false;
         self.preview_user_of(file);
+        self.select_in(file);
         Ok(())
     }
 

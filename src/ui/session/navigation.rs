@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Session;
 use crate::discover::ObjectIndex;
 use crate::manifest::Object;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::ui::editor::Side;
 use crate::ui::scene::{Model, Selection};
 use crate::yaml::FieldPath;
@@ -98,6 +98,17 @@ impl Session {
             Some(Place::Overview) => self.shows_overview = true,
             Some(Place::File(span)) if self.show(span).is_ok() => self.select_at(span),
             _ => {}
+        }
+    }
+
+    /// Selects the file's first object, unless one of its objects is selected.
+    pub(super) fn select_in(&mut self, file: FileId) {
+        let Some(objects) = self.model.as_ref().map(|model| model.inventory().objects()) else { return };
+        let selected = self.selection.as_ref().and_then(|selection| objects.get(selection.object.0));
+        if selected.is_none_or(|object| object.file() != file)
+            && let Some(index) = objects.iter().position(|object| object.file() == file)
+        {
+            self.selection = Some(Selection { object: ObjectIndex(index), path: FieldPath::ROOT });
         }
     }
 

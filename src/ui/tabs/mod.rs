@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::problems::remedies;
 pub use self::pull::FailingImages;
-pub use self::schema::{Placement, SchemaErrand};
+pub use self::schema::{Placement, SchemaAction};
 use super::scene::Scene;
 use super::widgets::RowList;
 

@@ -142,3 +142,19 @@ fn the_keys_alone_fix_a_problem_from_its_line_and_silence_one_from_its_row() {
     choose(&mut window, "everywhere");
     assert_eq!(window.read(".kubeloupe.yaml"), "version: 1\nsilence:\n  - dangling-reference\n");
 }
+
+#[test]
+fn keys_for_a_quick_fix_stay_out_of_the_file_during_a_build_and_the_editor_gets_the_keyboard_back() {
+    let mut window = Window::open(&format!("#- pod.yaml\n{}", pod("web", "restartPolicy: lways")));
+    window.press(Modifiers::NONE, Key::F8);
+    window.press(Modifiers::NONE, Key::F6);
+    window.harness.event(egui::Event::Text("a".into()));
+    window.harness.key_press_modifiers(Modifiers::COMMAND, Key::Period);
+    (0..4).for_each(|_| window.harness.step());
+    window.type_text("change");
+    window.press(Modifiers::NONE, Key::Enter);
+    window.press(Modifiers::NONE, Key::Enter);
+    assert!(window.source().contains("restartPolicy: Always"), "{}", window.source());
+    window.type_text("!");
+    assert!(window.source().contains('!') && !window.source().contains("change"), "{}", window.source());
+}

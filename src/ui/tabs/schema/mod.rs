@@ -41,7 +41,7 @@ pub enum Placement {
 
 /// What a menu asks of the tab, for the kind that it shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SchemaErrand {
+pub enum SchemaAction {
     StartExample,
     ExportPage,
 }
@@ -71,24 +71,24 @@ pub struct SchemaTab {
     changes: changes::Changes,
     example: example::ExampleView,
     /// Waits until the page is that of the selection.
-    pub errand: Option<SchemaErrand>,
+    pub requested_action: Option<SchemaAction>,
 }
 
 impl SchemaTab {
     pub fn show(&mut self, ui: &mut Ui, scene: &mut Scene<'_>, placement: Placement) {
         self.follow_selection(scene);
         self.refresh(ui, scene);
-        let errand = self.errand.take_if(|_| !self.reader.is_busy());
+        let action = self.requested_action.take_if(|_| !self.reader.is_busy());
         let page = match self.page.take() {
             Some(Ok(Some(page))) => page,
             other => return self.show_absence(ui, other),
         };
-        match errand {
-            Some(SchemaErrand::StartExample) => {
+        match action {
+            Some(SchemaAction::StartExample) => {
                 self.view = View::Example;
                 self.example.start_file(scene, &page);
             }
-            Some(SchemaErrand::ExportPage) => export_page(scene, &page),
+            Some(SchemaAction::ExportPage) => export_page(scene, &page),
             None => {}
         }
         self.show_toolbars(ui, scene, &page, placement);
