@@ -48,6 +48,9 @@ fn open(settings: Settings) -> Result<(), String> {
             "there is no display to open the window on: neither DISPLAY nor WAYLAND_DISPLAY is set".into(),
         ));
     }
+    // Huge pages speed a command up, but would add 50 MB to the window's peak at 10,000 objects.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     start_low_priority_pool();
     let home = Home::find();
     let preferences = Preferences::read(&home);
