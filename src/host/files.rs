@@ -275,6 +275,10 @@ impl FileStore for Files {
         self.table().iter().filter(|(_, known)| !known.is_provided()).map(|(path, _)| PathBuf::from(&**path)).collect()
     }
 
+    fn path_count(&self) -> usize {
+        self.table().len()
+    }
+
     fn unsaved(&self) -> Vec<FileId> {
         self.table().values().filter_map(|known| Some(known.buffer.as_ref()?.id)).collect()
     }

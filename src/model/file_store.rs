@@ -23,6 +23,9 @@ pub trait FileStore: Documents + Send {
     /// Every path on disk that was asked about.
     fn paths(&self) -> Vec<PathBuf>;
 
+    /// Grows with [`Self::paths`], and costs nothing.
+    fn path_count(&self) -> usize;
+
     /// The files for which an unsaved buffer stands in.
     fn unsaved(&self) -> Vec<FileId>;
 

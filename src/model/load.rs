@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::built::{Contents, Lifetime};
 use super::cluster_kinds::{Rebuilt, offer_crds};
 use super::fetched::FetchedSchemas;
-use super::masking::SearcherCache;
+use super::masking::{ListedSecretFiles, SearcherCache};
 use super::peers::{Group, PeerView};
 use super::schemas::{GivenSchemas, SchemaSet, crds_in, crds_of};
 use super::scope::{self, Scope};
@@ -41,6 +41,7 @@ pub(super) struct Reusable {
     git: Arc<OnceLock<GitState>>,
     rebuilt_charts: Rebuilt,
     pub(super) secret_searcher: Arc<SearcherCache>,
+    pub(super) secret_files: Arc<ListedSecretFiles>,
     /// At which the survey was known to hold.
     revision: Option<Revision>,
 }
@@ -84,6 +85,10 @@ impl Snapshot {
             git: former.filter(|_| has_same_shape).map(|former| former.reusable.git.clone()).unwrap_or_default(),
             rebuilt_charts: Rebuilt::default(),
             secret_searcher: former.map(|former| former.reusable.secret_searcher.clone()).unwrap_or_default(),
+            secret_files: former
+                .filter(|_| has_same_shape)
+                .map(|it| it.reusable.secret_files.clone())
+                .unwrap_or_default(),
             revision: files.revision(),
         };
 

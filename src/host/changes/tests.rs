@@ -305,3 +305,20 @@ fn a_partial_preview_shows_a_file_as_the_whole_build_will() {
     assert_eq!(job(&partial_preview.built[0]), job(&whole));
     assert!(partial_preview.built[0].build.objects.len() < whole.build.objects.len() / 2);
 }
+
+#[test]
+fn a_file_is_hidden_as_soon_as_a_generator_is_typed_that_reads_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = crate::model::absolute(folder.path());
+    let [kustomization, input] = ["kustomization.yaml", "login.yaml"].map(|name| FileId::of(&root.join(name)));
+    std::fs::write(kustomization.path(), "configMapGenerator: [{name: a, files: [login.yaml]}]\n").unwrap();
+    std::fs::write(input.path(), "word: hunter2\n").unwrap();
+    let mut workspace = Workspace::new(Settings { paths: vec![root], ..Settings::default() });
+    let mut secrecy_after = |text: &str| {
+        workspace.set_buffer(kustomization, Some(Arc::new(SourceText::new(kustomization, text.to_owned()))));
+        workspace.snapshot().unwrap().masker().secrecy(input)
+    };
+    let after = ["configMapGenerator", "secretGenerator"]
+        .map(|key| secrecy_after(&format!("{key}: [{{name: a, files: [login.yaml]}}]\n")));
+    assert_eq!(after, [crate::manifest::Secrecy::ByText, crate::manifest::Secrecy::Input]);
+}

@@ -328,6 +328,11 @@ impl FileStore for Overlay {
         own.into_iter().chain(self.below.paths()).collect::<FxHashSet<_>>().into_iter().collect()
     }
 
+    fn path_count(&self) -> usize {
+        let own = self.cache().places.len();
+        own + self.below.path_count()
+    }
+
     fn unsaved(&self) -> Vec<FileId> {
         Vec::new()
     }

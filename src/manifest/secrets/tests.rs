@@ -54,6 +54,7 @@ fn generators_and_patches_are_hidden() {
     hides(text);
     assert_eq!(secret_inputs(&text.replace(['‹', '›'], "")), ["db.env", "tls.key"]);
     hides("- op: add\n  path: /stringData/a\n  value: ‹pw›\n- {op: add, path: /spec/path, value: /data}\n");
+    hides("kind: Secret\nstringData:\n  a: ‹|›\n    ‹one›\n‹pw: x›\ntype: Opaque\n");
     hides("- {op: add, path: /dta/a, value: ‹pw›}\n");
     hides("patches:\n- target: {kind: Secret}\n  patch: |-\n    data:\n      a: ‹pw›\n");
     hides("patchesStrategicMerge:\n- |-\n  kind: Secret\n  data:\n    a: ‹pw›\n");

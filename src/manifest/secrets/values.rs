@@ -94,10 +94,19 @@ pub(super) struct Scan<'a> {
     open: Vec<(usize, Scope)>,
     /// The column of the last `data` or `stringData`, where its keys land if they lose their indentation.
     data_column: Option<usize>,
+    /// Whether the last line was hidden whole, as those of a value of several lines are.
+    is_after_hidden_line: bool,
 }
 
 pub(super) fn scan<'a>(text: &'a str, regions: &[Range<usize>]) -> Scan<'a> {
-    let mut scan = Scan { hidden: Vec::new(), inputs: Vec::new(), text, open: Vec::new(), data_column: None };
+    let mut scan = Scan {
+        hidden: Vec::new(),
+        inputs: Vec::new(),
+        text,
+        open: Vec::new(),
+        data_column: None,
+        is_after_hidden_line: false,
+    };
     for region in regions {
         scan.open.clear();
         scan.data_column = None;
@@ -174,7 +183,13 @@ impl Scan<'_> {
         // A list's dashes may stand in the column of its key.
         while self.open.pop_if(|(outer, _)| *outer > column || (*outer == column && !is_item)).is_some() {}
         let mut scope = self.open.last().map_or(Scope::Fields, |&(_, scope)| scope);
-        if scope == Scope::Hidden {
+        // An unknown field right after such a value may be its last line, which has lost its indentation.
+        let may_continue_value = self.is_after_hidden_line
+            && self.data_column.is_some_and(|data| column <= data)
+            && key_at(&text[start..end]).is_some_and(|(key, _)| scope.under(key) == Scope::Data && !is_data_key(key))
+            && !text[start..end].ends_with(':');
+        self.is_after_hidden_line = scope == Scope::Hidden || may_continue_value;
+        if self.is_after_hidden_line {
             return self.hide(start..end);
         }
         while let Some(item) = text[start..end].strip_prefix("- ") {

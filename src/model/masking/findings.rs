@@ -14,8 +14,9 @@ const REACH: usize = 16 * 1024;
 /// A shorter word that a message shares with a hidden text may be chance.
 const TELLING_WORD: usize = 6;
 
-/// What helm's parsers quote. An apostrophe follows no space.
-static FOREIGN_QUOTE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#" '.*'| ?".*""#).expect("a valid pattern"));
+/// What helm's parsers quote or print bare. An apostrophe follows no space.
+static FOREIGN_QUOTE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#" '.*'| ?".*"|(!!\w+|iterate over) .*"#).expect("a valid pattern"));
 
 /// The lines that a finding points at, which its message may quote.
 struct QuotedLines<'a> {
@@ -79,7 +80,7 @@ impl Masker<'_> {
         let mut masked = finding.clone();
         masked.message = sentence(&finding.message);
         if is_of_secret_template {
-            masked.message = FOREIGN_QUOTE.replace_all(&masked.message, format!(" {MASK}")).into_owned();
+            masked.message = FOREIGN_QUOTE.replace_all(&masked.message, format!("$1 {MASK}")).into_owned();
         }
         masked.help = finding.help.as_deref().map(sentence);
         masked.path = finding.path.as_deref().map(|path| match path.parse() {
@@ -106,8 +107,11 @@ impl Masker<'_> {
 
     /// A chart's template that makes a Secret. What it would have held is in no file and no built object.
     fn is_secret_template(&self, file: FileId) -> bool {
+        // One with no `kind` of its own includes its object from a helper, so it may be a Secret too.
+        let may_be_secret =
+            |text: &str, has_hidden: bool| text.contains("{{") && (has_hidden || !text.contains("kind:"));
         file.path().iter().any(|folder| folder == "templates")
-            && self.file(file).is_some_and(|file| !file.hidden.is_empty() && file.source.text.contains("{{"))
+            && self.file(file).is_some_and(|file| may_be_secret(&file.source.text, !file.hidden.is_empty()))
     }
 
     fn hidden_around(&self, span: Span) -> String {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::secret_files::ListedSecretFiles;
 pub(super) use self::values::SearcherCache;
 use self::values::Values;
 use super::Snapshot;
@@ -27,6 +28,7 @@ use crate::source::{FileId, SourceText, Span};
 /// Works out only what it is asked for, and each thing once, so one should serve a whole report.
 pub struct Masker<'a> {
     snapshot: &'a Snapshot,
+    secrets: OnceCell<Vec<Arc<Object>>>,
     secret_files: OnceCell<FxHashMap<PathBuf, Secrecy>>,
     files: RefCell<FxHashMap<FileId, Option<Rc<MaskedFile>>>>,
     values: OnceCell<Values>,
@@ -52,7 +54,8 @@ impl MaskedFile {
 
 impl Snapshot {
     pub fn masker(&self) -> Masker<'_> {
-        Masker { snapshot: self, secret_files: OnceCell::new(), files: RefCell::default(), values: OnceCell::new() }
+        let (secrets, secret_files, files, values) = Default::default();
+        Masker { snapshot: self, secrets, secret_files, files, values }
     }
 }
 
@@ -72,7 +75,11 @@ impl<'a> Masker<'a> {
         merged(hidden)
     }
 
-    fn secrets(&self) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
+    fn secrets(&self) -> &[Arc<Object>] {
+        self.secrets.get_or_init(|| self.find_secrets().cloned().collect())
+    }
+
+    fn find_secrets(&self) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
         let Snapshot { all, built, .. } = self.snapshot;
         // A baseline or an early preview shows builds that are not among `all`.
         let (mut seen_targets, mut seen_objects) = (FxHashSet::default(), FxHashSet::default());

@@ -54,11 +54,11 @@ impl Masker<'_> {
     }
 
     fn gather_values(&self) -> Values {
-        let secrets: Vec<Arc<Object>> = self.secrets().cloned().collect();
+        let secrets = self.secrets();
         let mut cached = self.snapshot.reusable.secret_searcher.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !cached.0.iter().map(Arc::as_ptr).eq(secrets.iter().map(Arc::as_ptr)) {
-            let searcher = self.searcher_for(&secrets);
-            *cached = (secrets, searcher);
+            let searcher = self.searcher_for(secrets);
+            *cached = (secrets.to_vec(), searcher);
         }
         Values { searcher: cached.1.clone(), is_public: RefCell::default(), written: OnceCell::new() }
     }
@@ -70,7 +70,8 @@ impl Masker<'_> {
             self.add_false_keys(secret.root(), &mut values);
         }
         values.retain(|value| RECOGNISED.contains(&value.len()));
-        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&values).ok();
+        // The crate's own choice for a few long values is a table of many megabytes.
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(&values).ok();
         if values.is_empty() { None } else { build() }
     }
 
