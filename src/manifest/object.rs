@@ -139,6 +139,17 @@ impl Object {
         self.name() == name || self.metadata_changes("name").any(|change| change.old_text() == Some(name))
     }
 
+    /// Whether it has a template for a claim of this name, which its controller gives its pods as a volume.
+    pub fn has_claim_template(&self, name: &str) -> bool {
+        let mut is_found = false;
+        self.root().walk(&mut |path, node| {
+            is_found |= path.last_key() == Some("metadata")
+                && node.text_of("name") == Some(name)
+                && path.steps().iter().filter_map(|step| step.as_key()).any(|key| key.starts_with("volumeClaim"));
+        });
+        is_found
+    }
+
     /// Whether two folders or targets that both define it must be alternatives. Parts of one whole often repeat these kinds.
     pub fn tells_alternatives_apart(&self) -> bool {
         !self.name().is_empty() && !self.is("", "Namespace")

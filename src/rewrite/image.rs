@@ -57,6 +57,10 @@ impl ImageRule {
         Self { old: old.into(), edit, cause, is_optional: false, full_name: wanted.full_name(), last_part }
     }
 
+    pub fn last_part(&self) -> &str {
+        &self.last_part
+    }
+
     pub fn optional_if(self, is_optional: bool) -> Self {
         Self { is_optional, ..self }
     }

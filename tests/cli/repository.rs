@@ -267,3 +267,24 @@ fn variants_in_a_charts_folder_are_no_duplicates() {
     assert_eq!(in_folder("chart/files"), [""; 0]);
     assert_eq!(in_folder("files"), ["duplicate-object"]);
 }
+
+#[test]
+fn a_gap_does_not_hide_the_error_of_a_base_beside_it() {
+    let project = Project::new(&format!(
+        "#- kustomization.yaml\nresources: ['https://git.test/shop//base', app]\n#- app/map.yaml\n{SETTINGS}\
+         #- app/kustomization.yaml\nresources: [map.yaml]\npatches: [{{path: patch.yaml}}]\n#- app/patch.yaml\n{}",
+        SETTINGS.replace("settings", "absent")
+    ));
+    let run = project.run("check .");
+    assert!(run.status == 1 && run.stdout.matches("error[build-failed]").count() == 1, "{run:?}");
+}
+
+#[test]
+fn a_plan_counts_a_gap_once_though_it_is_not_the_first_of_each_target() {
+    let project = Project::new(
+        "#- base/kustomization.yaml\nresources: ['https://git.test/a//b']\n#- dev/kustomization.yaml\nresources: [../base]\n\
+         #- prod/kustomization.yaml\nresources: ['https://git.test/c//d', ../base]\n",
+    );
+    let run = project.run("plan --from . .");
+    assert!(run.stdout.contains("; 2 gaps"), "{run:?}");
+}

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Context;
 use crate::discover::{Confidence, Inventory, ObjectIndex, Referent, Site};
 use crate::manifest::GroupKind;
+use crate::manifest::Object;
 use crate::manifest::syntax::{PATH_SEGMENT, SUBDOMAIN};
 use crate::schema::Scope;
 use crate::source::{Code, Finding, Fix, nearest};
@@ -45,12 +46,20 @@ pub fn is_dangling(context: &Context<'_>, from: ObjectIndex, site: &Site) -> boo
     is_firm
         && inventory.resolve(from, site).is_none()
         && !inventory.is_made(from, site)
+        && !is_in_replaced_volume(inventory.object(from), site)
         && !comes_with_the_cluster(context, from, referent, kind, &site.value)
         && !context.is_external(kind, &site.value)
         && !context.is_in_cluster(kind, &site.value, namespace())
         && context.resolve(from, site).is_none()
         && !context.is_made(kind, &site.value, namespace())
         && !may_be_in_gap(context, referent, kind, namespace())
+}
+
+/// A claim template takes the place of the pod's volume of the same name.
+fn is_in_replaced_volume(object: &Object, site: &Site) -> bool {
+    let volume = site.path.parent().and_then(|source| source.parent()).and_then(|volume| object.root().at(&volume));
+    site.path.last_key() == Some("claimName")
+        && volume.and_then(|volume| volume.text_of("name")).is_some_and(|name| object.has_claim_template(name))
 }
 
 fn may_be_in_gap(context: &Context<'_>, referent: &Referent, kind: &str, namespace: Option<&str>) -> bool {
@@ -160,6 +169,19 @@ mod tests {
         assert_eq!(finding.message, "Secret `datbase` is not in these files");
         let Some(Fix::Replace { span, text: new, .. }) = &finding.fix else { panic!("expected a fix") };
         assert_eq!((&text[span.range()], new.as_str()), ("datbase", "database"));
+    }
+
+    #[test]
+    fn the_claim_of_a_volume_that_a_template_replaces_need_not_exist() {
+        let count = |template| {
+            let spec = format!(
+                "{{template: {{spec: {{volumes: [{{name: data, persistentVolumeClaim: {{claimName: gone}}}}]}}}}, \
+                 volumeClaimTemplates: [{{metadata: {{name: {template}}}}}]}}"
+            );
+            messages(check, &format!("{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: a}}, spec: {spec}}}"))
+                .len()
+        };
+        assert_eq!(["data", "logs"].map(count), [0, 1]);
     }
 
     #[test]

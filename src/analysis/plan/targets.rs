@@ -59,6 +59,8 @@ pub struct Unseen {
     /// Those that only the baseline has.
     pub former_reasons: Vec<String>,
     pub span: Span,
+    /// Tells the gaps apart across targets, as `check` does. Those of the baseline if there are none now.
+    pub identities: Vec<(Span, String)>,
     /// None if all that it is built from is the same on both sides.
     pub change: Option<UnseenChange>,
     /// Such as a chart's version and values.
@@ -140,11 +142,7 @@ impl Plan {
         let broken = self.targets.iter().filter(|target| target.is_left_out()).count();
         parts.extend((broken > 0).then(|| format!("{} not compared", count(broken, "broken target"))));
         let unseen = self.targets.iter().filter_map(|target| target.unseen.as_ref()).chain(&self.unseen);
-        let placed = unseen.flat_map(|it| {
-            let reasons = if it.reasons.is_empty() { &it.former_reasons } else { &it.reasons };
-            reasons.iter().map(|reason| (it.span, reason))
-        });
-        let gaps = placed.collect::<rustc_hash::FxHashSet<_>>().len();
+        let gaps = unseen.flat_map(|it| &it.identities).collect::<rustc_hash::FxHashSet<_>>().len();
         let hides_change = self.targets.iter().filter_map(|it| it.unseen.as_ref()).any(|it| it.change.is_some());
         let caution = if hides_change { ", with changes that were not seen" } else { "" };
         parts.extend((gaps > 0).then(|| count(gaps, "gap") + caution));

@@ -36,7 +36,9 @@ fn validate_in(release: KubeVersion, object: &Object, pod: &PodSite) -> (Vec<Fin
             FaultKind::WrongType => is_whole || value.is_some_and(|value| value.as_scalar().is_some()),
             FaultKind::UnknownField => is_whole && fault.fix.is_some(),
             FaultKind::OtherRelease => is_whole,
-            FaultKind::Missing => is_whole && value.is_some(),
+            FaultKind::Missing => {
+                is_whole && value.is_some_and(|value| !value.text().is_some_and(|name| object.has_claim_template(name)))
+            }
             FaultKind::Unchecked => false,
         };
         is_telling && unfinished::placeholder(object, &fault.path).is_none()

@@ -72,9 +72,20 @@ impl Applied<'_> {
             .with_related(self.object.span(), "the patched object")
     }
 
+    /// A merge puts the patch's containers first, and one that gives way is recorded as removed and added.
+    fn is_move(&self, change: &Change) -> bool {
+        let Some(name) = change.old.as_ref().or(change.new.as_ref()).and_then(|it| it.text_of("name")) else {
+            return false;
+        };
+        let has_name = |side: &Option<Node>| side.as_ref().is_some_and(|it| it.text_of("name") == Some(name));
+        let in_list = || self.changes.iter().filter(|other| other.path.parent() == change.path.parent());
+        in_list().any(|other| has_name(&other.old)) && in_list().any(|other| has_name(&other.new))
+    }
+
     /// kustomize merges containers by name only in the kinds whose schema it has.
     fn replaced_list(&self) -> Option<Finding> {
-        let mut losses = self.changes.iter().filter(|change| change.new.is_none()).filter_map(|change| {
+        let removals = self.changes.iter().filter(|change| change.new.is_none() && !self.is_move(change));
+        let mut losses = removals.filter_map(|change| {
             let (list, depth) = container_list(&change.path)?;
             let lost = match depth {
                 1 => format!("the container `{}`", change.old.as_ref()?.text_of("name")?),
@@ -99,7 +110,7 @@ impl Applied<'_> {
         fn image_name(container: &Node) -> Option<&str> {
             container.text_of("image").map(|image| ImageRef::split(image).name)
         }
-        self.changes.iter().filter(|change| change.old.is_none()).find_map(|change| {
+        self.changes.iter().filter(|change| change.old.is_none() && !self.is_move(change)).find_map(|change| {
             let (list, _) = container_list(&change.path).filter(|&(_, depth)| depth == 1)?;
             let added = change.new.as_ref().filter(|added| added.get("command").or(added.get("args")).is_none())?;
             let name = added.text_of("name")?;

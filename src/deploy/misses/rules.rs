@@ -1,5 +1,7 @@
 //! Rules that reach nothing.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::usage::{Usage, key};
@@ -58,6 +60,13 @@ fn explained(build: &Build, rule: &ImageRule, usage: &Usage) -> Finding {
 
 /// The change by which another entry gave an image the name that the idle `rule` asks for.
 fn later_rename<'a>(build: &'a Build, rule: &ImageRule) -> Option<&'a Change> {
+    let renames = |entry: &ImageRule| entry.edit.name.as_ref().is_some_and(|name| name.contains(rule.last_part()));
+    let mut lists: Vec<_> =
+        build.trace.image_passes.iter().flat_map(|passes| passes.iter()).map(|pass| &pass.rules).collect();
+    lists.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    if !lists.iter().any(|list| list.iter().any(renames)) {
+        return None;
+    }
     build.objects.iter().enumerate().find_map(|(position, object)| {
         let entries = || build.trace.passes_over(position).iter().flat_map(|pass| pass.rules.iter());
         let later = || entries().skip_while(|entry| entry.cause != rule.cause);

@@ -209,6 +209,15 @@ fn a_patch_that_replaces_a_list_which_it_seems_to_merge_is_overreach() {
 }
 
 #[test]
+fn a_container_that_a_patch_only_moves_is_not_dropped() {
+    let pod = |containers| {
+        format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p}}, spec: {{containers: [{containers}]}}}}")
+    };
+    let patches = format!("patches: [{{patch: '{}'}}]", pod("{name: b, args: [z]}"));
+    overlay(&patches, &pod("{name: a, image: log}, {name: b, image: web}")).assert_reports(&[]);
+}
+
+#[test]
 fn a_patch_that_names_one_object_and_hits_others_is_overreach() {
     let patched = |name: &str| {
         let patch = format!("{{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, spec: {{hostname: h}}}}");

@@ -60,6 +60,7 @@ fn between(old: &[&Gap], new: &[&Gap]) -> Option<Unseen> {
         reasons: now.into_iter().cloned().collect(),
         former_reasons: former.into_iter().cloned().collect(),
         span,
+        identities: if new.is_empty() { old } else { new }.iter().map(|gap| (gap.span, gap.reason.clone())).collect(),
         inputs,
         ..Unseen::default()
     })

@@ -170,6 +170,10 @@ impl Builder {
 
     fn absorb(&mut self, base: &Base, auxiliary: &AuxiliaryFiles) {
         let other = &base.builder;
+        // A base is built alone, so no gap beside it can have caused its errors.
+        if self.findings.is_empty() {
+            self.findings.extend(other.findings.first().cloned());
+        }
         for finding in other.findings.iter().chain(&other.remarks) {
             self.note::<()>(Err(Box::new(finding.clone())));
         }
