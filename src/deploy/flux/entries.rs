@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::source::{ARTIFACT_GENERATOR, recognize};
@@ -52,9 +53,10 @@ impl Folders {
 
 pub fn entries(found: &[(&Target, &Build)], around: &Surroundings<'_>) -> Declared {
     let mut declared = Declared::default();
-    let written = written_kustomizations(found, around);
-    let mut synced = synced_folders(found, &written, around, &mut declared.gaps);
-    let mut deployed = Folders(synced.keys().cloned().chain(artifact_inputs(found, around)).collect());
+    let objects = telling_objects(found);
+    let written = written_kustomizations(&objects, around);
+    let mut synced = synced_folders(found, &objects, &written, around, &mut declared.gaps);
+    let mut deployed = Folders(synced.keys().cloned().chain(artifact_inputs(&objects, around)).collect());
     deployed.0.extend(written.iter().filter(|one| !one.deploys_itself()).flat_map(|one| one.deploys.iter().cloned()));
     let mut of_themselves: Vec<_> = written.iter().filter(|one| one.deploys_itself()).collect();
     of_themselves.sort_by_key(|one| &one.deploys[0]);
@@ -94,13 +96,17 @@ pub fn entries(found: &[(&Target, &Build)], around: &Surroundings<'_>) -> Declar
     declared
 }
 
-fn objects<'a>(found: &'a [(&Target, &Build)]) -> impl Iterator<Item = (&'a Target, &'a Arc<Object>)> {
-    found.iter().flat_map(|&(target, build)| build.objects.iter().map(move |object| (target, object)))
+type Placed<'a> = (&'a Target, &'a Arc<Object>);
+
+/// Those that may tell of an entry folder. This runs after every edit, so it is the only pass over all objects.
+fn telling_objects<'a>(found: &[(&'a Target, &'a Build)]) -> Vec<Placed<'a>> {
+    let all = found.iter().flat_map(|&(target, build)| build.objects.iter().map(move |object| (target, object)));
+    all.filter(|(_, object)| object.kind() == "ConfigMap" || object.group().contains("fluxcd.")).collect()
 }
 
-fn written_kustomizations(found: &[(&Target, &Build)], around: &Surroundings<'_>) -> Vec<Written> {
+fn written_kustomizations(objects: &[Placed<'_>], around: &Surroundings<'_>) -> Vec<Written> {
     let mut written = Vec::new();
-    for (target, object) in objects(found) {
+    for &(target, object) in objects {
         let Some(mut kustomization) = Kustomization::read(object) else { continue };
         let home = match target.kind {
             TargetKind::Kustomize => Some(target.path.as_path()),
@@ -132,6 +138,7 @@ fn written_kustomizations(found: &[(&Target, &Build)], around: &Surroundings<'_>
 /// The folders that a bootstrap or Flux Operator syncs, each with the Kustomization that does it.
 fn synced_folders(
     found: &[(&Target, &Build)],
+    objects: &[Placed<'_>],
     written: &[Written],
     around: &Surroundings<'_>,
     gaps: &mut Vec<Gap>,
@@ -144,8 +151,8 @@ fn synced_folders(
     for one in written.iter().filter(is_bootstrap).filter(|one| one.deploys_itself()) {
         synced.entry(one.deploys[0].clone()).or_insert_with(|| one.kustomization.clone());
     }
-    let in_files = objects(found).filter_map(|(_, object)| instance_in_values_file(object, around));
-    for instance in objects(found).filter_map(|(_, object)| instance_spec(object).cloned()).chain(in_files) {
+    let in_files = objects.iter().filter_map(|(_, object)| instance_in_values_file(object, around));
+    for instance in objects.iter().filter_map(|(_, object)| instance_spec(object).cloned()).chain(in_files) {
         let kustomization = flux::synced_by_instance(&instance, around.documents);
         let Some(kustomization) = kustomization.filter(|one| !one.path_text().contains(['$', '{'])) else { continue };
         let source = recognize(&kustomization, None, around, &mut Vec::new()).ok();
@@ -215,8 +222,8 @@ pub fn instance_source_names(around: &Surroundings<'_>) -> Vec<SmolStr> {
 }
 
 /// The folders that ArtifactGenerators copy from.
-fn artifact_inputs(found: &[(&Target, &Build)], around: &Surroundings<'_>) -> Vec<PathBuf> {
-    let generators = objects(found).filter(|(_, object)| object.is(ARTIFACT_GENERATOR.0, ARTIFACT_GENERATOR.1));
+fn artifact_inputs(objects: &[Placed<'_>], around: &Surroundings<'_>) -> Vec<PathBuf> {
+    let generators = objects.iter().filter(|(_, object)| object.is(ARTIFACT_GENERATOR.0, ARTIFACT_GENERATOR.1));
     let artifacts =
         generators.filter_map(|(_, object)| object.root().dig(&["spec", "artifacts"])).flat_map(Node::items);
     let steps = artifacts.filter_map(|artifact| artifact.get("copy")).flat_map(Node::items);
@@ -286,16 +293,19 @@ fn environment_names<'a>(
     folders: impl Iterator<Item = &'a PathBuf>,
     around: &Surroundings<'_>,
 ) -> BTreeMap<PathBuf, Environment> {
-    let folders: Vec<_> = folders.collect();
+    fn endings(folder: &Path) -> impl Iterator<Item = (&Path, &Path)> {
+        folder.ancestors().skip(1).filter_map(|above| Some((above, folder.strip_prefix(above).ok()?)))
+    }
+    let folders: BTreeSet<_> = folders.collect();
+    let mut uses = FxHashMap::<_, usize>::default();
+    folders.iter().flat_map(|folder| endings(folder)).for_each(|(_, ending)| *uses.entry(ending).or_default() += 1);
     let name = |folder: &PathBuf| {
         let holds_it = |path: &PathBuf| folder.starts_with(around.layout.resolve(path));
         if let Some((name, _)) = around.layout.environments.iter().find(|(_, config)| config.paths.iter().any(holds_it))
         {
             return name.clone();
         }
-        let endings = folder.ancestors().skip(1).filter_map(|above| Some((above, folder.strip_prefix(above).ok()?)));
-        let mut unique =
-            endings.filter(|(_, ending)| folders.iter().all(|other| *other == folder || !other.ends_with(ending)));
+        let mut unique = endings(folder).filter(|(_, ending)| uses[ending] == 1);
         Environment(relative_path(folder, unique.next().map_or(Path::new("/"), |(above, _)| above)).into())
     };
     folders.iter().map(|&folder| (folder.clone(), name(folder))).collect()
