@@ -123,7 +123,8 @@ impl<'a> Group<'a> {
         let last = self.filled(Holds::Image).or(name);
         let is_label = |repository: &Key<'_>, last: &Key<'_>| {
             let is_item = matches!(self.path.steps().last(), Some(Step::Index(_)));
-            !last.says_image && (is_item || repository.text().rsplit('/').next() == Some(last.text()))
+            let is_whole = self.filled(Holds::Registry).is_some() && repository.text().contains('/');
+            !last.says_image && (is_item || is_whole || repository.text().rsplit('/').next() == Some(last.text()))
         };
         let has_host = repository.or(last).is_some_and(|key| ImageRef::split(key.text()).written_registry().is_some());
         let registry = self.filled(Holds::Registry).map(|key| key.entry);
@@ -155,6 +156,13 @@ impl<'a> Group<'a> {
             return (trust == Trust::Foreign && is_of_image && is_alone).then_some((parts, IN_PARTS));
         };
         let written = ImageRef::split(repository.text());
+        // What all the images of a chart share, as `defaultImageRepository: strimzi` is, names none of them.
+        if repository.entry.key.text.starts_with("default")
+            && repository.holds == Holds::Repository
+            && !written.name.contains('/')
+        {
+            return None;
+        }
         let is_final = repository.holds != Holds::Repository;
         // A full image needs no registry, whatever stands beside it.
         let registry = registry.filter(|_| !is_final || written.written_registry().is_none());

@@ -108,6 +108,11 @@ mod tests {
             ("{hub: docker.io/istio, image: pilot, tag: '1.2'}", "docker.io/istio/pilot:1.2"),
             ("{driver: {repository: nvcr.io/a, image: driver, version: '5'}}", "nvcr.io/a/driver:5"),
             ("{image: {registry: quay.io, repository: a, name: b, tag: v1}}", "quay.io/a/b:v1"),
+            ("{image: {registry: quay.io, repository: a/b, name: label, tag: v1}}", "quay.io/a/b:v1"),
+            (
+                "{image: {repository: a/b}, defaultImageRegistry: quay.io, defaultImageRepository: a, defaultImageTag: v1}",
+                "a/b",
+            ),
             ("{image: {registry: quay.io, namespace: a, repository: b, tag: v1}}", "quay.io/a/b:v1"),
             ("{image: {registry: ~, defaultRegistry: reg.io, repository: a/b}}", "reg.io/a/b"),
             ("{image: {registry: own.io, defaultRegistry: reg.io, repository: a/b}}", "own.io/a/b"),

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{Built, Snapshot};
 use crate::deploy::{Miss, TargetKey};
-use crate::discover::{Confidence, Inventory, Site};
+use crate::discover::{Confidence, Site};
 use crate::manifest::{ImageRef, Object};
 use crate::source::{Span, map_in_turn};
 use crate::tools::PLACEHOLDER_TAG;
@@ -101,23 +101,25 @@ impl Snapshot {
     fn uses_in(&self, target: usize, rendered: &RenderedReleases) -> Vec<ImageUse> {
         let built = &self.built[target];
         let mut uses = Vec::new();
-        let mut add = |inventory: &Inventory| {
-            for index in inventory.indexes().filter(|&index| !rendered.includes(built, inventory.object(index))) {
-                let object = inventory.object(index);
-                uses.extend(inventory.sites(index).images().map(|site| ImageUse {
+        for index in built.indexes_with_values() {
+            let (inventory, own) = built.holder_of(index);
+            let object = inventory.object(own);
+            for site in inventory.sites(own).images().filter(|_| !rendered.includes(built, object)) {
+                let (image, origin) = built
+                    .after_entries(index, &site.path, &site.value)
+                    .unwrap_or_else(|| (site.value.clone(), self.image_origin(built, object, site)));
+                uses.push(ImageUse {
                     target,
                     object: object.clone(),
                     path: site.path.clone(),
                     written: site.value.clone(),
-                    full: full_reference(site),
+                    full: full_reference(site, &image),
                     confidence: site.confidence,
                     is_listed: site.is_listed(),
-                    origin: self.image_origin(built, object, site),
-                }));
+                    origin: origin.or(site.span),
+                });
             }
-        };
-        add(built.inventory());
-        add(built.unrendered_values());
+        }
         uses
     }
 
@@ -163,8 +165,8 @@ fn version_origin(object: &Object, site: &Site) -> Span {
     span
 }
 
-fn full_reference(site: &Site) -> Option<String> {
-    let image = ImageRef::parse(&site.value).ok()?;
+fn full_reference(site: &Site, image: &str) -> Option<String> {
+    let image = ImageRef::parse(image).ok()?;
     let implied = (image.digest.is_none() && !site.lacks_tag()).then_some("latest");
     let tag =
         image.tag.or(implied).filter(|&tag| tag != PLACEHOLDER_TAG).map(|tag| format!(":{tag}")).unwrap_or_default();

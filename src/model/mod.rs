@@ -14,6 +14,7 @@
 
 mod argocd_links;
 mod built;
+mod chart_entries;
 mod charts;
 mod check_results;
 mod client_faults;

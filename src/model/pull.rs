@@ -20,6 +20,11 @@ impl Snapshot {
                 diagnosis.object = built.index_of_values(diagnosis.object);
                 own.push(diagnosis);
             }
+            for diagnosis in &mut own {
+                if let Some((image, entry)) = built.after_entries(diagnosis.object, &diagnosis.path, &diagnosis.value) {
+                    diagnosis.change_by_entry(image, entry);
+                }
+            }
             all.extend(own.into_iter().map(|diagnosis| (diagnosis, position)));
         }
         all

@@ -159,3 +159,23 @@ fn pull_reads_the_values_of_a_chart_that_is_not_rendered() {
         json!(["k8s.gcr.io/pause:3", "suspect", {"file": "web/values.yaml", "line": 3}])
     );
 }
+
+#[test]
+fn the_values_of_a_dependency_that_is_turned_off_hold_no_image() {
+    let images = |is_on: bool| {
+        let chart = "{name: w, dependencies: [{name: db, repository: 'https://charts.test', condition: db.enabled}]}";
+        let values = format!("db: {{enabled: {is_on}, image: {{repository: quay.io/a/db, tag: v1}}}}");
+        Project::new(&format!("#- w/Chart.yaml\n{chart}\n#- w/values.yaml\n{values}\n")).run("images w").stdout
+    };
+    assert_eq!([true, false].map(images), ["quay.io/a/db:v1\n", ""]);
+}
+
+#[test]
+fn another_global_registry_makes_an_image_in_values_suspect() {
+    let verdict = |registry| {
+        let values = format!("global: {{imageRegistry: '{registry}'}}\nimage: {{repository: quay.io/a/db, tag: v1}}");
+        let project = Project::new(&format!("#- w/Chart.yaml\n{{name: w}}\n#- w/values.yaml\n{values}\n"));
+        project.run("pull w -o json").json()["images"][0]["verdict"].clone()
+    };
+    assert_eq!(["", "quay.io", "mirror.test"].map(verdict), ["unverified", "unverified", "suspect"]);
+}

@@ -22,6 +22,7 @@ mod repository;
 mod rewriting;
 mod secrets;
 mod text;
+mod unseen_entries;
 mod untidy;
 mod validation;
 mod writing;

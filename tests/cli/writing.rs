@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::project::Project;
 
-const MOVE: &str = "--registry quay.io=m.test";
+pub const MOVE: &str = "--registry quay.io=m.test";
 
 pub fn pod(name: &str, image: &str) -> String {
     format!(
@@ -13,7 +13,7 @@ pub fn pod(name: &str, image: &str) -> String {
 }
 
 /// A base with one image, and the overlays `dev` and `prod` with these further fields.
-fn overlays(dev: &str, prod: &str) -> String {
+pub fn overlays(dev: &str, prod: &str) -> String {
     format!(
         "#- .kubeloupe.yaml\nversion: 1\nenvironments: {{dev: {{paths: [dev]}}, prod: {{paths: [prod]}}}}\n\
          #- base/kustomization.yaml\nresources: [web.yaml]\n#- base/web.yaml\n{}\
@@ -39,7 +39,7 @@ pub fn application(cluster: &str, path: &str, more: &str) -> String {
     )
 }
 
-fn release(values: &str) -> String {
+pub fn release(values: &str) -> String {
     format!(
         "apiVersion: source.toolkit.fluxcd.io/v1\nkind: OCIRepository\nmetadata: {{name: web}}\n\
          spec: {{interval: 5m, url: 'oci://quay.io/charts/web', ref: {{tag: '1'}}}}\n---\n\
@@ -57,7 +57,7 @@ fn texts(project: &Project) -> BTreeMap<String, String> {
 }
 
 /// The status, the new lines as `FILE: LINE`, and what was said.
-fn write(project: &Project, arguments: &str) -> (i32, Vec<String>, String) {
+pub fn write(project: &Project, arguments: &str) -> (i32, Vec<String>, String) {
     let before = texts(project);
     let run = project.run(&format!("render {arguments} --write"));
     let mut lines = Vec::new();
@@ -69,7 +69,7 @@ fn write(project: &Project, arguments: &str) -> (i32, Vec<String>, String) {
 }
 
 #[track_caller]
-fn assert_writes(fixture: &str, arguments: &str, expected: &[&str]) {
+pub fn assert_writes(fixture: &str, arguments: &str, expected: &[&str]) {
     let (status, lines, said) = write(&Project::new(fixture), arguments);
     assert_eq!(lines, expected, "{said}");
     assert_eq!(status, 0, "{said}");
@@ -305,91 +305,6 @@ fn a_diff_changes_no_file_and_tells_what_rolls() {
     assert!(run.stdout.contains("+    image: m.test/shop/web:1 # kept\n"), "{run:?}");
     assert!(run.stderr.contains("2 of 2 targets change: 2 workloads roll."), "{run:?}");
     assert_eq!(texts(&project), before);
-}
-
-/// A release that is not rendered, whose post-renderer pins the image of its values and renames another.
-fn post_rendered() -> String {
-    release(
-        "  values:\n    image: {repository: quay.io/shop/web, tag: v1}\n  postRenderers:\n  - kustomize:\n      \
-         images:\n      - name: quay.io/shop/web\n        newTag: pinned # why\n      - name: side\n        \
-         newName: quay.io/shop/side\n",
-    )
-}
-
-/// What the `images` at `pointer` in the last document of a file make of each image.
-fn through_entries(project: &Project, file: &str, pointer: &str, images: &[&str]) -> Vec<String> {
-    let text = project.read(file).replace("kind: HelmRelease", "kind: Holder");
-    let last = text.rsplit("---\n").next().unwrap();
-    let header =
-        if last.contains("kind: Holder") { "" } else { "apiVersion: x.test/v1\nkind: Holder\nmetadata: {name: h}\n" };
-    let holder = Project::new(&format!("#- a.yaml\n{header}{last}")).run("render a.yaml -o json").json();
-    let entries = holder["items"][0].pointer(pointer).unwrap();
-    let built = |image: &&str| {
-        let fixture =
-            format!("#- kustomization.yaml\nresources: [p.yaml]\nimages: {entries}\n#- p.yaml\n{}", pod("p", image));
-        Project::new(&fixture).run("images .").stdout.trim().to_owned()
-    };
-    images.iter().map(built).collect()
-}
-
-#[test]
-fn a_post_renderer_goes_on_matching_though_its_chart_is_not_rendered() {
-    let by_flux = flux("prod", "apps", "");
-    let alone = "#- apps/kustomization.yaml\nresources: [web.yaml]\n".to_owned();
-    for (around, scope) in [(&by_flux, ""), (&by_flux, "--target flux:flux-system/apps"), (&alone, "")] {
-        let project = Project::new(&format!("{around}#- apps/web.yaml\n{}", post_rendered()));
-        let (status, _, said) = write(&project, &format!(". {MOVE} {scope}"));
-        assert!(status == 0 && !said.contains("misses"), "{said}");
-        let text = project.read("apps/web.yaml");
-        assert!(text.contains("repository: m.test/shop/web,") && text.contains("pinned # why"), "{text}");
-        let printed = ["m.test/shop/web:v1", "quay.io/shop/web:default", "side:2"];
-        assert_eq!(
-            through_entries(&project, "apps/web.yaml", "/spec/postRenderers/0/kustomize/images", &printed),
-            ["m.test/shop/web:pinned", "m.test/shop/web:pinned", "m.test/shop/side:2"]
-        );
-        assert_eq!(write(&project, &format!(". {MOVE} {scope}")).1, [""; 0]);
-    }
-}
-
-#[test]
-fn a_tag_that_a_post_renderer_pins_is_written_there_too() {
-    assert_writes(
-        &format!("{}#- apps/web.yaml\n{}", flux("prod", "apps", ""), post_rendered()),
-        ". --image quay.io/shop/web=:v2",
-        &["apps/web.yaml: image: {repository: quay.io/shop/web, tag: v2}", "apps/web.yaml: newTag: v2 # why"],
-    );
-}
-
-const INFLATED: &str = "helmCharts:\n- name: db\n  repo: https://charts.test\n  version: 1.0.0\n  \
-                        valuesInline: {image: {repository: quay.io/shop/db, tag: v1}}\n";
-
-#[test]
-fn an_entry_over_an_inflated_chart_goes_on_matching_though_it_is_not_rendered() {
-    let project =
-        Project::new(&overlays("", &format!("{INFLATED}images:\n- name: quay.io/shop/db\n  newTag: pinned\n")));
-    let (status, _, said) = write(&project, &format!(". {MOVE}"));
-    assert_eq!(status, 0, "{said}");
-    let deployed = through_entries(&project, "prod/kustomization.yaml", "/images", &["m.test/shop/db:v1"]);
-    assert_eq!(deployed, ["m.test/shop/db:pinned"]);
-}
-
-#[test]
-fn values_are_left_if_an_application_has_an_entry_for_them_that_was_not_seen_to_match() {
-    let application = application("prod", "db", "    kustomize: {images: ['quay.io/shop/db:pinned']}\n");
-    let project = Project::new(&format!("{application}#- db/kustomization.yaml\n{INFLATED}"));
-    let (status, lines, said) = write(&project, &format!(". {MOVE}"));
-    assert!(status == 1 && lines.is_empty() && said.contains("may match images that were not seen"), "{said}");
-}
-
-#[test]
-fn an_applications_entry_keeps_its_name_over_a_base_that_is_not_fetched() {
-    let application = application("prod", "db", "    kustomize: {images: ['quay.io/shop/db:pinned']}\n");
-    let project =
-        Project::new(&format!("{application}#- db/kustomization.yaml\nresources: ['https://git.test/a//b']\n"));
-    let (status, lines, said) = write(&project, &format!(". {MOVE} --allow-gaps"));
-    assert!(status == 1 && lines.is_empty() && said.contains("may match images that were not seen"), "{said}");
-    let (status, _, said) = write(&project, ". --image quay.io/shop/db=:2 --allow-gaps");
-    assert!(status == 0 && project.read("argo/prod.yaml").contains("['quay.io/shop/db:2']"), "{said}");
 }
 
 #[test]

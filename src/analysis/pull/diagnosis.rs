@@ -86,6 +86,10 @@ pub struct Diagnosis {
     pub(super) may_have_unseen_login: bool,
     /// Only the recipe makes `value` differ from `written`, so no tool would deploy it yet.
     pub(super) is_only_previewed: bool,
+    /// Where its pods run, which a release or an Application may name apart from its own namespace.
+    pub(super) pod_namespace: Option<SmolStr>,
+    /// A chart or an operator adds the tag, so any version is this image.
+    pub(super) awaits_tag: bool,
 }
 
 impl Verdict {
@@ -222,7 +226,26 @@ impl Diagnosis {
             digest: None,
             may_have_unseen_login: false,
             is_only_previewed: by_recipe().next().is_some() && by_recipe().all(|is_rule| is_rule),
+            pod_namespace: image.pod_namespace().map(Into::into),
+            awaits_tag: image.awaits_tag(),
         }
+    }
+
+    /// For an image in the values of a chart that is not rendered, which the `images` entry at `entry` turns into `new`.
+    pub fn change_by_entry(&mut self, new: SmolStr, entry: Span) {
+        let parsed = ImageRef::parse(&new).ok();
+        let version = parsed.and_then(|image| image.digest.or(image.tag));
+        self.request = self.request.take().zip(parsed.zip(version)).map(|(request, (image, version))| Request {
+            registry: image.registry().into(),
+            repository: image.repository(),
+            version: version.into(),
+            ..request
+        });
+        self.resolved = parsed.filter(|_| version.is_some()).map_or_else(|| new.to_string(), resolved);
+        self.awaits_tag &= version.is_none();
+        let text = format!("an `images` entry changes {} in the chart's values to this", self.value);
+        self.add(StepKind::Intent, vec![Remark::passed(text).at(entry)]);
+        (self.value, self.origin) = (new, entry.or(self.origin));
     }
 
     /// Takes the place of an earlier step of that stage.

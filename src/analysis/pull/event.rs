@@ -155,7 +155,7 @@ impl Event {
 
     /// The lowest fits best: the workload that the pod is named after, and then the closest image.
     fn rank(&self, image: &str, diagnosis: &Diagnosis) -> Option<(Reverse<usize>, ImageMatch)> {
-        let shared = self.pod.as_ref().map_or(Some(0), |pod| pod.name_shared_with(&diagnosis.subject))?;
+        let shared = self.pod.as_ref().map_or(Some(0), |pod| pod.name_shared_with(diagnosis))?;
         Some((Reverse(shared), likeness(image, diagnosis)?))
     }
 
@@ -189,7 +189,7 @@ impl Event {
 
 fn likeness(image: &str, diagnosis: &Diagnosis) -> Option<ImageMatch> {
     let [pulled, deployed, written] = [image, &diagnosis.value, &diagnosis.written].map(ImageRef::split);
-    if resolved(pulled) == resolved(deployed) {
+    if resolved(pulled) == resolved(deployed) || diagnosis.awaits_tag && pulled.full_name() == deployed.full_name() {
         Some(ImageMatch::Same)
     } else if resolved(pulled) == resolved(written) {
         Some(ImageMatch::BeforeRewrites)
@@ -243,6 +243,18 @@ Events:
     fn a_name_is_not_taken_for_a_wording() {
         let said = "Failed to pull image \"acme/forbidden:1\": reading docker.io/acme/forbidden: manifest unknown";
         assert_eq!(phrases(said), ["acme/forbidden:1 manifest unknown"]);
+    }
+
+    #[test]
+    fn a_pod_belongs_to_the_release_that_targets_its_namespace_and_leaves_the_tag_to_the_chart() {
+        let mut found = diagnoses(
+            "{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: web, namespace: flux}, \
+             spec: {targetNamespace: shop, values: {image: {repository: quay.io/a/web}}}}",
+        );
+        let (namespace, name, source) = ("shop".into(), "web-1".into(), crate::analysis::pull::SecretSource::Unread);
+        let pod = LivePod { namespace, name, replicas: 1, platforms: Vec::new(), source, secrets: Vec::new() };
+        assert_eq!(attach_events(&[Event::of_pod("quay.io/a/web:2", &["manifest unknown"], pod)], &mut found).len(), 0);
+        assert_eq!(verdicts(&found), [Verdict::Fails]);
     }
 
     #[test]

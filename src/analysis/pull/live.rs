@@ -3,7 +3,6 @@
 use super::secret::{self, Content};
 use super::{Diagnosis, Keyring, Platform, Remark, Status, StepKind, hosts, key_for};
 use crate::manifest::{ImageRef, Object};
-use crate::source::Subject;
 
 /// The first of a workload's pods that wait for one image.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,9 +54,9 @@ impl LivePod {
         format!("the pod {}/{}{more}", self.namespace, self.name)
     }
 
-    /// How much of the pod's name is that of `subject`. None if that is in another namespace.
-    pub(super) fn name_shared_with(&self, subject: &Subject) -> Option<usize> {
-        if subject.namespace.as_ref().is_some_and(|namespace| *namespace != self.namespace) {
+    /// How much of the pod's name is that of the image's object. None if that runs in another namespace.
+    pub(super) fn name_shared_with(&self, Diagnosis { subject, pod_namespace, .. }: &Diagnosis) -> Option<usize> {
+        if pod_namespace.as_ref().is_some_and(|namespace| *namespace != self.namespace) {
             return None;
         }
         let rest = self.name.strip_prefix(subject.name.trim_end_matches('-'));

@@ -91,6 +91,12 @@ fn diagnose_image<'a>(
         return diagnosis;
     };
     intent.extend(intent::doubts(parsed, &indexes.similar));
+    intent.extend(image.other_global_registry(parsed).map(|registry| {
+        Remark::suspect("the chart may take this image from `global.imageRegistry` instead")
+            .with_fix("render the chart, with `kubeloupe fetch` and --allow-exec, to see which image it prints")
+            .at(registry.span)
+            .even_if_served()
+    }));
     diagnosis.add(StepKind::Intent, intent);
     diagnosis.add(StepKind::Node, node::remarks(image, parsed));
     diagnosis.add(

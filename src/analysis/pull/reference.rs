@@ -70,6 +70,26 @@ impl<'a> ImageUse<'a> {
         self.site.parts.as_ref().and_then(|parts| parts.origin()).map_or(self.site.span, |part| part.span)
     }
 
+    pub(super) fn pod_namespace(&self) -> Option<&str> {
+        let text = |keys: &[&str]| self.object.root().dig(keys).and_then(Node::text);
+        match (self.object.group(), self.object.kind()) {
+            ("helm.toolkit.fluxcd.io", "HelmRelease") => text(&["spec", "targetNamespace"]).or(self.object.namespace()),
+            ("argoproj.io", "Application" | "ApplicationSet") => text(&["spec", "destination", "namespace"]),
+            _ => self.object.namespace(),
+        }
+    }
+
+    /// A chart's `global.imageRegistry` usually takes the place of each image's own.
+    pub(super) fn other_global_registry(&self, image: ImageRef<'_>) -> Option<&'a Node> {
+        let steps = self.site.path.steps();
+        let values = steps.iter().position(|step| matches!(step.as_key(), Some("values" | "valuesObject")))?;
+        let values = self.object.root().at(&steps[..=values].iter().cloned().collect())?;
+        let is_other = |registry: &&Node| {
+            registry.as_str().is_some_and(|text| !text.is_empty() && !image.full_name().starts_with(text))
+        };
+        values.dig(&["global", "imageRegistry"]).filter(is_other)
+    }
+
     /// Image volumes and `oci://` URLs take any artifact.
     pub(super) fn takes_any_artifact(&self) -> bool {
         self.site.value.starts_with("oci://") || (self.pod.is_some() && self.site.path.last_key() == Some("reference"))
@@ -106,7 +126,7 @@ impl<'a> ImageUse<'a> {
     }
 
     /// Outside a pod spec a missing tag need not mean `latest`: operators add versions of their own.
-    fn awaits_tag(&self) -> bool {
+    pub(super) fn awaits_tag(&self) -> bool {
         self.pod.is_none()
             && matches!(ImageRef::parse(&self.text), Ok(ImageRef { tag: None, digest: None, .. }))
             && (self.site.lacks_tag()

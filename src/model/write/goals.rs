@@ -13,6 +13,7 @@ use crate::deploy::{Edit, FieldChange, Mode, TargetKind, changed_lines, common_e
 use crate::discover::{ImageParts, Inventory, ObjectIndex, Place, Site};
 use crate::manifest::{ImageRef, Object, RuleId};
 use crate::model::Built;
+use crate::model::chart_entries::is_of_post_renderer_entry;
 use crate::rewrite::{CompleteRewrite, ImageRules, Recipe, RuleKind, chart_moves, set_image};
 use crate::source::{FileId, TextEdit};
 use crate::tools::skaffold::{artifacts_above, bare_name};
@@ -108,7 +109,7 @@ impl Goals {
                     Treatment::Blocked => (false, Some(Obstacle::SharedDeclaration)),
                     Treatment::Skipped => continue,
                 };
-                for site in sites.filter(|site| site.allowed) {
+                for site in sites.filter(|site| site.allowed && !is_of_post_renderer_entry(&site.path)) {
                     let is_reached = || built.build.reach.image(Mode::Kustomize, &object.gvk(), &site.path);
                     if is_as_kustomize && site.parts.is_none() && !(site.part.is_none() && is_reached()) {
                         continue;

@@ -26,7 +26,8 @@ use self::obstacle::Obstacle;
 use self::proof::Proof;
 use self::scope::{WriteScope, is_broken};
 use self::search::Search;
-use self::unseen_entries::{entries_of_application, has_entry_to_rewrite, is_of_post_renderer_entry};
+use self::unseen_entries::{entries_of_application, has_entry_to_rewrite};
+use super::chart_entries::is_of_post_renderer_entry;
 use super::images::RenderedReleases;
 use super::{Built, CONFIG_FILE, Settings, Snapshot};
 use crate::deploy::{
@@ -100,8 +101,8 @@ impl Snapshot {
         (is_alone && !self.changes_images_of_release()).then_some(only)
     }
 
-    /// Whether the recipe has only image rules, and changes what a found target's release renders. No entry of a
-    /// kustomization reaches such an image.
+    /// Whether the recipe has only image rules, and changes what a found target's release renders, or the values of a
+    /// chart that it inflates and that is not rendered. No entry of a kustomization is seen to reach such an image.
     pub fn changes_images_of_release(&self) -> bool {
         let rules = ImageRules::new(self.recipe.iter());
         let is_changed = |release: &&Arc<Built>| {
@@ -111,8 +112,14 @@ impl Snapshot {
         };
         let is_found =
             |key: &TargetKey| self.built.iter().any(|it| it.target.spec.is_none() && it.target.key() == *key);
+        let has_changed_values = |built: &Arc<Built>| {
+            let values = built.unrendered_values();
+            let mut images = values.indexes().flat_map(|index| values.sites(index).images());
+            built.target.kind == TargetKind::Kustomize && images.any(|site| rules.apply(&site.value) != site.value)
+        };
+        let mut parents = self.built.iter().filter(is_changed).filter_map(|release| release.target.parent.as_ref());
         self.recipe.rules.iter().all(|rule| Pass::of(rule.kind()) == Pass::Images)
-            && self.built.iter().filter(is_changed).filter_map(|release| release.target.parent.as_ref()).any(is_found)
+            && (parents.any(is_found) || self.built.iter().any(has_changed_values))
     }
 
     fn write_one(&self, built: &Built, before: &Self) -> Result<RecipeWrite, String> {

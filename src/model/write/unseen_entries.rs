@@ -1,7 +1,8 @@
 //! The `images` entries that run over a chart which is not rendered.
 //!
 //! No object shows what they match, so no build can prove them. Each is rewritten as the image that it gives. One that
-//! names an image which moves gets a copy for the new name, and stays for the defaults of the chart.
+//! names an image which moves gets a copy for the new name, and stays for the defaults of the chart. Entries that depend
+//! on each other, and patterns, cannot be followed so; they and their images are left.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
@@ -13,6 +14,7 @@ use super::scope::{Role, WriteScope, has_unseen_objects, is_broken};
 use crate::deploy::{ApplicationSpec, Applier, Edit, FieldPlace, Locator, Operation, halves};
 use crate::manifest::ImageRef;
 use crate::model::Built;
+use crate::model::chart_entries::{is_pattern, matches, post_renderers};
 use crate::rewrite::ImageRules;
 use crate::source::Span;
 use crate::tools::kustomize::is_kustomization_file;
@@ -21,6 +23,13 @@ use crate::yaml::{FieldPath, Node};
 /// The new name of each image that moves, by its old name in full.
 type NewNames = FxHashMap<String, SmolStr>;
 
+/// The `images` of a kustomization.
+struct EntryList {
+    place: FieldPlace,
+    /// With their positions. An entry that matches an image in sight is edited for that image's sake.
+    unmatched: Vec<(usize, Node)>,
+}
+
 /// Whether the target is a release that is not rendered, with a post-renderer's entry that the rules bear on.
 pub(super) fn has_entry_to_rewrite(release: &Built, rules: &ImageRules) -> bool {
     let Applier::Helm(Some(spec)) = release.target.applier() else { return false };
@@ -28,11 +37,6 @@ pub(super) fn has_entry_to_rewrite(release: &Built, rules: &ImageRules) -> bool 
         rewritten(entry, rules).is_some() || entry.text_of("name").is_some_and(|name| rules.apply(name) != name)
     };
     has_unseen_objects(release) && post_renderers(&spec).any(|(_, entries)| entries.iter().any(is_affected))
-}
-
-/// Such a field is a rule, though it looks like an image.
-pub(super) fn is_of_post_renderer_entry(path: &FieldPath) -> bool {
-    path.steps().iter().filter_map(|step| step.as_key()).take(4).eq(["spec", "postRenderers", "kustomize", "images"])
 }
 
 pub(super) fn entries_of_application(built: &Built) -> impl Iterator<Item = &Node> {
@@ -50,6 +54,16 @@ impl Goals {
                 new_names[goal.target].insert(old, new.into());
             }
         }
+        let mut lists = FxHashMap::default();
+        let mut held_files = FxHashMap::default();
+        for target in (0..scope.roles.len()).filter(|&it| has_unrendered_inflation(scope.built(it))) {
+            let (built, own) = (scope.built(target), unseen_lists(scope, target, &locator));
+            let entries: Vec<_> = own.iter().flat_map(|list| &list.unmatched).map(|(_, entry)| entry).collect();
+            if scope.roles[target] != Role::Chosen || are_entangled(&entries, &new_names[target], rules) {
+                held_files.extend(own.iter().map(|list| (list.place.file, Obstacle::Unseen(built.target.key()))));
+            }
+            lists.insert(target, own);
+        }
         for target in (0..scope.roles.len()).filter(|&it| matches!(scope.roles[it], Role::Chosen | Role::Descendant)) {
             let built = scope.built(target);
             if is_broken(built) || !has_unseen_objects(built) {
@@ -57,13 +71,18 @@ impl Goals {
             }
             self.keep_names_of_entries(scope, target);
             if let Some((parent, position)) = release_of(scope, target) {
-                let names = new_names[parent].iter().chain(&new_names[target]);
-                let names = names.map(|(old, new)| (old.clone(), new.clone())).collect();
-                self.add_post_renderers(scope, (parent, position), names, rules);
-            } else if scope.roles[target] == Role::Chosen
-                && built.build.charts.releases.len() > built.build.charts.rendered.len()
-            {
-                self.add_kustomizations(scope, target, &new_names[target], rules, &locator);
+                self.add_post_renderers(scope, target, (parent, position), rules);
+            } else if let Some(lists) = lists.get(&target).filter(|_| scope.roles[target] == Role::Chosen) {
+                for list in lists {
+                    self.add_kustomization(
+                        scope,
+                        target,
+                        list,
+                        &new_names[target],
+                        rules,
+                        held_files.get(&list.place.file),
+                    );
+                }
                 self.hold_back_for_application(built, target);
             }
         }
@@ -72,16 +91,32 @@ impl Goals {
     fn add_post_renderers(
         &mut self,
         scope: &WriteScope<'_>,
+        release_target: usize,
         (target, position): (usize, usize),
-        mut new_names: NewNames,
         rules: &ImageRules,
     ) {
         let release = &scope.built(target).build.objects[position];
+        let lists: Vec<_> = release.root().get("spec").into_iter().flat_map(post_renderers).collect();
+        if lists.is_empty() {
+            return;
+        }
+        let is_in_values = |goal: &Goal| {
+            goal.target == release_target
+                || goal.target == target && matches!(goal.wanted, Wanted::Fields { object, .. } if object == position)
+        };
+        let moved = self.goals.iter().filter(|goal| is_in_values(goal)).filter_map(moved_name);
+        let new_names: NewNames = moved.map(|(old, new)| (old, new.into())).collect();
+        let all: Vec<_> = lists.iter().flat_map(|(_, entries)| *entries).collect();
+        let obstacle =
+            are_entangled(&all, &new_names, rules).then(|| Obstacle::Unseen(scope.built(release_target).target.key()));
+        if let Some(obstacle) = &obstacle {
+            self.hold_back(is_in_values, &all, obstacle);
+        }
         let mut changes = Vec::new();
-        for (list, entries) in release.root().get("spec").into_iter().flat_map(post_renderers) {
+        for (list, entries) in lists {
             let mut length = entries.len();
             for (at, entry) in entries.iter().enumerate() {
-                let [in_place, copy] = follow(entry, &mut new_names, rules);
+                let [in_place, copy] = follow(entry, &new_names, rules);
                 changes.extend(in_place.map(|new| field_change(release, list.child(at), new)));
                 if let Some(copy) = copy.filter(|copy| !entries.contains(copy)) {
                     changes.push(field_change(release, list.child(length), copy));
@@ -90,40 +125,46 @@ impl Goals {
             }
         }
         if !changes.is_empty() {
-            self.require(target, Wanted::Fields { object: position, changes, image: None }, None);
+            self.require(target, Wanted::Fields { object: position, changes, image: None }, obstacle);
         }
     }
 
-    /// An entry that matches an image in sight is edited for that image's sake.
-    fn add_kustomizations(
+    fn add_kustomization(
         &mut self,
         scope: &WriteScope<'_>,
         target: usize,
+        list: &EntryList,
         new_names: &NewNames,
         rules: &ImageRules,
-        locator: &Locator<'_>,
+        obstacle: Option<&Obstacle>,
     ) {
-        let built = scope.built(target);
-        let matched: FxHashSet<_> = built.build.matched_image_entries().collect();
-        let mut files: Vec<_> = built.stage.files_read().filter(|file| is_kustomization_file(file.path())).collect();
-        files.sort_by_key(|file| file.path());
-        for file in files {
-            let list = FieldPlace { file, document: 0, path: FieldPath::of_keys(&["images"]) };
-            let Some(entries) = locator.node(&list) else { continue };
-            let (mut names, mut edits) = (new_names.clone(), Vec::new());
-            for (at, entry) in entries.items().iter().enumerate() {
-                if entry.get("name").is_none_or(|name| matched.contains(&name.span)) {
-                    continue;
-                }
-                let [in_place, copy] = follow(entry, &mut names, rules);
-                let place = FieldPlace { path: list.path.child(at), ..list };
-                edits.extend(in_place.map(|new| Edit::new(Span::NONE, Operation::Set(place, Some(new)))));
-                let copy = copy.filter(|copy| !entries.items().contains(copy));
-                edits.extend(copy.map(|copy| Edit::new(Span::NONE, Operation::Append(list.clone(), copy))));
-            }
-            if !edits.is_empty() && has_gap_below(scope.snapshot, file, locator) {
-                self.require(target, Wanted::Entries { file, edits }, None);
-            }
+        if let Some(obstacle) = obstacle {
+            let first_stand_in = scope.built(target).build.objects.len();
+            let is_in_values = |goal: &Goal| {
+                goal.target == target
+                    && matches!(goal.wanted, Wanted::Fields { object, .. } if object >= first_stand_in)
+            };
+            self.hold_back(is_in_values, &Vec::from_iter(list.unmatched.iter().map(|(_, entry)| entry)), obstacle);
+        }
+        let mut edits = Vec::new();
+        for (at, entry) in &list.unmatched {
+            let [in_place, copy] = follow(entry, new_names, rules);
+            let place = FieldPlace { path: list.place.path.child(*at), ..list.place };
+            edits.extend(in_place.map(|new| Edit::new(Span::NONE, Operation::Set(place, Some(new)))));
+            let copy = copy.filter(|copy| !list.unmatched.iter().any(|(_, other)| other == copy));
+            edits.extend(copy.map(|copy| Edit::new(Span::NONE, Operation::Append(list.place.clone(), copy))));
+        }
+        if !edits.is_empty() {
+            self.require(target, Wanted::Entries { file: list.place.file, edits }, obstacle.cloned());
+        }
+    }
+
+    /// Leaves the names of the images in values that one of `entries` matches.
+    fn hold_back(&mut self, is_in_values: impl Fn(&Goal) -> bool, entries: &[&Node], obstacle: &Obstacle) {
+        let is_matched = |(old, _): (String, &str)| entries.iter().any(|entry| matches(entry, &old));
+        for goal in self.goals.iter_mut().filter(|goal| is_in_values(goal) && moved_name(goal).is_some_and(is_matched))
+        {
+            goal.obstacle = Some(obstacle.clone());
         }
     }
 
@@ -158,6 +199,44 @@ impl Goals {
     }
 }
 
+fn has_unrendered_inflation(built: &Built) -> bool {
+    let charts = &built.build.charts;
+    built.build.went_through_kustomize() && has_unseen_objects(built) && charts.releases.len() > charts.rendered.len()
+}
+
+/// The `images` of the target's kustomizations that run over a gap.
+fn unseen_lists(scope: &WriteScope<'_>, target: usize, locator: &Locator<'_>) -> Vec<EntryList> {
+    let built = scope.built(target);
+    let matched: FxHashSet<_> = built.build.matched_image_entries().collect();
+    let mut files: Vec<_> = built.stage.files_read().filter(|file| is_kustomization_file(file.path())).collect();
+    files.sort_by_key(|file| file.path());
+    let list = |file| {
+        let place = FieldPlace { file, document: 0, path: FieldPath::of_keys(&["images"]) };
+        let mut unmatched: Vec<_> = locator.node(&place)?.items().iter().cloned().enumerate().collect();
+        unmatched.retain(|(_, entry)| entry.get("name").is_some_and(|name| !matched.contains(&name.span)));
+        (!unmatched.is_empty() && has_gap_below(scope.snapshot, file, locator))
+            .then_some(EntryList { place, unmatched })
+    };
+    files.into_iter().filter_map(list).collect()
+}
+
+/// Whether an entry that must change hands its image on to another, or a pattern matches an image that moves.
+fn are_entangled(entries: &[&Node], new_names: &NewNames, rules: &ImageRules) -> bool {
+    let is_affected = |entry: &Node| follow(entry, new_names, rules) != [None, None];
+    let feeds = |giver: &Node, taker: &Node| given_name(giver).is_some_and(|name| matches(taker, name));
+    let is_linked = |at: usize| {
+        let mut others = entries.iter().enumerate().filter(|&(other, _)| other != at);
+        others.any(|(_, other)| feeds(entries[at], other) || feeds(other, entries[at]))
+    };
+    let mut patterns = entries.iter().filter(|entry| entry.text_of("name").is_some_and(is_pattern));
+    (0..entries.len()).any(|at| is_affected(entries[at]) && is_linked(at))
+        || patterns.any(|entry| new_names.keys().any(|old| matches(entry, old)))
+}
+
+fn given_name(entry: &Node) -> Option<&str> {
+    entry.text_of("newName").or_else(|| Some(halves(entry.text_of("name")?).0))
+}
+
 /// The old name in full, and the new one.
 fn moved_name(goal: &Goal) -> Option<(String, &str)> {
     let Wanted::Fields { image: Some(image), .. } = &goal.wanted else { return None };
@@ -174,17 +253,8 @@ fn release_of(scope: &WriteScope<'_>, target: usize) -> Option<(usize, usize)> {
     Some((parent, position?))
 }
 
-/// The entries of each post-renderer, with the path of their list in the HelmRelease.
-fn post_renderers(spec: &Node) -> impl Iterator<Item = (FieldPath, &[Node])> {
-    let renderers = spec.get("postRenderers").map_or(&[][..], Node::items).iter().enumerate();
-    renderers.filter_map(|(at, renderer)| {
-        let path = FieldPath::of_keys(&["spec", "postRenderers"]).child(at).child("kustomize").child("images");
-        Some((path, renderer.dig(&["kustomize", "images"])?.items()))
-    })
-}
-
-/// What the entry becomes, and its copy for the new name of what it matches. Later entries may match what it gives.
-fn follow(entry: &Node, new_names: &mut NewNames, rules: &ImageRules) -> [Option<Node>; 2] {
+/// What the entry becomes, and its copy for the new name of what it matches.
+fn follow(entry: &Node, new_names: &NewNames, rules: &ImageRules) -> [Option<Node>; 2] {
     let Some(name) = entry.text_of("name").map(ImageRef::split) else { return [None, None] };
     let in_place = rewritten(entry, rules);
     let copy = new_names.get(&name.full_name()).and_then(|new_name| {
@@ -195,17 +265,14 @@ fn follow(entry: &Node, new_names: &mut NewNames, rules: &ImageRules) -> [Option
         }
         Some(copy).filter(|copy| copy.entries().len() > 1)
     });
-    if let Some(new) = in_place.as_ref().and_then(|new| new.text_of("newName")) {
-        new_names.insert(ImageRef::split(entry.text_of("newName").unwrap_or(name.name)).full_name(), new.into());
-    }
     [in_place, copy]
 }
 
 /// The entry, if it must change to give what the rules make of its image.
 fn rewritten(entry: &Node, rules: &ImageRules) -> Option<Node> {
-    let name = entry.text_of("newName").or_else(|| Some(halves(entry.text_of("name")?).0))?;
+    let name = given_name(entry)?;
     // A pattern or a variable names no one image, and a suffix would be added again by the copy.
-    if name.contains(['*', '+', '?', '(', '[', '|', '$']) || entry.get("tagSuffix").is_some() {
+    if is_pattern(name) || name.contains('$') || entry.get("tagSuffix").is_some() {
         return None;
     }
     let old = ImageRef { name, tag: entry.text_of("newTag"), digest: entry.text_of("digest") };

@@ -21,6 +21,8 @@ pub struct Charts {
     /// For each release that was not rendered in full, a stand-in object with its merged `values`.
     /// Discovery finds the images in it. It is never deployed, checked or printed.
     pub unrendered_values: Vec<Arc<Object>>,
+    /// The `images` entries that would run over a chart, in order, each with the position of its stand-in.
+    image_entries: Vec<(usize, Node)>,
     /// The API groups that any of the charts may look for in the cluster.
     pub api_groups: BTreeSet<SmolStr>,
 }
@@ -55,7 +57,19 @@ impl Charts {
         self.releases.extend(other.releases);
         self.rendered.extend(other.rendered);
         self.api_groups.extend(other.api_groups);
+        let offset = self.unrendered_values.len();
+        self.image_entries.extend(other.image_entries.into_iter().map(|(at, entry)| (at + offset, entry)));
         self.unrendered_values.extend(other.unrendered_values);
+    }
+
+    /// Notes that a kustomization's `images` run over all the charts so far.
+    pub fn note_entries(&mut self, entries: &[Node]) {
+        let each = |position| entries.iter().map(move |entry| (position, entry.clone()));
+        self.image_entries.extend((0..self.unrendered_values.len()).flat_map(each));
+    }
+
+    pub fn entries_over(&self, stand_in: usize) -> impl Iterator<Item = &Node> {
+        self.image_entries.iter().filter(move |(position, _)| *position == stand_in).map(|(_, entry)| entry)
     }
 
     /// Whether a rendered chart has values or shared templates in this file.

@@ -123,8 +123,10 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
     let layers = layers(release, Some(&charts[0]), documents, programs)?;
     let mut inputs = Inputs::new(release, charts, layers);
     let all_values = merged(inputs.charts[0].values.clone(), &inputs.layers);
-    let shown_values = public_values(inputs.charts[0].values.clone(), &inputs.layers);
-    missing.retain(|dependency| dependency.is_enabled(&all_values));
+    let mut shown_values = public_values(inputs.charts[0].values.clone(), &inputs.layers);
+    for unused in missing.extract_if(.., |dependency| !dependency.is_enabled(&all_values)) {
+        shown_values.remove(&unused.section());
+    }
     let gaps = missing.iter().map(|dependency| gaps::missing_dependency(release, dependency)).collect();
     let mut rendering = Rendering { gaps, unrendered_values: Some(shown_values.clone()), ..Rendering::default() };
     let is_printed = |path: &str| path.starts_with("templates/") || path.starts_with("crds/");

@@ -151,6 +151,7 @@ impl Builder {
 
     fn transformers(&mut self, level: &Level<'_>, fields: &Record<'_>, accumulator: &mut Accumulator) -> Result<()> {
         self.transform(level, Some(fields), &fields.texts("transformers")?, accumulator);
+        self.inflated.charts.note_entries(fields.list("images").unwrap_or_default());
         let has_patches = ["patches", "patchesStrategicMerge"].iter().any(|key| fields.get(key).is_some());
         if has_patches {
             self.load_built_in_schema();
