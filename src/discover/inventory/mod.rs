@@ -1,4 +1,7 @@
 //! The objects of one target with their sites, indexed so that references and selectors resolve at once.
+//!
+//! An object is known by its position. A clone is cheap, and after an edit that leaves names and labels alone it
+//! still shares the index with the original, which is how the checks know that their lookups hold.
 
 mod confirm;
 

@@ -1,4 +1,7 @@
 //! Telling a workspace what changed since its last snapshot.
+//!
+//! Changes add up to one of two kinds: only texts differ, or files may also have come and gone. The first lets the
+//! next snapshot skip the search for files, so any doubt counts as the second.
 
 use std::path::PathBuf;
 use std::sync::Arc;

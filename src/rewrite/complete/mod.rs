@@ -1,4 +1,7 @@
 //! `--as complete`: a recipe applied to every site that discovery is sure of, in any kind.
+//!
+//! Each object is rewritten by itself, from the inventory as it was before any rule, so an edited object can be redone
+//! alone. Every change records the rule that made it, and an object without any stays the same `Arc`.
 
 mod fields;
 mod identity;

@@ -1,4 +1,8 @@
 //! The whole window: its state, and one frame of it.
+//!
+//! `App` owns the session, the panels and the one dialog. A frame takes in the engine's reports, draws the panels, and
+//! then runs the commands that they sent. Only a command changes the session or writes a file, and one that fails
+//! ends in a dialog that says why.
 
 mod actions;
 mod apply;

@@ -1,4 +1,7 @@
 //! The rewrites panel: the recipe that the user is trying out, a card per rule.
+//!
+//! A card holds a draft, which may be half typed. The drafts that parse are the recipe, which the session previews;
+//! no file changes until it is applied.
 
 mod draft;
 mod suggest;

@@ -1,4 +1,7 @@
 //! The tabs under the editor.
+//!
+//! Each is a folder with a state of its own, and draws from the `Scene` alone. A tab works only while it is shown,
+//! and keeps what it has worked out until the model's revision changes.
 
 mod graph;
 mod plan;

@@ -1,4 +1,7 @@
 //! The tree: every image and reference path, per kind, target, image or file.
+//!
+//! An `Outline` is all the lines for one model and one query. `Tree` keeps only what the user has folded and typed,
+//! and knows a line by its key, so both outlast a new outline.
 
 mod line;
 mod outline;

@@ -1,4 +1,6 @@
 //! The Plan tab: what applying the scope over a baseline would do.
+//!
+//! `chooser` picks the baseline, `planner` makes the plan in the background, and `detail` shows one entry of it.
 
 mod chooser;
 mod detail;

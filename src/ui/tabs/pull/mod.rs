@@ -1,4 +1,7 @@
 //! The Pull tab: every image with its verdict, and for the selected one its cause, fix and steps.
+//!
+//! A report holds the offline diagnoses. A pasted event, the cluster's pods and the registries' answers add steps to
+//! them, and the last two are fetched only when the user asks.
 
 mod detail;
 mod event;

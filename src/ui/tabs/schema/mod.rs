@@ -1,4 +1,7 @@
 //! The Schema tab: how the selected object's kind is built, or any other kind.
+//!
+//! The topic is a kind and a version. It follows the selection until the user picks another, and its `Page` holds
+//! all that the three views show.
 
 mod changes;
 mod details;
