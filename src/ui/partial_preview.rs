@@ -29,6 +29,10 @@ impl PartialPreviews {
         if snapshot.recipe == *recipe {
             // The next rule starts from this model, which may have seen edits to other files.
             self.subject.take_if(|_| recipe.is_empty());
+            // It keeps a whole former snapshot alive, and freeing that takes longer than a frame.
+            if let Some(outdated) = self.latest.take() {
+                rayon::spawn(move || drop(outdated));
+            }
             return None;
         }
         let text = snapshot.text(file).filter(|text| model.is_small_part(text))?;
@@ -101,6 +105,7 @@ mod tests {
                 partial_preview.unwrap().built.build.objects.iter().map(|object| object.name().to_owned()).collect();
             assert_eq!(names, ["new-open"]);
             assert!(partial_previews.of(&ctx, &model, file, &snapshot.recipe).is_none());
+            assert!(partial_previews.latest.is_none(), "it would keep the former snapshot alive");
         }
     }
 }

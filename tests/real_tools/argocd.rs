@@ -53,7 +53,7 @@ fn kustomize_options_equal_kustomize_edit() {
     for (options, edit) in cases {
         let project = Project::new(KUSTOMIZATION);
         project.write("argocd/web.yaml", application(&format!("path: ., kustomize: {{{options}}}")));
-        let ours = project.run("render . --environment east");
+        let ours = project.run("render . argocd --environment east");
         run_tool(&project, &format!("kustomize edit {edit}"));
         assert_eq!(documents(&ours.stdout), documents(&run_tool(&project, "kustomize build .")), "{options}: {ours:?}");
     }

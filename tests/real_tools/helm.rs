@@ -375,6 +375,8 @@ fn a_wrapper_without_values_gets_a_file_with_the_key_of_each_nested_alias() {
 ";
     let project =
         Project::new(&format!("{}{wrapper}", UMBRELLA.replace("carts:\n  image: {repository: kv/fast}\n", "")));
+    // Opened at the root, `store` is a target too, and must build alone.
+    project.write("store/values.yaml", project.read("store/values.yaml") + "global: {}\n");
     helm(&project, "package store -d shop/charts");
     helm(&project, "package shop -d wrap/charts");
     let run = project.run("render . --allow-exec --image hub.test/kv/store=hub.test/kv/other --write");
@@ -423,4 +425,20 @@ spec:
     let report = Project::new(&format!("{store}{release}")).run("pull . --allow-exec -o json").json();
     let values: Vec<_> = report["images"].as_array().unwrap().iter().map(|image| &image["value"]).collect();
     assert_eq!(values, ["hub.test/kv/own:v8.0.0"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn helms_errors_do_not_print_a_secrets_value_bare_or_from_a_helper() {
+    let head = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n";
+    let ranging = format!(
+        "#- -chart/templates/s.yaml\n{head}{{{{- range $k, $v := .Values.word }}}}\n  {{{{ $k }}}}: {{{{ $v }}}}\n{{{{- end }}}}\n"
+    );
+    let helper = format!(
+        "#- -chart/templates/s.yaml\n{{{{ include \"s\" . }}}}\n#- -chart/templates/_s.tpl\n{{{{ define \"s\" }}}}\n{head}  a: {{{{ .Values.word }}}}\n{{{{ end }}}}\n"
+    );
+    for templates in [ranging, helper] {
+        let run = Project::new(&format!("{CHART}{templates}")).run("check ./-chart --allow-exec --set word=*hunter2");
+        assert!(run.status == 1 && !run.stdout.contains("hunter2"), "{run:?}");
+    }
 }

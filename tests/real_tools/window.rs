@@ -52,8 +52,14 @@ fn the_real_window_takes_a_rewrite_and_follows_a_file_that_is_replaced_twice() {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and OpenGL"]
-fn a_first_start_opens_the_demo_on_the_fleet_s_image() {
+fn a_first_start_opens_the_demo_in_which_the_keys_alone_retag_the_fleet() {
     let desktop = Desktop::open(binary(), &[]);
+    desktop.wait_for("built");
+    desktop.focus();
+    for input in [["key", "ctrl+k"], ["type", "fleet arena"], ["key", "Return"]] {
+        desktop.settle(QUIET);
+        desktop.xdotool(&input);
+    }
     retag(&desktop, ":2.0");
     apply(&desktop);
     let kustomization = fs::read_to_string(desktop.home.path().join("demo/overlays/prod/kustomization.yaml")).unwrap();

@@ -41,4 +41,16 @@ mod tests {
         assert_eq!(rollout("image: web,"), [unquoted, unmounted]);
         assert_eq!(rollout(""), [unquoted]);
     }
+
+    #[test]
+    fn a_claim_template_anywhere_in_the_object_is_a_volume_of_its_pods() {
+        let count = |claim: &str| {
+            let text = format!(
+                "{{apiVersion: a.test/v1, kind: Set, metadata: {{name: a}}, spec: {{all: {{volumeClaimPolicies: [{{metadata: {{name: {claim}}}}}]}},
+                  template: {{spec: {{containers: [{{name: a, image: web, volumeMounts: [{{name: data, mountPath: /d}}]}}]}}}}}}}}"
+            );
+            messages(check, &text).len() - 1
+        };
+        assert_eq!(["data", "logs"].map(count), [0, 1]);
+    }
 }

@@ -101,7 +101,13 @@ type Placed<'a> = (&'a Target, &'a Arc<Object>);
 /// Those that may tell of an entry folder. This runs after every edit, so it is the only pass over all objects.
 fn telling_objects<'a>(found: &[(&'a Target, &'a Build)]) -> Vec<Placed<'a>> {
     let all = found.iter().flat_map(|&(target, build)| build.objects.iter().map(move |object| (target, object)));
-    all.filter(|(_, object)| object.kind() == "ConfigMap" || object.group().contains("fluxcd.")).collect()
+    let mut telling: Vec<_> =
+        all.filter(|(_, object)| object.kind() == "ConfigMap" || object.group().contains("fluxcd.")).collect();
+    // A ConfigMap counts only as a release's values.
+    if telling.iter().all(|(_, object)| object.kind() == "ConfigMap") {
+        telling.clear();
+    }
+    telling
 }
 
 fn written_kustomizations(objects: &[Placed<'_>], around: &Surroundings<'_>) -> Vec<Written> {

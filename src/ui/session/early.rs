@@ -48,7 +48,12 @@ impl EarlyPreview {
     pub fn of(&mut self, ctx: &Context, model: &Model, file: FileId, text: &str) -> Option<Arc<Model>> {
         self.poll(ctx);
         let has_text = |model: &Model| model.snapshot.text(file).is_some_and(|known| known.text == text);
-        self.latest.take_if(|early| early.built.target.key() != model.built.target.key() || has_text(model));
+        let is_outdated =
+            |early: &mut Arc<Model>| early.built.target.key() != model.built.target.key() || has_text(model);
+        // It keeps a whole former snapshot alive, and freeing that takes longer than a frame.
+        if let Some(outdated) = self.latest.take_if(is_outdated) {
+            rayon::spawn(move || drop(outdated));
+        }
         self.latest.clone().filter(|early| has_text(early))
     }
 }
