@@ -49,10 +49,14 @@ fn moved<'a>(root: &Node, path: FieldPath, rules: &'a ImageRules) -> Option<Char
     if address.contains("://") {
         return None;
     }
-    // The address may be a bare host, which with a step behind it reads as an image does.
-    let (image, cause) = rules.moved(&format!("{}/chart", address.trim_end_matches('/')))?;
+    // The address may be a bare host, which with the chart's name behind it reads as an image does.
+    let entry = root.at(&path.parent()?)?;
+    let name = entry.text_of("chart").or(entry.text_of("remoteChart")).or(entry.text_of("name"));
+    let name = name.filter(|_| path.last_key() != Some("remoteChart")).unwrap_or("chart");
+    let (image, cause) = rules.moved(&format!("{}/{name}", address.trim_end_matches('/')))?;
+    let address = image.strip_suffix(name)?.strip_suffix('/')?;
     let ending = if address.ends_with('/') { "/" } else { "" };
-    Some(ChartMove { new: format_smolstr!("{scheme}{}{ending}", image.strip_suffix("/chart")?), path, cause })
+    Some(ChartMove { new: format_smolstr!("{scheme}{address}{ending}"), path, cause })
 }
 
 fn address_fields(object: &Object, others: &[Arc<Object>]) -> Vec<FieldPath> {

@@ -179,3 +179,13 @@ fn another_global_registry_makes_an_image_in_values_suspect() {
     };
     assert_eq!(["", "quay.io", "mirror.test"].map(verdict), ["unverified", "unverified", "suspect"]);
 }
+
+#[test]
+fn a_rule_for_one_chart_moves_the_address_of_that_dependency_alone() {
+    let dependency = |name, address| format!("  - {{name: {name}, version: 1.0.0, repository: 'oci://{address}'}}\n");
+    let chart =
+        |first| format!("name: w\ndependencies:\n{}{}", dependency("db", first), dependency("web", "a.test/charts"));
+    let project = Project::new(&format!("#- w/Chart.yaml\n{}", chart("a.test/charts")));
+    let run = project.run("render . --registry a.test/charts/db=m.test/x/db --charts --write");
+    assert_eq!(project.read("w/Chart.yaml"), chart("m.test/x"), "{run:?}");
+}

@@ -442,3 +442,10 @@ fn helms_errors_do_not_print_a_secrets_value_bare_or_from_a_helper() {
         assert!(run.status == 1 && !run.stdout.contains("hunter2"), "{run:?}");
     }
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn pull_names_a_tag_that_became_a_number() {
+    let run = Project::new(&CHART.replace("tag: \"1\"", "tag: 1.10")).run("pull ./-chart --allow-exec");
+    assert!(run.stdout.contains("suspect") && run.stdout.contains("`tag: 1.10` is a number"), "{run:?}");
+}

@@ -231,6 +231,11 @@ impl Diagnosis {
         }
     }
 
+    /// The chart printed its tag otherwise than the values have it.
+    pub fn add_misprint(&mut self, finding: &Finding) {
+        self.add(StepKind::Intent, vec![Remark::from(finding).even_if_served()]);
+    }
+
     /// For an image in the values of a chart that is not rendered, which the `images` entry at `entry` turns into `new`.
     pub fn change_by_entry(&mut self, new: SmolStr, entry: Span) {
         let parsed = ImageRef::parse(&new).ok();

@@ -56,7 +56,7 @@ pub(super) fn explain(
     release: &Release,
     inputs: &Inputs,
     programs: &dyn Programs,
-) -> Result<Gap, Finding> {
+) -> Result<Gap, Box<Finding>> {
     let name = inputs.charts[0].metadata.text_of("name").unwrap_or_default();
     let (why, help) = match error {
         ProgramError::NotAllowed => {
@@ -65,7 +65,7 @@ pub(super) fn explain(
         ProgramError::NotInstalled => {
             ("helm is not on PATH", "install helm, or pipe in a chart that was rendered elsewhere")
         }
-        ProgramError::Failed(said) => return Err(failure(&said, release, inputs, programs)),
+        ProgramError::Failed(said) => return Err(failure(&said, release, inputs, programs).into()),
     };
     let reason = format!("the chart `{name}` was not rendered, because {why}");
     Ok(Gap::new(GapCause::HelmNotAllowed, release.span, reason, help).hiding(hidden_by(release)))

@@ -171,7 +171,7 @@ fn try_render(release: &Release, documents: &dyn Documents, programs: &dyn Progr
         Err(error) => {
             match gaps::explain(error, release, &inputs, programs) {
                 Ok(gap) => rendering.gaps.push(gap),
-                Err(finding) => rendering.findings.push(finding),
+                Err(finding) => rendering.findings.push(*finding),
             }
             Ok(rendering)
         }
