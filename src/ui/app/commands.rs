@@ -83,8 +83,8 @@ impl App {
             Command::RefusePrograms => self.answer_consent(Consent::Refused)?,
             Command::Select(selection) => self.session()?.select(selection),
             Command::SelectIn(key, selection) => {
-                // The graph shows the selection itself.
-                self.are_tabs_maximized &= self.preferences.tab == Tab::Graph;
+                // These tabs show the selection themselves.
+                self.are_tabs_maximized &= matches!(self.preferences.tab, Tab::Graph | Tab::Pull | Tab::Schema);
                 if self.model()?.position_of(&key).is_some() {
                     self.session()?.preview(&key);
                     self.session()?.select(selection);

@@ -153,6 +153,16 @@ fn a_link_in_a_maximised_tab_brings_the_editor_back() {
 }
 
 #[test]
+fn so_does_a_use_of_an_image_in_the_pull_tab() {
+    let mut window = Window::open(POD);
+    window.send(Command::ShowTab(Tab::Pull));
+    window.send(Action::MaximizeTabs);
+    window.wait_until(|window| window.shows("pod.yaml:"));
+    window.click("pod.yaml:");
+    assert!(window.shows("Wrap long lines"));
+}
+
+#[test]
 fn the_schema_s_details_grow_back_with_the_window() {
     let mut window = with_schema(Window::open(POD), Command::ShowTab(Tab::Schema));
     let widths = [1600.0, 900.0, 1600.0].map(|width| {

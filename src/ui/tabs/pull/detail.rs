@@ -6,6 +6,7 @@ use super::look;
 use super::report::Report;
 use crate::analysis::pull::{Diagnosis, Remark, Status, Step, Verdict};
 use crate::source::{Fix, Span};
+use crate::ui::action::Action;
 use crate::ui::command::Command;
 use crate::ui::scene::Scene;
 use crate::ui::theme::{self, Icon, font, radius, size, space};
@@ -129,6 +130,7 @@ fn uses(ui: &mut Ui, scene: &mut Scene<'_>, report: &Report, group: usize) {
             );
             if link(ui, &report.model.snapshot.place(diagnosis.span)).clicked() {
                 report.reveal(position, scene);
+                scene.send(Action::FocusEditor);
             }
             if report.model.snapshot.built.len() > 1 {
                 let target = &report.model.snapshot.built[report.targets[position]].target;
