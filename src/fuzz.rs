@@ -140,7 +140,9 @@ mod tests {
 
     #[test]
     fn the_properties_hold_for_known_inputs() {
-        ["a: &x [1, {b: c}]\nd: *x\n", "{\"a\": [1]}\n\t"].into_iter().for_each(yaml_splice);
+        ["a: &x [1, {b: c}]\nd: *x\n", "a: >\n  a\n? b\n  \n---\nc: 11\n", "{\"a\": [1]}\n\t"]
+            .into_iter()
+            .for_each(yaml_splice);
         ["host:5000/a/b:1@sha256:ab"].into_iter().for_each(image_reference);
         [r#"a["b.c"][*].d"#].into_iter().for_each(field_path);
         ["{apiVersion: v1, kind: Pod, metadata: {name: a}}\n===\n- {op: add, path: /spec, value: 1}"]

@@ -64,9 +64,12 @@ fn splice_document(file: &ParsedFile, document: &Document, changed: &Node) -> Re
         false => document.root.clone(),
     };
     let attempts: &[Quoting] = if file.is_json() { &[Quoting::Json] } else { &[Quoting::WhereNeeded, Quoting::Values] };
+    // The proof reads the document alone, so it would not notice a last line that runs into the next `---`.
+    let needs_line_end = !file.is_json() && document.range.end < file.source.text.len();
     let proved = attempts.iter().find_map(|&quoting| {
         let result = file.source.with_text(Splicer::new(file, document, quoting).run(&written, changed)?);
-        (read(&result, 0..result.text.len(), MergeKeys::Apply).as_ref() == Some(changed)).then_some(result.text)
+        let is_equal = read(&result, 0..result.text.len(), MergeKeys::Apply).as_ref() == Some(changed);
+        (is_equal && (!needs_line_end || result.text.ends_with('\n'))).then_some(result.text)
     });
     Ok(TextEdit { range: document.range.clone(), text: proved.ok_or(error)? })
 }
