@@ -103,7 +103,9 @@ fn inflating(entries: &str) -> Project {
 fn a_pattern_or_a_chain_of_entries_leaves_the_image_as_it_is() {
     let chain = "{name: quay.io/shop/db, newName: other.io/db}, {name: other.io/db, newTag: pinned}";
     for entries in ["{name: 'quay.io/shop/.*', newTag: pinned}", chain] {
-        for project in [inflating(entries), with_post_renderer(entries)] {
+        let sharing = Project::new(&overlays("", &format!("images: [{entries}]\n")));
+        sharing.write("base/kustomization.yaml", INFLATED);
+        for project in [inflating(entries), with_post_renderer(entries), sharing] {
             let (status, lines, said) = write(&project, &format!(". {MOVE}"));
             assert!(status == 1 && lines.is_empty() && said.contains("close its gaps first"), "{lines:?} {said}");
         }
@@ -146,5 +148,18 @@ fn images_and_pull_show_what_the_entries_make_of_the_values() {
     for project in [inflating(entries), with_post_renderer(entries)] {
         assert_eq!(project.run("images .").stdout, "other.io/db:pinned\n");
         assert_eq!(project.run("pull . -o json").json()["images"][0]["resolved"], "other.io/db:pinned");
+    }
+}
+
+#[test]
+fn a_named_target_does_not_write_the_values_that_another_reads() {
+    for more in ["", "--charts"] {
+        let project = Project::new(&overlays("", ""));
+        project.write("base/kustomization.yaml", INFLATED);
+        let (status, lines, said) = write(&project, &format!(". {MOVE} --target dev {more}"));
+        assert!(
+            status == 1 && lines.is_empty() && said.contains("reads base/kustomization.yaml too"),
+            "{lines:?} {said}"
+        );
     }
 }

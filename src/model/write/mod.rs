@@ -29,7 +29,7 @@ use self::search::Search;
 use self::unseen_entries::{entries_of_application, has_entry_to_rewrite};
 use super::chart_entries::is_of_post_renderer_entry;
 use super::images::RenderedReleases;
-use super::{Built, CONFIG_FILE, Settings, Snapshot};
+use super::{Built, CONFIG_FILE, Coverage, Settings, Snapshot};
 use crate::deploy::{
     Miss, Mode, TargetKey, TargetKind, Writes, drop_encrypted, follow_with, halves, identity_caveats, write_recipe,
 };
@@ -71,6 +71,11 @@ impl Pass {
 impl Snapshot {
     /// The files that make the shown targets deploy what the recipe previews. The error is a sentence for the user.
     pub fn write_recipe(&self) -> Result<RecipeWrite, String> {
+        // A write at the origins must know every other target that reads them.
+        if self.settings.coverage == Coverage::FoundTargets && self.only_target_to_write().is_none() {
+            let whole = Settings { coverage: Coverage::default(), ..(*self.settings).clone() };
+            return self.derive(whole, &[]).map_err(|error| error.to_string())?.write_recipe();
+        }
         let plain =
             Settings { recipe: Recipe::default(), saved_recipes: Vec::new(), mode: None, ..(*self.settings).clone() };
         let before = self.derive(plain, &[]).map_err(|error| error.to_string())?;

@@ -86,6 +86,26 @@ impl Goals {
                 self.hold_back_for_application(built, target);
             }
         }
+        self.hold_back_shared_lines();
+    }
+
+    /// An image that is left for one target must not move for another that reads the same line.
+    fn hold_back_shared_lines(&mut self) {
+        let lines = |goal: &Goal| match &goal.wanted {
+            Wanted::Fields { changes, .. } if moved_name(goal).is_some() => changes
+                .iter()
+                .filter_map(|change| Some(change.old.as_ref()?.span))
+                .filter(|span| !span.is_none())
+                .collect(),
+            _ => Vec::new(),
+        };
+        let mut held = FxHashMap::default();
+        for goal in self.goals.iter().filter(|goal| matches!(goal.obstacle, Some(Obstacle::Unseen(_)))) {
+            held.extend(lines(goal).into_iter().map(|span| (span, goal.obstacle.clone())));
+        }
+        for goal in self.goals.iter_mut().filter(|goal| goal.obstacle.is_none()) {
+            goal.obstacle = lines(goal).iter().find_map(|span| held.get(span)?.clone());
+        }
     }
 
     fn add_post_renderers(
